@@ -1,0 +1,23 @@
+"""A lab for evolving virtual creatures. The names in `__all__` are the public interface."""
+
+from typing import TYPE_CHECKING, Any
+
+from lollop.errors import LollopError
+
+if TYPE_CHECKING:
+    from lollop.api import Outcome, Run, evolve, open_run, resume, simulate
+
+__all__ = ["LollopError", "Outcome", "Run", "evolve", "open_run", "resume", "simulate"]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that quick commands need not wait for numpy.
+    if name not in __all__:
+        raise AttributeError(f"module 'lollop' has no attribute {name!r}")
+    from lollop import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,85 @@
+"""The measures that are taken of every generation."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lollop.analysis import null_model
+from lollop.analysis.diversity import Diversity, class_sizes, diversity
+from lollop.analysis.offspring import NEUTRAL, Offspring
+from lollop.analysis.phylogeny import Ancestor
+from lollop.analysis.variation import variation
+from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.streams import Stream
+from lollop.selection.interface import best_first
+from lollop.store.generation import NullState
+from lollop.store.population import Population
+from lollop.worlds.interface import World
+from lollop.worlds.status import Status
+
+
+class Census(NamedTuple):
+    best_row: int
+    measures: dict[str, float | int | None]
+    null: NullState
+
+
+def take_census(
+    living: Population,
+    fitness: Floats,
+    offspring: Offspring,
+    mrca: Ancestor | None,
+    null: NullState | None,
+    world: World,
+    stream: Stream,
+    threads: int,
+) -> Census:
+    """All from clean results. `null` is the last census's, or None in the first generation."""
+    best = int(best_first(fitness, living.clean.ok)[0])
+    genotypes, phenotypes = class_sizes(living.genomes), class_sizes(fitness.tolist())
+    null = _next_null(null, genotypes, phenotypes, offspring, stream)
+    measures: dict[str, float | int | None] = {
+        "best_fitness": float(fitness[best]),
+        "mean_fitness": float(fitness.mean()),
+        "inferiority": float(np.maximum(fitness[best] - fitness, 0.0).mean()),
+    }
+    measures |= _trait_measures(living, best, world)
+    measures |= _prefixed("genotype", diversity(genotypes))
+    measures |= _prefixed("phenotype", diversity(phenotypes))
+    measures |= _prefixed("null_genotype", null_model.expected(null.genotypes))
+    measures |= _prefixed("null_phenotype", null_model.expected(null.phenotypes))
+    measures |= variation(living.genomes, world.tokens, stream, threads)._asdict()
+    measures["mrca_generation"] = mrca.generation if mrca else None
+    measures |= offspring.measures(world.mutation_kinds)
+    for status in Status:
+        measures[f"{status.name.lower()}_count"] = int((living.clean.status == status).sum())
+    return Census(best, measures, null)
+
+
+def _trait_measures(living: Population, best: int, world: World) -> dict[str, float]:
+    traits, ok = living.clean.traits, living.clean.ok
+    counted = traits[ok] if ok.any() else np.zeros_like(traits)
+    rows = {"best": traits[best], "mean": counted.mean(axis=0), "max": counted.max(axis=0)}
+    return {
+        f"{prefix}_{trait.name}": value
+        for prefix, row in rows.items()
+        for trait, value in zip(world.traits, row.tolist(), strict=True)
+    }
+
+
+def _next_null(
+    null: NullState | None, genotypes: Ints, phenotypes: Ints, offspring: Offspring, stream: Stream
+) -> NullState:
+    if null is None:
+        return NullState(null_model.begin(genotypes), null_model.begin(phenotypes))
+    individuals, births = int(genotypes.sum()), max(len(offspring.effects), 1)
+    new_genotypes = offspring.new_genome.sum() / births
+    new_phenotypes = (offspring.effects != NEUTRAL).sum() / births
+    return NullState(
+        null_model.drift(null.genotypes, individuals, new_genotypes, stream),
+        null_model.drift(null.phenotypes, individuals, new_phenotypes, stream),
+    )
+
+
+def _prefixed(prefix: str, indices: Diversity) -> dict[str, float]:
+    return {f"{prefix}_{name}": value for name, value in indices._asdict().items()}

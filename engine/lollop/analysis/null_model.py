@@ -1,0 +1,41 @@
+"""The diversity to expect with no selection.
+
+Beside the run live a few populations of bare class labels. Their parents are drawn uniformly, and
+an offspring founds a new class as often as real offspring differed from their parents.
+"""
+
+import numpy as np
+
+from lollop.analysis.diversity import Diversity, diversity
+from lollop.numerics.arrays import Ints
+from lollop.numerics.streams import Stream
+
+# Enough populations to hold this many labels in all, so that their mean is steady.
+LABELS, MOST_POPULATIONS = 4000, 8
+
+
+def begin(sizes: Ints) -> Ints:
+    """(populations, individuals): the sizes of each population's classes, padded with zeros."""
+    individuals = int(sizes.sum())
+    populations = min(max(LABELS // individuals, 1), MOST_POPULATIONS)
+    return np.tile(_padded(sizes, individuals), (populations, 1))
+
+
+def drift(state: Ints, individuals: int, novelty: float, stream: Stream) -> Ints:
+    """One generation later."""
+    after = []
+    for sizes in state:
+        labels = np.arange(len(sizes)).repeat(sizes)
+        copies = int((stream.uniforms(individuals) >= novelty).sum())
+        inherited = np.bincount(labels[stream.integers(len(labels), copies)])
+        founded = np.ones(individuals - copies, np.int64)
+        after.append(_padded(np.concatenate([inherited, founded]), individuals))
+    return np.array(after)
+
+
+def expected(state: Ints) -> Diversity:
+    return Diversity(*np.mean([diversity(sizes) for sizes in state], axis=0).tolist())
+
+
+def _padded(sizes: Ints, length: int) -> Ints:
+    return np.sort(np.concatenate([sizes, np.zeros(length, np.int64)]))[::-1][:length]

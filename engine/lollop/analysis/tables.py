@@ -1,0 +1,85 @@
+"""A run as tables: named numpy columns, and CSV."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lollop.store.generation import Generation
+from lollop.store.history import History
+from lollop.store.reader import RunReader
+from lollop.store.records import Header
+from lollop.text import printable
+from lollop.worlds.status import Status
+
+Columns: TypeAlias = dict[str, NDArray[Any]]
+
+
+def statistics(reader: RunReader) -> Columns:
+    """A row a generation. A measure with no value is NaN."""
+    rows = [reader.measures(generation) for generation in range(reader.generations)]
+    columns: Columns = {"generation": np.arange(len(rows))}
+    for name in dict.fromkeys(name for row in rows for name in row):
+        values = [row.get(name) for row in rows]
+        columns[name] = np.array([math.nan if value is None else value for value in values])
+    return columns
+
+
+def individuals(history: History) -> Iterator[Columns]:
+    """A row a birth, a generation at a time."""
+    return (_births(generation, history.reader.header) for generation in history)
+
+
+def _births(generation: Generation, header: Header) -> Columns:
+    members, born = generation.members, slice(len(generation.members.carried), None)
+    mutations = [
+        " ".join(f"{header.mutation_kinds[kind]}@{place}" for kind, place in own)
+        for own in generation.mutations.by_birth()
+    ]
+    columns: Columns = {
+        "id": generation.born,
+        "generation": np.full(len(generation.born), generation.number),
+        "parent": generation.parents[:, 0],
+        "second_parent": generation.parents[:, 1],
+        "mutations": np.array(mutations, object),
+    }
+    labels = np.array([status.label for status in Status], object)
+    for prefix, results, fitness in (
+        ("", generation.clean, members.fitness),
+        ("jittered_", generation.jittered, members.jittered_fitness),
+    ):
+        columns[f"{prefix}status"] = labels[results.status]
+        columns[f"{prefix}fitness"] = fitness[born]
+        for trait, values in zip(header.traits, results.traits.T, strict=True):
+            columns[prefix + trait] = values
+    return columns
+
+
+def joined(parts: Iterable[Columns]) -> Columns:
+    tables = list(parts)
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+
+
+def to_csv(parts: Iterable[Columns]) -> Iterator[bytes]:
+    """Numbers read back exactly. NaN is an empty cell."""
+    for index, columns in enumerate(parts):
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        if index == 0:
+            writer.writerow(map(_cell, columns))
+        cells = [map(_cell, column.tolist()) for column in columns.values()]
+        writer.writerows(zip(*cells, strict=True))
+        yield text.getvalue().encode()
+
+
+def _cell(value: float | str) -> float | str:
+    if isinstance(value, str):
+        # A spreadsheet would run text that starts like a formula.
+        return ("'" if value.lstrip().startswith(tuple("=+-@")) else "") + printable(value)
+    if math.isnan(value):
+        return ""
+    return int(value) if abs(value) < 1e15 and value == int(value) else value

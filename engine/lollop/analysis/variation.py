@@ -1,0 +1,59 @@
+"""Genetic variation: mean edit distance between genomes, after the thesis's section 3.2."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from lollop.numerics.streams import Stream
+
+# Above either limit a random sample is compared. The cost is the square of all their tokens;
+# 500 genomes of 400 tokens reach it.
+MOST_COMPARED, MOST_TOKENS = 1000, 200_000
+
+
+class Variation(NamedTuple):
+    similarity: float
+    dissimilarity: float
+    compared: int  # how many individuals these are means over
+
+
+def variation(
+    genomes: Sequence[bytes], tokens: Callable[[bytes], list[bytes]], stream: Stream, threads: int
+) -> Variation:
+    """Means over all pairs of individuals. Equal genomes, empty ones too, are wholly similar."""
+    genomes = _shuffled(genomes, stream)[:MOST_COMPARED]
+    words = {genome: tokens(genome) for genome in dict.fromkeys(genomes)}
+    mean_length = sum(len(words[genome]) for genome in genomes) / len(genomes)
+    copies = Counter(genomes[: max(2, math.floor(MOST_TOKENS / max(mean_length, 1.0)))])
+    compared = copies.total()
+    if len(copies) < 2:
+        return Variation(1.0, 0.0, compared)
+
+    # rapidfuzz is fastest with text, and with characters below 256: the commonest tokens get those.
+    frequency = Counter(chain.from_iterable(words[genome] for genome in copies))
+    letters = {token: chr(code) for code, (token, _) in enumerate(frequency.most_common())}
+    texts = ["".join([letters[token] for token in words[genome]]) for genome in copies]
+    distance = cdist(texts, texts, scorer=Levenshtein.distance, dtype=np.int32, workers=threads)
+
+    lengths = np.array([len(text) for text in texts], np.int32)
+    longer, shorter = np.maximum.outer(lengths, lengths), np.minimum.outer(lengths, lengths)
+    similarity = (longer - distance) / np.maximum(shorter, 1)
+    np.fill_diagonal(similarity, 1.0)
+    dissimilarity = distance / np.maximum(longer, 1)
+    weights = np.array(list(copies.values()), np.float64)
+    pairs = compared * (compared - 1)
+    return Variation(
+        float(weights @ similarity @ weights - compared) / pairs,
+        float(weights @ dissimilarity @ weights) / pairs,
+        compared,
+    )
+
+
+def _shuffled(genomes: Sequence[bytes], stream: Stream) -> list[bytes]:
+    return [genomes[row] for row in np.argsort(stream.uniforms(len(genomes)), kind="stable")]

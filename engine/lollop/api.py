@@ -1,0 +1,151 @@
+"""The public Python interface. Everything else in the package may change."""
+
+import os
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from lollop.analysis import tables
+from lollop.analysis.tables import Columns
+from lollop.presets import DEFAULT_PRESET
+from lollop.run.engine import Engine
+from lollop.run.exports import genome_text
+from lollop.run.layers import layer_from
+from lollop.run.replay import Subject
+from lollop.store.history import History
+from lollop.store.reader import RunReader
+from lollop.store.records import Outcome
+from lollop.store.saves import find_file
+
+__all__ = ["Outcome", "Run", "evolve", "open_run", "resume", "simulate"]
+
+_Path: TypeAlias = str | os.PathLike[str]
+
+
+class Run:
+    """A run file as it was when opened. Get one from `evolve`, `resume` or `open_run`.
+
+    `who` is an id, "best" (of the last generation), "best@GENERATION" or "mrca".
+    """
+
+    def __init__(self, path: _Path) -> None:
+        self._reader = RunReader(find_file(path))
+        self._history = History(self._reader)
+        if self._reader.damage:
+            warnings.warn(self._reader.damage, stacklevel=3)
+
+    def __repr__(self) -> str:
+        return f"<Run {str(self.path)!r}, {self.generations} generations>"
+
+    @property
+    def path(self) -> Path:
+        return self._reader.path
+
+    @property
+    def generations(self) -> int:
+        """How many are saved."""
+        return self._reader.generations
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The latest settings, by dotted key."""
+        return dict(self._reader.settings)
+
+    @property
+    def digest(self) -> str:
+        """Equal for two runs with the same births, traits and survivors."""
+        return self._reader.summary(self._history.last_generation()).digest
+
+    def statistics(self) -> Columns:
+        """Each measure as a numpy column, a row a generation."""
+        return tables.statistics(self._reader)
+
+    def individuals(self) -> Columns:
+        """Everyone ever born, as numpy columns. A row's number is its id."""
+        self._history.last_generation()
+        return tables.joined(tables.individuals(self._history))
+
+    def genome(self, who: int | str = "best") -> str:
+        """A genome as text."""
+        return genome_text(self._history, who)
+
+    def simulate(self, who: int | str = "best", *, jittered: bool = False) -> Outcome:
+        """Replay an individual. It warns if the replay does not end on the recorded traits."""
+        subject = Subject.from_creature(self._history.creature(who), self.path)
+        result = subject.simulate(jittered)
+        if not subject.matches_record(result, jittered):
+            warnings.warn(
+                f"The replay differs from the record. {subject.warning or ''}", stacklevel=2
+            )
+        return result
+
+
+def evolve(
+    preset: _Path = DEFAULT_PRESET,
+    *,
+    seed: int | None = None,
+    generations: int | None = None,
+    population: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    start_from: _Path | None = None,
+    out: _Path | None = None,
+    overwrite: bool = False,
+    threads: int | None = None,
+) -> Run:
+    """Run a preset or a settings file to its end, saving as it goes.
+
+    `settings` holds changes by dotted key, such as {"physics.seconds": 30}. `start_from` is a
+    run, a creature file or a genome's file. Without `out` the run goes to the saves folder.
+    """
+    engine = Engine.start(
+        _preset(preset),
+        _changes(settings, seed=seed, generations=generations, population=population),
+        out=None if out is None else Path(out),
+        founders=start_from,
+        threads=threads,
+        overwrite=overwrite,
+    )
+    return _finish(engine)
+
+
+def resume(
+    run: _Path,
+    *,
+    generations: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+) -> Run:
+    """Carry a run on to its end, or to a new total of `generations`."""
+    changes = _changes(settings, generations=generations)
+    return _finish(Engine.resume(find_file(run), changes, threads=threads))
+
+
+def open_run(run: _Path) -> Run:
+    """Open a path, or a name in the saves folder. The run may still be going."""
+    return Run(run)
+
+
+def simulate(
+    genome: str, *, preset: _Path = DEFAULT_PRESET, seconds: float | None = None
+) -> Outcome:
+    """Build and simulate a genome given as text, without jitter."""
+    return Subject.from_text(genome, "genome", _preset(preset)).lasting(seconds).simulate(False)
+
+
+def _preset(preset: _Path) -> str | Path:
+    return preset if isinstance(preset, str) else Path(preset)
+
+
+def _changes(settings: Mapping[str, Any] | None, **named: int | None) -> dict[str, Any]:
+    given = {key: value for key, (value, _) in layer_from(settings or {}, "").items()}
+    given |= {key: value for key, value in named.items() if value is not None}
+    # numpy's numbers and arrays are welcome, as from a sweep.
+    return {key: getattr(value, "tolist", lambda v=value: v)() for key, value in given.items()}
+
+
+def _finish(engine: Engine) -> Run:
+    with engine:
+        while not engine.finished:
+            engine.step()
+    return Run(engine.path)

@@ -1,0 +1,14 @@
+"""Ranks that do not depend on how a sort orders ties."""
+
+import numpy as np
+
+from lollop.numerics.arrays import Floats
+
+
+def placings(values: Floats) -> Floats:
+    """From 0 for the lowest to 1 for the highest. Equals share their mean; one alone gets 1."""
+    if len(values) < 2:
+        return np.ones(len(values))
+    ordered = np.sort(values)
+    doubled = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right") - 1
+    return doubled / (2.0 * (len(values) - 1))

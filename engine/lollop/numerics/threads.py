@@ -1,0 +1,71 @@
+"""How many threads to use, and a pool that runs kernels on them."""
+
+import math
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from lollop.errors import InputError
+from lollop.text import quoted
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+MAX_THREADS = 1024
+
+
+def thread_count(asked: int | None = None) -> int:
+    """The number asked for, or else as many as this process may keep busy."""
+    if asked is not None:
+        return _checked(str(asked), "The number of threads")
+    if chosen := os.environ.get("LOLLOP_THREADS", "").strip():
+        return _checked(chosen, "LOLLOP_THREADS")
+    affinity = getattr(os, "sched_getaffinity", None)  # macOS has none
+    limits = [len(affinity(0)) if affinity else os.cpu_count() or 1, *cgroup_quotas()]
+    if (slurm := os.environ.get("SLURM_CPUS_PER_TASK", "")).isdecimal():
+        limits.append(int(slurm))
+    return max(1, min(limits))
+
+
+def _checked(text: str, name: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= MAX_THREADS):
+        raise InputError(
+            f"{name} must be a whole number from 1 to {MAX_THREADS}, not {quoted(text)}."
+        )
+    return int(text)
+
+
+def cgroup_quotas(
+    root: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")
+) -> list[int]:
+    """The CPU quotas, in cores, of this process's control group and of those above it."""
+    groups = {Path()}
+    for line in _words(membership):
+        group = Path(line.rpartition(":")[2].lstrip("/"))
+        groups |= {group, *group.parents}
+    quotas = []
+    for group in groups:
+        version_1 = root / "cpu" / group
+        words = _words(root / group / "cpu.max") or (
+            _words(version_1 / "cpu.cfs_quota_us") + _words(version_1 / "cpu.cfs_period_us")
+        )
+        if len(words) == 2 and all(word.isdecimal() for word in words):
+            quotas.append(math.ceil(int(words[0]) / int(words[1])))
+    return quotas
+
+
+def _words(path: Path) -> list[str]:
+    try:
+        return path.read_text().split()
+    except OSError:
+        return []
+
+
+def run_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], threads: int) -> list[Result]:
+    """The results in the jobs' order. Put the longest jobs first."""
+    if threads == 1 or len(jobs) < 2:
+        return [work(job) for job in jobs]
+    with ThreadPoolExecutor(min(threads, len(jobs)), "lollop-kernel") as pool:
+        return list(pool.map(work, jobs))

@@ -1,0 +1,20 @@
+"""The presets: a TOML file each, whose first line says what it is for."""
+
+from pathlib import Path
+
+from lollop.text import choose
+
+DEFAULT_PRESET = "thesis"
+_FOLDER = Path(__file__).parent
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+def preset_path(name: str) -> Path:
+    return _FOLDER / f"{choose(name, preset_names(), 'preset')}.toml"
+
+
+def preset_purpose(name: str) -> str:
+    return preset_path(name).read_text("utf-8").partition("\n")[0].removeprefix("# ")

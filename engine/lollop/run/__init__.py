@@ -1,0 +1,1 @@
+"""Settings, the generation loop, and the engine that saves as it goes."""

@@ -1,0 +1,151 @@
+"""The generation loop: the only code that knows both a world and a scheme. It touches no file."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lollop.analysis.census import take_census
+from lollop.analysis.offspring import Offspring
+from lollop.analysis.phylogeny import LivingTree
+from lollop.numerics.arrays import Ints
+from lollop.numerics.streams import Stream, stream_keys
+from lollop.run.replay import jitter_keys
+from lollop.run.settings import Settings
+from lollop.selection.interface import NOBODY, Births, Candidates
+from lollop.store.generation import Generation, Members, Mutations, NullState, next_digest, outcome
+from lollop.store.genomes import Edits, Snapshot
+from lollop.store.history import History
+from lollop.store.population import Population
+from lollop.store.records import Header, Summary
+from lollop.worlds.interface import Child
+
+
+class _Litter(NamedTuple):
+    """The births of one round."""
+
+    parents: Ints
+    first_parent_genomes: list[bytes]
+    children: list[Child]
+    newborn: Population
+
+
+class Evolution:
+    def __init__(self, settings: Settings, header: Header, threads: int) -> None:
+        self.settings = settings
+        self.generation = 0  # the next one
+        self._header = header
+        self._threads = threads
+        self._world, self._scheme = settings.make_world(), settings.make_scheme()
+        self._traits = list(header.traits)
+        self._living = Population.nobody(len(self._traits))
+        self._next_id = 0
+        self._digest = ""
+        self._tree = LivingTree()
+        self._null: NullState | None = None
+
+    def recall(self, history: History) -> None:
+        """Take up the state at the end of a stored run's last generation."""
+        for last in history:
+            self._tree.grow(last.number, last.born, last.parents[:, 0], last.living)
+        self.generation = last.number + 1
+        self._living = history.population(last.living)
+        self._next_id = history.reader.born_by(last.number)
+        self._digest, self._null = last.summary.digest, last.null
+        self._scheme.restore(last.scheme_state)
+
+    def change(self, settings: Settings) -> None:
+        scheme = settings.make_scheme()
+        if type(scheme) is type(self._scheme):
+            scheme.restore(self._scheme.save())
+        self.settings, self._world, self._scheme = settings, settings.make_world(), scheme
+
+    def next_generation(self) -> Generation:
+        started, before = time.perf_counter(), self._living
+        litters, choices = [], Stream.of(self.settings.seed, "selection", self.generation)
+        while True:
+            litter = self._give_birth(self._scheme.ask(self._candidates(self._living), choices))
+            litters.append(litter)
+            pool = Population.joined([self._living, litter.newborn])
+            verdict = self._scheme.tell(self._candidates(pool), len(litter.children))
+            self._living = pool.only(pool.ids[verdict.survives])
+            if verdict.ends_generation:
+                break
+        generation = self._record(before, litters, started)
+        self.generation += 1
+        return generation
+
+    def _candidates(self, population: Population) -> Candidates:
+        results = population.jittered
+        traits = dict(zip(self._traits, results.traits.T, strict=True))
+        return Candidates(population.ids, self.settings.formula(results), results.ok, traits)
+
+    def _give_birth(self, births: Births) -> _Litter:
+        seed, ids = self.settings.seed, self._next_id + np.arange(len(births.parents))
+        self._next_id += len(ids)
+        genomes = dict(zip(self._living.ids.tolist(), self._living.genomes, strict=True))
+        parents = [[genomes[p] for p in pair if p != NOBODY] for pair in births.parents.tolist()]
+        streams = map(Stream, stream_keys(seed, "birth", ids).tolist())
+        children = list(map(self._child, ids.tolist(), parents, births.exact.tolist(), streams))
+        born = [child.genome for child in children]
+        results = self._world.evaluate(born, jitter_keys(seed, ids), self._threads)
+        newborn = Population(ids, born, results.clean, results.jittered)
+        return _Litter(
+            births.parents, [own[0] if own else b"" for own in parents], children, newborn
+        )
+
+    def _child(self, own_id: int, parents: Sequence[bytes], exact: bool, stream: Stream) -> Child:
+        if parents:
+            return Child(parents[0]) if exact else self._world.breed(parents, stream)
+        if (imported := self._header.founders) and self.generation == 0:
+            return Child(imported[own_id % len(imported)])
+        return Child(self._world.founder(stream))
+
+    def _record(self, before: Population, litters: list[_Litter], started: float) -> Generation:
+        number, living, formula = self.generation, self._living, self.settings.formula
+        newborn = Population.joined([litter.newborn for litter in litters])
+        parents = np.concatenate([litter.parents for litter in litters])
+        mutations = Mutations.of([child.mutations for each in litters for child in each.children])
+        parent_genomes = [genome for litter in litters for genome in litter.first_parent_genomes]
+        first_id = self._next_id - len(newborn.ids)
+
+        carried = living.ids[living.ids < first_id]
+        scored = Population.joined([living.only(carried), newborn])
+        alive = np.isin(scored.ids, living.ids)
+        members = Members(carried, alive, formula(scored.clean), formula(scored.jittered))
+
+        self._tree.grow(number, newborn.ids, parents[:, 0], living.ids)
+        mrca, fitness = self._tree.mrca(), members.fitness[alive]
+        everyone = Population.joined([before, newborn])
+        offspring = Offspring.compare(everyone, parents[:, 0], mutations, formula)
+        stream = Stream.of(self.settings.seed, "measures", number)
+        best, measures, self._null = take_census(
+            living, fitness, offspring, mrca, self._null, self._world, stream, self._threads
+        )
+
+        results = newborn.clean, newborn.jittered
+        self._digest = next_digest(self._digest, newborn.genomes, parents, results, living.ids)
+        snapshot_due = (number + 1) % self._header.snapshot_every == 0
+        return Generation(
+            number=number,
+            measures=measures,
+            scheme_state=self._scheme.save(),
+            parents=parents,
+            mutations=mutations,
+            edits=Edits.between(parent_genomes, newborn.genomes, self._world.tokens),
+            clean=newborn.clean,
+            jittered=newborn.jittered,
+            members=members,
+            snapshot=Snapshot.of(living.genomes if snapshot_due else []),
+            null=self._null,
+            summary=Summary(
+                first_id=first_id,
+                births=len(newborn.ids),
+                digest=self._digest,
+                best_id=int(living.ids[best]),
+                best=outcome(living.clean, best, fitness[best], self._traits),
+                mrca_id=mrca.id if mrca else None,
+                seconds=time.perf_counter() - started,
+            ),
+        )

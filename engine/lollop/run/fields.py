@@ -1,0 +1,95 @@
+"""Settings one at a time: listing a table's keys, and checking a value against its key."""
+
+import contextlib
+import functools
+import tomllib
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from lollop.errors import InputError
+from lollop.text import plain, quoted
+
+
+@dataclass(frozen=True)
+class Field:
+    key: str  # such as `physics.mass`
+    annotation: Any
+    default: Any
+
+    @functools.cached_property
+    def _info(self) -> Any:
+        return inspect.type_info(self.annotation)
+
+    @property
+    def help(self) -> str:
+        return str(self._info.extra_json_schema["description"])
+
+    def convert(self, value: Any) -> Any:
+        """The value in this setting's type. Text is read as it would be meant."""
+        kind = self._info.type
+        try:
+            meant = _read_typed(value, kind) if isinstance(value, str) else value
+            return msgspec.convert(meant, self.annotation, strict=False)
+        except (msgspec.ValidationError, OverflowError):
+            shown = str(value).lower() if isinstance(value, bool) else str(value)
+            raise InputError(
+                f"{self.key} must be {_expected(kind)}, not {quoted(shown)}."
+            ) from None
+
+
+@functools.cache
+def fields_of(table: type[msgspec.Struct], prefix: str = "") -> dict[str, Field]:
+    """A table's settings by dotted key, those of its inner tables included."""
+    found = {}
+    for field in msgspec.structs.fields(table):
+        key = prefix + field.name
+        if isinstance(field.default, msgspec.Struct):
+            found |= fields_of(type(field.default), f"{key}.")
+        else:
+            found[key] = Field(key, field.type, field.default)
+    return found
+
+
+def fill(table: type[msgspec.Struct], values: dict[str, Any], prefix: str = "") -> Any:
+    """The table, from checked values by dotted key."""
+    return table(
+        **{
+            field.name: fill(type(field.default), values, f"{prefix}{field.name}.")
+            if isinstance(field.default, msgspec.Struct)
+            else values[prefix + field.name]
+            for field in msgspec.structs.fields(table)
+        }
+    )
+
+
+def _read_typed(text: str, kind: Any) -> Any:
+    text = plain(text).strip()
+    if isinstance(kind, inspect.StrType):
+        is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
+        return text[1:-1] if is_quoted else text
+    if isinstance(kind, inspect.TupleType | inspect.VarTupleType):
+        items = text.strip("[]()").removesuffix(",")
+        return [item.strip(" '\"") for item in items.split(",")] if items.strip() else []
+    with contextlib.suppress(ValueError, RecursionError):
+        return tomllib.loads(f"value = {text.lower()}")["value"]
+    with contextlib.suppress(ValueError):
+        return float(text)
+    return text
+
+
+def _expected(kind: Any) -> str:
+    if isinstance(kind, inspect.Metadata):
+        return _expected(kind.type)
+    if isinstance(kind, inspect.IntType):
+        return f"a whole number from {kind.ge:,} to {kind.le:,}"
+    if isinstance(kind, inspect.FloatType):
+        lowest = f"from {kind.ge:,g} to" if kind.gt is None else f"above {kind.gt:,g} and up to"
+        return f"a number {lowest} {kind.le:,.0f}"
+    if isinstance(kind, inspect.TupleType):
+        return f"a list of {len(kind.item_types)} values, each {_expected(kind.item_types[0])}"
+    if isinstance(kind, inspect.VarTupleType):
+        return 'a list of names, such as ["a", "b"]'
+    return "true or false" if isinstance(kind, inspect.BoolType) else "text in quotes"

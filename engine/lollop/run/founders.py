@@ -1,0 +1,43 @@
+"""Starting a run from a genome, a creature or another run's population."""
+
+import logging
+from pathlib import Path
+
+from lollop.errors import InputError
+from lollop.run.settings import Settings
+from lollop.selection.interface import best_first
+from lollop.store.creature import read_creature
+from lollop.store.framing import Kind, kind_of_file
+from lollop.store.history import History
+from lollop.store.reader import RunReader
+from lollop.text import read_text
+
+
+def import_founders(path: Path, settings: Settings) -> list[bytes]:
+    """The best first, so that a smaller population takes the best. A larger one repeats them."""
+    world, kind = settings.make_world(), kind_of_file(path)
+    if kind is None:
+        return [world.from_text(read_text(path), str(path))]
+    if kind is Kind.CREATURE:
+        creature = read_creature(path)
+        _check_world(path, creature.settings.get("world"), settings)
+        genomes = [creature.genome]
+    else:
+        history = History(RunReader(path))
+        if history.reader.damage:
+            logging.getLogger("lollop").warning(history.reader.damage)
+        _check_world(path, history.reader.settings.get("world"), settings)
+        last = history.generation(history.last_generation())
+        living = history.population(last.living)
+        order = best_first(last.members.fitness[last.members.alive], living.clean.ok)
+        genomes = [living.genomes[row] for row in order[: settings.values["population"]]]
+    # Through text, which checks them as it would a user's own.
+    return [world.from_text(world.to_text(genome), str(path)) for genome in genomes]
+
+
+def _check_world(path: Path, world: object, settings: Settings) -> None:
+    if world != settings.values["world"]:
+        raise InputError(
+            f"{path} is from the world {world}, not {settings.values['world']}. "
+            "Choose a preset of its own world."
+        )

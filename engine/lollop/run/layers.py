@@ -1,0 +1,108 @@
+"""Where settings come from: presets, files and changes, each value with its place for errors."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from lollop.errors import InputError
+from lollop.presets import preset_names, preset_path
+from lollop.text import normal_name, quoted, read_text, suggestion
+from lollop.worlds import WORLDS, world_type
+
+
+class Given(NamedTuple):
+    value: Any
+    origin: str  # such as `mine.toml, line 3`
+
+
+Layer: TypeAlias = dict[str, Given]  # by dotted key
+
+_TABLE_LINE = re.compile(r"\s*\[([^\[\]=,]+)\]")
+_KEY_LINE = re.compile(r"""\s*([\w.\-"' ]+?)\s*=""")
+
+
+def layers_of(source: str | Path) -> list[Layer]:
+    """The layers of a preset's name or a settings file, the lowest first."""
+    names = preset_names()
+    if isinstance(source, str) and normal_name(source) in map(normal_name, names):
+        return _with_bases(_read_file(preset_path(source)))
+    path = Path(source).expanduser()
+    if isinstance(source, str) and not path.suffix and len(path.parts) < 2 and not path.exists():
+        raise InputError(
+            f"No preset or file is called {quoted(source)}. {suggestion(source, names)}"
+        )
+    layer = _read_file(path)
+    if "preset" not in layer:
+        world = normal_name(str(layer["world"].value)) if "world" in layer else ""
+        base = world_type(world if world in WORLDS else next(iter(WORLDS))).default_preset
+        layer["preset"] = Given(base, str(path))
+    return _with_bases(layer)
+
+
+def layer_from(values: Mapping[str, Any], origin: str) -> Layer:
+    """From dotted keys, nested tables, or a mix."""
+    return {key: Given(value, origin) for key, value in _flatten(values)}
+
+
+def _with_bases(layer: Layer) -> list[Layer]:
+    if "preset" not in layer:
+        return [layer]
+    name, origin = layer.pop("preset")
+    try:
+        base = preset_path(str(name))
+    except InputError as error:
+        raise InputError(f"{origin}: {error}") from None
+    return [*_with_bases(_read_file(base)), layer]
+
+
+def _read_file(path: Path) -> Layer:
+    text = read_text(path)
+    try:
+        settings = list(_flatten(tomllib.loads(text)))
+    except (ValueError, RecursionError) as error:
+        raise InputError(_syntax_message(path, text, str(error))) from None
+    lines = _key_lines(text)
+    layer: Layer = {}
+    for key, value in settings:
+        line = lines.get(key) or lines.get(key.partition(".")[0])
+        origin = f"{path}, line {line}" if line else str(path)
+        if key in layer:
+            raise InputError(f"{origin}: {quoted(key)} is set twice. Keep one.")
+        layer[key] = Given(value, origin)
+    return layer
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        key = prefix + normal_name(str(name))
+        if isinstance(value, Mapping):
+            yield from _flatten(value, f"{key}.")
+        else:
+            yield key, value
+
+
+def _key_lines(text: str) -> dict[str, int]:
+    """tomllib keeps no positions. This finds them well enough for a message."""
+    lines, table = {}, ""
+    for number, line in enumerate(text.split("\n"), 1):
+        if heading := _TABLE_LINE.match(line):
+            table = f"{heading[1]}."
+        elif assignment := _KEY_LINE.match(line):
+            lines[normal_name(re.sub(r"""[\s"']""", "", table + assignment[1]))] = number
+    return lines
+
+
+def _syntax_message(path: Path, text: str, complaint: str) -> str:
+    lines = text.rstrip("\n").split("\n")
+    place = re.search(r"at line (\d+)", complaint)
+    number = min(int(place[1]), len(lines)) if place else len(lines)
+    line = lines[number - 1].strip()
+    if "overwrite" in complaint or "twice" in complaint:
+        advice = "It is set twice. Keep one."
+    elif re.search("[“”‘’]", line):
+        advice = 'Use straight quotes, as in name = "text".'
+    else:
+        advice = 'Write name = 1.5, name = true or name = "text", one a line.'
+    return f"{path}, line {number}: Cannot read {quoted(line)}. {advice}"

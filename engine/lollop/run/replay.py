@@ -1,0 +1,98 @@
+"""Simulating one creature: a recorded one, or a genome from its text."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from lollop.errors import InputError
+from lollop.numerics.arrays import Ints, Keys
+from lollop.numerics.streams import stream_keys
+from lollop.presets import DEFAULT_PRESET
+from lollop.run.settings import Settings, load_settings, stored_settings
+from lollop.store.creature import read_creature
+from lollop.store.framing import Kind, kind_of_file
+from lollop.store.generation import outcome
+from lollop.store.history import History
+from lollop.store.reader import RunReader
+from lollop.store.records import Creature, Outcome
+from lollop.text import read_text
+from lollop.worlds.interface import Simulation
+
+
+def jitter_keys(seed: int, ids: Ints) -> Keys:
+    return stream_keys(seed, "jitter", ids)
+
+
+def model_warning(model_version: int, settings: Settings, path: Path) -> str | None:
+    current = settings.make_world().model_version
+    if model_version == current:
+        return None
+    return (
+        f"{path} was made with model version {model_version} of its world, and this lollop has "
+        f"version {current}, so results may differ."
+    )
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A genome, and the conditions to simulate it in."""
+
+    genome: bytes
+    settings: Settings
+    id: int = 0
+    record: Creature | None = None  # only while the conditions are the recorded ones
+    warning: str | None = None
+
+    @classmethod
+    def from_text(cls, text: str, source: str, preset: str | Path | None) -> "Subject":
+        settings = load_settings(preset or DEFAULT_PRESET)
+        return cls(settings.make_world().from_text(text, source), settings)
+
+    @classmethod
+    def from_creature(cls, creature: Creature, path: Path) -> "Subject":
+        settings = stored_settings(creature.settings, path)
+        world = settings.make_world()
+        genome = world.from_text(world.to_text(creature.genome), str(path))  # which checks it
+        warning = model_warning(creature.model_version, settings, path)
+        return cls(genome, settings, creature.id, creature, warning)
+
+    @classmethod
+    def from_file(cls, path: Path, who: str | None, preset: str | Path | None) -> "Subject":
+        """From a run, a creature file or a genome as text."""
+        kind = kind_of_file(path)
+        if kind is not Kind.RUN and who is not None:
+            raise InputError(f"{path} holds one creature, so there is nobody to choose.")
+        if kind is None:
+            return cls.from_text(read_text(path), str(path), preset)
+        if kind is Kind.CREATURE:
+            subject = cls.from_creature(read_creature(path), path)
+        else:
+            subject = cls.from_creature(History(RunReader(path)).creature(who or "best"), path)
+        if preset is None:
+            return subject
+        return cls.from_text(
+            subject.settings.make_world().to_text(subject.genome), str(path), preset
+        )
+
+    def lasting(self, seconds: float | None) -> "Subject":
+        if seconds is None:
+            return self
+        settings = self.settings.changed({self.settings.make_world().duration_setting: seconds})
+        return self if settings == self.settings else Subject(self.genome, settings, self.id)
+
+    def start(self, jittered: bool) -> Simulation:
+        key = int(jitter_keys(self.settings.seed, np.array([self.id]))[0]) if jittered else None
+        return self.settings.make_world().start(self.genome, key)
+
+    def simulate(self, jittered: bool) -> Outcome:
+        results = self.start(jittered).finish()
+        traits = [trait.name for trait in self.settings.make_world().traits]
+        return outcome(results, 0, self.settings.formula(results)[0], traits)
+
+    def matches_record(self, replayed: Outcome, jittered: bool) -> bool | None:
+        """None without a record. Fitness is left out, since a rank depends on the others."""
+        if self.record is None:
+            return None
+        recorded = self.record.jittered if jittered else self.record.clean
+        return (replayed.status, replayed.traits) == (recorded.status, recorded.traits)

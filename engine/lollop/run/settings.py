@@ -1,0 +1,162 @@
+"""A run's settings, checked in full."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from lollop.errors import InputError, SettingError
+from lollop.run.fields import Field, fields_of, fill
+from lollop.run.formula import Formula
+from lollop.run.layers import Layer, layer_from, layers_of
+from lollop.schema import Table, about
+from lollop.selection import SCHEMES, scheme_type
+from lollop.selection.interface import Scheme
+from lollop.text import choose, printable, quoted, suggestion
+from lollop.worlds import WORLDS, world_type
+from lollop.worlds.interface import World
+
+MAX_POPULATION, MAX_GENERATIONS = 100_000, 10_000_000
+FIXED_FOR_A_RUN = ("world", "seed")
+
+
+class _SchemeChoice(Table):
+    scheme: Annotated[str, about(f"How parents are chosen: {', '.join(SCHEMES)}.")] = "roulette"
+
+
+class _General(Table):
+    world: Annotated[str, about(f"The kind of creature: {', '.join(WORLDS)}.")] = "springs"
+    seed: Annotated[int, about("Decides every random draw.", ge=0, le=2**63 - 1)] = 0
+    population: Annotated[int, about("Individuals alive at once.", ge=1, le=MAX_POPULATION)] = 500
+    generations: Annotated[
+        int, about("How many to run; they are numbered from 0.", ge=1, le=MAX_GENERATIONS)
+    ] = 500
+    fitness: Annotated[str, about("A formula over the world's traits.")] = "0"
+    selection: _SchemeChoice = _SchemeChoice()
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Make one with `load_settings` or `stored_settings`."""
+
+    values: dict[str, Any]  # every setting, by dotted key
+    fields: dict[str, Field] = field(compare=False)
+    formula: Formula = field(compare=False)
+
+    @property
+    def seed(self) -> int:
+        return int(self.values["seed"])
+
+    @property
+    def generations(self) -> int:
+        return int(self.values["generations"])
+
+    def make_world(self) -> World:
+        world = world_type(self.values["world"])
+        return world(fill(world.settings_type, self.values))
+
+    def make_scheme(self) -> Scheme:
+        scheme = scheme_type(self.values["selection.scheme"])
+        own = fill(scheme.settings_type, self.values, "selection.")
+        return scheme(own, self.values["population"])
+
+    def changed(self, changes: Mapping[str, Any], origin: str = "") -> "Settings":
+        """These settings, with changes that a run can take part-way."""
+        changed = resolve([layer_from(self.values, ""), layer_from(changes, origin)])
+        for key in FIXED_FOR_A_RUN:
+            if changed.values[key] != self.values[key]:
+                raise InputError(f"A run keeps its {key}. Start another from it, with --from.")
+        return changed
+
+    def to_toml(self, heading: Sequence[str] = (), with_seed: bool = True) -> str:
+        """Every setting with its help. Reading it back gives the same settings."""
+        lines, table = [f"# {printable(line)}" for line in heading], ""
+        for key in sorted(self.values, key=lambda key: "." in key):
+            if key == "seed" and not with_seed:
+                continue
+            own_table, _, name = key.rpartition(".")
+            if own_table != table:
+                table = own_table
+                lines += ["", f"[{table}]"]
+            value = json.dumps(self.values[key], ensure_ascii=False)
+            lines += [f"# {self.fields[key].help}", f"{name} = {value}"]
+        return "\n".join(lines) + "\n"
+
+
+def load_settings(
+    source: str | Path, changes: Mapping[str, Any] | None = None, seed: int = 0, origin: str = ""
+) -> Settings:
+    """From a preset's name or a TOML file. `seed` serves unless they or `changes` give one."""
+    lowest = layer_from({"seed": seed}, "")
+    return resolve([lowest, *layers_of(source), layer_from(changes or {}, origin)])
+
+
+def stored_settings(values: Mapping[str, Any], source: Path) -> Settings:
+    return resolve([layer_from(values, str(source))])
+
+
+def resolve(layers: Sequence[Layer]) -> Settings:
+    """Later layers win."""
+    given: Layer = {}
+    scheme_name = ""
+    for layer in layers:
+        scheme_before = scheme_name
+        scheme_name = _choice(given | layer, "selection.scheme", SCHEMES)
+        if scheme_before != scheme_name:  # the old scheme's own settings go with it
+            kept = fields_of(scheme_type(scheme_name).settings_type, "selection.")
+            given = {k: v for k, v in given.items() if k in kept or not k.startswith("selection.")}
+        given = {key: value for key, value in given.items() if key not in layer} | layer
+
+    world_name = _choice(given, "world", WORLDS)
+    world = world_type(world_name)
+    fields = (
+        fields_of(_General)
+        | fields_of(scheme_type(scheme_name).settings_type, "selection.")
+        | fields_of(world.settings_type)
+    )
+    values = {key: own.default for key, own in fields.items()}
+    for key, (value, _) in given.items():
+        with _blaming(given, key):
+            if key not in fields:
+                raise InputError(_unknown_key_message(key, fields))
+            values[key] = fields[key].convert(value)
+    values |= {"world": world_name, "selection.scheme": scheme_name}
+
+    with _blaming(given, "fitness"):
+        formula = Formula(values["fitness"], [trait.name for trait in world.traits])
+    settings = Settings(values, fields, formula)
+    with _blaming(given):
+        settings.make_world()
+        settings.make_scheme()
+    return settings
+
+
+def _choice(given: Layer, key: str, options: Mapping[str, str]) -> str:
+    own = fields_of(_General)[key]
+    with _blaming(given, key):
+        name = own.convert(given[key].value) if key in given else own.default
+        return choose(name, options, key.rpartition(".")[2])
+
+
+def _unknown_key_message(key: str, fields: Mapping[str, Field]) -> str:
+    for name in SCHEMES:
+        if key in fields_of(scheme_type(name).settings_type, "selection."):
+            return f'{key} belongs to another scheme. Set selection.scheme = "{name}" too.'
+    if key.endswith("preset"):
+        return 'A preset is named on the first line of a file, as in preset = "thesis".'
+    if inner := [known for known in fields if known.startswith(f"{key}.")]:
+        return f"{quoted(key)} is a table. Set one of its keys, such as '{inner[0]}'."
+    return f"Unknown setting {quoted(key)}. {suggestion(key, fields)}"
+
+
+@contextmanager
+def _blaming(given: Layer, *keys: str) -> Iterator[None]:
+    """Begin an error with the place where the last of its settings was given."""
+    try:
+        yield
+    except InputError as error:
+        suspects = error.keys if isinstance(error, SettingError) else keys
+        origins = [origin for key, (_, origin) in given.items() if key in suspects]
+        raise InputError(f"{origins[-1]}: {error}" if any(origins[-1:]) else str(error)) from None

@@ -1,0 +1,57 @@
+"""Schemes that replace everyone at once, and differ only in how they draw parents."""
+
+from abc import ABC, abstractmethod
+from typing import Annotated, Any
+
+import numpy as np
+
+from lollop.errors import SettingError
+from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.streams import Stream
+from lollop.schema import Table, about
+from lollop.selection.interface import NOBODY, Births, Candidates, Verdict, best_first
+
+
+class GenerationalSettings(Table):
+    elites: Annotated[int, about("How many of the best are copied exactly.", ge=0, le=100_000)] = 1
+
+
+class Generational(ABC):
+    def __init__(self, settings: Any, population: int) -> None:
+        if settings.elites > population:
+            raise SettingError(
+                f"{settings.elites} elites do not fit in a population of {population}. Use fewer.",
+                "selection.elites",
+                "population",
+            )
+        self.settings = settings
+        self._population = population
+
+    @abstractmethod
+    def draw(self, living: Candidates, count: int, stream: Stream) -> Ints:
+        """The rows of `count` parents."""
+
+    def ask(self, living: Candidates, stream: Stream) -> Births:
+        parents = np.full((self._population, 2), NOBODY)
+        elites = best_first(living.fitness, living.ok)[: self.settings.elites]
+        if len(living.ids):
+            drawn = self.draw(living, self._population - len(elites), stream)
+            parents[:, 0] = living.ids[np.concatenate([elites, drawn])]
+        return Births(parents, exact=np.arange(self._population) < len(elites))
+
+    def tell(self, pool: Candidates, born: int) -> Verdict:
+        return Verdict(np.arange(len(pool.ids)) >= len(pool.ids) - born, ends_generation=True)
+
+    def save(self) -> bytes:
+        return b""
+
+    def restore(self, state: bytes) -> None:  # noqa: B027
+        """There is nothing to remember."""
+
+
+def spin_wheel(weights: Floats, count: int, stream: Stream) -> Ints:
+    """Rows in proportion to their weights, or uniformly if all are zero."""
+    totals = np.cumsum(weights)  # in order, unlike np.sum
+    if totals[-1] == 0.0:
+        return stream.integers(len(weights), count)
+    return (totals / totals[-1]).searchsorted(stream.uniforms(count), side="right")

@@ -1,0 +1,60 @@
+"""What a selection scheme must do. A scheme knows ids, fitness and traits, and no genomes.
+
+The generation loop asks it for births and tells it the results, until it ends the generation.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol
+
+import msgspec
+import numpy as np
+
+from lollop.numerics.arrays import Bools, Floats, Ints
+from lollop.numerics.streams import Stream
+
+NOBODY = -1
+
+
+def best_first(fitness: Floats, ok: Bools) -> Ints:
+    """Rows in order of merit. Those that failed come last, and ties go to the earlier row."""
+    return np.lexsort((-fitness, ~ok))
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The living, oldest first, as selection sees them: with jitter."""
+
+    ids: Ints
+    fitness: Floats
+    ok: Bools
+    traits: Mapping[str, Floats]
+
+
+@dataclass(frozen=True)
+class Births:
+    parents: Ints  # (n, 2) ids of the living, or NOBODY
+    exact: Bools  # (n,) a copy of the first parent, with no mutation
+
+
+@dataclass(frozen=True)
+class Verdict:
+    survives: Bools  # for each candidate
+    ends_generation: bool
+
+
+class Scheme(Protocol):
+    settings_type: ClassVar[type[msgspec.Struct]]  # the keys of the [selection] table
+
+    def __init__(self, settings: Any, population: int) -> None: ...
+
+    def ask(self, living: Candidates, stream: Stream) -> Births:
+        """At the start of a run nobody is living."""
+
+    def tell(self, pool: Candidates, born: int) -> Verdict:
+        """The last `born` of the pool are the births just asked for."""
+
+    def save(self) -> bytes:
+        """What it remembers between generations."""
+
+    def restore(self, state: bytes) -> None: ...

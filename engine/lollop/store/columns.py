@@ -1,0 +1,46 @@
+"""Arrays in and out of records."""
+
+import math
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lollop.store.framing import MAX_RECORD_BYTES
+from lollop.store.records import Column
+
+_INTEGERS = ("|i1", "<i2", "<i4", "<i8")
+_WIDENED = (
+    dict.fromkeys(_INTEGERS, np.int64)
+    | dict.fromkeys(("<f4", "<f8"), np.float64)
+    | {"|b1": np.bool_, "|u1": np.uint8}
+)
+_LEVEL = 4  # beyond this zlib takes twice as long to save a few percent
+
+
+def pack(array: NDArray[Any]) -> Column:
+    """In the narrowest type that loses nothing."""
+    if array.dtype == np.int64:
+        extreme = int(np.abs(array).max(initial=0))
+        array = array.astype(next(kind for kind in _INTEGERS if extreme <= np.iinfo(kind).max))
+    elif array.dtype == np.float64:
+        with np.errstate(over="ignore"):
+            narrow = array.astype("<f4")
+        array = narrow if np.array_equal(narrow, array) else array.astype("<f8")
+    return Column(array.dtype.str, list(array.shape), zlib.compress(array.tobytes(), _LEVEL))
+
+
+def unpack(column: Column) -> NDArray[Any]:
+    """Raises ValueError if the column is not what it declares."""
+    if column.dtype not in _WIDENED:
+        raise ValueError("a column has an unknown type")
+    size = math.prod(column.shape) * np.dtype(column.dtype).itemsize
+    if size > MAX_RECORD_BYTES:
+        raise ValueError("a column is over the size limit")
+    try:
+        data = zlib.decompressobj().decompress(column.data, size + 1)
+    except zlib.error as error:
+        raise ValueError("a column cannot be unpacked") from error
+    array: NDArray[Any] = np.frombuffer(data, column.dtype).reshape(column.shape)
+    return array.astype(_WIDENED[column.dtype])

@@ -1,0 +1,53 @@
+"""Writing a whole file, so that it appears complete or not at all."""
+
+import contextlib
+import errno
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lollop.errors import AlreadyExistsError, InputError, SaveError
+
+
+@contextlib.contextmanager
+def explaining_disk_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise SaveError(
+                f"Cannot save {path}: the disk is full or over quota ({error.strerror}). "
+                "Free some space."
+            ) from None
+        kind = SaveError if error.errno in (errno.EIO, errno.ESTALE) else InputError
+        raise kind(f"Cannot save {path}: {error.strerror}. Check its folder.") from None
+
+
+def prepare(path: Path, overwrite: bool) -> None:
+    """Make the folder, and refuse a path that is taken."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file.")
+    if os.path.lexists(path) and not overwrite:
+        raise AlreadyExistsError(f"{path} exists. Choose another name, or replace it with --force.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def write_file(path: Path, chunks: Iterable[bytes], overwrite: bool) -> None:
+    with explaining_disk_errors(path):
+        if path.is_char_device() or path.is_fifo():  # such as /dev/stdout: never replace it
+            with path.open("wb") as file:
+                file.writelines(chunks)
+            return
+        prepare(path, overwrite)
+        target = path.resolve()
+        draft = target.with_name(f".lollop-{secrets.token_hex(6)}.draft")
+        try:
+            with draft.open("xb") as file:
+                file.writelines(chunks)
+                file.flush()
+                os.fsync(file.fileno())
+            prepare(path, overwrite)  # a long export gave others time to take the name
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,160 @@
+"""Records on disk: each is a msgpack map whose first fields have a fixed width.
+
+    {"lollop": KIND, "format" or "generation": uint32, "size": uint32, "crc32": uint32, "body": …}
+
+So any msgpack reader can walk a file, and ours can step from record to record without decoding.
+"""
+
+import os
+import struct
+import zlib
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import msgspec
+
+from lollop.errors import DamagedFileError, ForeignFileError, SaveError, TooNewError
+
+T = TypeVar("T")
+
+FORMAT_VERSION = 1
+MAX_RECORD_BYTES = 1 << 30
+
+_MAGIC = b"\x85\xa6lollop"
+_NUMBERS = struct.Struct(">I6sI7sI5s")
+_LABELS = b"\xa4size\xce", b"\xa5crc32\xce", b"\xa4body"
+_CHUNK = 1 << 20
+
+
+class Kind(Enum):
+    RUN = "run", "format"
+    CREATURE = "creature", "format"
+    GENERATION = "generation", "generation"
+    CHANGE = "change", "generation"
+
+
+_OPENINGS = {
+    kind: _MAGIC + b"".join(map(msgspec.msgpack.encode, kind.value)) + b"\xce" for kind in Kind
+}
+_LONGEST_PREFIX = max(map(len, _OPENINGS.values())) + _NUMBERS.size
+
+
+class Record(NamedTuple):
+    """Where a record lies."""
+
+    kind: Kind
+    number: int  # the format version or the generation
+    body_start: int
+    size: int
+    checksum: int
+
+    @property
+    def end(self) -> int:
+        return self.body_start + self.size
+
+
+def encode(kind: Kind, number: int, content: object) -> bytes:
+    body = msgspec.msgpack.encode(content)
+    if len(body) > MAX_RECORD_BYTES:
+        raise SaveError("A record would pass 1 GB, the limit. Use a smaller population.")
+    size_label, checksum_label, body_label = _LABELS
+    checksum = zlib.crc32(body, number)
+    numbers = _NUMBERS.pack(number, size_label, len(body), checksum_label, checksum, body_label)
+    return _OPENINGS[kind] + numbers + body
+
+
+def record_at(fd: int, offset: int) -> Record | None:
+    """None if no record starts here. Its body may yet be missing or wrong."""
+    prefix = os.pread(fd, _LONGEST_PREFIX, offset)
+    for kind, opening in _OPENINGS.items():
+        length = len(opening) + _NUMBERS.size
+        if prefix.startswith(opening) and len(prefix) >= length:
+            fields = _NUMBERS.unpack_from(prefix, len(opening))
+            number, size, checksum = fields[::2]
+            if fields[1::2] == _LABELS and size <= MAX_RECORD_BYTES:
+                return Record(kind, number, offset + length, size, checksum)
+    return None
+
+
+def checked_body(fd: int, record: Record) -> bytes | None:
+    if record.end > os.fstat(fd).st_size:
+        return None
+    body = os.pread(fd, record.size, record.body_start)
+    return body if zlib.crc32(body, record.number) == record.checksum else None
+
+
+def decode(fd: int, record: Record, content_type: type[T]) -> T | None:
+    """None if the record is damaged."""
+    body = checked_body(fd, record)
+    try:
+        return None if body is None else msgspec.msgpack.decode(body, type=content_type)
+    except (msgspec.MsgspecError, ValueError, RecursionError):
+        return None
+
+
+def kind_of_file(path: Path) -> Kind | None:
+    """RUN or CREATURE for our own files, whole or not."""
+    try:
+        if not path.is_file():  # a look into a pipe would use up its text
+            return None
+        with path.open("rb") as file:
+            start = file.read(_LONGEST_PREFIX)
+    except OSError:
+        return None
+    if start.startswith(_OPENINGS[Kind.CREATURE]):
+        return Kind.CREATURE
+    return Kind.RUN if start.startswith(_MAGIC) else None
+
+
+def read_first(fd: int, path: Path, kind: Kind, content_type: type[T]) -> tuple[T, int]:
+    """The content of a file's first record, and where that ends."""
+    record, name = record_at(fd, 0), kind.value[0]
+    start = os.pread(fd, _LONGEST_PREFIX, 0)
+    if not _MAGIC.startswith(start[: len(_MAGIC)]):
+        raise ForeignFileError(f"{path} is not a lollop {name} file. Check the path.")
+    if record and record.kind is not kind:
+        raise ForeignFileError(f"{path} is a {record.kind.value[0]} file, not a {name} file.")
+    if record and record.number > FORMAT_VERSION:
+        raise TooNewError(
+            f"{path} has format {record.number}, and this lollop reads up to {FORMAT_VERSION}. "
+            "Upgrade lollop."
+        )
+    content = decode(fd, record, content_type) if record else None
+    if record is None or content is None:
+        fault = "is empty" if not start else "is cut short" if is_torn(fd, 0) else "is damaged"
+        within = " within its header" if start else ""
+        raise DamagedFileError(f"{path} {fault}{within}. Copy it again, or use another copy.")
+    return content, record.end
+
+
+def is_torn(fd: int, offset: int) -> bool:
+    """Whether all from `offset` on is an unfinished write, and not damage.
+
+    That is: the start of one record and no more, and then perhaps zeros, which a network disk
+    shows for bytes that have not yet arrived.
+    """
+    end = _end_before_zeros(fd, offset)
+    record = record_at(fd, offset)
+    if record is None:
+        start = os.pread(fd, min(end - offset, _LONGEST_PREFIX), offset)
+        return any(
+            len(start) < len(opening) + _NUMBERS.size and opening.startswith(start[: len(opening)])
+            for opening in _OPENINGS.values()
+        )
+    if record.end <= end:
+        return False
+    # A damaged size also points past the end. Then the rest is a whole body, or holds later records.
+    rest = os.pread(fd, max(0, end - record.body_start), record.body_start)
+    later = (_OPENINGS[kind] for kind in (Kind.GENERATION, Kind.CHANGE))
+    return zlib.crc32(rest, record.number) != record.checksum and not any(o in rest for o in later)
+
+
+def _end_before_zeros(fd: int, offset: int) -> int:
+    end = os.fstat(fd).st_size
+    while end > offset:
+        start = max(offset, end - _CHUNK)
+        if kept := os.pread(fd, end - start, start).rstrip(b"\0"):
+            return start + len(kept)
+        end = start
+    return offset

@@ -1,0 +1,170 @@
+"""One generation of a run, as columns."""
+
+import dataclasses
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lollop.numerics.arrays import Bools, Floats, Ints
+from lollop.store.columns import pack, unpack
+from lollop.store.genomes import Edits, Snapshot, offsets
+from lollop.store.records import GenerationRecord, Outcome, Summary
+from lollop.worlds.interface import Mutation, Results
+from lollop.worlds.status import Status
+
+
+@dataclass(frozen=True)
+class Mutations:
+    counts: Ints  # for each birth
+    kinds: Ints  # for each mutation
+    places: Ints
+
+    @classmethod
+    def of(cls, by_birth: Sequence[Sequence[Mutation]]) -> "Mutations":
+        flat = np.array([each for own in by_birth for each in own], np.int64).reshape(-1, 2)
+        return cls(np.array([len(own) for own in by_birth], np.int64), flat[:, 0], flat[:, 1])
+
+    def by_birth(self) -> list[list[Mutation]]:
+        flat = list(map(Mutation, self.kinds.tolist(), self.places.tolist()))
+        starts = offsets(self.counts)
+        return [flat[starts[row] : starts[row + 1]] for row in range(len(self.counts))]
+
+
+@dataclass(frozen=True)
+class Members:
+    """Those who lived on into a generation and through it, then all who were born in it."""
+
+    carried: Ints  # the ids of the former
+    alive: Bools  # at the generation's end
+    fitness: Floats
+    jittered_fitness: Floats
+
+
+@dataclass(frozen=True)
+class NullState:
+    """The class sizes of the null model's populations."""
+
+    genotypes: Ints
+    phenotypes: Ints
+
+
+@dataclass(frozen=True)
+class Generation:
+    number: int
+    summary: Summary
+    measures: dict[str, float | int | None]
+    scheme_state: bytes
+    # A row for each birth
+    parents: Ints  # (births, 2); -1 is none
+    mutations: Mutations
+    edits: Edits
+    clean: Results
+    jittered: Results
+    # The state at its end
+    members: Members
+    snapshot: Snapshot
+    null: NullState
+
+    @cached_property
+    def born(self) -> Ints:
+        return self.summary.first_id + np.arange(self.summary.births)
+
+    @cached_property
+    def member_ids(self) -> Ints:
+        return np.concatenate([self.members.carried, self.born])
+
+    @cached_property
+    def living(self) -> Ints:
+        return self.member_ids[self.members.alive]
+
+    def to_record(self) -> GenerationRecord:
+        columns = {"parents": pack(self.parents.T)}
+        for group in _GROUPS:
+            part = getattr(self, group)
+            for field in dataclasses.fields(part):
+                # Transposed, so that like values lie together and compress.
+                columns[f"{group}.{field.name}"] = pack(getattr(part, field.name).T)
+        return GenerationRecord(self.summary, self.measures, self.scheme_state, columns)
+
+    @classmethod
+    def from_record(cls, number: int, record: GenerationRecord) -> "Generation":
+        """Raises ValueError if a column is missing or cannot be read."""
+
+        def column(name: str) -> NDArray[Any]:
+            if name not in record.columns:
+                raise ValueError(f"the column {name} is missing")
+            return unpack(record.columns[name]).T
+
+        groups = {
+            group: kind(*(column(f"{group}.{field.name}") for field in dataclasses.fields(kind)))
+            for group, kind in _GROUPS.items()
+        }
+        parts = record.summary, record.measures, record.scheme_state, column("parents")
+        return cls(number, *parts, **groups)
+
+    def check(self, traits: int, mutation_kinds: int) -> None:
+        """Raises ValueError unless the columns fit together."""
+        births, members = self.summary.births, self.members
+        edits, mutations = self.edits, self.mutations
+        shapes: list[tuple[NDArray[Any], tuple[int, ...]]] = [
+            (self.parents, (births, 2)),
+            (mutations.counts, (births,)),
+            (mutations.kinds, (mutations.counts.sum(),)),
+            (mutations.places, mutations.kinds.shape),
+            (edits.counts, (births,)),
+            (edits.splices, (edits.counts.sum(), 3)),
+            (members.alive, (members.carried.size + births,)),
+            (members.fitness, members.alive.shape),
+            (members.jittered_fitness, members.alive.shape),
+        ]
+        ranges = [
+            (mutations.kinds, mutation_kinds),
+            (self.snapshot.rows, self.snapshot.lengths.size),
+        ]
+        for results in (self.clean, self.jittered):
+            shapes += [(results.status, (births,)), (results.traits, (births, traits))]
+            ranges.append((results.status, len(Status)))
+        if any(array.shape != shape for array, shape in shapes):
+            raise ValueError("its columns differ in length")
+        ranges += [
+            (self.parents + 1, self.born[:, None] + 1),
+            (members.carried, self.summary.first_id),
+        ]
+        if any(np.any((values < 0) | (values >= limit)) for values, limit in ranges):
+            raise ValueError("a value is out of range")
+
+
+_GROUPS: dict[str, Any] = {
+    "mutations": Mutations,
+    "edits": Edits,
+    "clean": Results,
+    "jittered": Results,
+    "members": Members,
+    "snapshot": Snapshot,
+    "null": NullState,
+}
+
+
+def next_digest(
+    previous: str, genomes: Sequence[bytes], parents: Ints, results: Sequence[Results], living: Ints
+) -> str:
+    """The digest of a run, after one more generation's births, traits and survivors."""
+    digest = hashlib.sha256(previous.encode())
+    lengths = np.array([len(genome) for genome in genomes])
+    for integers in (np.array([len(genomes), len(living)]), lengths, parents, living):
+        digest.update(integers.astype("<i8").tobytes())
+    digest.update(b"".join(genomes))
+    for result in results:
+        digest.update(result.status.astype("<i8").tobytes())
+        digest.update(result.traits.astype("<f8").tobytes())
+    return digest.hexdigest()
+
+
+def outcome(results: Results, row: int, fitness: float, traits: Sequence[str]) -> Outcome:
+    values = dict(zip(traits, results.traits[row].tolist(), strict=True))
+    return Outcome(Status(results.status[row]).label, float(fitness), values)

@@ -1,0 +1,117 @@
+"""Recovering any generation and any individual from a run file."""
+
+import functools
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from lollop.errors import InputError
+from lollop.numerics.arrays import Ints
+from lollop.selection.interface import NOBODY
+from lollop.store.generation import Generation, outcome
+from lollop.store.population import Population
+from lollop.store.reader import RunReader
+from lollop.store.records import Creature
+from lollop.text import quoted
+from lollop.worlds.interface import Results
+
+_WHO = re.compile(r"#?(\d{1,18})|(best|mrca)(?:@(\d{1,18}))?")
+
+
+class History:
+    def __init__(self, reader: RunReader) -> None:
+        self.reader = reader
+        self.generation = functools.lru_cache(maxsize=64)(self._read_generation)
+
+    def __iter__(self) -> Iterator[Generation]:
+        return map(self._read_generation, range(self.reader.generations))
+
+    def last_generation(self) -> int:
+        if self.reader.generations == 0:
+            raise InputError(f"{self.reader.path} holds no whole generation yet. Resume it first.")
+        return self.reader.generations - 1
+
+    def find(self, who: int | str) -> tuple[int, int]:
+        """The id that `who` names, and the generation whose fitness it is to be shown with."""
+        last = self.last_generation()
+        match = _WHO.fullmatch(str(who).replace(" ", "").lower())
+        if not match:
+            raise InputError(f"{quoted(str(who))} names nobody. Use an id, best, mrca or best@N.")
+        generation = int(match[3] or last)
+        if generation > last:
+            raise InputError(f"There is no generation {generation}. The run has 0 to {last}.")
+        summary = self.reader.summary(generation)
+        if match[2] == "best":
+            return summary.best_id, generation
+        individual = int(match[1]) if match[1] else summary.mrca_id
+        if individual is None:
+            raise InputError(f"Generation {generation} has no MRCA: several founders' lines live.")
+        if individual >= (born := self.reader.born_by(last)):
+            raise InputError(f"There is no individual {individual}. Ids run from 0 to {born - 1}.")
+        return individual, self.reader.birth_generation(individual)
+
+    def birth(self, individual: int) -> tuple[Generation, int]:
+        """The generation in which it was born, and its row among the births."""
+        number = self.reader.birth_generation(individual)
+        if number < self.reader.generations:
+            generation = self.generation(number)
+            if individual >= generation.summary.first_id:
+                return generation, individual - generation.summary.first_id
+        raise self.reader.damage_at(number, f"the birth of {individual} is missing")
+
+    def creature(self, who: int | str) -> Creature:
+        individual, number = self.find(who)
+        birth, row = self.birth(individual)
+        shown, header = self.generation(number), self.reader.header
+        member = shown.member_ids.searchsorted(individual)
+        traits, members = list(header.traits), shown.members
+        return Creature(
+            model_version=header.model_version,
+            settings=self.reader.settings_at(birth.number),
+            genome=self.genomes([individual])[0],
+            id=individual,
+            generation=birth.number,
+            clean=outcome(birth.clean, row, members.fitness[member], traits),
+            jittered=outcome(birth.jittered, row, members.jittered_fitness[member], traits),
+        )
+
+    def population(self, ids: Ints) -> Population:
+        births = [self.birth(individual) for individual in ids.tolist()]
+        return Population(
+            ids,
+            self.genomes(ids.tolist()),
+            Results.joined([birth.clean.take(np.array([row])) for birth, row in births]),
+            Results.joined([birth.jittered.take(np.array([row])) for birth, row in births]),
+        )
+
+    def genomes(self, ids: list[int]) -> list[bytes]:
+        """Walk back along first parents to a snapshot, then apply the edits forwards."""
+        known, every = {NOBODY: b""}, self.reader.header.snapshot_every
+        snapshots_read = set()
+        for individual in ids:
+            snapshot = self.reader.birth_generation(individual) // every * every - 1
+            if snapshot >= 0 and snapshot not in snapshots_read:
+                snapshots_read.add(snapshot)
+                generation = self.generation(snapshot)
+                known |= zip(
+                    generation.living.tolist(), generation.snapshot.genomes(), strict=False
+                )
+            line, ancestor = [], individual
+            while ancestor not in known:
+                birth, row = self.birth(ancestor)
+                line.append((ancestor, birth.edits, row))
+                ancestor = int(birth.parents[row, 0])
+            genome = known[ancestor]
+            for descendant, edits, row in reversed(line):
+                genome = known[descendant] = edits.apply(row, genome)
+        return [known[individual] for individual in ids]
+
+    def _read_generation(self, number: int) -> Generation:
+        header = self.reader.header
+        try:
+            generation = Generation.from_record(number, self.reader.record(number))
+            generation.check(len(header.traits), len(header.mutation_kinds))
+        except ValueError as error:
+            raise self.reader.damage_at(number, error) from None
+        return generation

@@ -1,0 +1,38 @@
+"""Individuals side by side, with their genomes and results."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lollop.numerics.arrays import Ints
+from lollop.worlds.interface import Results
+
+
+@dataclass(frozen=True)
+class Population:
+    """Rows are in order of id."""
+
+    ids: Ints
+    genomes: list[bytes]
+    clean: Results
+    jittered: Results
+
+    @classmethod
+    def nobody(cls, traits: int) -> "Population":
+        results = Results(np.zeros(0, np.int64), np.zeros((0, traits)))
+        return cls(np.zeros(0, np.int64), [], results, results)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Population"]) -> "Population":
+        return cls(
+            np.concatenate([part.ids for part in parts]),
+            [genome for part in parts for genome in part.genomes],
+            Results.joined([part.clean for part in parts]),
+            Results.joined([part.jittered for part in parts]),
+        )
+
+    def only(self, ids: Ints) -> "Population":
+        rows = self.ids.searchsorted(ids)
+        genomes = [self.genomes[row] for row in rows.tolist()]
+        return Population(ids, genomes, self.clean.take(rows), self.jittered.take(rows))

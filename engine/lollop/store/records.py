@@ -1,0 +1,79 @@
+"""What the records of a run file and a creature file hold."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+_Count = Annotated[int, Meta(ge=0)]
+
+
+class Column(Struct):
+    """An array: its little-endian values in C order, through zlib."""
+
+    dtype: str
+    shape: list[_Count]
+    data: bytes
+
+
+class Header(Struct):
+    software: dict[str, str]
+    created: str  # ISO 8601
+    name: str  # of the preset or the settings file
+    model_version: int
+    settings: dict[str, Any]  # all of them, by dotted key
+    traits: dict[str, str]  # each name with its unit, in the order of the columns
+    mutation_kinds: list[str]
+    snapshot_every: Annotated[int, Meta(ge=1)]
+    founders: list[bytes]  # imported genomes, if the run started from any
+    founders_source: str
+
+
+class Change(Struct):
+    """The settings from this record's generation on."""
+
+    settings: dict[str, Any]
+
+
+class Outcome(Struct, frozen=True):
+    """How one creature did."""
+
+    status: str
+    fitness: float
+    traits: dict[str, float]
+
+
+class Summary(Struct):
+    """The part of a generation that needs no unpacking."""
+
+    first_id: _Count  # births take consecutive ids
+    births: _Count
+    digest: str  # of the run so far
+    seconds: float  # that this generation took
+    best_id: int
+    best: Outcome
+    mrca_id: int | None
+
+
+class GenerationSummary(Struct):
+    summary: Summary
+
+
+class GenerationMeasures(GenerationSummary):
+    measures: dict[str, float | int | None]
+
+
+class GenerationRecord(GenerationMeasures):
+    scheme_state: bytes
+    columns: dict[str, Column]
+
+
+class Creature(Struct, frozen=True):
+    """One individual, with all that a replay needs."""
+
+    model_version: int
+    settings: dict[str, Any]
+    genome: bytes
+    id: _Count
+    generation: _Count
+    clean: Outcome
+    jittered: Outcome

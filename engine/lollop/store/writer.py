@@ -1,0 +1,85 @@
+"""Appending to a run file, under its lock."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from lollop.errors import DamagedFileError, RunInUseError
+from lollop.store import framing
+from lollop.store.disk import explaining_disk_errors, prepare, write_file
+from lollop.store.framing import FORMAT_VERSION, Kind
+from lollop.store.lock import RunLock
+from lollop.store.reader import RunReader
+from lollop.store.records import Change, GenerationRecord, Header
+
+
+class RunWriter:
+    """Takes the lock. Then `begin` or `carry_on`, append, and `close`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._fd: int | None = None
+        self._end = 0
+        with explaining_disk_errors(path):
+            self._lock = RunLock(path)
+
+    @classmethod
+    def begin(cls, path: Path, header: Header, overwrite: bool) -> "RunWriter":
+        with explaining_disk_errors(path):
+            prepare(path, overwrite=True)
+        writer = cls(path)
+        try:
+            data = framing.encode(Kind.RUN, FORMAT_VERSION, header)
+            write_file(path, [data], overwrite)
+            writer._open_at(len(data))
+        except BaseException:
+            writer.close()
+            raise
+        return writer
+
+    def carry_on(self, reader: RunReader, cut_damage: bool) -> None:
+        """Go on from the reader's last whole record. A torn tail is cut off."""
+        if reader.damage and not cut_damage:
+            raise DamagedFileError(
+                f"{reader.damage} To drop the rest and go on from there, resume with --force."
+            )
+        self._open_at(reader.end)
+
+    def add_generation(self, number: int, record: GenerationRecord) -> None:
+        self._append(framing.encode(Kind.GENERATION, number, record))
+
+    def add_change(self, generation: int, change: Change) -> None:
+        self._append(framing.encode(Kind.CHANGE, generation, change))
+
+    def close(self) -> None:
+        if self._fd is not None:
+            with contextlib.suppress(OSError):  # every write has been synced
+                os.close(self._fd)
+            self._fd = None
+        self._lock.release()
+
+    def _open_at(self, end: int) -> None:
+        with explaining_disk_errors(self.path):
+            self._fd, self._end = os.open(self.path, os.O_WRONLY), end
+            if os.fstat(self._fd).st_size != end:
+                os.ftruncate(self._fd, end)
+
+    def _append(self, data: bytes) -> None:
+        assert self._fd is not None
+        self._lock.confirm()
+        with explaining_disk_errors(self.path):
+            status = os.fstat(self._fd)
+            if status.st_size != self._end or status.st_nlink == 0:
+                raise RunInUseError(
+                    f"Another program changed or deleted {self.path}, so this engine has stopped."
+                )
+            try:
+                written = 0
+                while written < len(data):
+                    written += os.pwrite(self._fd, data[written:], self._end + written)
+                os.fsync(self._fd)  # a quota may be enforced only here
+            except OSError:
+                with contextlib.suppress(OSError):  # if this fails too, the tail is merely torn
+                    os.ftruncate(self._fd, self._end)
+                raise
+        self._end += len(data)

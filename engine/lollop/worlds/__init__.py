@@ -1,0 +1,13 @@
+"""The worlds, by name."""
+
+import pkgutil
+from typing import TYPE_CHECKING, cast
+
+if TYPE_CHECKING:
+    from lollop.worlds.interface import World
+
+WORLDS = {"springs": "lollop.worlds.springs.world:SpringsWorld"}
+
+
+def world_type(name: str) -> "type[World]":
+    return cast("type[World]", pkgutil.resolve_name(WORLDS[name]))

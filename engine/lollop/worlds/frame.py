@@ -1,0 +1,27 @@
+"""A moment of a simulation as neutral shapes. Whatever draws it needs to know no world."""
+
+from dataclasses import dataclass
+
+from lollop.numerics.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Spheres:
+    centers: Floats  # (n, 3) m, y up
+    radii: Floats  # (n,) m
+    colors: Floats  # (n, 3) red, green and blue from 0 to 1
+
+
+@dataclass(frozen=True)
+class Links:
+    ends: Floats  # (n, 2, 3) m
+    radii: Floats
+    colors: Floats
+
+
+@dataclass(frozen=True)
+class Frame:
+    time: float  # s
+    center: Floats  # (3,) the centre of mass, for a camera to follow
+    layers: dict[str, Spheres | Links]
+    contacts: Floats  # (n, 3) where the creature touches the ground

@@ -1,0 +1,119 @@
+"""What a world must do. A world knows genomes and bodies, and nothing of selection.
+
+A genome is `bytes` everywhere outside its world, so that any genome can be stored and compared.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import msgspec
+import numpy as np
+
+from lollop.numerics.arrays import Bools, Floats, Ints, Keys
+from lollop.numerics.streams import Stream
+from lollop.worlds.frame import Frame
+from lollop.worlds.status import Status
+
+
+class Trait(NamedTuple):
+    name: str
+    unit: str
+    meaning: str
+
+
+class Mutation(NamedTuple):
+    kind: int  # an index into the world's `mutation_kinds`
+    place: int  # the token of the parent at which it struck
+
+
+class Child(NamedTuple):
+    genome: bytes
+    mutations: Sequence[Mutation] = ()
+
+
+@dataclass(frozen=True)
+class Results:
+    """How some creatures did, a row each."""
+
+    status: Ints  # (n,) of Status
+    traits: Floats  # (n, traits), always finite
+
+    @classmethod
+    def joined(cls, parts: Sequence["Results"]) -> "Results":
+        statuses, traits = [part.status for part in parts], [part.traits for part in parts]
+        return cls(np.concatenate(statuses), np.concatenate(traits))
+
+    @property
+    def ok(self) -> Bools:
+        ok: Bools = self.status == Status.OK
+        return ok
+
+    def take(self, rows: Ints) -> "Results":
+        return Results(self.status[rows], self.traits[rows])
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Analysis uses `clean` and selection `jittered`. Without noise they are the same."""
+
+    clean: Results
+    jittered: Results
+
+
+class Simulation(Protocol):
+    """One creature's evaluation, taken a step at a time by the same kernel."""
+
+    @property
+    def time_step(self) -> float: ...
+
+    @property
+    def steps(self) -> int:
+        """The length of the whole evaluation."""
+
+    @property
+    def step(self) -> int:
+        """The steps taken so far."""
+
+    def advance(self, steps: int) -> None:
+        """Go on, but not past the end."""
+
+    def snapshot(self) -> object: ...
+
+    def restore(self, snapshot: object) -> None: ...
+
+    def frame(self) -> Frame: ...
+
+    def finish(self) -> Results:
+        """Go on to the end, and measure."""
+
+
+class World(Protocol):
+    """Making one imports no numba; only `evaluate` and `start` do."""
+
+    model_version: ClassVar[int]  # raised by any change that alters results
+    settings_type: ClassVar[type[msgspec.Struct]]  # each field is a table of the settings file
+    default_preset: ClassVar[str]  # the base of a settings file that names none
+    duration_setting: ClassVar[str]  # the key that holds an evaluation's length in seconds
+    traits: ClassVar[tuple[Trait, ...]]
+    mutation_kinds: ClassVar[tuple[str, ...]]
+
+    def __init__(self, settings: Any) -> None: ...
+
+    def founder(self, stream: Stream) -> bytes: ...
+
+    def breed(self, parents: Sequence[bytes], stream: Stream) -> Child:
+        """The child of one or two parents."""
+
+    def evaluate(self, genomes: Sequence[bytes], jitter_keys: Keys, threads: int) -> Evaluation:
+        """A row a genome. No row depends on the others, or on `threads`."""
+
+    def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation: ...
+
+    def tokens(self, genome: bytes) -> list[bytes]:
+        """The units that edit distance counts. Joined, they are the genome."""
+
+    def to_text(self, genome: bytes) -> str: ...
+
+    def from_text(self, text: str, source: str) -> bytes:
+        """The inverse of `to_text`. Errors begin with `source` and the line."""

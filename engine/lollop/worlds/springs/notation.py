@@ -1,0 +1,103 @@
+"""Genomes as text: an instruction a line, such as `split-dup(0.1, 0.5, -0.3)` or `pop`."""
+
+import re
+
+from lollop.errors import DamagedFileError, InputError
+from lollop.text import choose, plain, quoted
+from lollop.worlds.springs.language import (
+    INSTRUCTION,
+    MAX_GENOME_LENGTH,
+    NAMES,
+    OPS_BY_NAME,
+    STACKS,
+    TAKES,
+    Op,
+    Parameter,
+    Takes,
+    instruction,
+    spelling,
+)
+
+_LINE = re.compile(r"([\w-]+)(?:\(([^()]*)\))?")
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_NAMES_BY_SPELLING = {spelling(name): name for name in NAMES}
+_ALLOWED = {
+    Takes.NOTHING: (Parameter.NONE,),
+    Takes.VECTOR: (Parameter.VECTOR,),
+    Takes.STACK: STACKS,
+    Takes.STACK_OR_NOTHING: (*STACKS, Parameter.NONE),
+    Takes.VECTOR_OR_NAME: (*NAMES, Parameter.VECTOR),
+}
+_ADVICE = {
+    Takes.NOTHING: "no parameter. Write just {0}",
+    Takes.VECTOR: "a vector, as in {0}(0.1, 0.5, -0.3)",
+    Takes.STACK: "a stack, as in {0}(stack-b)",
+    Takes.STACK_OR_NOTHING: "a stack or nothing, as in {0}(stack-b)",
+    Takes.VECTOR_OR_NAME: "a vector or a name, as in {0}(0.1, 0.5, -0.3) or {0}(up)",
+}
+
+
+def to_text(genome: bytes) -> str:
+    if len(genome) % INSTRUCTION.size:
+        raise DamagedFileError("A stored genome ends within an instruction. Use another copy.")
+    return "".join(f"{_line(*fields)}\n" for fields in INSTRUCTION.iter_unpack(genome))
+
+
+def _line(op: int, parameter: int, x: float, y: float, z: float) -> str:
+    if op >= len(Op) or parameter not in _ALLOWED[TAKES[Op(op)]]:
+        raise DamagedFileError("A stored genome holds an unknown instruction. Use another copy.")
+    name = spelling(Op(op))
+    if parameter == Parameter.NONE:
+        return name
+    if parameter == Parameter.VECTOR:
+        return f"{name}({x!r}, {y!r}, {z!r})"
+    return f"{name}({spelling(Parameter(parameter))})"
+
+
+def from_text(text: str, source: str) -> bytes:
+    genome = []
+    for number, line in enumerate(plain(text).split("\n"), 1):
+        code = line.partition("#")[0].strip().removesuffix(";").strip()
+        if not code:
+            continue
+        try:
+            if len(genome) == MAX_GENOME_LENGTH:
+                raise InputError(f"A genome holds {MAX_GENOME_LENGTH:,} instructions at most.")
+            genome.append(_parse(code))
+        except InputError as error:
+            raise InputError(f"{source}, line {number}: {error}") from None
+    return b"".join(genome)
+
+
+def _parse(code: str) -> bytes:
+    head, bracket, tail = code.partition("(")
+    match = _LINE.fullmatch(head.strip() + bracket + tail)
+    if not match:
+        raise InputError(
+            f"Cannot read {quoted(code)}. Write one instruction a line, as in split(0, 1, 0)."
+        )
+    op = OPS_BY_NAME[choose(match[1], OPS_BY_NAME, "instruction")]
+    parts = [part.strip() for part in (match[2] or "").split(",")]
+    vector: list[float] = []
+    if parts == [""]:
+        parameter = Parameter.NONE
+    elif len(parts) == 1 and parts[0][0].isalpha():
+        parameter = _NAMES_BY_SPELLING[choose(parts[0], _NAMES_BY_SPELLING, "parameter")]
+    else:
+        parameter = Parameter.VECTOR
+    if parameter not in _ALLOWED[TAKES[op]]:
+        raise InputError(f"{spelling(op)} takes {_ADVICE[TAKES[op]].format(spelling(op))}.")
+    if parameter == Parameter.VECTOR:
+        if len(parts) != 3:
+            raise InputError(
+                f"A vector is three numbers with commas between, as in (0.1, 0.5, -0.3), "
+                f"not {quoted(match[2])}."
+            )
+        vector = [_component(part) for part in parts]
+    return instruction(op, parameter, *vector)
+
+
+def _component(text: str) -> float:
+    if not _NUMBER.fullmatch(text) or not -1.0 <= float(text) <= 1.0:
+        raise InputError(f"A vector's components are numbers from -1 to 1, not {quoted(text)}.")
+    return float(text)

@@ -1,0 +1,87 @@
+"""One creature's evaluation, a step at a time."""
+
+from typing import Any
+
+import numpy as np
+
+from lollop.numerics.arrays import Floats
+from lollop.numerics.lanes import native_width
+from lollop.worlds.frame import Frame, Links, Spheres
+from lollop.worlds.interface import Results
+from lollop.worlds.springs.batch import Batch, Entrant
+from lollop.worlds.springs.builder import Body
+from lollop.worlds.springs.evaluation import NO_POSES, Phenotype
+from lollop.worlds.springs.poses import BLOW_UP
+from lollop.worlds.springs.settings import SpringsSettings
+from lollop.worlds.springs.traits import judge
+
+POINT_RADIUS, SPRING_RADIUS = 0.06, 0.015  # m; for drawing only
+CONTACT_HEIGHT = 0.005  # m; a resting point hops by a tenth of this
+POINT_COLOR = (0.95, 0.80, 0.35)
+# From squeezed to half its length as built, through unchanged, to stretched by half.
+STRETCHES = (0.5, 1.0, 1.5)
+STRETCH_COLORS = np.array([(0.25, 0.55, 1.00), (0.80, 0.82, 0.85), (1.00, 0.35, 0.25)])
+
+_NO_BODY = Body(np.zeros((0, 3)), np.zeros((0, 2), np.int64), np.zeros(0), np.zeros((0, 3)))
+
+
+class SpringsSimulation:
+    def __init__(
+        self, genome: bytes, phenotype: Phenotype, jitter_key: int | None, settings: SpringsSettings
+    ) -> None:
+        self.time_step, self.steps = settings.physics.time_step, settings.physics.steps
+        self.step = 0
+        self._settings = settings
+        self._sizes = np.array([phenotype.sizes(genome)])
+        self._body = phenotype.body or _NO_BODY
+        self._batch = None
+        if phenotype.rig:
+            entrant = Entrant(phenotype.rig, jitter_key)
+            self._batch = Batch([entrant], settings.physics, native_width())
+
+    def advance(self, steps: int) -> None:
+        self.step = min(self.step + max(steps, 0), self.steps)
+        if self._batch:
+            self._batch.advance(self.step - self._batch.step)
+
+    def snapshot(self) -> object:
+        return self.step, self._batch.snapshot() if self._batch else None
+
+    def restore(self, snapshot: Any) -> None:
+        self.step, saved = snapshot
+        if self._batch:
+            self._batch.restore(saved)
+
+    def finish(self) -> Results:
+        self.step = self.steps
+        poses = self._batch.finish() if self._batch else NO_POSES[None]
+        return judge(poses, self._sizes, self._settings)
+
+    def frame(self) -> Frame:
+        body = self._body
+        points = _drawable(self._batch.positions(0) if self._batch else body.points)
+        ends = points[body.ends]
+        built = _lengths(_drawable(body.points)[body.ends])
+        stretch = np.divide(_lengths(ends), built, out=np.ones(len(built)), where=built > 0)
+        colors = [np.interp(stretch, STRETCHES, channel) for channel in STRETCH_COLORS.T]
+        count = len(points)
+        return Frame(
+            time=self.step * self.time_step,
+            center=points.sum(axis=0) / max(count, 1),
+            layers={
+                "springs": Links(ends, np.full(len(ends), SPRING_RADIUS), np.column_stack(colors)),
+                "points": Spheres(
+                    points, np.full(count, POINT_RADIUS), np.tile(POINT_COLOR, (count, 1))
+                ),
+            },
+            contacts=points[points[:, 1] < CONTACT_HEIGHT],
+        )
+
+
+def _drawable(points: Floats) -> Floats:
+    return np.clip(np.nan_to_num(points), -BLOW_UP, BLOW_UP)
+
+
+def _lengths(ends: Floats) -> Floats:
+    lengths: Floats = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
+    return lengths

@@ -1,0 +1,63 @@
+"""The springs world, as the rest of lollop sees it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from lollop.numerics.arrays import Keys
+from lollop.numerics.streams import Stream
+from lollop.worlds.interface import Child, Evaluation, Simulation, Trait
+from lollop.worlds.springs import language, notation
+from lollop.worlds.springs.mutation import Mutator
+from lollop.worlds.springs.settings import MUTATION_KINDS, SpringsSettings
+
+if TYPE_CHECKING:
+    from lollop.worlds.springs.evaluation import Evaluator
+
+
+class SpringsWorld:
+    model_version = 1
+    settings_type = SpringsSettings
+    default_preset = "thesis"
+    duration_setting = "physics.seconds"
+    mutation_kinds = MUTATION_KINDS
+    traits = (
+        Trait("distance", "m", "travel of the centre of mass along the ground, start to end"),
+        Trait("late_distance", "m", "the same over the second half"),
+        Trait("height", "m", "from the lowest point to the highest, at the end"),
+        Trait("center_height", "m", "of the centre of mass above the lowest point, at the end"),
+        Trait("upright", "", "1 if it kept enough of both heights, else 0"),
+        Trait("points", "", "in the body"),
+        Trait("springs", "", "in the body"),
+        Trait("genome_length", "", "in instructions"),
+    )
+
+    tokens = staticmethod(language.instructions)
+    to_text = staticmethod(notation.to_text)
+    from_text = staticmethod(notation.from_text)
+
+    def __init__(self, settings: SpringsSettings) -> None:
+        self._settings = settings
+        self._mutator = Mutator(settings)
+
+    def founder(self, stream: Stream) -> bytes:
+        return b""
+
+    def breed(self, parents: Sequence[bytes], stream: Stream) -> Child:
+        """The thesis has no crossover, so a second parent passes nothing on."""
+        return self._mutator.mutate(parents[0], stream)
+
+    def evaluate(self, genomes: Sequence[bytes], jitter_keys: Keys, threads: int) -> Evaluation:
+        return self._evaluator.evaluate(genomes, jitter_keys, threads)
+
+    def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
+        from lollop.worlds.springs.simulation import SpringsSimulation
+
+        (phenotype,) = self._evaluator.phenotypes([genome])
+        return SpringsSimulation(genome, phenotype, jitter_key, self._settings)
+
+    @cached_property
+    def _evaluator(self) -> "Evaluator":
+        from lollop.worlds.springs.evaluation import Evaluator  # it imports numba
+
+        return Evaluator(self._settings)

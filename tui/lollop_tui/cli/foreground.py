@@ -1,0 +1,83 @@
+"""Running an engine in this process, until it is done or asked to stop."""
+
+import contextlib
+import os
+import shlex
+import signal
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import click
+
+from lollop.errors import SaveError
+from lollop.run.engine import Engine
+from lollop.store.reader import RunReader
+from lollop.text import printable
+from lollop_tui.cli.output import notify
+from lollop_tui.cli.progress import progress_display
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def run_to_the_end(open_engine: Callable[[], Engine]) -> int:
+    """Gives the exit status."""
+    with open_engine() as engine:
+        path, settings = engine.path, engine.settings
+        if engine.finished:
+            notify(f"{path} is finished. To extend it, give a larger total with --generations.")
+            return 0
+        with _catching_signals(path) as caught:
+            notify(
+                f"{path}: seed {settings.seed}, population {settings.values['population']}, "
+                f"generations {engine.generation} to {settings.generations - 1}"
+            )
+            try:
+                with progress_display(engine.generation, settings.generations) as report:
+                    while not engine.finished and not caught:
+                        report(engine.step())
+            except SaveError as error:
+                error.add_note(f"All finished generations are safe. {_resume_advice(path)}")
+                raise
+        if not engine.finished:
+            notify(f"Stopped with {engine.generation} generations saved. {_resume_advice(path)}")
+            return 128 + caught[0]
+    summary = RunReader(path, thorough=False).summary(settings.generations - 1)
+    notify(
+        f"Finished. The best is {summary.best_id}, with fitness {summary.best.fitness:.6g}. "
+        f"To see it: lollop show {_argument(path)}"
+    )
+    click.echo(printable(str(path)))
+    return 0
+
+
+def _argument(path: Path) -> str:
+    return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
+
+
+def _resume_advice(path: Path) -> str:
+    return f"To go on: lollop resume {_argument(path)}"
+
+
+@contextlib.contextmanager
+def _catching_signals(path: Path) -> Iterator[list[int]]:
+    """The first signal lets the generation finish. A second gives it up."""
+    caught: list[int] = []
+
+    def handle(number: int, _: object) -> None:
+        caught.append(number)
+        if len(caught) > 1 and number != signal.SIGHUP:  # a hang-up often comes twice
+            # An exception could be swallowed inside the compiler, and dying loses nothing saved.
+            with contextlib.suppress(OSError):
+                cursor = "\x1b[?25h\n" if os.isatty(2) else ""
+                os.write(2, f"{cursor}Stopped. {printable(_resume_advice(path))}\n".encode())
+            os._exit(128 + number)
+
+    # Under nohup a hang-up is ignored, and must stay so.
+    nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+    numbers = [number for number in STOP_SIGNALS if not (nohup and number == signal.SIGHUP)]
+    before = {number: signal.signal(number, handle) for number in numbers}
+    try:
+        yield caught
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,47 @@
+"""`lollop ls` and `lollop presets`."""
+
+import click
+
+from lollop.presets import preset_names, preset_path, preset_purpose
+from lollop_tui.cli.output import json_option, notify, print_json, print_table
+
+
+@click.command()
+@json_option
+def ls(as_json: bool) -> None:
+    """List the runs in the saves folder."""
+    from lollop.store.saves import list_runs, saves_folder
+
+    runs = list_runs()
+    if as_json:
+        print_json(runs)
+    elif not runs:
+        notify(f"There are no runs in {saves_folder()} yet. Start one: lollop run quick")
+    else:
+        rows = [
+            (
+                run.name,
+                run.world,
+                run.state,
+                f"{run.generations}/{run.planned_generations}" if run.world else None,
+                None if run.best_fitness is None else f"{run.best_fitness:.2f}",
+            )
+            for run in runs
+        ]
+        print_table(rows, ("name", "world", "state", "generations", "best"), right=(3, 4))
+        for run in runs:
+            if run.problem:
+                notify(run.problem)
+
+
+@click.command()
+@click.argument("name", required=False)
+def presets(name: str | None) -> None:
+    """List the presets, or print one as TOML with every setting explained."""
+    if name is None:
+        print_table([(preset, preset_purpose(preset)) for preset in preset_names()])
+        return
+    from lollop.run.settings import load_settings
+
+    settings = load_settings(preset_path(name))
+    click.echo(settings.to_toml([preset_purpose(name)], with_seed=False), nl=False)

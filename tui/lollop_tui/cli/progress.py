@@ -1,0 +1,69 @@
+"""Showing a run's progress: a bar on a terminal, and plain lines elsewhere."""
+
+import contextlib
+import math
+import os
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from lollop.store.generation import Generation
+from lollop_tui.cli.output import clock, notify
+
+SECONDS_BETWEEN_LINES = 5.0
+RECENT_GENERATIONS = 20  # bodies grow, so only recent times predict the rest
+
+
+@contextlib.contextmanager
+def progress_display(done: int, total: int) -> Iterator[Callable[[Generation], None]]:
+    """Gives the function to call with each finished generation."""
+    finish_times: deque[float] = deque(maxlen=RECENT_GENERATIONS + 1)
+
+    def status(generation: Generation) -> str:
+        finish_times.append(time.monotonic())
+        measures = generation.measures
+        text = f"best {measures['best_fitness']:.2f}  mean {measures['mean_fitness']:.2f}"
+        remaining = total - generation.number - 1
+        if len(finish_times) < 2 or not remaining:
+            return text
+        pace = (finish_times[-1] - finish_times[0]) / (len(finish_times) - 1)
+        return f"{text}  {clock(pace * remaining)} left"
+
+    on_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    with _bar(done, total) if on_terminal else contextlib.nullcontext(_lines(total)) as show:
+        yield lambda generation: show(generation.number + 1, status(generation))
+
+
+def _lines(total: int) -> Callable[[int, str], None]:
+    last_shown = -math.inf
+
+    def show(done: int, status: str) -> None:
+        nonlocal last_shown
+        if done == total or time.monotonic() - last_shown >= SECONDS_BETWEEN_LINES:
+            last_shown = time.monotonic()
+            notify(f"{done}/{total} generations  {status}")
+
+    return show
+
+
+@contextlib.contextmanager
+def _bar(done: int, total: int) -> Iterator[Callable[[int, str], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (
+        BarColumn(bar_width=None),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}", markup=False),
+    )
+    console = Console(stderr=True)
+    bar = Progress(*columns, console=console, refresh_per_second=4, redirect_stdout=False)
+    task = bar.add_task("", completed=done, total=total)
+    bar.start()
+    try:
+        yield lambda done, status: bar.update(task, completed=done, description=status)
+    finally:
+        with contextlib.suppress(OSError):  # the terminal may have hung up
+            bar.stop()

@@ -1,0 +1,108 @@
+"""`lollop show`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from lollop_tui.cli.output import cell, clock, json_option, notify, print_json, print_table
+
+if TYPE_CHECKING:
+    from lollop.store.reader import RunReader
+    from lollop.store.records import Outcome
+
+
+def open_reader(name: str) -> "RunReader":
+    from lollop.store.reader import RunReader
+    from lollop.store.saves import find_file
+
+    reader = RunReader(find_file(name))
+    if reader.damage:
+        notify(reader.damage)
+    return reader
+
+
+def flat(outcome: "Outcome") -> dict[str, Any]:
+    traits = {
+        name: int(value) if value.is_integer() else value for name, value in outcome.traits.items()
+    }
+    return {"status": outcome.status, "fitness": outcome.fitness, **traits}
+
+
+def with_units(values: dict[str, Any], units: dict[str, str]) -> list[tuple[str, str]]:
+    return [
+        (name, f"{cell(value)} {units.get(name, '')}".strip()) for name, value in values.items()
+    ]
+
+
+@click.command()
+@click.argument("name", metavar="RUN")
+@click.argument("who", required=False)
+@json_option
+def show(name: str, who: str | None, as_json: bool) -> None:
+    """Describe a run and its best, or one individual and its genome."""
+    reader = open_reader(name)
+    if who is None:
+        _show_run(reader, as_json)
+    else:
+        _show_individual(reader, who, as_json)
+
+
+def _show_run(reader: "RunReader", as_json: bool) -> None:
+    from lollop.store.saves import describe
+
+    listing, done = describe(reader), reader.generations
+    last = reader.summary(done - 1) if done else None
+    best = {"id": last.best_id, **flat(last.best)} if last else None
+    facts = {
+        "individuals": reader.born_by(done - 1),
+        "seconds": sum(reader.summary(generation).seconds for generation in range(done)),
+        "mrca": last.mrca_id if last else None,
+        "digest": last.digest if last else None,
+    }
+    if as_json:
+        made = {"created": reader.header.created, "model_version": reader.header.model_version}
+        print_json(msgspec.structs.asdict(listing) | made | facts | {"best": best})
+        return
+    print_table(
+        [
+            ("run", listing.path),
+            ("world", f"{listing.world}, from {reader.header.name}, seed {listing.seed}"),
+            ("state", f"{listing.state}, {done} of {listing.planned_generations} generations"),
+            ("born", f"{facts['individuals']:,} in {clock(facts['seconds'])}"),  # type: ignore[arg-type]
+            ("digest", facts["digest"]),
+        ]
+    )
+    if best:
+        click.secho(f"\nThe best of generation {done - 1}", bold=True)
+        print_table(with_units(best, reader.header.traits))
+
+
+def _show_individual(reader: "RunReader", who: str, as_json: bool) -> None:
+    from lollop.run.exports import genome_text
+    from lollop.selection.interface import NOBODY
+    from lollop.store.history import History
+
+    history = History(reader)
+    creature, genome = history.creature(who), genome_text(history, who)
+    birth, row = history.birth(creature.id)
+    parents = [parent for parent in birth.parents[row].tolist() if parent != NOBODY]
+    mutations = [
+        {"kind": reader.header.mutation_kinds[kind], "place": place}
+        for kind, place in birth.mutations.by_birth()[row]
+    ]
+    clean, jittered = flat(creature.clean), flat(creature.jittered)
+    identity = {"id": creature.id, "generation": creature.generation}
+    if as_json:
+        rest = {"parents": parents, "mutations": mutations, "jittered": jittered, "genome": genome}
+        print_json(identity | clean | rest)
+        return
+    changes = ", ".join(f"{each['kind']} at {each['place']}" for each in mutations)
+    descent = {"parents": ", ".join(map(str, parents)) or "none", "mutations": changes or "none"}
+    print_table(list((identity | descent).items()))
+    click.echo()
+    units = reader.header.traits
+    columns = zip(with_units(clean, units), with_units(jittered, units), strict=True)
+    print_table([(*left, right) for left, (_, right) in columns], ("", "clean", "jittered"))
+    click.secho("\nGenome", bold=True)
+    click.echo(genome or "(empty)\n", nl=False)
