@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 
-class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Table(msgspec.Struct, forbid_unknown_fields=True):
     """Its `__post_init__` may raise `SettingError` for values that contradict each other."""
 
 

@@ -44,7 +44,7 @@ class Offspring:
         return cls(effects, np.array(differs, bool) | (effects == NO_PARENT), mutations)
 
     def measures(self, kinds: Sequence[str]) -> dict[str, float | int | None]:
-        """Shares of the offspring; then, by kind, how many mutations fell in offspring like that."""
+        """Shares of the offspring; then the mutations of each kind, by their carrier's effect."""
         effects = self.effects[self.effects != NO_PARENT]
         shares = np.bincount(effects, minlength=len(EFFECTS)) / max(len(effects), 1)
         measures: dict[str, float | int | None] = dict(zip(EFFECTS, shares.tolist(), strict=True))

@@ -58,7 +58,7 @@ class _LanesType(types.Type):  # type: ignore[misc]
         return builder.extract_value(value, index) if self.rows > 1 else value
 
 
-@register_model(_LanesType)  # type: ignore[untyped-decorator]
+@register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _LanesType) -> None:
         row = kind.row_type()

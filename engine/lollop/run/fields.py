@@ -43,11 +43,11 @@ class Field:
 @functools.cache
 def fields_of(table: type[msgspec.Struct], prefix: str = "") -> dict[str, Field]:
     """A table's settings by dotted key, those of its inner tables included."""
-    found = {}
+    found: dict[str, Field] = {}
     for field in msgspec.structs.fields(table):
         key = prefix + field.name
-        if isinstance(field.default, msgspec.Struct):
-            found |= fields_of(type(field.default), f"{key}.")
+        if _is_table(field.type):
+            found |= fields_of(field.type, f"{key}.")
         else:
             found[key] = Field(key, field.type, field.default)
     return found
@@ -57,12 +57,16 @@ def fill(table: type[msgspec.Struct], values: dict[str, Any], prefix: str = "") 
     """The table, from checked values by dotted key."""
     return table(
         **{
-            field.name: fill(type(field.default), values, f"{prefix}{field.name}.")
-            if isinstance(field.default, msgspec.Struct)
+            field.name: fill(field.type, values, f"{prefix}{field.name}.")
+            if _is_table(field.type)
             else values[prefix + field.name]
             for field in msgspec.structs.fields(table)
         }
     )
+
+
+def _is_table(annotation: Any) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, msgspec.Struct)
 
 
 def _read_typed(text: str, kind: Any) -> Any:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
+import msgspec
+
 from lollop.errors import InputError, SettingError
 from lollop.run.fields import Field, fields_of, fill
 from lollop.run.formula import Formula
@@ -34,7 +36,7 @@ class _General(Table):
         int, about("How many to run; they are numbered from 0.", ge=1, le=MAX_GENERATIONS)
     ] = 500
     fitness: Annotated[str, about("A formula over the world's traits.")] = "0"
-    selection: _SchemeChoice = _SchemeChoice()
+    selection: _SchemeChoice = msgspec.field(default_factory=_SchemeChoice)
 
 
 @dataclass(frozen=True)

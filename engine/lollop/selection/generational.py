@@ -54,4 +54,4 @@ def spin_wheel(weights: Floats, count: int, stream: Stream) -> Ints:
     totals = np.cumsum(weights)  # in order, unlike np.sum
     if totals[-1] == 0.0:
         return stream.integers(len(weights), count)
-    return (totals / totals[-1]).searchsorted(stream.uniforms(count), side="right")
+    return np.searchsorted(totals / totals[-1], stream.uniforms(count), side="right")

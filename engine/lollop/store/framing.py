@@ -144,7 +144,7 @@ def is_torn(fd: int, offset: int) -> bool:
         )
     if record.end <= end:
         return False
-    # A damaged size also points past the end. Then the rest is a whole body, or holds later records.
+    # A damaged size also points past the end. Then the rest is a whole body, or holds records.
     rest = os.pread(fd, max(0, end - record.body_start), record.body_start)
     later = (_OPENINGS[kind] for kind in (Kind.GENERATION, Kind.CHANGE))
     return zlib.crc32(rest, record.number) != record.checksum and not any(o in rest for o in later)

@@ -122,7 +122,7 @@ class Generation:
             (members.fitness, members.alive.shape),
             (members.jittered_fitness, members.alive.shape),
         ]
-        ranges = [
+        ranges: list[tuple[Ints, Ints | int]] = [
             (mutations.kinds, mutation_kinds),
             (self.snapshot.rows, self.snapshot.lengths.size),
         ]

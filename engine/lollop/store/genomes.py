@@ -31,20 +31,11 @@ class Edits:
         children: Sequence[bytes],
         tokens: Callable[[bytes], list[bytes]],
     ) -> "Edits":
-        from rapidfuzz.distance import Levenshtein  # readers do without it
-
         counts, splices, inserted = [], [], []
         for parent, child in zip(parents, children, strict=True):
-            own = []
-            if parent != child:
-                old, new = tokens(parent), tokens(child)
-                for tag, a, b, c, d in Levenshtein.opcodes(old, new).as_list():
-                    if tag != "equal":
-                        own.append(
-                            (len(b"".join(old[:a])), len(b"".join(old[a:b])), b"".join(new[c:d]))
-                        )
-                if _spliced(parent, own) != child:  # rapidfuzz compares tokens by their hashes
-                    own = [(0, len(parent), child)]
+            own = [] if parent == child else _differences(tokens(parent), tokens(child))
+            if _spliced(parent, own) != child:  # rapidfuzz compares tokens by their hashes
+                own = [(0, len(parent), child)]
             counts.append(len(own))
             splices += [(offset, removed, len(data)) for offset, removed, data in own]
             inserted += [data for _, _, data in own]
@@ -57,7 +48,11 @@ class Edits:
     def apply(self, row: int, parent: bytes) -> bytes:
         rows, starts = self._offsets
         own = [
-            (*self.splices[n, :2].tolist(), self.inserted[starts[n] : starts[n + 1]].tobytes())
+            (
+                self.splices[n, 0],
+                self.splices[n, 1],
+                bytes(self.inserted[starts[n] : starts[n + 1]]),
+            )
             for n in range(rows[row], rows[row + 1])
         ]
         return _spliced(parent, own)
@@ -67,8 +62,19 @@ class Edits:
         return offsets(self.counts), offsets(self.splices[:, 2])
 
 
+def _differences(old: list[bytes], new: list[bytes]) -> list[tuple[int, int, bytes]]:
+    from rapidfuzz.distance import Levenshtein  # readers do without it
+
+    return [
+        (len(b"".join(old[:a])), len(b"".join(old[a:b])), b"".join(new[c:d]))
+        for tag, a, b, c, d in Levenshtein.opcodes(old, new).as_list()
+        if tag != "equal"
+    ]
+
+
 def _spliced(parent: bytes, splices: Sequence[tuple[int, int, bytes]]) -> bytes:
-    pieces, copied = [], 0
+    pieces: list[bytes] = []
+    copied = 0
     for offset, removed, data in splices:
         pieces += parent[copied:offset], data
         copied = offset + removed

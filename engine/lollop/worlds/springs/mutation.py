@@ -88,7 +88,7 @@ class Mutator:
 
 
 def _struck_places(length: int, chance: float, stream: Stream) -> Iterator[int]:
-    """Each place with the given chance, at one draw for each place struck and not for each place."""
+    """Each place with the given chance. It costs a draw for each place struck, not for all."""
     spared = 1.0 - chance
     threshold, all_spared = stream.uniform(), 1.0
     for place in range(length):

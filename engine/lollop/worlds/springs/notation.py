@@ -55,7 +55,7 @@ def _line(op: int, parameter: int, x: float, y: float, z: float) -> str:
 
 
 def from_text(text: str, source: str) -> bytes:
-    genome = []
+    genome: list[bytes] = []
     for number, line in enumerate(plain(text).split("\n"), 1):
         code = line.partition("#")[0].strip().removesuffix(";").strip()
         if not code:

@@ -26,7 +26,8 @@ def measure_poses(points: Records, origin: Records, point_counts: Ints, poses: F
                 value = np.float64(point.position[axis, lane])
                 low[axis], high[axis] = min(low[axis], value), max(high[axis], value)
                 total += value
-                sound &= abs(value) < BLOW_UP and abs(point.displacement[axis, lane]) < BLOW_UP
+                if not (abs(value) < BLOW_UP and abs(point.displacement[axis, lane]) < BLOW_UP):
+                    sound = False  # as for a NaN, which compares false
             mean[axis] = total / count
         width, height, depth = high[0] - low[0], high[1] - low[1], high[2] - low[2]
         pose = poses[lane]

@@ -30,7 +30,7 @@ class Rig(NamedTuple):
     pairs: Floats  # (pairs, 3): Σk in N/m, ΣkL in N, the main wave's amplitude in N
     drive_keys: Ints  # pair key · WAVE_RADIX + wave
     drives: Floats  # (drives,) N
-    waves: Floats  # (waves, 3), the main one first: sine, cosine half a step ahead, 2 sin(rate · dt / 2)
+    waves: Floats  # (waves, 3), main first: sine, cosine half a step on, 2 sin(rate · dt / 2)
     topology: int  # a bit for each pair
 
 

@@ -3,6 +3,8 @@
 import math
 from typing import Annotated
 
+from msgspec import field
+
 from lollop.errors import InputError, SettingError
 from lollop.schema import Table, about
 from lollop.text import choose
@@ -74,7 +76,7 @@ class MutationRates(Table):
         total = math.fsum(self.shares())
         if abs(total - 1.0) > 1e-6:
             raise SettingError(
-                f"The shares of {', '.join(MUTATION_KINDS)} add up to {total:g}. Make them total 1.",
+                f"The shares of {', '.join(MUTATION_KINDS)} total {total:g}. Make it 1.",
                 *(f"mutation.{kind}" for kind in MUTATION_KINDS),
             )
 
@@ -158,8 +160,8 @@ class Limits(Table):
 
 
 class SpringsSettings(Table):
-    language: Language = Language()
-    mutation: MutationRates = MutationRates()
-    physics: Physics = Physics()
-    upright: Upright = Upright()
-    limits: Limits = Limits()
+    language: Language = field(default_factory=Language)
+    mutation: MutationRates = field(default_factory=MutationRates)
+    physics: Physics = field(default_factory=Physics)
+    upright: Upright = field(default_factory=Upright)
+    limits: Limits = field(default_factory=Limits)

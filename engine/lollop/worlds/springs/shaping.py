@@ -154,7 +154,7 @@ def _delete_point(bench: Bench, point: int) -> None:
 def _other_end(bench: Bench, spring: int, point: int) -> int:
     """NO_POINT if the spring does not end at `point`."""
     first, second = bench.ends[spring, 0], bench.ends[spring, 1]
-    return second if first == point else first if second == point else NO_POINT  # type: ignore[no-any-return]
+    return second if first == point else first if second == point else NO_POINT
 
 
 @compiled

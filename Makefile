@@ -1,0 +1,33 @@
+# `make run` and `make test` set up all that they need, inside this folder and without root.
+# Written for make 3.81, which macOS ships.
+
+PYTHON ?= python3
+OWN_UV := .tools/bin/uv
+UV := $(if $(shell command -v uv 2>/dev/null),uv,$(OWN_UV))
+NEEDS_UV := $(filter $(OWN_UV),$(UV))
+
+.PHONY: run test check install benchmark
+
+# For other settings: make run ARGS="quick --seed 1"
+run: $(NEEDS_UV)
+	$(UV) sync --quiet --locked --no-dev --inexact
+	.venv/bin/lollop run $(ARGS)
+
+test: $(NEEDS_UV)
+	$(UV) run --locked pytest $(ARGS)
+
+check: $(NEEDS_UV)
+	$(UV) run --locked ruff check .
+	$(UV) run --locked ruff format --check .
+	$(UV) run --locked mypy
+	$(UV) run --locked lint-imports
+
+# Puts `lollop` in ~/.local/bin. uv says so if that folder is not on the PATH.
+install: $(NEEDS_UV)
+	$(UV) tool install --reinstall-package lollop .
+
+benchmark: $(NEEDS_UV)
+	$(UV) run --locked python -m benchmarks.speed $(ARGS)
+
+$(OWN_UV):
+	$(PYTHON) .ci/get_uv.py .tools

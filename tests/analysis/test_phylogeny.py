@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from lollop.analysis.phylogeny import LivingTree
+from lollop.numerics.streams import Stream
+from lollop.run.settings import load_settings
+from lollop.selection.interface import NOBODY, Candidates
+
+
+def line_of(individual, parents):
+    while individual != NOBODY:
+        yield individual
+        individual = parents[individual]
+
+
+def test_the_mrca_with_survivors_newcomers_and_deaths_within_a_generation():
+    rng, tree, parents, living, outcomes = np.random.default_rng(1), LivingTree(), [], [], set()
+    for generation in range(400):
+        born = np.arange(len(parents), len(parents) + 4)
+        for child in born.tolist():
+            parents.append(int(rng.choice(living)) if living and rng.random() > 0.02 else NOBODY)
+            living.append(child)
+        living = sorted(rng.choice(living, min(6, len(living)), replace=False).tolist())
+        tree.grow(generation, born, np.array(parents[-4:]), np.array(living))
+        common = set.intersection(*(set(line_of(each, parents)) for each in living))
+        assert tree.mrca() == ((max(common), max(common) // 4) if common else None)
+        outcomes.add(bool(common))
+    assert outcomes == {True, False}
+
+
+def test_without_selection_the_mrca_lies_2n_generations_back():
+    size, generations, depths = 50, 1000, []
+    scheme = load_settings("thesis", {"population": size, "selection.elites": 0}).make_scheme()
+    for seed in range(200):
+        tree, ids, stream = LivingTree(), np.arange(0), Stream.of(seed, "selection", 0)
+        for generation in range(generations):
+            equals = Candidates(ids, np.ones(len(ids)), np.ones(len(ids), bool), {})
+            ids = generation * size + np.arange(size)
+            tree.grow(generation, ids, scheme.ask(equals, stream).parents[:, 0], ids)
+        depths.append(generations - 1 - tree.mrca().generation)
+    print(f"mean depth {np.mean(depths):.1f}")
+    assert np.mean(depths) == pytest.approx(2 * size, rel=0.15)

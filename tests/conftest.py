@@ -1,0 +1,41 @@
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from lollop_tui.cli import main
+from tests.samples import small_run
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def saves(tmp_path, monkeypatch):
+    """Every test has a working folder and a saves folder of its own."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOLLOP_SAVES", str(tmp_path / "saves"))
+    monkeypatch.delenv("LOLLOP_THREADS", raising=False)
+    return tmp_path / "saves"
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """A run to read, not to change. It is long enough to hold a snapshot."""
+    return small_run(tmp_path_factory.mktemp("finished") / "whole.msgpack", generations=60)
+
+
+class Reply(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capfd):
+    def call(*arguments):
+        capfd.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return Reply(status, *capfd.readouterr())
+
+    return call

@@ -1,0 +1,120 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lollop
+from lollop.errors import InputError
+from lollop.presets import preset_names
+from lollop.run.verify import verify
+from lollop.selection import SCHEMES
+from lollop.worlds.springs.world import SpringsWorld
+from tests.samples import FOUNDER, small_run
+
+
+@pytest.fixture
+def steady(monkeypatch):
+    monkeypatch.setitem(SCHEMES, "steady", "tests.run.steady_state:SteadyState")
+
+
+def assert_sound(run, sample=50):
+    assert verify(run.path, sample, 1).problems == []
+
+
+@pytest.mark.parametrize("scheme", [*SCHEMES, "steady"])
+def test_a_resumed_run_equals_an_unbroken_one(scheme, steady):
+    settings = {"selection.scheme": scheme, "population": 8, "physics.seconds": 1}
+    whole = small_run("whole", 55, **settings)
+    small_run("pieces", 1, **settings)
+    for total in (2, 49, 50, 51, 55):
+        pieces = lollop.resume("pieces", generations=total)
+    assert pieces.digest == whole.digest
+    np.testing.assert_equal(pieces.statistics(), whole.statistics())
+    np.testing.assert_equal(pieces.individuals(), whole.individuals())
+    assert_sound(pieces)
+
+
+def test_those_who_die_within_a_generation_or_live_for_many_replay(steady):
+    run = small_run("run", 53, **{"selection.scheme": "steady", "population": 6})
+    everyone = run.individuals()
+    assert (everyone["second_parent"] >= 0).any()
+    assert (everyone["parent"][6:] == -1).any()
+    for individual in everyone["id"][::5]:
+        assert run.simulate(individual).traits["height"] == everyone["height"][individual]
+
+
+@pytest.mark.parametrize("preset", preset_names())
+def test_every_preset_runs(preset):
+    run = lollop.evolve(preset, seed=1, generations=2, population=6, start_from=FOUNDER)
+    assert run.statistics()["best_distance"][-1] > 0
+    assert_sound(run)
+
+
+@pytest.mark.parametrize("jittered", [False, True])
+def test_a_replay_is_the_evaluation(finished, jittered):
+    everyone, prefix = finished.individuals(), "jittered_" if jittered else ""
+    for individual in range(0, 1200, 37):
+        outcome = finished.simulate(individual, jittered=jittered)
+        replayed = outcome.traits | {"fitness": outcome.fitness, "status": outcome.status}
+        assert replayed == {name: everyone[prefix + name][individual] for name in replayed}
+
+
+def test_the_elite_is_an_exact_copy_of_selection_s_best_with_its_own_jitter(finished):
+    everyone = finished.individuals()
+    seen = everyone["jittered_fitness"].reshape(60, 20)
+    elites, parents = np.arange(1, 60) * 20, np.arange(59) * 20 + seen[:-1].argmax(axis=1)
+    assert everyone["parent"][elites].tolist() == parents.tolist()
+    assert [finished.genome(each) for each in elites] == [finished.genome(p) for p in parents]
+    assert (seen.ravel()[elites] != seen.ravel()[parents]).any()
+
+
+def test_changed_settings_are_recorded_and_each_individual_replays_in_its_own():
+    changes = {"physics.mass": 0.3, "fitness": "rank(height)", "population": 9}
+    small_run("run", 3)
+    run = lollop.resume("run", generations=5, settings=changes)
+    run = lollop.resume("run", generations=6)
+    everyone = run.individuals()
+    assert np.bincount(everyone["generation"]).tolist() == [20, 20, 20, 9, 9, 9]
+    assert run.statistics()["best_fitness"][-1] <= 1
+    for individual in (59, 60):
+        assert run.simulate(individual).traits["height"] == everyone["height"][individual]
+    assert_sound(run, sample=100)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"seed": 1}, "keeps its seed"),
+        ({"generations": 5}, "Give the total"),
+        ({"x": 1}, "Unknown"),
+    ],
+)
+def test_a_refused_change_leaves_the_file_alone(finished, changes, message):
+    shutil.copy(finished.path, "copy")
+    with pytest.raises(InputError, match=message):
+        lollop.resume("copy", settings=changes)
+    assert Path("copy").read_bytes() == finished.path.read_bytes()
+    assert not Path("copy.lock").exists()
+
+
+def test_a_run_starts_from_another_s_population_best_first(finished):
+    last = sorted(finished.genome(each) for each in range(1180, 1200))
+    larger = lollop.evolve(generations=1, population=40, start_from=finished.path)
+    assert sorted(larger.genome(each) for each in range(40)) == sorted(last * 2)
+    smaller = lollop.evolve(generations=1, population=1, start_from=finished.path)
+    assert smaller.genome(0) == finished.genome("best")
+
+
+def test_a_run_of_another_model_version_opens_but_does_not_resume(finished, monkeypatch, cli):
+    shutil.copy(finished.path, "old")
+    monkeypatch.setattr(SpringsWorld, "model_version", 2)
+    assert lollop.open_run("old").genome() == finished.genome()
+    assert "results may differ" in cli("simulate", "old").err
+    with pytest.raises(InputError, match=r"model version 1 .* with --from"):
+        lollop.resume("old", generations=70)
+
+
+def test_default_names_never_collide():
+    runs = [lollop.evolve(seed=3, generations=1, population=2) for _ in range(2)]
+    assert [run.path.name for run in runs] == ["thesis-3.msgpack", "thesis-3-2.msgpack"]

@@ -1,0 +1,34 @@
+"""Small runs and genomes that many tests share."""
+
+import sys
+from pathlib import Path
+
+import lollop
+from lollop.run.settings import load_settings
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "data" / "springs"
+FOUNDER = CASES / "evolved-07.genome"
+WALKER = ROOT / "saves" / "examples" / "walker.genome"
+LOLLOP = [sys.executable, "-m", "lollop_tui"]
+
+# An evolved founder and much mutation reach most of the engine within a few generations.
+SMALL = {"seed": 7, "population": 20, "physics.seconds": 3, "mutation.genome_rate": 3}
+SMALL_ARGUMENTS = ["thesis-extended", "--from", str(FOUNDER)] + [
+    f"--set={key}={value}" for key, value in SMALL.items()
+]
+
+
+def small_run(out, generations, threads=1, **settings):
+    return lollop.evolve(
+        "thesis-extended",
+        generations=generations,
+        settings=SMALL | settings,
+        start_from=FOUNDER,
+        out=out,
+        threads=threads,
+    )
+
+
+def springs_world(**tables):
+    return load_settings("thesis", tables).make_world()

@@ -1,0 +1,79 @@
+import errno
+import fcntl
+import os
+import time
+from pathlib import Path
+
+import msgspec
+import pytest
+
+import lollop
+from lollop.errors import RunInUseError
+from lollop.run.engine import Engine
+from lollop.store import lock
+
+
+@pytest.fixture
+def engine():
+    with Engine.start("thesis", {"population": 2, "generations": 3}, out=Path("run")) as engine:
+        engine.step()
+        yield engine
+
+
+@pytest.fixture(params=["works", "does nothing", "fails"])
+def flock(request, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    if request.param != "works":
+        monkeypatch.setattr(fcntl, "flock", fail if request.param == "fails" else lambda *_: None)
+
+
+def age(path):
+    past = time.time() - 2 * lock.EXPIRY_SECONDS
+    os.utime(path, (past, past))
+
+
+def test_a_second_engine_is_kept_out_by_any_name(flock, engine, cli):
+    Path("alias").symlink_to("run")
+    for command in (["resume", "run"], ["resume", "alias"], ["run", "--out", "run", "--force"]):
+        reply = cli(*command)
+        assert (reply.status, f"Another engine (process {os.getpid()}" in reply.err) == (2, True)
+    engine.step()
+    assert lollop.open_run("run").generations == 2
+
+
+def test_a_lock_from_another_host_holds_until_it_expires():
+    lollop.evolve(population=2, generations=1, out="run")
+    Path("run.lock").write_bytes(msgspec.json.encode(lock.Holder("node-7", 1, "token")))
+    with pytest.raises(RunInUseError, match="on node-7"):
+        lollop.resume("run", generations=2)
+    age("run.lock")
+    assert lollop.resume("run", generations=2).generations == 2
+
+
+def test_an_engine_that_was_taken_over_writes_no_more(monkeypatch):
+    monkeypatch.setattr(fcntl, "flock", lambda *_: None)
+    with Engine.start("thesis", {"population": 2, "generations": 3}, out=Path("run")) as old:
+        age("run.lock")
+        with Engine.resume(Path("run"), {}) as new:
+            with pytest.raises(RunInUseError, match="taken over"):
+                old.step()
+            old.__exit__()
+            new.step()
+    assert lollop.open_run("run").generations == 1
+
+
+def test_the_heartbeat_keeps_a_lock_fresh(monkeypatch):
+    monkeypatch.setattr(lock, "HEARTBEAT_SECONDS", 0.001)
+    held = lock.RunLock(Path("run"))
+    age("run.lock")
+    assert any(lock.live_holder(Path("run")) or time.sleep(0.01) for _ in range(1000))
+    held.release()
+    assert not Path("run.lock").exists()
+
+
+def test_an_engine_stops_when_its_file_is_deleted(engine):
+    Path("run").unlink()
+    with pytest.raises(RunInUseError, match="deleted"):
+        engine.step()
