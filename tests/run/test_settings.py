@@ -112,6 +112,8 @@ def test_another_scheme_leaves_the_old_one_s_settings_behind():
     assert after["selection.elites"] == 2
 
 
-def test_a_file_past_the_size_limit():
+def test_an_empty_file_and_one_past_the_size_limit():
+    with pytest.raises(InputError, match="holds no settings"):
+        load("# nothing")
     with pytest.raises(InputError, match="over 4 MB"):
         load("#" * (4 * 2**20 + 1))

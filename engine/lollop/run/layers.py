@@ -34,6 +34,8 @@ def layers_of(source: str | Path) -> list[Layer]:
             f"No preset or file is called {quoted(source)}. {suggestion(source, names)}"
         )
     layer = _read_file(path)
+    if not layer:
+        raise InputError(f'{path} holds no settings. Begin it with preset = "thesis".')
     if "preset" not in layer:
         world = normal_name(str(layer["world"].value)) if "world" in layer else ""
         base = world_type(world if world in WORLDS else next(iter(WORLDS))).default_preset

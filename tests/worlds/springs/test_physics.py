@@ -103,7 +103,7 @@ def test_a_resting_point_holds_against_a_small_force(static_friction, moves):
     assert (positions_after(body_of([(0, 0, 0)]), 1, **settings)[0, 0] != 0) == moves
 
 
-def test_a_body_far_from_the_origin_moves_like_one_near_it():
+def test_the_origin_follows_a_body_that_has_gone_far():
     near = random_body(np.random.default_rng(4))
     drifts = []
     for shift in (0, 4096):

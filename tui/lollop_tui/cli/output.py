@@ -7,7 +7,6 @@ import unicodedata
 from collections.abc import Collection, Sequence
 
 import click
-import msgspec
 
 from lollop.text import printable
 
@@ -35,6 +34,8 @@ class NoticeHandler(logging.Handler):
 
 def print_json(content: object) -> None:
     import json
+
+    import msgspec
 
     click.echo(json.dumps(msgspec.to_builtins(content), indent=2))
 

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 import click
-import msgspec
 
 from lollop_tui.cli.output import cell, clock, json_option, notify, print_json, print_table
 
@@ -49,6 +48,8 @@ def show(name: str, who: str | None, as_json: bool) -> None:
 
 
 def _show_run(reader: "RunReader", as_json: bool) -> None:
+    from msgspec.structs import asdict
+
     from lollop.store.saves import describe
 
     listing, done = describe(reader), reader.generations
@@ -62,7 +63,7 @@ def _show_run(reader: "RunReader", as_json: bool) -> None:
     }
     if as_json:
         made = {"created": reader.header.created, "model_version": reader.header.model_version}
-        print_json(msgspec.structs.asdict(listing) | made | facts | {"best": best})
+        print_json(asdict(listing) | made | facts | {"best": best})
         return
     print_table(
         [
