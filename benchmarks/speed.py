@@ -118,6 +118,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["LOLLOP_SAVES"] = folder
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Python's own cache is to be warm too
         seed = f"--seed={options.seed}"
         command("run", seed, "--generations=3")  # warms the caches
         print(f"{WIDTH} lanes, seed {options.seed}")
