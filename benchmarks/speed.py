@@ -20,6 +20,7 @@ from unittest import mock
 
 from benchmarks.scalar import ScalarC
 from lollop.numerics.lanes import native_width
+from lollop.run.creation import create_run
 from lollop.run.engine import Engine
 from lollop.worlds.springs import evaluation
 from lollop.worlds.springs.batch import Batch, Entrant
@@ -40,7 +41,7 @@ def whole_run(
     changes = {"seed": seed, "generations": generations}
     with (
         mock.patch.object(evaluation, "simulate_all", wraps=evaluation.simulate_all) as spy,
-        Engine.start("thesis", changes, threads=1) as engine,
+        Engine.resume(create_run("thesis", changes), threads=1) as engine,
     ):
         while not engine.finished:
             started = time.perf_counter()

@@ -8,11 +8,14 @@ from typing import Any, TypeAlias
 
 from lollop.analysis import tables
 from lollop.analysis.tables import Columns
+from lollop.numerics.threads import thread_count
 from lollop.presets import DEFAULT_PRESET
+from lollop.run.creation import create_run
 from lollop.run.engine import Engine
 from lollop.run.exports import genome_text
 from lollop.run.layers import layer_from
 from lollop.run.replay import Subject
+from lollop.run.server import Server
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.store.records import Outcome
@@ -98,15 +101,15 @@ def evolve(
     `settings` holds changes by dotted key, such as {"physics.seconds": 30}. `start_from` is a
     run, a creature file or a genome's file. Without `out` the run goes to the saves folder.
     """
-    engine = Engine.start(
+    threads = thread_count(threads)
+    path = create_run(
         _preset(preset),
         _changes(settings, seed=seed, generations=generations, population=population),
-        out=None if out is None else Path(out),
         founders=start_from,
-        threads=threads,
+        out=None if out is None else Path(out),
         overwrite=overwrite,
     )
-    return _finish(engine)
+    return _finish(Engine.resume(path, threads=threads))
 
 
 def resume(
@@ -146,6 +149,5 @@ def _changes(settings: Mapping[str, Any] | None, **named: int | None) -> dict[st
 
 def _finish(engine: Engine) -> Run:
     with engine:
-        while not engine.finished:
-            engine.step()
+        Server(engine).run()
     return Run(engine.path)

@@ -10,7 +10,7 @@ class InputError(LollopError):
 
 
 class SettingError(InputError):
-    """Settings that contradict each other. The loader adds where `keys` were given."""
+    """Settings that are wrong, alone or together. The loader adds where `keys` were given."""
 
     def __init__(self, message: str, *keys: str) -> None:
         super().__init__(message)
@@ -39,3 +39,7 @@ class SaveError(LollopError):
 
 class AlreadyExistsError(InputError):
     """Writing would replace a file."""
+
+
+class UnreachableError(LollopError):
+    """A run has no engine that takes commands from here."""

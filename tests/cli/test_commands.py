@@ -11,6 +11,7 @@ import pytest
 
 import lollop
 from lollop.analysis.tables import to_csv
+from lollop.run.creation import create_run
 from lollop.run.engine import Engine
 from tests.samples import CASES, FOUNDER, SMALL_ARGUMENTS, small_run
 
@@ -43,14 +44,14 @@ def test_ls_gives_every_file_a_row(cli, saves, finished):
         "foreign": b"hello",
     }.items():
         (saves / f"{name}.msgpack").write_bytes(content)
-    with Engine.start("thesis", {"seed": 1}):
+    with Engine.resume(create_run("thesis", {"seed": 1})):
         states = {row["name"]: row["state"] for row in json.loads(cli("ls", "--json").out)}
     assert states == {
         "foreign": "unreadable",
         "half": "stopped",
         "holed": "damaged",
         "stub": "damaged",
-        "thesis-1": "running",
+        "thesis-1": "starting",
         "whole": "finished",
     }
     assert cli("ls").out.splitlines()[-1].split()[:4] == ["whole", "springs", "finished", "60/60"]

@@ -111,7 +111,7 @@ def test_a_run_of_another_model_version_opens_but_does_not_resume(finished, monk
     monkeypatch.setattr(SpringsWorld, "model_version", 2)
     assert lollop.open_run("old").genome() == finished.genome()
     assert "results may differ" in cli("simulate", "old").err
-    with pytest.raises(InputError, match=r"model version 1 .* with --from"):
+    with pytest.raises(InputError, match=r"model version 1 .* fork it"):
         lollop.resume("old", generations=70)
 
 

@@ -9,13 +9,19 @@ import pytest
 
 import lollop
 from lollop.errors import RunInUseError
+from lollop.run.creation import create_run
 from lollop.run.engine import Engine
 from lollop.store import lock
 
 
+def start():
+    changes = {"population": 2, "generations": 3}
+    return Engine.resume(create_run("thesis", changes, out=Path("run")))
+
+
 @pytest.fixture
 def engine():
-    with Engine.start("thesis", {"population": 2, "generations": 3}, out=Path("run")) as engine:
+    with start() as engine:
         engine.step()
         yield engine
 
@@ -54,7 +60,7 @@ def test_a_lock_from_another_host_holds_until_it_expires():
 
 def test_an_engine_that_was_taken_over_writes_no_more(monkeypatch):
     monkeypatch.setattr(fcntl, "flock", lambda *_: None)
-    with Engine.start("thesis", {"population": 2, "generations": 3}, out=Path("run")) as old:
+    with start() as old:
         age("run.lock")
         with Engine.resume(Path("run"), {}) as new:
             with pytest.raises(RunInUseError, match="taken over"):
@@ -69,7 +75,7 @@ def test_the_heartbeat_keeps_a_lock_fresh(monkeypatch):
     held = lock.RunLock(Path("run"))
     age("run.lock")
     assert any(lock.live_holder(Path("run")) or time.sleep(0.01) for _ in range(1000))
-    held.release()
+    held.close()
     assert not Path("run.lock").exists()
 
 

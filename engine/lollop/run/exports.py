@@ -43,7 +43,7 @@ def config_text(reader: RunReader) -> str:
     for generation in sorted({generation for generation, _ in reader.changes}):
         after = reader.settings_at(generation)
         heading += [
-            f"From generation {generation} on it had {key} = {value}: stop there, and resume so."
+            f"From generation {generation} on it had {key} = {value}."
             for key, value in after.items()
             if key != "generations" and before.get(key) != value
         ]

@@ -14,24 +14,32 @@ from lollop.text import read_text
 
 
 def import_founders(path: Path, settings: Settings) -> list[bytes]:
-    """The best first, so that a smaller population takes the best. A larger one repeats them."""
     world, kind = settings.make_world(), kind_of_file(path)
     if kind is None:
         return [world.from_text(read_text(path), str(path))]
     if kind is Kind.CREATURE:
         creature = read_creature(path)
         _check_world(path, creature.settings.get("world"), settings)
-        genomes = [creature.genome]
-    else:
-        history = History(RunReader(path))
-        if history.reader.damage:
-            logging.getLogger("lollop").warning(history.reader.damage)
-        _check_world(path, history.reader.settings.get("world"), settings)
-        last = history.generation(history.last_generation())
-        living = history.population(last.living)
-        order = best_first(last.members.fitness[last.members.alive], living.clean.ok)
-        genomes = [living.genomes[row] for row in order[: settings.values["population"]]]
-    # Through text, which checks them as it would a user's own.
+        return _checked([creature.genome], settings, path)
+    history = History(RunReader(path))
+    if history.reader.damage:
+        logging.getLogger("lollop").warning(history.reader.damage)
+    _check_world(path, history.reader.settings.get("world"), settings)
+    return living_genomes(history, history.last_generation(), settings)
+
+
+def living_genomes(history: History, number: int, settings: Settings) -> list[bytes]:
+    """The best first, so that a smaller population takes the best. A larger one repeats them."""
+    generation = history.generation(number)
+    living, members = history.population(generation.living), generation.members
+    order = best_first(members.fitness[members.alive], living.clean.ok)
+    genomes = [living.genomes[row] for row in order[: settings.values["population"]]]
+    return _checked(genomes, settings, history.reader.path)
+
+
+def _checked(genomes: list[bytes], settings: Settings, path: Path) -> list[bytes]:
+    """Through text, as a user's own would be."""
+    world = settings.make_world()
     return [world.from_text(world.to_text(genome), str(path)) for genome in genomes]
 
 

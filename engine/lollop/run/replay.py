@@ -17,7 +17,7 @@ from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.store.records import Creature, Outcome
 from lollop.text import read_text
-from lollop.worlds.interface import Simulation
+from lollop.worlds.interface import Results, Simulation
 
 
 def jitter_keys(seed: int, ids: Ints) -> Keys:
@@ -86,7 +86,9 @@ class Subject:
         return self.settings.make_world().start(self.genome, key)
 
     def simulate(self, jittered: bool) -> Outcome:
-        results = self.start(jittered).finish()
+        return self.outcome_of(self.start(jittered).finish())
+
+    def outcome_of(self, results: Results) -> Outcome:
         traits = [trait.name for trait in self.settings.make_world().traits]
         return outcome(results, 0, self.settings.formula(results)[0], traits)
 

@@ -64,12 +64,14 @@ class Settings:
         own = fill(scheme.settings_type, self.values, "selection.")
         return scheme(own, self.values["population"])
 
-    def changed(self, changes: Mapping[str, Any], origin: str = "") -> "Settings":
+    def changed(
+        self, changes: Mapping[str, Any], fixed: Sequence[str] = FIXED_FOR_A_RUN
+    ) -> "Settings":
         """These settings, with changes that a run can take part-way."""
-        changed = resolve([layer_from(self.values, ""), layer_from(changes, origin)])
-        for key in FIXED_FOR_A_RUN:
+        changed = resolve([layer_from(self.values, ""), layer_from(changes, "")])
+        for key in fixed:
             if changed.values[key] != self.values[key]:
-                raise InputError(f"A run keeps its {key}. Start another from it, with --from.")
+                raise SettingError(f"A run keeps its {key}. Fork it, or start another.", key)
         return changed
 
     def to_toml(self, heading: Sequence[str] = (), with_seed: bool = True) -> str:
@@ -88,15 +90,23 @@ class Settings:
 
 
 def load_settings(
-    source: str | Path, changes: Mapping[str, Any] | None = None, seed: int = 0, origin: str = ""
+    source: str | Path, changes: Mapping[str, Any] | None = None, seed: int = 0
 ) -> Settings:
     """From a preset's name or a TOML file. `seed` serves unless they or `changes` give one."""
     lowest = layer_from({"seed": seed}, "")
-    return resolve([lowest, *layers_of(source), layer_from(changes or {}, origin)])
+    return resolve([lowest, *layers_of(source), layer_from(changes or {}, "")])
 
 
 def stored_settings(values: Mapping[str, Any], source: Path) -> Settings:
     return resolve([layer_from(values, str(source))])
+
+
+def refuse_going_back(settings: Settings, done: int) -> None:
+    if settings.generations < done:
+        raise InputError(
+            f"The run already has {done} generations, more than {settings.generations}. "
+            "Give the total, not the number to add."
+        )
 
 
 def resolve(layers: Sequence[Layer]) -> Settings:
@@ -161,4 +171,5 @@ def _blaming(given: Layer, *keys: str) -> Iterator[None]:
     except InputError as error:
         suspects = error.keys if isinstance(error, SettingError) else keys
         origins = [origin for key, (_, origin) in given.items() if key in suspects]
-        raise InputError(f"{origins[-1]}: {error}" if any(origins[-1:]) else str(error)) from None
+        message = f"{origins[-1]}: {error}" if any(origins[-1:]) else str(error)
+        raise SettingError(message, *suspects) from None

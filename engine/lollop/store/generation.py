@@ -29,6 +29,11 @@ class Mutations:
         flat = np.array([each for own in by_birth for each in own], np.int64).reshape(-1, 2)
         return cls(np.array([len(own) for own in by_birth], np.int64), flat[:, 0], flat[:, 1])
 
+    def of_birth(self, row: int) -> list[Mutation]:
+        start = self.counts[:row].sum()
+        own = slice(start, start + self.counts[row])
+        return list(map(Mutation, self.kinds[own].tolist(), self.places[own].tolist()))
+
     def by_birth(self) -> list[list[Mutation]]:
         flat = list(map(Mutation, self.kinds.tolist(), self.places.tolist()))
         starts = offsets(self.counts)

@@ -4,8 +4,6 @@ import functools
 import re
 from collections.abc import Iterator
 
-import numpy as np
-
 from lollop.errors import InputError
 from lollop.numerics.arrays import Ints
 from lollop.selection.interface import NOBODY
@@ -76,14 +74,19 @@ class History:
             jittered=outcome(birth.jittered, row, members.jittered_fitness[member], traits),
         )
 
+    def results(self, ids: Ints) -> tuple[Results, Results]:
+        """Clean and jittered, for ids in rising order."""
+        clean, jittered = [], []
+        while len(ids):
+            birth = self.birth(int(ids[0]))[0]
+            count = ids.searchsorted(birth.born[-1], "right")
+            rows, ids = ids[:count] - birth.summary.first_id, ids[count:]
+            clean.append(birth.clean.take(rows))
+            jittered.append(birth.jittered.take(rows))
+        return Results.joined(clean), Results.joined(jittered)
+
     def population(self, ids: Ints) -> Population:
-        births = [self.birth(individual) for individual in ids.tolist()]
-        return Population(
-            ids,
-            self.genomes(ids.tolist()),
-            Results.joined([birth.clean.take(np.array([row])) for birth, row in births]),
-            Results.joined([birth.jittered.take(np.array([row])) for birth, row in births]),
-        )
+        return Population(ids, self.genomes(ids.tolist()), *self.results(ids))
 
     def genomes(self, ids: list[int]) -> list[bytes]:
         """Walk back along first parents to a snapshot, then apply the edits forwards."""

@@ -17,15 +17,24 @@ from pathlib import Path
 import msgspec
 
 from lollop.errors import RunInUseError
+from lollop.text import printable
 
 HEARTBEAT_SECONDS = 5.0
 EXPIRY_SECONDS = 60.0
+
+
+# The file is rewritten in place at one length, so a reader sees it whole and a full disk allows it.
+LOCK_BYTES = 2048
+LONGEST_LAST_WORDS = 250
 
 
 class Holder(msgspec.Struct, frozen=True):
     host: str
     pid: int
     token: str
+    socket: str = ""  # of its control channel
+    activity: str = "starting"  # then running, or paused
+    last_words: str = ""  # why it ended, if that was not asked for
 
 
 def lock_path(run: Path) -> Path:
@@ -38,17 +47,32 @@ def live_holder(run: Path) -> Holder | None:
     path = lock_path(run)
     holder = _read_holder(path)
     try:
-        if holder is None or time.time() - path.stat().st_mtime > EXPIRY_SECONDS:
+        if holder is None or holder.last_words:
+            return None
+        if time.time() - path.stat().st_mtime > EXPIRY_SECONDS:
             return None
     except OSError:
         return None
     return holder if holder.host != socket.gethostname() or _is_running(holder.pid) else None
 
 
+def cause_of_death(run: Path) -> str | None:
+    """Why the last engine ended without being asked to, if it did."""
+    holder = _read_holder(lock_path(run))
+    if holder is None or live_holder(run):
+        return None
+    who = f"The engine (process {holder.pid} on {holder.host})"
+    if holder.last_words:
+        return holder.last_words
+    if holder.host != socket.gethostname() or _is_running(holder.pid):
+        return f"{who} has given no sign of life for over {EXPIRY_SECONDS:.0f} s."
+    return f"{who} was killed: by a signal, a lack of memory or a restart of the machine."
+
+
 def _read_holder(path: Path) -> Holder | None:
     try:
         with path.open("rb") as file:
-            return msgspec.json.decode(file.read(4096), type=Holder)
+            return msgspec.json.decode(file.read(LOCK_BYTES), type=Holder)
     except (OSError, ValueError):
         return None
 
@@ -75,6 +99,7 @@ class RunLock:
         try:
             if live_holder(run):
                 raise self._in_use()
+            self.predecessor = _read_holder(self._path)
             self._sign()
         except BaseException:
             os.close(self._fd)
@@ -85,20 +110,37 @@ class RunLock:
 
     def confirm(self) -> None:
         """Call before each write."""
-        if _read_holder(self._path) != self._holder:
+        if not self._is_ours():
             raise RunInUseError(
                 f"This engine's lock on {self._run} was taken over or removed, so it has stopped."
             )
 
-    def release(self) -> None:
+    def announce(self, **news: str) -> None:
+        """Change what the file says of its holder, for those who watch."""
+        news = {field: printable(text)[:LONGEST_LAST_WORDS] for field, text in news.items()}
+        before, self._holder = self._holder, msgspec.structs.replace(self._holder, **news)
+        if self._holder != before and self._is_ours():
+            with contextlib.suppress(OSError):  # the run matters more than the news
+                self._write()
+                os.fsync(self._fd)
+
+    def close(self) -> None:
         if self._released.is_set():
             return
         self._released.set()
         self._heart.join()
         with contextlib.suppress(OSError):
-            if _read_holder(self._path) == self._holder:
+            if self._is_ours() and not self._holder.last_words:
                 self._path.unlink()
         os.close(self._fd)
+
+    def _is_ours(self) -> bool:
+        holder = _read_holder(self._path)
+        return holder is not None and holder.token == self._holder.token
+
+    def _write(self) -> None:
+        text = msgspec.json.encode(self._holder)
+        os.pwrite(self._fd, text.ljust(LOCK_BYTES - 1) + b"\n", 0)
 
     def _open_locked(self) -> int:
         while True:
@@ -118,8 +160,7 @@ class RunLock:
 
     def _sign(self) -> None:
         try:
-            os.ftruncate(self._fd, 0)
-            os.write(self._fd, msgspec.json.encode(self._holder))
+            self._write()
             os.fsync(self._fd)
         except OSError:
             self._path.unlink(missing_ok=True)
@@ -128,7 +169,7 @@ class RunLock:
     def _beat(self) -> None:
         while not self._released.wait(HEARTBEAT_SECONDS):
             with contextlib.suppress(OSError):
-                if _read_holder(self._path) == self._holder:
+                if self._is_ours():
                     os.utime(self._path)
 
     def _in_use(self) -> RunInUseError:

@@ -4,6 +4,7 @@ import bisect
 import os
 import stat
 import weakref
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -46,6 +47,7 @@ class RunReader:
         self._fd = open_for_reading(path)
         self.close = weakref.finalize(self, os.close, self._fd)
         self.header, self.end = framing.read_first(self._fd, path, Kind.RUN, Header)
+        self._header_end = self.end
         # The generation at which each set of settings began. Of several for one, the last holds.
         self.changes: list[tuple[int, dict[str, Any]]] = [(0, self.header.settings)]
         self.damaged = False
@@ -116,6 +118,13 @@ class RunReader:
 
     def record(self, generation: int) -> GenerationRecord:
         return self._decode(generation, GenerationRecord)
+
+    def raw_through(self, generation: int) -> Iterator[bytes]:
+        """The records after the header, up to and with that generation's, as they are stored."""
+        start = self._header_end
+        for record in self._records[: generation + 1]:
+            yield os.pread(self._fd, record.end - start, start)
+            start = record.end
 
     def born_by(self, generation: int) -> int:
         """How many individuals had been born by the end of a generation."""

@@ -3,13 +3,15 @@
 import itertools
 import os
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from msgspec import Struct
 
-from lollop.errors import InputError, LollopError, TooNewError
+from lollop.errors import AlreadyExistsError, InputError, LollopError, TooNewError
+from lollop.store.disk import explaining_disk_errors
 from lollop.store.framing import Kind, kind_of_file
-from lollop.store.lock import live_holder
+from lollop.store.lock import Holder, RunLock, cause_of_death, live_holder
 from lollop.store.reader import RunReader
 from lollop.text import quoted, suggestion
 
@@ -21,7 +23,7 @@ class Listing(Struct):
 
     name: str
     path: str
-    state: str  # running, stopped, finished, damaged, too-new or unreadable
+    state: str  # see `state_of`; or too-new or unreadable
     world: str | None = None
     seed: int | None = None
     generations: int = 0
@@ -43,7 +45,7 @@ def find_file(name: str | os.PathLike[str], what: str = "run") -> Path:
             return path
     if os.path.isdir(given):  # noqa: PTH112
         raise InputError(f"{given} is a folder, not a {what}. Name a file in it.")
-    names = [path.stem for path in _run_files()]
+    names = [path.stem for path in run_files()]
     advice = suggestion(given.stem, names) if names else "Check the path."
     raise InputError(
         f"There is no {what} {quoted(str(name))}, here or in {saves_folder()}. {advice}"
@@ -56,36 +58,68 @@ def fresh_paths(stem: str) -> Iterator[Path]:
         yield saves_folder() / f"{stem}{f'-{attempt}' if attempt > 1 else ''}{SUFFIX}"
 
 
+def run_files() -> list[Path]:
+    """In order of name."""
+    paths = sorted(saves_folder().glob(f"*{SUFFIX}"), key=lambda path: path.stem)
+    return [path for path in paths if kind_of_file(path) is not Kind.CREATURE]
+
+
 def list_runs() -> list[Listing]:
-    """In order of name. A file that cannot be read is a row like any other."""
+    """A file that cannot be read is a row like any other."""
     listings = []
-    for path in _run_files():
+    for path in run_files():
         try:
             listings.append(describe(RunReader(path, thorough=False)))
         except LollopError as error:
-            ours = "damaged" if kind_of_file(path) else "unreadable"
-            state = "too-new" if isinstance(error, TooNewError) else ours
-            listings.append(Listing(path.stem, str(path), state, problem=str(error)))
+            listings.append(describe_failure(path, error))
     return listings
+
+
+def state_of(reader: RunReader, holder: Holder | None) -> str:
+    if reader.damaged:
+        return "damaged"
+    if reader.generations >= reader.settings.get("generations", 0):
+        return "finished"
+    if holder:
+        return holder.activity
+    return "died" if cause_of_death(reader.path) else "stopped"
 
 
 def describe(reader: RunReader) -> Listing:
     done, settings = reader.generations, reader.settings
-    planned = settings.get("generations", 0)
-    state = "finished" if done >= planned else "running" if live_holder(reader.path) else "stopped"
+    state = state_of(reader, live_holder(reader.path))
     return Listing(
         name=reader.path.stem,
         path=str(reader.path),
-        state="damaged" if reader.damaged else state,
+        state=state,
         world=settings.get("world"),
         seed=settings.get("seed"),
         generations=done,
-        planned_generations=planned,
+        planned_generations=settings.get("generations", 0),
         best_fitness=reader.summary(done - 1).best.fitness if done else None,
-        problem=reader.damage,
+        problem=cause_of_death(reader.path) if state == "died" else reader.damage,
     )
 
 
-def _run_files() -> list[Path]:
-    paths = sorted(saves_folder().glob(f"*{SUFFIX}"), key=lambda path: path.stem)
-    return [path for path in paths if kind_of_file(path) is not Kind.CREATURE]
+def describe_failure(path: Path, error: LollopError) -> Listing:
+    ours = "damaged" if kind_of_file(path) else "unreadable"
+    state = "too-new" if isinstance(error, TooNewError) else ours
+    return Listing(path.stem, str(path), state, problem=str(error))
+
+
+def rename_run(path: Path, name: str) -> Path:
+    name = name.removesuffix(SUFFIX)
+    if not name.strip(".") or "/" in name or not name.isprintable():
+        raise InputError("A name needs a letter or a digit, and cannot hold a slash.")
+    target = path.with_name(name + SUFFIX)
+    if target != path:
+        with explaining_disk_errors(target), closing(RunLock(path)), closing(RunLock(target)):
+            if os.path.lexists(target):
+                raise AlreadyExistsError(f"There is already a run called {quoted(name)}.")
+            path.rename(target)
+    return target
+
+
+def delete_run(path: Path) -> None:
+    with explaining_disk_errors(path), closing(RunLock(path)):
+        path.unlink()

@@ -2,40 +2,40 @@
 
 import contextlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from lollop.errors import DamagedFileError, RunInUseError
 from lollop.store import framing
 from lollop.store.disk import explaining_disk_errors, prepare, write_file
-from lollop.store.framing import FORMAT_VERSION, Kind
-from lollop.store.lock import RunLock
+from lollop.store.framing import Kind
+from lollop.store.lock import RunLock, live_holder
 from lollop.store.reader import RunReader
-from lollop.store.records import Change, GenerationRecord, Header
+from lollop.store.records import Change, GenerationRecord
+
+
+def write_run(path: Path, chunks: Iterable[bytes], overwrite: bool) -> Path:
+    """A new run file. The lock keeps it from replacing a run that is going."""
+    with explaining_disk_errors(path):
+        prepare(path, overwrite=True)
+        if not overwrite and not live_holder(path):
+            prepare(
+                path, overwrite
+            )  # before the lock, which would erase a dead engine's last words
+        with contextlib.closing(RunLock(path)):
+            write_file(path, chunks, overwrite)
+    return path
 
 
 class RunWriter:
-    """Takes the lock. Then `begin` or `carry_on`, append, and `close`."""
+    """Takes the lock. Then `carry_on`, append, and `close`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._fd: int | None = None
         self._end = 0
         with explaining_disk_errors(path):
-            self._lock = RunLock(path)
-
-    @classmethod
-    def begin(cls, path: Path, header: Header, overwrite: bool) -> "RunWriter":
-        with explaining_disk_errors(path):
-            prepare(path, overwrite=True)
-        writer = cls(path)
-        try:
-            data = framing.encode(Kind.RUN, FORMAT_VERSION, header)
-            write_file(path, [data], overwrite)
-            writer._open_at(len(data))
-        except BaseException:
-            writer.close()
-            raise
-        return writer
+            self.lock = RunLock(path)
 
     def carry_on(self, reader: RunReader, cut_damage: bool) -> None:
         """Go on from the reader's last whole record. A torn tail is cut off."""
@@ -56,7 +56,7 @@ class RunWriter:
             with contextlib.suppress(OSError):  # every write has been synced
                 os.close(self._fd)
             self._fd = None
-        self._lock.release()
+        self.lock.close()
 
     def _open_at(self, end: int) -> None:
         with explaining_disk_errors(self.path):
@@ -66,7 +66,7 @@ class RunWriter:
 
     def _append(self, data: bytes) -> None:
         assert self._fd is not None
-        self._lock.confirm()
+        self.lock.confirm()
         with explaining_disk_errors(self.path):
             status = os.fstat(self._fd)
             if status.st_size != self._end or status.st_nlink == 0:

@@ -7,25 +7,40 @@ import sys
 import click
 
 from lollop.errors import LollopError, SaveError
-from lollop_tui.cli import checking, evolving, exporting, listing, showing
+from lollop_tui.cli import checking, evolving, exporting, listing, showing, watching
 from lollop_tui.cli.output import NoticeHandler, complain
 
 FAILURE, MISTAKE, INTERRUPTED = 1, 2, 130
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="lollop", message="lollop %(version)s")
-def lollop() -> None:
-    """A terminal lab for evolving virtual creatures. For a first look: lollop run quick
+@watching.low_bandwidth_option
+@click.pass_context
+def lollop(context: click.Context, low_bandwidth: bool) -> int:
+    """A terminal lab for evolving virtual creatures. With no command, it opens the dashboard.
 
     RUN is a path, or a name in the saves folder (./saves, or LOLLOP_SAVES).
     WHO is an id, best, best@GENERATION or mrca.
     """
+    if context.invoked_subcommand is None:
+        if watching.on_a_terminal():
+            return watching.open_dashboard(None, low_bandwidth)
+        click.echo(context.get_help())
+    return 0
 
 
 for _command in (
     evolving.run,
     evolving.resume,
+    evolving.fork,
+    watching.attach,
+    watching.pause,
+    watching.stop,
+    watching.view,
     listing.ls,
     listing.presets,
     showing.show,
@@ -47,9 +62,6 @@ def main(arguments: list[str] | None = None) -> int:
             reconfigure(errors="backslashreplace")
     try:
         return int(lollop.main(arguments, "lollop", standalone_mode=False) or 0)
-    except click.exceptions.NoArgsIsHelpError as error:
-        click.echo(error.format_message())
-        return 0
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "lollop"
         complain(f"{' '.join(error.format_message().split())} See '{command} --help'.")

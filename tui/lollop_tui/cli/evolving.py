@@ -1,90 +1,182 @@
-"""`lollop run` and `lollop resume`."""
+"""`lollop run`, `resume` and `fork`."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
 from lollop.errors import InputError
 from lollop.presets import DEFAULT_PRESET
-from lollop.text import normal_name, quoted
-from lollop_tui.cli.output import threads_option
+from lollop.text import normal_name, printable, quoted
+from lollop_tui.cli.output import argument, notify, threads_option
+from lollop_tui.cli.watching import low_bandwidth_option, on_a_terminal, open_dashboard
 
-set_option = click.option(
-    "--set",
-    "assignments",
-    multiple=True,
-    metavar="KEY=VALUE",
-    help="Change a setting, such as physics.seconds=30. 'lollop presets NAME' lists them.",
+F = TypeVar("F", bound=Callable[..., Any])
+
+_ENGINE_OPTIONS = (
+    click.option(
+        "--set",
+        "assignments",
+        multiple=True,
+        metavar="KEY=VALUE",
+        help="Change a setting, such as physics.seconds=30. 'lollop presets NAME' lists them.",
+    ),
+    threads_option,
+    click.option("--headless", is_flag=True, help="Show only progress, in the foreground."),
+    click.option("--detach", is_flag=True, help="Leave it going in the background."),
+    low_bandwidth_option,
 )
-headless_option = click.option(
-    "--headless", is_flag=True, expose_value=False, help="Show only progress, in the foreground."
+seed_option = click.option("--seed", metavar="N", help="Default: one is drawn and printed.")
+out_option = click.option(
+    "--out", type=Path, metavar="PATH", help="Default: a new name in the saves folder."
 )
+replace_option = click.option("--force", is_flag=True, help="Replace the file named by --out.")
+
+
+def engine_options(command: F) -> F:
+    for option in reversed(_ENGINE_OPTIONS):
+        command = option(command)
+    return command
+
+
+@dataclass
+class Launch:
+    """The options that all three commands share."""
+
+    assignments: tuple[str, ...]
+    threads: int | None
+    headless: bool
+    detach: bool
+    low_bandwidth: bool
+    seed: str | None = None
+    generations: str | None = None
+    population: str | None = None
+
+    def __post_init__(self) -> None:
+        from lollop.numerics.threads import thread_count
+
+        thread_count(self.threads)  # a wrong number is refused before any file is made
+        if self.headless and self.detach:
+            raise InputError("Choose --headless or --detach, not both.")
+
+    def changes(self) -> dict[str, str]:
+        changes = {}
+        for assignment in self.assignments:
+            key, equals, value = assignment.partition("=")
+            if not equals:
+                raise InputError(
+                    f"--set needs KEY=VALUE, as in population=100, not {quoted(assignment)}."
+                )
+            changes[normal_name(key)] = value
+        named = {"seed": self.seed, "generations": self.generations, "population": self.population}
+        return changes | {key: value for key, value in named.items() if value is not None}
+
+    @property
+    def in_the_foreground(self) -> bool:
+        return self.headless or not (self.detach or on_a_terminal())
+
+    def go(
+        self, path: Path, changes: dict[str, str] | None = None, cut_damage: bool = False
+    ) -> int:
+        if self.in_the_foreground:
+            from lollop.run.engine import Engine
+            from lollop_tui.cli.foreground import run_to_the_end
+
+            return run_to_the_end(
+                Engine.resume(path, changes, threads=self.threads, cut_damage=cut_damage)
+            )
+        from lollop.run import daemon
+
+        daemon.launch(path, changes, self.threads, cut_damage)
+        return self.watch(path)
+
+    def watch(self, path: Path) -> int:
+        from lollop.run.daemon import logout_warning
+        from lollop.store.reader import RunReader
+
+        if warning := logout_warning():
+            notify(warning)
+        seed = RunReader(path, thorough=False).settings["seed"]
+        if self.detach or self.in_the_foreground:
+            notify(f"Going on its own, with seed {seed}. To watch: lollop attach {argument(path)}")
+            click.echo(printable(str(path)))
+            return 0
+        notify(f"{path}: seed {seed}")
+        return open_dashboard(path, self.low_bandwidth)
 
 
 @click.command()
 @click.argument("source", metavar="[PRESET | FILE.toml]", default=DEFAULT_PRESET)
-@click.option("--seed", metavar="N", help="Default: one is drawn and printed.")
+@seed_option
 @click.option("--generations", metavar="N", help="Run generations 0 to N-1.")
 @click.option("--population", metavar="N", help="Individuals in each generation.")
-@set_option
 @click.option(
     "--from", "founders", metavar="RUN|FILE", help="Start from this population or genome."
 )
-@click.option("--out", type=Path, metavar="PATH", help="Default: a new name in the saves folder.")
-@click.option("--force", is_flag=True, help="Replace the file named by --out.")
-@threads_option
-@headless_option
-def run(
-    source: str,
-    assignments: tuple[str, ...],
-    founders: str | None,
-    out: Path | None,
-    force: bool,
-    threads: int | None,
-    **shortcuts: str | None,
-) -> int:
+@out_option
+@replace_option
+@engine_options
+def run(source: str, founders: str | None, out: Path | None, force: bool, **options: Any) -> int:
     """Start a run, by default of the preset 'thesis'."""
-    from lollop.run.engine import Engine
-    from lollop_tui.cli.foreground import run_to_the_end
+    from lollop.run.creation import create_run
 
-    changes = _changes(assignments, shortcuts)
-    return run_to_the_end(
-        lambda: Engine.start(
-            source, changes, out=out, founders=founders, threads=threads, overwrite=force
-        )
+    launch = Launch(**options)
+    return launch.go(
+        create_run(source, launch.changes(), founders=founders, out=out, overwrite=force)
     )
 
 
 @click.command()
 @click.argument("name", metavar="RUN")
 @click.option("--generations", metavar="TOTAL", help="A new total, to extend the run.")
-@set_option
 @click.option("--force", is_flag=True, help="Drop everything from a damaged generation on.")
-@threads_option
-@headless_option
-def resume(
-    name: str,
-    assignments: tuple[str, ...],
-    force: bool,
-    threads: int | None,
-    **shortcuts: str | None,
-) -> int:
-    """Carry a run on from its last generation."""
-    from lollop.run.engine import Engine
+@engine_options
+def resume(name: str, force: bool, **options: Any) -> int:
+    """Carry on a run that was stopped or paused."""
+    from lollop.run import control
+    from lollop.store.lock import live_holder
     from lollop.store.saves import find_file
-    from lollop_tui.cli.foreground import run_to_the_end
 
-    path, changes = find_file(name), _changes(assignments, shortcuts)
-    return run_to_the_end(lambda: Engine.resume(path, changes, threads=threads, cut_damage=force))
+    path, launch = find_file(name), Launch(**options)
+    holder = live_holder(path)
+    if holder and holder.activity == "paused":
+        control.send(path, control.Request("change", dict(launch.changes())))
+        control.send(path, control.Request("continue"))
+        return launch.watch(path)
+    return launch.go(path, launch.changes(), cut_damage=force)
 
 
-def _changes(assignments: tuple[str, ...], shortcuts: dict[str, str | None]) -> dict[str, str]:
-    changes = {}
-    for assignment in assignments:
-        key, equals, value = assignment.partition("=")
-        if not equals:
-            raise InputError(
-                f"--set needs KEY=VALUE, as in population=100, not {quoted(assignment)}."
-            )
-        changes[normal_name(key)] = value
-    return changes | {key: value for key, value in shortcuts.items() if value is not None}
+@click.command()
+@click.argument("name", metavar="RUN")
+@click.option("--generation", type=click.IntRange(min=0), metavar="N", help="Default: the last.")
+@click.option("--from", "who", metavar="WHO", help="Start afresh from this individual.")
+@seed_option
+@click.option("--generations", metavar="TOTAL", help="Default: as planned, or as many again.")
+@out_option
+@replace_option
+@engine_options
+def fork(
+    name: str,
+    generation: int | None,
+    who: str | None,
+    out: Path | None,
+    force: bool,
+    **options: Any,
+) -> int:
+    """Start another run from a generation, with its history, or from an individual."""
+    from lollop.run.creation import fork_run
+    from lollop.store.saves import find_file
+
+    launch = Launch(**options)
+    return launch.go(
+        fork_run(
+            find_file(name),
+            launch.changes(),
+            generation=generation,
+            who=who,
+            out=out,
+            overwrite=force,
+        )
+    )

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shlex
 import signal
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,60 +10,57 @@ import click
 
 from lollop.errors import SaveError
 from lollop.run.engine import Engine
+from lollop.run.server import Server
 from lollop.store.reader import RunReader
 from lollop.text import printable
-from lollop_tui.cli.output import notify
+from lollop_tui.cli.output import argument, notify
 from lollop_tui.cli.progress import progress_display
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def run_to_the_end(open_engine: Callable[[], Engine]) -> int:
+def run_to_the_end(engine: Engine) -> int:
     """Gives the exit status."""
-    with open_engine() as engine:
-        path, settings = engine.path, engine.settings
+    with engine:
+        path, settings, server = engine.path, engine.settings, Server(engine)
         if engine.finished:
             notify(f"{path} is finished. To extend it, give a larger total with --generations.")
             return 0
-        with _catching_signals(path) as caught:
+        with _catching_signals(path, server.stop) as caught:
             notify(
                 f"{path}: seed {settings.seed}, population {settings.values['population']}, "
                 f"generations {engine.generation} to {settings.generations - 1}"
             )
             try:
-                with progress_display(engine.generation, settings.generations) as report:
-                    while not engine.finished and not caught:
-                        report(engine.step())
+                with progress_display(engine) as report:
+                    server.run(report)
             except SaveError as error:
                 error.add_note(f"All finished generations are safe. {_resume_advice(path)}")
                 raise
         if not engine.finished:
             notify(f"Stopped with {engine.generation} generations saved. {_resume_advice(path)}")
-            return 128 + caught[0]
-    summary = RunReader(path, thorough=False).summary(settings.generations - 1)
+            return 128 + caught[0] if caught else 0
+    summary = RunReader(path, thorough=False).summary(engine.generation - 1)
     notify(
         f"Finished. The best is {summary.best_id}, with fitness {summary.best.fitness:.6g}. "
-        f"To see it: lollop show {_argument(path)}"
+        f"To see it: lollop show {argument(path)}"
     )
     click.echo(printable(str(path)))
     return 0
 
 
-def _argument(path: Path) -> str:
-    return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
-
-
 def _resume_advice(path: Path) -> str:
-    return f"To go on: lollop resume {_argument(path)}"
+    return f"To go on: lollop resume {argument(path)}"
 
 
 @contextlib.contextmanager
-def _catching_signals(path: Path) -> Iterator[list[int]]:
+def _catching_signals(path: Path, stop: Callable[[], None]) -> Iterator[list[int]]:
     """The first signal lets the generation finish. A second gives it up."""
     caught: list[int] = []
 
     def handle(number: int, _: object) -> None:
         caught.append(number)
+        stop()
         if len(caught) > 1 and number != signal.SIGHUP:  # a hang-up often comes twice
             # An exception could be swallowed inside the compiler, and dying loses nothing saved.
             with contextlib.suppress(OSError):

@@ -2,9 +2,11 @@
 
 import contextlib
 import logging
+import shlex
 import sys
 import unicodedata
 from collections.abc import Collection, Sequence
+from pathlib import Path
 
 import click
 
@@ -56,6 +58,11 @@ def cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     return "-" if value is None else printable(str(value))
+
+
+def argument(path: Path) -> str:
+    """A path as it must be typed in a shell."""
+    return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
 
 
 def clock(seconds: float) -> str:

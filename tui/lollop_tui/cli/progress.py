@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 
+from lollop.run.engine import Engine
 from lollop.store.generation import Generation
 from lollop_tui.cli.output import clock, notify
 
@@ -16,7 +17,7 @@ RECENT_GENERATIONS = 20  # bodies grow, so only recent times predict the rest
 
 
 @contextlib.contextmanager
-def progress_display(done: int, total: int) -> Iterator[Callable[[Generation], None]]:
+def progress_display(engine: Engine) -> Iterator[Callable[[Generation], None]]:
     """Gives the function to call with each finished generation."""
     finish_times: deque[float] = deque(maxlen=RECENT_GENERATIONS + 1)
 
@@ -24,21 +25,22 @@ def progress_display(done: int, total: int) -> Iterator[Callable[[Generation], N
         finish_times.append(time.monotonic())
         measures = generation.measures
         text = f"best {measures['best_fitness']:.2f}  mean {measures['mean_fitness']:.2f}"
-        remaining = total - generation.number - 1
+        remaining = engine.settings.generations - engine.generation
         if len(finish_times) < 2 or not remaining:
             return text
         pace = (finish_times[-1] - finish_times[0]) / (len(finish_times) - 1)
         return f"{text}  {clock(pace * remaining)} left"
 
     on_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-    with _bar(done, total) if on_terminal else contextlib.nullcontext(_lines(total)) as show:
-        yield lambda generation: show(generation.number + 1, status(generation))
+    bar = _bar(engine.generation, engine.settings.generations)
+    with bar if on_terminal else contextlib.nullcontext(_lines()) as show:
+        yield lambda done: show(engine.generation, engine.settings.generations, status(done))
 
 
-def _lines(total: int) -> Callable[[int, str], None]:
+def _lines() -> Callable[[int, int, str], None]:
     last_shown = -math.inf
 
-    def show(done: int, status: str) -> None:
+    def show(done: int, total: int, status: str) -> None:
         nonlocal last_shown
         if done == total or time.monotonic() - last_shown >= SECONDS_BETWEEN_LINES:
             last_shown = time.monotonic()
@@ -48,7 +50,7 @@ def _lines(total: int) -> Callable[[int, str], None]:
 
 
 @contextlib.contextmanager
-def _bar(done: int, total: int) -> Iterator[Callable[[int, str], None]]:
+def _bar(done: int, total: int) -> Iterator[Callable[[int, int, str], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
@@ -63,7 +65,9 @@ def _bar(done: int, total: int) -> Iterator[Callable[[int, str], None]]:
     task = bar.add_task("", completed=done, total=total)
     bar.start()
     try:
-        yield lambda done, status: bar.update(task, completed=done, description=status)
+        yield lambda done, total, status: bar.update(
+            task, completed=done, total=total, description=status
+        )
     finally:
         with contextlib.suppress(OSError):  # the terminal may have hung up
             bar.stop()

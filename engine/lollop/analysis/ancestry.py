@@ -1,0 +1,67 @@
+"""Everyone's parents and fitness as flat columns, where a row is an id."""
+
+import numpy as np
+
+from lollop.numerics.arrays import Floats, Ints
+from lollop.selection.interface import NOBODY
+from lollop.store.columns import unpack
+from lollop.store.records import GenerationRecord
+
+_ROW = np.dtype([("parents", "i8", (2,)), ("generation", "i4"), ("fitness", "f8")])
+
+
+class Ancestry:
+    """It grows a generation at a time, and takes 28 bytes an individual."""
+
+    def __init__(self) -> None:
+        self._rows = np.zeros(1024, _ROW)
+        self.count = 0
+
+    def add(self, number: int, record: GenerationRecord) -> None:
+        """Raises ValueError or KeyError if the record does not follow on."""
+        first, end = self.count, self.count + record.summary.births
+        parents = unpack(record.columns["parents"]).T
+        if record.summary.first_id != first or parents.shape != (end - first, 2):
+            raise ValueError("its ids do not follow on")
+        if ((parents < NOBODY) | (parents >= np.arange(first, end)[:, None])).any():
+            raise ValueError("a parent is out of range")
+        if end > len(self._rows):
+            rows, self._rows = self._rows, np.zeros(2 * end, _ROW)
+            self._rows[:first] = rows[:first]
+        born, fitness = self._rows[first:end], unpack(record.columns["members.fitness"])
+        born["parents"], born["generation"] = parents, number
+        born["fitness"] = fitness[len(fitness) - len(born) :]
+        self.count = end
+
+    @property
+    def parents(self) -> Ints:
+        return self._rows["parents"][: self.count]
+
+    @property
+    def generation(self) -> Ints:
+        """Of birth."""
+        return self._rows["generation"][: self.count]
+
+    @property
+    def fitness(self) -> Floats:
+        """Clean, in the generation of birth."""
+        return self._rows["fitness"][: self.count]
+
+    def line_of_descent(self, individual: int) -> Ints:
+        """From its founder to itself, along first parents."""
+        line, first_parent = [], self.parents[:, 0].item
+        while individual != NOBODY:
+            line.append(individual)
+            individual = first_parent(individual)
+        return np.array(line[::-1])
+
+    def changes_of_fitness(self, line: Ints) -> Ints:
+        """Those in a line of descent whose fitness is not their parent's."""
+        changed: Ints = line[1:][np.diff(self.fitness[line]) != 0]
+        return changed
+
+    def fitness_along(self, individual: int, generations: int) -> Floats:
+        """For each generation, the fitness of its latest ancestor by then; NaN before the first."""
+        line = self.line_of_descent(individual)
+        latest = self.generation[line].searchsorted(np.arange(generations), "right") - 1
+        return np.where(latest >= 0, self.fitness[line][latest], np.nan)

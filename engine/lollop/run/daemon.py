@@ -1,0 +1,109 @@
+"""The engine as a process of its own, which outlives its starter and the terminal."""
+
+import configparser
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from lollop.errors import InputError, LollopError
+from lollop.run.control import Reply
+
+
+class _Orders(msgspec.Struct):
+    changes: dict[str, Any]
+    threads: int | None
+    cut_damage: bool
+
+
+def launch(
+    run: Path,
+    changes: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    cut_damage: bool = False,
+) -> None:
+    """Resume a run in the background. Returns once its engine takes commands."""
+    # -P keeps the working folder's files from being imported.
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, str(run)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+    )
+    assert process.stdin and process.stdout
+    with contextlib.suppress(BrokenPipeError), process.stdin, process.stdout:
+        process.stdin.write(msgspec.json.encode(_Orders(dict(changes or {}), threads, cut_damage)))
+        process.stdin.close()
+        said = process.stdout.read().splitlines()
+    threading.Thread(target=process.wait, daemon=True).start()
+    last = said[-1] if said else b"it said nothing"
+    try:
+        error = msgspec.json.decode(last, type=Reply).error
+    except ValueError:
+        error = f"The engine did not start: {last.decode(errors='replace')}"
+    if error:
+        raise InputError(error)
+
+
+def logout_warning(root: Path = Path("/")) -> str | None:
+    """Some hosts have systemd end a user's processes at logout, detached or not."""
+    files = [root / "etc/systemd/logind.conf"]
+    for folder in ("usr/lib", "etc"):
+        files += sorted((root / folder).glob("systemd/logind.conf.d/*.conf"))
+    login = configparser.ConfigParser(strict=False, interpolation=None)
+    with contextlib.suppress(configparser.Error, ValueError):
+        login.read(files)
+        if login.getboolean("Login", "KillUserProcesses", fallback=False):
+            return (
+                "This host ends your processes at logout. To keep a run going, use "
+                "'loginctl enable-linger' once, then 'systemd-run --user --scope lollop …'."
+            )
+    return None
+
+
+def _reply(error: str = "") -> None:
+    """Then let go of the starter's pipe."""
+    with contextlib.suppress(OSError):
+        os.write(1, b"\n" + msgspec.json.encode(Reply(error)))
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for fd in (0, 1, 2):
+        os.dup2(nowhere, fd)
+
+
+def _serve(run: Path) -> None:
+    from lollop.run.engine import Engine
+    from lollop.run.server import Server
+
+    orders = msgspec.json.decode(sys.stdin.buffer.read(), type=_Orders)
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    caught: list[str] = []
+    try:
+        with Engine.resume(
+            run, orders.changes, threads=orders.threads, cut_damage=orders.cut_damage
+        ) as engine:
+            server = Server(engine)
+
+            def stop(number: int, _: object) -> None:
+                caught.append(signal.Signals(number).name)
+                server.stop()
+
+            signal.signal(signal.SIGTERM, stop)
+            signal.signal(signal.SIGINT, stop)
+            server.run(on_ready=_reply)
+            if caught and not engine.finished:
+                engine.lock.announce(last_words=f"The engine was stopped by {caught[0]}.")
+    except LollopError as error:
+        _reply(str(error))
+
+
+if __name__ == "__main__":
+    _serve(Path(sys.argv[1]))

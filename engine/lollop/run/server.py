@@ -1,0 +1,141 @@
+"""Running an engine to its end, while obeying its control channel."""
+
+import contextlib
+import logging
+import queue
+import shutil
+import socket
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from lollop.errors import InputError, LollopError
+from lollop.run import control
+from lollop.run.control import Reply, Request
+from lollop.run.engine import Engine
+from lollop.run.settings import refuse_going_back
+from lollop.store.generation import Generation
+
+LONGEST_TEMPORARY_FOLDER = 70  # bytes; a socket's whole path holds about 100
+
+
+class Server:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
+        self._gate = threading.Lock()  # so that no request is accepted and then missed
+        self._accepted_settings = engine.settings
+        self._paused = self._ended = False
+        self._steps = 0
+
+    def stop(self) -> None:
+        """After the generation in progress. A signal handler may call this."""
+        self._requests.put(Request("stop"))
+
+    def run(
+        self,
+        on_generation: Callable[[Generation], object] = lambda _: None,
+        on_ready: Callable[[], object] = lambda: None,
+    ) -> None:
+        """If it fails, the cause is left in the lock file for a dashboard to show."""
+        lock = self._engine.lock
+        try:
+            with self._listening():
+                on_ready()
+                while self._may_go_on():
+                    on_generation(self._engine.step())
+                    lock.announce(activity="running")
+        except LollopError as error:
+            lock.announce(last_words=str(error))
+            raise
+        except Exception as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            where = f"{Path(place.filename).name}, line {place.lineno}"
+            lock.announce(last_words=f"The engine crashed in {where}: {error!r}")
+            raise
+
+    def _may_go_on(self) -> bool:
+        while True:
+            with self._gate:
+                while not self._ended and not self._requests.empty():
+                    self._obey(self._requests.get())
+                self._ended |= self._engine.finished
+            if self._ended:
+                return False
+            if self._steps or not self._paused:
+                self._steps = max(self._steps - 1, 0)
+                return True
+            self._engine.lock.announce(activity="paused")
+            # With a timeout, as a signal that another thread receives would not wake us.
+            with contextlib.suppress(queue.Empty):
+                self._obey(self._requests.get(timeout=0.5))
+
+    def _obey(self, request: Request) -> None:
+        if request.command == "stop":
+            self._ended = True
+        elif request.command == "change":
+            try:
+                self._engine.change(request.changes)
+            except InputError as error:  # the run went past the new total meanwhile
+                logging.getLogger("lollop").warning(str(error))
+        else:
+            self._paused = request.command != "continue"
+            self._steps = self._steps + 1 if request.command == "step" else 0
+            if not self._paused:
+                self._engine.lock.announce(activity="running")
+
+    @contextlib.contextmanager
+    def _listening(self) -> Iterator[None]:
+        lock = self._engine.lock
+        if lock.predecessor and control.is_own_socket(lock.predecessor.socket):
+            with contextlib.suppress(OSError):  # left by an engine that was killed
+                Path(lock.predecessor.socket).unlink()
+                Path(lock.predecessor.socket).parent.rmdir()
+        with contextlib.ExitStack() as cleanup:
+            try:
+                # Not XDG_RUNTIME_DIR, which is removed at logout.
+                short = len(tempfile.gettempdir().encode()) <= LONGEST_TEMPORARY_FOLDER
+                folder = tempfile.mkdtemp(
+                    prefix=control.FOLDER_PREFIX, dir=None if short else "/tmp"
+                )
+                cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+                address = str(Path(folder, control.SOCKET_NAME).absolute())
+                listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
+                listener.bind(address)
+                listener.listen()
+            except OSError as error:
+                logging.getLogger("lollop").warning(f"This run will take no commands: {error}")
+            else:
+                listener.settimeout(0.5)  # so that the thread notices when it is closed
+                threading.Thread(target=self._answer_all, args=(listener,), daemon=True).start()
+                lock.announce(socket=address)
+            yield
+
+    def _answer_all(self, listener: socket.socket) -> None:
+        while listener.fileno() >= 0:
+            with contextlib.suppress(OSError), listener.accept()[0] as channel:
+                channel.settimeout(1.0)
+                with channel.makefile("rb") as requests:
+                    reply = self._accept(requests.readline(control.MAX_MESSAGE_BYTES))
+                channel.sendall(msgspec.json.encode(reply) + b"\n")
+
+    def _accept(self, line: bytes) -> Reply:
+        try:
+            request = msgspec.json.decode(line, type=Request)
+            with self._gate:
+                if self._ended:
+                    return Reply("Its engine has just ended. Resume the run.")
+                if request.command == "change":
+                    settings = self._accepted_settings.changed(request.changes)
+                    refuse_going_back(settings, self._engine.generation + (not self._paused))
+                    self._accepted_settings = settings
+                self._requests.put(request)
+        except (ValueError, RecursionError):
+            return Reply("The engine cannot read that command. Is it from another version?")
+        except LollopError as error:
+            return Reply(str(error))
+        return Reply()

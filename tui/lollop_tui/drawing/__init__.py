@@ -1,0 +1,1 @@
+"""Drawing on a grid of terminal cells. None of it knows Textual."""

@@ -1,0 +1,81 @@
+"""A picture of dots, 2 × 4 to a cell, with text on top."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lollop.numerics.arrays import Floats, Ints
+from lollop_tui.drawing.glyphs import DOT_BITS, Glyphs, code_points
+from lollop_tui.drawing.palette import PLAIN
+
+
+class Canvas:
+    """Dots are square. A cell has one colour: that of its dot with the highest `rank`."""
+
+    def __init__(self, columns: int, rows: int) -> None:
+        self.columns, self.rows = columns, rows
+        self.width, self.height = 2 * columns, 4 * rows
+        self._dots = np.zeros((self.height, self.width), bool)
+        self._ranks = np.full(rows * columns, -np.inf)
+        self._colors = np.full((rows, columns), PLAIN)
+        self._text = np.zeros((rows, columns), np.int64)
+        self._text_colors = np.full((rows, columns), PLAIN)
+
+    def dots(self, spots: Floats, color: ArrayLike, rank: ArrayLike = 0) -> None:
+        """At (n, 2) positions, counted in dots from the top left."""
+        seen = ((spots >= 0) & (spots < (self.width, self.height))).all(axis=1)
+        xs, ys = spots[seen].astype(int).T
+        colors, ranks = (np.broadcast_to(each, len(spots))[seen] for each in (color, rank))
+        self._dots[ys, xs] = True
+        cells = ys // 4 * self.columns + xs // 2
+        np.maximum.at(self._ranks, cells, ranks.astype(float))
+        wins = ranks >= self._ranks[cells]
+        self._colors.ravel()[cells[wins]] = colors[wins]
+
+    def lines(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        color: ArrayLike,
+        rank: ArrayLike = 0,
+        every: int = 1,
+    ) -> None:
+        """From and to (n, 2) dot positions. `every` above 1 makes them dotted."""
+        first = np.asarray(start, float).reshape(-1, 2)
+        span = np.asarray(end, float).reshape(-1, 2) - first
+        # Clip to the canvas first, so that a line of any length costs only what is seen.
+        slope = np.where(span == 0, 1e-9, span)
+        near, far = -first / slope, ((self.width, self.height) - first) / slope
+        enter = np.maximum(np.minimum(near, far).max(axis=1), 0.0)
+        leave = np.minimum(np.maximum(near, far).min(axis=1), 1.0)
+        reach = np.abs(span).max(axis=1) * np.maximum(leave - enter, 0)
+        counts = np.where(enter <= leave, np.ceil(reach / every) + 1, 0).astype(int)
+        line = np.arange(len(counts)).repeat(counts)
+        step = np.arange(len(line)) - (counts.cumsum() - counts)[line]
+        share = enter[line] + (leave - enter)[line] * step / np.maximum(counts - 1, 1)[line]
+        spots = first[line] + span[line] * share[:, None]
+        colors, ranks = (np.broadcast_to(each, len(counts))[line] for each in (color, rank))
+        self.dots(spots, colors, ranks)
+
+    def text(self, column: int, row: int, text: str, color: ArrayLike = PLAIN) -> int:
+        """Our own words, one cell a character. Gives the column after them."""
+        column = max(column, 0)
+        shown = text[: max(self.columns - column, 0)]
+        if 0 <= row < self.rows and shown:
+            place = row, slice(column, column + len(shown))
+            self._text[place] = [ord(char) for char in shown]
+            self._text_colors[place] = np.broadcast_to(color, len(text))[: len(shown)]
+        return column + len(text)
+
+    def centered(self, lines: list[str], color: int) -> None:
+        for offset, line in enumerate(lines):
+            self.text(
+                (self.columns - len(line)) // 2, (self.rows - len(lines)) // 2 + offset, line, color
+            )
+
+    def cells(self, glyphs: Glyphs) -> tuple[Ints, Ints]:
+        """Each cell's code point and colour."""
+        grid = self._dots.reshape(self.rows, 4, self.columns, 2)
+        patterns = sum(grid[:, y, :, x] * bit for (y, x), bit in np.ndenumerate(DOT_BITS))
+        has_text = self._text > 0
+        chars = np.where(has_text, self._text, code_points(glyphs)[patterns])
+        return chars, np.where(has_text, self._text_colors, self._colors)

@@ -1,0 +1,167 @@
+"""Charts over generations, and a histogram. Their cost follows their size, not the run's length."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lollop.numerics.arrays import Floats
+from lollop_tui.drawing.canvas import Canvas
+from lollop_tui.drawing.glyphs import EIGHTHS
+from lollop_tui.drawing.palette import FAINT, MUTED, PLAIN, ramp
+
+GUTTER = 5  # columns for the labels of the y axis
+
+
+class Series(NamedTuple):
+    name: str
+    values: Floats  # one a generation; NaN leaves a gap
+    color: int
+
+
+def brief(value: float) -> str:
+    """Three figures, in five characters if it can be."""
+    if math.isnan(value):
+        return "-"
+    for scale, suffix in ((1e6, "M"), (1e3, "k")):
+        if 10 * scale <= abs(value) < 1000 * scale or (scale == 1e6 <= abs(value) < 1e7):
+            return f"{value / scale:.3g}{suffix}"
+    return f"{value:.0f}" if 100 <= abs(value) < 1e4 else f"{value:.3g}"
+
+
+def round_steps(low: float, high: float, most: int) -> Floats:
+    """Round numbers from at or below `low` to at or above `high`."""
+    rough = ((high - low) or abs(high) or 1.0) / max(most, 1)
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = unit * next(factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.999)
+    first = math.floor(low / step + 1e-9)
+    return np.arange(first, max(math.ceil(high / step - 1e-9), first + 1) + 1, dtype=float) * step
+
+
+def sparkline(values: Sequence[float]) -> str:
+    low, high = min([0.0, *values]), max([0.0, *values])
+    return "".join(EIGHTHS[1 + round(7 * (v - low) / ((high - low) or 1))] for v in values)
+
+
+class TimeAxis:
+    """Generations `first` to `last` across a canvas, from the column `left` on."""
+
+    def __init__(self, columns: int, first: int, last: int, left: int = GUTTER + 1) -> None:
+        self.first, self.last, self.left = first, max(last, first + 1), left
+        self._dots = max(2 * (columns - left) - 1, 1)
+
+    def x(self, generation: Floats | float) -> Floats:
+        share: Floats = (np.asarray(generation) - self.first) / (self.last - self.first)
+        return 2 * self.left + 0.5 + share * (self._dots - 0.01)
+
+    def generation_at(self, column: int) -> int:
+        share = 2 * (column - self.left) / self._dots
+        return round(self.first + min(max(share, 0), 1) * (self.last - self.first))
+
+    def label(self, canvas: Canvas, cursor: int | None = None) -> None:
+        ticks = round_steps(self.first, self.last, (canvas.columns - self.left) // 9)
+        marks = [(int(t), MUTED) for t in ticks if self.first <= t <= self.last and t == int(t)]
+        taken: list[range] = []
+        for generation, color in ([] if cursor is None else [(cursor, PLAIN)]) + marks:
+            text = str(generation)
+            column = min(int(self.x(generation)) // 2 - len(text) // 2, canvas.columns - len(text))
+            if all(column + len(text) < own.start or column > own.stop for own in taken):
+                taken.append(range(column, canvas.text(column, canvas.rows - 1, text, color)))
+
+
+def line_chart(canvas: Canvas, series: Sequence[Series], planned: int, cursor: int | None) -> None:
+    """The first series is on top. The legend reads the values at the cursor, or the latest."""
+    axis, top, bottom = TimeAxis(canvas.columns, 0, planned - 1), 5.5, canvas.height - 5.5
+    known = np.concatenate([each.values[~np.isnan(each.values)] for each in series])
+    ticks = round_steps(known.min(initial=0), known.max(initial=0), max(2, (canvas.rows - 2) // 2))
+
+    def y(values: Floats) -> Floats:
+        heights: Floats = bottom + (top - bottom) * (values - ticks[0]) / (ticks[-1] - ticks[0])
+        return heights
+
+    for tick, height in zip(ticks, y(ticks), strict=True):
+        canvas.text(0, int(height) // 4, brief(tick).rjust(GUTTER), MUTED)
+    for order, each in enumerate(series):
+        generations, values = _thinned(each.values, canvas.width * len(each.values) // planned + 1)
+        points = np.column_stack([axis.x(generations), y(values)])
+        drawn = ~np.isnan(values)
+        canvas.dots(points[drawn], each.color, -order)
+        joined = drawn[:-1] & drawn[1:]
+        canvas.lines(points[:-1][joined], points[1:][joined], each.color, -order)
+    if cursor is not None:
+        x = float(axis.x(cursor))
+        canvas.lines((x, top), (x, bottom), MUTED, -len(series), every=2)
+    axis.label(canvas, cursor)
+    _legend(canvas, [(each, brief(_at(each.values, cursor))) for each in series])
+
+
+def share_chart(canvas: Canvas, series: Sequence[Series], planned: int, cursor: int | None) -> None:
+    """Shares that add up to 1, stacked from the bottom. Each has a texture as well as a colour."""
+    axis, rows, done = (
+        TimeAxis(canvas.columns, 0, planned - 1),
+        canvas.rows - 2,
+        len(series[0].values),
+    )
+    columns = int(axis.x(done - 1)) // 2 - axis.left + 1
+    edges = np.linspace(0, done, columns + 1).astype(int)[:-1]
+    tops = np.cumsum([np.add.reduceat(each.values, edges) for each in series], axis=0)
+    filled, tops = tops[-1] > 0, tops / np.maximum(tops[-1], 1e-9) * rows
+    textures, colors = np.array(list("█░▒")), np.array([each.color for each in series])
+    for level in range(rows):
+        layer = np.minimum((tops < level + 0.5).sum(axis=0), len(series) - 1)
+        # The lowest share is often thin, so it is drawn in eighths.
+        eighths = np.clip(np.round((tops[0] - level) * 8), 0, 8).astype(int)
+        chars = np.where(eighths > 0, np.array(list(EIGHTHS))[eighths], textures[layer])
+        text = "".join(np.where(filled, chars, " "))
+        canvas.text(axis.left, rows - level, text, colors[np.where(eighths > 0, 0, layer)])
+        if cursor is not None:
+            canvas.text(int(axis.x(cursor)) // 2, rows - level, "┊")
+    for row, label in ((rows, "0"), (1, "100%")):
+        canvas.text(0, row, label.rjust(GUTTER), MUTED)
+    axis.label(canvas, cursor)
+    _legend(canvas, [(each, f"{_at(each.values, cursor):.0%}") for each in series])
+
+
+def histogram(canvas: Canvas, values: Floats) -> None:
+    rows, left = canvas.rows - 1, GUTTER + 1
+    ends = round_steps(min(values.min(), 0), values.max(), 8)
+    width = 2 if canvas.columns > 40 else 1
+    bins = max((canvas.columns - left) // width, 1)
+    counts = np.histogram(values, bins, (ends[0], ends[-1]))[0]
+    heights = np.ceil(counts / counts.max() * rows * 8).astype(int).repeat(width)
+    colors = ramp(np.linspace(ends[0], ends[-1], bins), ends[0], values.max()).repeat(width)
+    for level in range(rows):
+        bars = "".join(EIGHTHS[eighths] for eighths in np.clip(heights - 8 * level, 0, 8))
+        canvas.text(left, rows - 1 - level, bars, colors)
+    canvas.text(0, 0, brief(counts.max()).rjust(GUTTER), MUTED)
+    for share in (0, 0.5, 1):
+        label = brief(ends[0] + share * (ends[-1] - ends[0]))
+        canvas.text(left + round(share * (bins * width - len(label))), rows, label, MUTED)
+
+
+def _at(values: Floats, cursor: int | None) -> float:
+    if cursor is None:
+        return float(values[-1])
+    return float(values[cursor]) if cursor < len(values) else math.nan
+
+
+def _thinned(values: Floats, most: int) -> tuple[Floats, Floats]:
+    """Generations and values, as means of neighbours if there are more than `most`."""
+    starts = np.arange(0, len(values), max(len(values) // most, 1))
+    sizes = np.diff(starts, append=len(values))
+    return starts + (sizes - 1) / 2, np.add.reduceat(values.astype(float), starts) / sizes
+
+
+def _legend(canvas: Canvas, entries: Sequence[tuple[Series, str]]) -> None:
+    letters = max(len(each.name) for each, _ in entries)
+    while letters > 3 and canvas.columns < sum(
+        len(each.name[:letters]) + len(value) + 3 for each, value in entries
+    ):
+        letters -= 1
+    column = 1
+    for each, value in entries:
+        column = canvas.text(
+            column, 0, each.name[:letters], MUTED if each.color == FAINT else each.color
+        )
+        column = canvas.text(column + 1, 0, value) + 2

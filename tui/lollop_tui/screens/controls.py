@@ -1,0 +1,135 @@
+"""What the dashboard can do to a run: steer its engine, start one, fork it."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from lollop.errors import InputError, LollopError
+from lollop.run import control, daemon
+from lollop.run.control import Request
+from lollop.run.creation import draw_seed, fork_run
+from lollop.run.settings import refuse_going_back, stored_settings
+from lollop.store.lock import live_holder
+from lollop.store.reader import RunReader
+from lollop.store.saves import state_of
+from lollop_tui.lab import Lab
+from lollop_tui.screens.dialogs import Ask, Choice
+from lollop_tui.screens.form import Form
+
+
+def start_engine(
+    lab: Lab, path: Path, changes: dict[str, Any] | None = None, cut_damage: bool = False
+) -> None:
+    """On a thread, since an engine needs a moment to read its run."""
+
+    def launch() -> None:
+        try:
+            daemon.launch(path, changes, cut_damage=cut_damage)
+        except LollopError as error:
+            lab.say(str(error), problem=True)
+
+    threading.Thread(target=launch, name="lollop-launch").start()
+
+
+class Controls:
+    """`opened` is called with a run that an engine has just been started on."""
+
+    def __init__(self, lab: Lab, reader: RunReader, opened: Callable[[Path], object]) -> None:
+        self._lab, self._reader, self._path, self._opened = lab, reader, reader.path, opened
+        self._asking_to_quit = False
+
+    def send(self, request: Request) -> None:
+        with self._lab.explaining_errors():
+            control.send(self._path, request)
+
+    def pause_or_continue(self) -> None:
+        holder = live_holder(self._path)
+        self.send(Request("continue" if holder and holder.activity == "paused" else "pause"))
+
+    def resume(self) -> None:
+        def cut(answer: str | None) -> None:
+            if answer == "y":
+                self._start(cut_damage=True)
+
+        state = state_of(self._reader, live_holder(self._path))
+        if self._reader.damage:
+            options = {"n": "Leave it as it is", "y": "Drop all from the damage on, and resume"}
+            self._lab.push_screen(Choice("Resume", self._reader.damage, options), cut)
+        elif state == "finished":
+            self.extend()
+        elif state in ("stopped", "died"):
+            self._start()
+        else:
+            self.send(Request("continue"))
+
+    def extend(self) -> None:
+        planned = self._reader.settings["generations"]
+        question = f"The run is planned for {planned} generations. How many in all?"
+        self._lab.push_screen(
+            Ask(
+                "Extend",
+                question,
+                str(2 * planned),
+                lambda total: self._change({"generations": total}),
+            )
+        )
+
+    def change_settings(self) -> None:
+        with self._lab.explaining_errors():
+            settings = stored_settings(self._reader.settings, self._path)
+            self._lab.push_screen(
+                Form(f"{self._path.stem} › change settings", settings, self._change)
+            )
+
+    def _change(self, changes: dict[str, str]) -> None:
+        if live_holder(self._path):
+            control.send(self._path, Request("change", dict(changes)))
+            self._lab.say("The change applies from the next generation.")
+            return
+        settings = stored_settings(self._reader.settings, self._path).changed(changes)
+        refuse_going_back(settings, self._reader.generations)
+        if settings.generations == self._reader.generations:
+            raise InputError("The run is finished. Give it more generations.")
+        self._start(changes)
+
+    def _start(self, changes: dict[str, Any] | None = None, cut_damage: bool = False) -> None:
+        start_engine(self._lab, self._path, changes, cut_damage)
+        self._opened(self._path)
+
+    def fork(self, generation: int, individual: int | None = None) -> None:
+        """From the individual if there is one, else from the generation."""
+        seed, total = draw_seed(), self._reader.settings["generations"]
+        if individual is None and total <= generation + 1:
+            total += generation + 1
+        proposed = {"seed": seed, "generations": total}
+
+        def fork(typed: dict[str, str]) -> None:
+            at = generation if individual is None else None
+            path = fork_run(self._path, proposed | typed, generation=at, who=individual)
+            start_engine(self._lab, path)
+            self._opened(path)
+
+        with self._lab.explaining_errors():
+            stored = stored_settings(self._reader.settings_at(generation), self._path)
+            origin = f"generation {generation}" if individual is None else f"#{individual}"
+            title = f"{self._path.stem} › fork from {origin}"
+            self._lab.push_screen(Form(title, stored.changed(proposed, fixed=()), fork, ("world",)))
+
+    def before_quitting(self, leave: Callable[[], object]) -> None:
+        def decided(answer: str | None) -> None:
+            self._asking_to_quit = False
+            if answer == "s":
+                self.send(Request("stop"))
+            if answer:
+                leave()
+
+        if control.obstacle(live_holder(self._path)) or self._asking_to_quit:
+            leave()
+            return
+        self._asking_to_quit = True
+        question = (
+            f"The engine of {self._path.stem} is still there. {daemon.logout_warning() or ''}"
+        )
+        options = {"l": "Leave it going", "s": "Stop it; it can be resumed"}
+        self._lab.push_screen(Choice("Quit", question, options), decided)

@@ -1,0 +1,208 @@
+"""Settings with their help, and errors beside them: for a new run, a fork or a change."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.screen import Screen
+from textual.widgets import Input, Static
+
+from lollop.errors import InputError, LollopError, SettingError
+from lollop.presets import preset_names, preset_purpose
+from lollop.run.creation import draw_seed
+from lollop.run.settings import FIXED_FOR_A_RUN, Settings, load_settings
+from lollop.text import printable
+from lollop_tui.drawing.palette import ACCENT, GOLD, MUTED, PLAIN, RED
+from lollop_tui.lab import lab_of
+from lollop_tui.screens.dialogs import Notice, text_input
+from lollop_tui.widgets.keys import KeyBar
+from lollop_tui.widgets.rows import Banner, RowList, Span, fitted
+
+KEY_WIDTH, VALUE_WIDTH = 26, 11
+
+
+def as_typed(value: Any) -> str:
+    if isinstance(value, tuple | list):
+        return ", ".join(map(as_typed, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+class Form(Screen[None]):
+    """`submit` gets what was typed, by key. It may refuse with a LollopError."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("s", "submit", "start", tooltip="Go ahead with these settings"),
+        Binding("e", "edit", "edit", key_display="⏎", tooltip="Edit this setting"),
+        Binding("u", "undo", "undo", tooltip="Undo the change to this setting"),
+        Binding("escape", "back", "back", tooltip="Cancel"),
+    ]
+
+    def __init__(
+        self,
+        title: str,
+        base: Settings,
+        submit: Callable[[dict[str, str]], object],
+        fixed: tuple[str, ...] = FIXED_FOR_A_RUN,
+    ) -> None:
+        super().__init__()
+        self._title, self._submit, self._fixed = title, submit, fixed
+        self.base = self.settings = base
+        self.typed: dict[str, str] = {}
+        self.errors: dict[str, str] = {}
+        self._keys: list[str] = []
+
+    def compose(self) -> ComposeResult:
+        yield Banner()
+        with Horizontal():
+            yield from self.choosers()
+            yield RowList(id="settings", classes="panel")
+        yield Notice()
+        yield Static(id="explanation", markup=False)
+        yield text_input(id="editor")
+        yield KeyBar()
+
+    def choosers(self) -> ComposeResult:
+        yield from ()
+
+    @property
+    def _rows(self) -> RowList:
+        return self.query_one("#settings", RowList)
+
+    @property
+    def _key(self) -> str:
+        return self._keys[self._rows.cursor]
+
+    def on_mount(self) -> None:
+        self.query_one(Banner).show(
+            [Span(" lollop", ACCENT, True), Span(" › ", MUTED), Span(self._title, bold=True)]
+        )
+        self._rows.border_title = "Settings"
+        self.query_one(Input).display = False
+        self.check()
+
+    def check(self) -> None:
+        """Set each wrong value aside with its error, until the rest hold together."""
+        remaining, self.errors = dict(self.typed), {}
+        while True:
+            try:
+                self.settings = self.base.changed(remaining, fixed=self._fixed)
+                break
+            except InputError as error:
+                blamed = error.keys if isinstance(error, SettingError) else ()
+                for key in [key for key in remaining if key in blamed] or list(remaining):
+                    self.errors[key] = str(error)
+                    del remaining[key]
+        offered = [key for key in self.settings.values if key not in self._fixed]
+        self._keys = offered + [key for key in self.errors if key not in offered]
+        self._rows.show(len(self._keys), self._row)
+        self._explain()
+
+    def _value(self, key: str) -> str:
+        return self.typed[key] if key in self.typed else as_typed(self.settings.values.get(key, ""))
+
+    def _help(self, key: str) -> str:
+        return self.settings.fields[key].help if key in self.settings.fields else ""
+
+    def _row(self, index: int) -> list[Span]:
+        key = self._keys[index]
+        value, error = self._value(key), self.errors.get(key)
+        color = RED if error else GOLD if key in self.typed else PLAIN
+        shown = value if len(value) > VALUE_WIDTH and not error else fitted(value, VALUE_WIDTH)
+        remark = (
+            Span(f" ! {error.removeprefix(key).strip()}", RED)
+            if error
+            else Span(f"  {self._help(key)}", MUTED)
+        )
+        return [Span(fitted(key, KEY_WIDTH)), Span(shown, color, key in self.typed), remark]
+
+    def _explain(self) -> None:
+        self.query_one(Notice).show(self.errors.get(self._key))
+        self.query_one("#explanation", Static).update(printable(self.explanation()))
+
+    def explanation(self) -> str:
+        return f"{self._key}: {self._help(self._key)}"
+
+    def on_row_list_moved(self) -> None:
+        self._explain()
+
+    def on_descendant_focus(self) -> None:
+        self.query_one(Input).display = isinstance(self.focused, Input)
+        self._explain()
+
+    def on_row_list_picked(self) -> None:
+        self.action_edit()
+
+    def action_edit(self) -> None:
+        if self.focused is not self._rows:
+            self._rows.focus()
+        elif isinstance(current := self.settings.values.get(self._key), bool):
+            self._set(as_typed(not current))
+        else:
+            editor = self.query_one(Input)
+            editor.value, editor.border_title, editor.display = (
+                self._value(self._key),
+                self._key,
+                True,
+            )
+            editor.focus()
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        self._set(submitted.value)
+        self._rows.focus()
+
+    def _set(self, text: str) -> None:
+        self.typed[self._key] = text
+        if text == as_typed(self.base.values.get(self._key)):
+            del self.typed[self._key]
+        self.check()
+
+    def action_undo(self) -> None:
+        self.typed.pop(self._key, None)
+        self.check()
+
+    def action_back(self) -> None:
+        if isinstance(self.focused, Input):
+            self._rows.focus()
+        else:
+            self.dismiss()
+
+    def action_submit(self) -> None:
+        if self.errors:
+            self._rows.focus().move_to(self._keys.index(next(iter(self.errors))))
+            lab_of(self).say("Mend the marked settings first.", problem=True)
+            return
+        try:
+            self._submit(self.typed)
+        except LollopError as error:
+            self.query_one(Notice).show(str(error))
+        else:
+            if self.is_active:
+                self.dismiss()
+
+
+class NewRunForm(Form):
+    def __init__(self, start: Callable[[str, dict[str, Any]], object]) -> None:
+        self._presets, seed = preset_names(), draw_seed()
+        self._preset = self._presets[0]
+        base = load_settings(self._preset, seed=seed)
+        super().__init__(
+            "new run", base, lambda typed: start(self._preset, {"seed": seed, **typed}), ("world",)
+        )
+
+    def choosers(self) -> ComposeResult:
+        presets = RowList(id="presets", classes="panel")
+        presets.border_title = "Preset"
+        presets.show(len(self._presets), lambda index: [Span(self._presets[index])])
+        yield presets
+
+    def explanation(self) -> str:
+        choosing = self.focused is None or self.focused.id == "presets"
+        return preset_purpose(self._preset) if choosing else super().explanation()
+
+    def on_row_list_moved(self, moved: RowList.Moved) -> None:  # type: ignore[override]
+        if moved.rows.id == "presets":
+            self._preset = self._presets[moved.rows.cursor]
+            self.base = load_settings(self._preset, seed=self.base.seed)
+            self.check()

@@ -1,0 +1,75 @@
+"""One individual's line of descent, step by step."""
+
+import functools
+from typing import ClassVar
+
+import numpy as np
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from lollop.numerics.arrays import Ints
+from lollop.selection.interface import NOBODY
+from lollop_tui.drawing.palette import MUTED, VIOLET, ramp
+from lollop_tui.views.view import Looked, View
+from lollop_tui.watch import Watch
+from lollop_tui.widgets.facts import change_of_fitness, mutations_of
+from lollop_tui.widgets.rows import RowList, Span
+
+BAR_WIDTH = 8
+HEADING = f" {'born':>6} {'id':>8} {'fitness':>8} {'':{BAR_WIDTH}} {'change':>9}  mutations"
+
+
+class Descent(View):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "comma", "change(-1)", "change", key_display=",.", tooltip="Previous change of fitness"
+        ),
+        Binding("full_stop", "change(1)", "Next change of fitness", show=False),
+    ]
+
+    def __init__(self, watch: Watch) -> None:
+        super().__init__(watch)
+        self.line: Ints = np.zeros(0, np.int64)
+        self._highest = 0.0
+        self._mutations = functools.lru_cache(4096)(functools.partial(mutations_of, watch))
+
+    def compose(self) -> ComposeResult:
+        yield RowList(classes="panel")
+        yield from self.side(with_traits=True, classes="wide-only")
+
+    def update(self) -> None:
+        super().update()
+        rows, selected = self.query_one(RowList), self.run.selected
+        if selected in self.line and self.run.chosen is not None:
+            rows.move_to(int(self.line.searchsorted(selected)))
+            return
+        self.line = self.run.ancestry.line_of_descent(selected)
+        self._highest = self.run.ancestry.fitness[self.line].max()
+        rows.border_title = f"Line of descent of #{selected}"
+        rows.show(len(self.line), self._row, [Span(HEADING, MUTED)], cursor=len(self.line) - 1)
+
+    def _row(self, index: int) -> list[Span]:
+        individual, ancestry = int(self.line[index]), self.run.ancestry
+        fitness, (parent, mate) = ancestry.fitness[individual], ancestry.parents[individual]
+        bar = "━" * round(BAR_WIDTH * max(fitness, 0) / self._highest if self._highest > 0 else 0)
+        origin = "◆ no parent" if parent == NOBODY else "" if mate == NOBODY else f"× #{mate} "
+        return [
+            Span(f"{ancestry.generation[individual]:6} {individual:8} ", MUTED),
+            Span(f"{fitness:8.4g} "),
+            Span(bar.ljust(BAR_WIDTH + 1), int(ramp(fitness, 0, self._highest))),
+            change_of_fitness(self.run, individual, 9),
+            Span(f"  {origin}", VIOLET),
+            Span(self._mutations(individual)),
+        ]
+
+    def on_row_list_moved(self, moved: RowList.Moved) -> None:
+        self.choose(int(self.line[moved.rows.cursor]))
+
+    def on_row_list_picked(self) -> None:
+        self.post_message(Looked("individual"))
+
+    def action_change(self, direction: int) -> None:
+        rows = self.query_one(RowList)
+        stops = self.line.searchsorted(self.run.ancestry.changes_of_fitness(self.line))
+        if len(ahead := stops[(stops - rows.cursor) * direction > 0]):
+            rows.move_to(int(ahead[0 if direction > 0 else -1]))

@@ -1,0 +1,67 @@
+"""The run at a glance."""
+
+import time
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from lollop_tui.views.view import Looked, View
+from lollop_tui.widgets.charts import Distribution, EffectsChart, KindsTable, MeasureChart, Panel
+from lollop_tui.widgets.replay import Replay
+
+CHAMPION_SECONDS = 12.0  # a live run has a new champion every moment; each gets this long on show
+
+
+class Overview(View):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "left", "cursor(-1)", "cursor", key_display="←→", tooltip="Cursor one generation back"
+        ),
+        Binding("right", "cursor(1)", "Cursor one generation on", show=False),
+        Binding("shift+left,pageup", "leap(-1)", "Cursor far back", show=False),
+        Binding("shift+right,pagedown", "leap(1)", "Cursor far on", show=False),
+        Binding("enter", "open", "Open the population at the cursor", show=False),
+        Binding("z", "zoom", "zoom", tooltip="Fill the screen with this panel, or not"),
+        Binding("escape", "unzoom", "Show all panels again", show=False),
+        Binding("tab", "app.focus_next", "Next panel", show=False),
+    ]
+
+    _champion_since = -CHAMPION_SECONDS
+
+    def compose(self) -> ComposeResult:
+        yield MeasureChart(self.run, MeasureChart.FITNESS)
+        yield MeasureChart(self.run, "genotype_richness")
+        yield Replay()
+        yield Distribution(self.run, "Fitness distribution")
+        yield EffectsChart(self.run, "Offspring against parents")
+        yield KindsTable(self.run, "Outcomes by mutation")
+
+    def update(self) -> None:
+        for panel in self.query(Panel):
+            panel.repaint()
+        following = self.run.cursor is None and self.run.state == "running"
+        if not following or time.monotonic() - self._champion_since > CHAMPION_SECONDS:
+            self._champion_since = time.monotonic()
+            self.play(self.run.champion, f"Champion of {self.run.generation}: ")
+
+    def action_cursor(self, generations: int) -> None:
+        self.run.go_to(self.run.generation + generations)
+        self.post_message(Looked())
+
+    def action_leap(self, direction: int) -> None:
+        self.action_cursor(direction * max(self.run.planned // 20, 2))
+
+    def action_open(self) -> None:
+        self.post_message(Looked("population"))
+
+    def action_zoom(self) -> None:
+        self.toggle_class("-zoomed")
+        for panel in self.children:
+            panel.display = panel.has_focus or not self.has_class("-zoomed")
+
+    def action_unzoom(self) -> None:
+        self.action_zoom()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "unzoom" or self.has_class("-zoomed")

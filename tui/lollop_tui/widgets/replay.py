@@ -1,0 +1,201 @@
+"""A creature, moving. It needs no OpenGL and knows no world."""
+
+import gc
+import textwrap
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.message import Message
+
+from lollop.errors import LollopError
+from lollop.run.playback import Playback
+from lollop.run.replay import Subject
+from lollop.text import printable
+from lollop_tui.drawing.canvas import Canvas
+from lollop_tui.drawing.charts import brief
+from lollop_tui.drawing.palette import ACCENT, FAINT, GREEN, MUTED, RED
+from lollop_tui.drawing.scene import Camera, draw_scene
+from lollop_tui.lab import lab_of
+from lollop_tui.widgets.picture import Picture
+
+SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
+LOAD_DELAY_SECONDS = 0.2  # so that a held key loads only where it stops
+# Frames a second are set so that about this many cells are drawn in a second.
+CELLS_A_SECOND = {"preview": 3500, "full": 60_000, "low bandwidth": 1500}
+
+
+class Replay(Picture, can_focus=True):
+    """A preview loops, and rests with the dashboard. A full replay plays once, until paused."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "play", "play", tooltip="Play or pause the replay"),
+        Binding("left", "scrub(-0.02)", "scrub", key_display="←→", tooltip="Scrub back"),
+        Binding("right", "scrub(0.02)", "Scrub forward", show=False),
+        Binding("home", "scrub(-1)", "Go to the replay's start", show=False),
+        Binding("end", "scrub(1)", "Go to the replay's end", show=False),
+        Binding("up", "speed(1)", "speed", key_display="↑↓", tooltip="Play faster"),
+        Binding("down", "speed(-1)", "Play slower", show=False),
+        Binding("h", "orbit(-0.2, 0)", "orbit", key_display="hjkl", tooltip="Orbit left"),
+        Binding("l", "orbit(0.2, 0)", "Orbit right", show=False),
+        Binding("k", "orbit(0, 0.15)", "Orbit up", show=False),
+        Binding("j", "orbit(0, -0.15)", "Orbit down", show=False),
+        Binding("plus,equals_sign", "zoom(1.25)", "zoom", key_display="+-", tooltip="Zoom in"),
+        Binding("minus", "zoom(0.8)", "Zoom out", show=False),
+    ]
+
+    @dataclass
+    class Loaded(Message):
+        result: Playback | str
+
+    def __init__(self, preview: bool = True, classes: str = "panel") -> None:
+        super().__init__(classes=classes)
+        self.playback: Playback | None = None
+        self.camera, self.speed, self.playing = Camera(), 1.0, True
+        self.showing: object = None
+        self._preview, self._message = preview, ""
+        self._wanted: Callable[[], Subject] | None = None
+        self._wanted_at = self._ticked_at = 0.0
+        self._loading = False
+        self._title, self._timeline = "", (0, 0)
+        self.border_title = "Replay"
+
+    def on_mount(self) -> None:
+        self.set_interval(1 / 8 if self._preview else 1 / 20, self._tick)
+
+    def play(self, key: object, load: Callable[[], Subject], title: str) -> None:
+        """`load` runs on a thread, and only if `key` is not what is showing."""
+        if key != self.showing:
+            self.showing, self._wanted, self._wanted_at = key, load, time.monotonic()
+            self._title = title
+
+    def clear(self, message: str) -> None:
+        self.showing = self._wanted = self.playback = None
+        self._message, self.border_title = message, "Replay"
+        self.repaint()
+
+    def _load(self, load: Callable[[], Subject]) -> None:
+        result: Playback | str
+        try:
+            result = Playback(load())
+        except LollopError as error:
+            result = printable(str(error))
+        gc.freeze()  # numba brings so many objects that a full collection would stall a key
+        self.post_message(self.Loaded(result))
+
+    def on_replay_loaded(self, loaded: Loaded) -> None:
+        self._loading = False
+        if self._wanted or self.showing is None:
+            return
+        self.border_title = self._title
+        self.playback = loaded.result if isinstance(loaded.result, Playback) else None
+        self._message = loaded.result if isinstance(loaded.result, str) else ""
+        self._seek(0.0, snap=True)
+
+    def _tick(self) -> None:
+        now, lab = time.monotonic(), lab_of(self)
+        if not (self.screen.is_active and self.size):
+            return
+        if (
+            self._wanted
+            and not self._loading
+            and now - self._wanted_at > LOAD_DELAY_SECONDS * self._preview
+        ):
+            load, self._wanted, self._loading = self._wanted, None, True
+            # Not a Textual worker: quitting would wait for a first compile.
+            threading.Thread(target=self._load, args=(load,), daemon=True).start()
+        elapsed = now - self._ticked_at
+        mode = "low bandwidth" if lab.low_bandwidth else "preview" if self._preview else "full"
+        interval = min(self.size.area / CELLS_A_SECOND[mode], 2.0 if lab.low_bandwidth else 0.24)
+        resting = self._preview and lab.resting
+        if self.playback and self.playing and not resting and elapsed >= interval:
+            self._ticked_at, ended = now, self.playback.ended
+            if self._preview or not ended:
+                step = min(elapsed, interval + 0.15) * self.speed
+                self._seek(0.0 if ended else self.playback.time + step, snap=ended)
+
+    def _seek(self, seconds: float, snap: bool) -> None:
+        if self.playback:
+            self.playback.seek(seconds)
+            self.camera.follow(self.playback.frame, snap)
+        self.repaint()
+
+    def paint(self, canvas: Canvas) -> None:
+        playback = self.playback
+        if playback is None:
+            canvas.centered(
+                textwrap.wrap(self._message or "Loading the physics…", canvas.columns - 2), MUTED
+            )
+            return
+        draw_scene(canvas, playback.frame, self.camera, playback.trail())
+        outcome, bottom = playback.outcome, canvas.rows - 1
+        if outcome.status != "ok":
+            canvas.text(1, 0, outcome.status, RED)
+        state = "▶" if self.playing and not playback.ended else "■"
+        speed = "" if self.speed == 1 else f" ×{self.speed:g}"
+        left = canvas.text(0, bottom, f" {state} {playback.time:.1f}s{speed} ", MUTED)
+        travel = f" {brief(round(playback.distance, 2))} m ".rjust(9)
+        room = max(canvas.columns - left - len(travel), 0)
+        played = round(room * playback.time / playback.duration)
+        self._timeline = left, room
+        canvas.text(
+            left,
+            bottom,
+            "━" * played + "─" * (room - played),
+            np.where(np.arange(room) < played, ACCENT, FAINT),
+        )
+        canvas.text(left + room, bottom, travel)
+        if not self._preview:
+            grid = f"grid {self.camera.grid_step:g} m "
+            canvas.text(canvas.columns - len(grid), 0, grid, MUTED)
+        if playback.matches_record is False:
+            canvas.text(1, 1, "This replay differs from the record.", RED)
+        elif playback.ended and not self._preview:
+            exact = ", exactly as recorded" if playback.matches_record else ""
+            canvas.text(1, 1, f"fitness {outcome.fitness:.6g}{exact}", GREEN)
+
+    def action_play(self) -> None:
+        if self.playback and self.playback.ended:
+            self.playing = True
+            self._seek(0.0, snap=True)
+        else:
+            self.playing = not self.playing
+            self.repaint()
+
+    def action_scrub(self, share: float) -> None:
+        if self.playback:
+            self._seek(self.playback.time + share * self.playback.duration, snap=True)
+
+    def action_speed(self, change: int) -> None:
+        self.speed = SPEEDS[max(0, min(SPEEDS.index(self.speed) + change, len(SPEEDS) - 1))]
+        self.repaint()
+
+    def action_orbit(self, yaw: float, pitch: float) -> None:
+        self.camera.yaw += yaw
+        self.camera.pitch = max(0.0, min(self.camera.pitch + pitch, np.pi / 2))
+        self._seek(self.playback.time if self.playback else 0.0, snap=True)
+
+    def action_zoom(self, factor: float) -> None:
+        self.camera.zoom = max(0.2, min(self.camera.zoom * factor, 20.0))
+        self.repaint()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button == 1:
+            self.action_orbit(-0.05 * event.delta_x, 0.1 * event.delta_y)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_zoom(1.25)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_zoom(0.8)
+
+    def on_click(self, event: events.Click) -> None:
+        place = event.get_content_offset(self)
+        if self.playback and place and place.y == self.size.height - 1:
+            left, room = self._timeline
+            self._seek((place.x - left) / max(room - 1, 1) * self.playback.duration, snap=True)
