@@ -1,8 +1,12 @@
+import contextlib
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
+from lollop import LollopError
+from lollop.run import control
+from lollop.selection import SCHEMES
 from lollop_tui.cli import main
 from tests.samples import small_run
 
@@ -16,7 +20,14 @@ def saves(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LOLLOP_SAVES", str(tmp_path / "saves"))
     monkeypatch.delenv("LOLLOP_THREADS", raising=False)
-    return tmp_path / "saves"
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    for name in ("NO_COLOR", "COLORFGBG"):
+        monkeypatch.delenv(name, raising=False)
+    yield tmp_path / "saves"
+    # An engine outlives its starter, so any that a test left must be stopped.
+    for lock in tmp_path.rglob("*.lock"):
+        with contextlib.suppress(LollopError):
+            control.send(lock.with_suffix(""), control.Request("stop"))
 
 
 @pytest.fixture(scope="session")
@@ -39,3 +50,8 @@ def cli(capfd):
         return Reply(status, *capfd.readouterr())
 
     return call
+
+
+@pytest.fixture
+def steady(monkeypatch):
+    monkeypatch.setitem(SCHEMES, "steady", "tests.run.steady_state:SteadyState")

@@ -1,10 +1,13 @@
 """Small runs and genomes that many tests share."""
 
 import sys
+import time
 from pathlib import Path
 
 import lollop
 from lollop.run.settings import load_settings
+from lollop.store.lock import live_holder
+from lollop.store.reader import RunReader
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "data" / "springs"
@@ -28,6 +31,24 @@ def small_run(out, generations, threads=1, **settings):
         out=out,
         threads=threads,
     )
+
+
+def eventually(condition, seconds=120):
+    """For what another process is to bring about. The limit only keeps a failure from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return result
+
+
+def saved(path):
+    return RunReader(Path(path), thorough=False).generations
+
+
+def activity(path):
+    holder = live_holder(Path(path))
+    return holder and holder.activity
 
 
 def springs_world(**tables):

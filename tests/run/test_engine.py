@@ -13,11 +13,6 @@ from lollop.worlds.springs.world import SpringsWorld
 from tests.samples import FOUNDER, small_run
 
 
-@pytest.fixture
-def steady(monkeypatch):
-    monkeypatch.setitem(SCHEMES, "steady", "tests.run.steady_state:SteadyState")
-
-
 def assert_sound(run, sample=50):
     assert verify(run.path, sample, 1).problems == []
 

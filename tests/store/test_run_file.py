@@ -97,8 +97,9 @@ def test_a_full_disk_costs_only_the_generation_in_progress(call, code, monkeypat
     real, calls = getattr(os, call), []
 
     def failing(fd, *rest):
-        calls.append(fd)
-        if len(calls) < 4:
+        is_the_run = os.path.samestat(os.fstat(fd), Path("run").stat())
+        calls.append(is_the_run)
+        if not is_the_run or sum(calls) < 4:
             return real(fd, *rest)
         if rest:
             real(fd, rest[0][:100], rest[1])

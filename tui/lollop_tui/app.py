@@ -17,7 +17,7 @@ from textual.theme import BUILTIN_THEMES
 from textual.widget import Widget
 
 from lollop_tui.drawing.glyphs import GLYPH_SETS
-from lollop_tui.filters import ASCII_FILTER, GROUND_FILTERS, GROUNDS, Ground
+from lollop_tui.filters import ASCII_FILTER, GROUND_FILTERS, GROUNDS
 from lollop_tui.lab import Lab
 from lollop_tui.preferences import remember, remembered
 from lollop_tui.screens.dialogs import Help, described_bindings
@@ -63,7 +63,7 @@ class Dashboard(Lab):
         unicode = (sys.stdout.encoding or "").lower().startswith("utf")
         self.glyphs = remembered("glyphs", GLYPH_SETS, "braille" if unicode else "ascii")
         light = os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
-        self.ground: Ground = remembered("ground", GROUNDS, "light" if light else "dark")
+        self.ground = remembered("ground", GROUNDS, "light" if light else "dark")
         self.animation_level = "none"
         self.register_theme(THEME)
         self.theme = THEME.name
@@ -89,9 +89,8 @@ class Dashboard(Lab):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = list(super().get_line_filters())
-        few_colors = self.no_color or self.console.color_system == "standard"
-        if self.ground in GROUND_FILTERS and not few_colors:
-            filters.append(GROUND_FILTERS[self.ground])
+        if self.own_ground in GROUND_FILTERS:
+            filters.append(GROUND_FILTERS[self.own_ground])
         return [*filters, ASCII_FILTER] if self.glyphs == "ascii" else filters
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:

@@ -43,3 +43,4 @@ class GroundFilter(LineFilter):
 
 ASCII_FILTER = AsciiFilter()
 GROUND_FILTERS = {"dark": GroundFilter(252, 233), "light": GroundFilter(235, 231)}
+HIGHLIGHTS = {"dark": Style(bgcolor="color(237)"), "light": Style(bgcolor="color(254)")}

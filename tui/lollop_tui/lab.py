@@ -13,12 +13,14 @@ from lollop.errors import LollopError
 from lollop.text import printable
 from lollop_tui.drawing import palette
 from lollop_tui.drawing.glyphs import Glyphs
+from lollop_tui.filters import HIGHLIGHTS, Ground
 
 REST_AFTER_SECONDS = 10.0
 
 
 class Lab(App[None]):
     glyphs: Glyphs = "braille"
+    ground: Ground = "dark"
     low_bandwidth = False
     _last_stirred = 0.0
 
@@ -35,8 +37,20 @@ class Lab(App[None]):
         """Replays that nobody asked for stand still, and cost nothing."""
         return self.low_bandwidth or time.monotonic() - self._last_stirred > REST_AFTER_SECONDS
 
-    def ink(self, color: int, bold: bool = False, reverse: bool = False) -> Style:
-        return palette.style(color, self.console.color_system == "standard", bold, reverse)
+    @property
+    def own_ground(self) -> Ground:
+        """With few colours there is only the terminal's."""
+        return "terminal" if self.no_color or self._sixteen_colors else self.ground
+
+    @property
+    def _sixteen_colors(self) -> bool:
+        return self.console.color_system == "standard"
+
+    def ink(self, color: int, bold: bool = False, highlighted: bool = False) -> Style:
+        if highlighted and self.own_ground not in HIGHLIGHTS:
+            return Style(reverse=True, bold=bold or None)
+        style = palette.style(color, self._sixteen_colors, bold)
+        return style + HIGHLIGHTS[self.own_ground] if highlighted else style
 
     def say(self, message: str, problem: bool = False) -> None:
         self.notify(

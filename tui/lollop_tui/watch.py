@@ -83,6 +83,11 @@ class Watch:
         return max(int(self.reader.settings["generations"]), self.generations, 1)
 
     @property
+    def span(self) -> int:
+        """The generations across a chart. It grows in leaps, so that a live chart holds still."""
+        return min(self.planned, max(16, 2 ** (self.generations - 1).bit_length()))
+
+    @property
     def generation(self) -> int:
         """The one on show."""
         return self.generations - 1 if self.cursor is None else self.cursor

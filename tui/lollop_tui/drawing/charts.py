@@ -41,7 +41,7 @@ def round_steps(low: float, high: float, most: int) -> Floats:
 
 def sparkline(values: Sequence[float]) -> str:
     low, high = min([0.0, *values]), max([0.0, *values])
-    return "".join(EIGHTHS[1 + round(7 * (v - low) / ((high - low) or 1))] for v in values)
+    return "".join(EIGHTHS[1 + round(5 * (v - low) / ((high - low) or 1))] for v in values)
 
 
 class TimeAxis:
@@ -70,9 +70,9 @@ class TimeAxis:
                 taken.append(range(column, canvas.text(column, canvas.rows - 1, text, color)))
 
 
-def line_chart(canvas: Canvas, series: Sequence[Series], planned: int, cursor: int | None) -> None:
+def line_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int | None) -> None:
     """The first series is on top. The legend reads the values at the cursor, or the latest."""
-    axis, top, bottom = TimeAxis(canvas.columns, 0, planned - 1), 5.5, canvas.height - 5.5
+    axis, top, bottom = TimeAxis(canvas.columns, 0, span - 1), 5.5, canvas.height - 5.5
     known = np.concatenate([each.values[~np.isnan(each.values)] for each in series])
     ticks = round_steps(known.min(initial=0), known.max(initial=0), max(2, (canvas.rows - 2) // 2))
 
@@ -83,7 +83,7 @@ def line_chart(canvas: Canvas, series: Sequence[Series], planned: int, cursor: i
     for tick, height in zip(ticks, y(ticks), strict=True):
         canvas.text(0, int(height) // 4, brief(tick).rjust(GUTTER), MUTED)
     for order, each in enumerate(series):
-        generations, values = _thinned(each.values, canvas.width * len(each.values) // planned + 1)
+        generations, values = _thinned(each.values, canvas.width * len(each.values) // span + 1)
         points = np.column_stack([axis.x(generations), y(values)])
         drawn = ~np.isnan(values)
         canvas.dots(points[drawn], each.color, -order)
@@ -96,10 +96,10 @@ def line_chart(canvas: Canvas, series: Sequence[Series], planned: int, cursor: i
     _legend(canvas, [(each, brief(_at(each.values, cursor))) for each in series])
 
 
-def share_chart(canvas: Canvas, series: Sequence[Series], planned: int, cursor: int | None) -> None:
+def share_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int | None) -> None:
     """Shares that add up to 1, stacked from the bottom. Each has a texture as well as a colour."""
     axis, rows, done = (
-        TimeAxis(canvas.columns, 0, planned - 1),
+        TimeAxis(canvas.columns, 0, span - 1),
         canvas.rows - 2,
         len(series[0].values),
     )

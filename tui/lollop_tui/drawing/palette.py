@@ -24,10 +24,11 @@ _HUES_OF_16 = (9, 3, 2, 6, 12, 13)  # red, yellow, green, cyan, blue, magenta
 
 
 @functools.cache
-def style(color: int, sixteen: bool = False, bold: bool = False, reverse: bool = False) -> Style:
+def style(color: int, sixteen: bool = False, bold: bool = False) -> Style:
     number = _one_of_sixteen(color) if sixteen and color != PLAIN else color
-    chosen = Color.default() if number == PLAIN else Color.from_ansi(number)
-    return Style(color=chosen, bold=bold or None, reverse=reverse or None)
+    return Style(
+        color=Color.default() if number == PLAIN else Color.from_ansi(number), bold=bold or None
+    )
 
 
 def _one_of_sixteen(color: int) -> int:

@@ -14,11 +14,11 @@ from lollop.presets import preset_names, preset_purpose
 from lollop.run.creation import draw_seed
 from lollop.run.settings import FIXED_FOR_A_RUN, Settings, load_settings
 from lollop.text import printable
-from lollop_tui.drawing.palette import ACCENT, GOLD, MUTED, PLAIN, RED
+from lollop_tui.drawing.palette import GOLD, MUTED, PLAIN, RED
 from lollop_tui.lab import lab_of
 from lollop_tui.screens.dialogs import Notice, text_input
 from lollop_tui.widgets.keys import KeyBar
-from lollop_tui.widgets.rows import Banner, RowList, Span, fitted
+from lollop_tui.widgets.rows import Banner, RowList, Span, breadcrumbs, fitted
 
 KEY_WIDTH, VALUE_WIDTH = 26, 11
 
@@ -75,9 +75,7 @@ class Form(Screen[None]):
         return self._keys[self._rows.cursor]
 
     def on_mount(self) -> None:
-        self.query_one(Banner).show(
-            [Span(" lollop", ACCENT, True), Span(" › ", MUTED), Span(self._title, bold=True)]
-        )
+        self.query_one(Banner).show(breadcrumbs(self._title))
         self._rows.border_title = "Settings"
         self.query_one(Input).display = False
         self.check()

@@ -25,15 +25,14 @@ from lollop_tui.screens.run import STATE_COLORS, open_run
 from lollop_tui.shelf import Entry, Shelf
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.picture import Picture
-from lollop_tui.widgets.replay import Replay
-from lollop_tui.widgets.rows import Banner, RowList, Span, fitted
+from lollop_tui.widgets.replay import CHAMPION_SECONDS, Replay
+from lollop_tui.widgets.rows import Banner, RowList, Span, breadcrumbs, fitted
 
 FIRST_PRESET = "quick"
 WELCOME = """[bold]There are no runs here yet.[/]
 
 Press [bold #00afd7]enter[/] to evolve some creatures now. It takes a few seconds.
 Press [bold #00afd7]n[/] to choose a preset and its settings."""
-CHAMPION_SECONDS = 12.0
 
 
 class Glance(Picture):
@@ -49,6 +48,7 @@ class Glance(Picture):
 
 
 class Home(Screen[None]):
+    AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,o", "open", "open", tooltip="Open this run, or start the first"),
         Binding("n", "new", "new", tooltip="Start a new run"),
@@ -75,9 +75,7 @@ class Home(Screen[None]):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self.query_one(Banner).show(
-            [Span(" lollop", ACCENT, True)], [Span(f"{saves_folder()} ", MUTED)]
-        )
+        self.query_one(Banner).show(breadcrumbs(), [Span(f"{saves_folder()} ", MUTED)])
         self.query_one(RowList).border_title, self.query_one(Glance).border_title = (
             "Runs",
             "Fitness",
@@ -109,8 +107,8 @@ class Home(Screen[None]):
         self.entries, rows = self._shelf.entries(), self.query_one(RowList)
         for part in self.query("#runs, #glance, #welcome"):
             part.display = bool(self.entries) != (part.id == "welcome")
-        if self.entries and self.focused is None:
-            rows.focus()
+        if not self.entries or self.focused is None:
+            self.set_focus(rows if self.entries else None)
         paths = [entry.path for entry in self.entries]
         names = ("name", "world", "state", "progress", "best", "")
         heading = [

@@ -8,10 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from lollop.run.replay import Subject
-from lollop_tui.drawing.palette import ACCENT, MUTED
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay
-from lollop_tui.widgets.rows import Banner, Span
+from lollop_tui.widgets.rows import Banner, breadcrumbs
 
 
 class ReplayScreen(Screen[None]):
@@ -27,9 +26,7 @@ class ReplayScreen(Screen[None]):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self.query_one(Banner).show(
-            [Span(" lollop", ACCENT, True), Span(" › ", MUTED), Span(self._title, bold=True)]
-        )
+        self.query_one(Banner).show(breadcrumbs(self._title))
         self.query_one(Replay).play(self._title, self._load, "Replay")
 
     def action_back(self) -> None:

@@ -27,7 +27,7 @@ from lollop_tui.views.population import Population
 from lollop_tui.views.view import Looked, View, subject_of
 from lollop_tui.watch import Watch
 from lollop_tui.widgets.keys import KeyBar
-from lollop_tui.widgets.rows import Banner, Span, fitted
+from lollop_tui.widgets.rows import Banner, Span, breadcrumbs, fitted
 
 TABS: dict[str, type[View]] = {
     "overview": Overview,
@@ -71,9 +71,7 @@ class RunScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("p", "pause", "pause", tooltip="Pause or continue the run"),
         Binding("r", "resume", "resume", tooltip="Resume the run"),
-        Binding(
-            "v", "replay", "view", tooltip="Replay the selected individual on the whole screen"
-        ),
+        Binding("v", "replay", "view", tooltip="Replay the selection on the whole screen"),
         Binding("n", "send('step')", "Run one generation, then pause", show=False),
         Binding("s", "send('stop')", "Stop the run", show=False),
         Binding("e", "extend", "Extend the run", show=False),
@@ -160,11 +158,7 @@ class RunScreen(Screen[None]):
         name = fitted(run.name, 40 if wide else 22).rstrip()
         color, bar = STATE_COLORS.get(run.state, RED), 30 if wide else 10
         done = bar * run.generations // run.planned
-        left = [
-            Span(" lollop", ACCENT, True, "screen.home"),
-            Span(" › ", MUTED),
-            Span(name, bold=True),
-        ]
+        left = breadcrumbs(name)
         left += [Span(f"  ● {run.state} ", color), Span(f"{run.generations}/{run.planned}")]
         right = [Span("━" * done, color), Span("─" * (bar - done) + " ", FAINT)]
         if run.state == "running" and run.generations:

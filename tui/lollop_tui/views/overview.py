@@ -8,9 +8,7 @@ from textual.binding import Binding, BindingType
 
 from lollop_tui.views.view import Looked, View
 from lollop_tui.widgets.charts import Distribution, EffectsChart, KindsTable, MeasureChart, Panel
-from lollop_tui.widgets.replay import Replay
-
-CHAMPION_SECONDS = 12.0  # a live run has a new champion every moment; each gets this long on show
+from lollop_tui.widgets.replay import CHAMPION_SECONDS, Replay
 
 
 class Overview(View):
@@ -35,7 +33,7 @@ class Overview(View):
         yield Replay()
         yield Distribution(self.run, "Fitness distribution")
         yield EffectsChart(self.run, "Offspring against parents")
-        yield KindsTable(self.run, "Outcomes by mutation")
+        yield KindsTable(self.run, "Mutations: good, same or bad")
 
     def update(self) -> None:
         for panel in self.query(Panel):

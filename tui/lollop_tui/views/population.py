@@ -48,7 +48,6 @@ class Population(View):
         self.call_after_refresh(self.update)
 
     def update(self) -> None:
-        super().update()
         rows, run = self.query_one(RowList), self.run
         wanted = run.generation, self.sort_column, self.descending, rows.size.width
         if wanted != self._made_for:
@@ -58,8 +57,10 @@ class Population(View):
             rows.border_title = f"Generation {run.generation}: {len(self.ids)} alive"
             place = np.flatnonzero(self.ids == run.selected)
             rows.show(len(self.ids), self._row, self._heading(), int(place[0]) if len(place) else 0)
-        elif run.selected in self.ids:
-            rows.move_to(int(np.flatnonzero(self.ids == run.selected)[0]))
+        if run.selected not in self.ids:
+            run.choose(int(self.ids[rows.cursor]))
+        rows.move_to(int(np.flatnonzero(self.ids == run.selected)[0]))
+        super().update()
 
     def _sort(self) -> None:
         generation = self.run.history.generation(self.run.generation)

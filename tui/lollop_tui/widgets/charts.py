@@ -17,6 +17,7 @@ from lollop_tui.views.view import Looked
 from lollop_tui.watch import Watch
 from lollop_tui.widgets.picture import Picture
 
+SHORT_EFFECTS = ("good", "same", "bad")
 EFFECT_COLORS = (GREEN, MUTED, RED)
 
 
@@ -29,7 +30,7 @@ class Panel(Picture, can_focus=True):
 class TimeChart(Panel):
     def on_click(self, event: events.Click) -> None:
         if place := event.get_content_offset(self):
-            axis = TimeAxis(self.size.width, 0, self.run.planned - 1)
+            axis = TimeAxis(self.size.width, 0, self.run.span - 1)
             self.run.go_to(axis.generation_at(place.x))
             self.post_message(Looked())
 
@@ -75,14 +76,16 @@ class MeasureChart(TimeChart):
         )
 
     def paint(self, canvas: Canvas) -> None:
-        charts.line_chart(canvas, self.series(), self.run.planned, self.run.cursor)
+        charts.line_chart(canvas, self.series(), self.run.span, self.run.cursor)
 
 
 class EffectsChart(TimeChart):
     def paint(self, canvas: Canvas) -> None:
         shares = [np.nan_to_num(self.run.measure(effect)) for effect in EFFECTS]
-        series = list(map(Series, EFFECTS, shares, EFFECT_COLORS))
-        charts.share_chart(canvas, series, self.run.planned, self.run.cursor)
+        series = list(
+            map(Series, EFFECTS if canvas.columns > 47 else SHORT_EFFECTS, shares, EFFECT_COLORS)
+        )
+        charts.share_chart(canvas, series, self.run.span, self.run.cursor)
 
 
 class KindsTable(Panel):
@@ -94,7 +97,7 @@ class KindsTable(Panel):
         top = int(canvas.rows > len(kinds))
         if top:
             canvas.text(13, 0, "count", MUTED)
-            for index, label in enumerate(("good", "same", "bad")):
+            for index, label in enumerate(SHORT_EFFECTS):
                 canvas.text(19 + 6 * index, 0, label.rjust(5), EFFECT_COLORS[index])
         for index, kind in enumerate(kinds):
             row = top + index * spacing + (spacing == 3)

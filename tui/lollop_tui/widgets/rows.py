@@ -15,7 +15,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from lollop.text import printable
-from lollop_tui.drawing.palette import MUTED, PLAIN
+from lollop_tui.drawing.palette import ACCENT, MUTED, PLAIN
 from lollop_tui.lab import Lab, lab_of
 
 
@@ -37,12 +37,11 @@ def fitted(text: str, width: int) -> str:
     )
 
 
-def strip_of(spans: Sequence[Span], width: int, lab: Lab, reverse: bool = False) -> Strip:
+def strip_of(spans: Sequence[Span], width: int, lab: Lab, highlighted: bool = False) -> Strip:
     segments = [
-        Segment(printable(span.text), lab.ink(PLAIN if reverse else span.color, span.bold, reverse))
-        for span in spans
+        Segment(printable(span.text), lab.ink(span.color, span.bold, highlighted)) for span in spans
     ]
-    return Strip(segments).adjust_cell_length(width, lab.ink(PLAIN, reverse=reverse))
+    return Strip(segments).adjust_cell_length(width, lab.ink(PLAIN, highlighted=highlighted))
 
 
 class Banner(Widget):
@@ -75,6 +74,13 @@ class Banner(Widget):
                 if span.action:
                     await self.run_action(span.action)
                 return
+
+
+def breadcrumbs(*names: str) -> list[Span]:
+    spans = [Span(" lollop", ACCENT, True)]
+    for name in names:
+        spans += Span(" › ", MUTED), Span(name, bold=True)
+    return spans
 
 
 class RowList(ScrollView, can_focus=True, inherit_bindings=False):
@@ -172,5 +178,5 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
         if row >= self.count:
             return strip_of((), width, lab_of(self))
         spans, is_cursor = self._row(row), row == self.cursor
-        marker = Span("›" if is_cursor else " ", MUTED)
+        marker = Span("›" if is_cursor else " ", ACCENT, True)
         return strip_of([marker, *spans], width, lab_of(self), is_cursor and self.has_focus)

@@ -1,0 +1,140 @@
+"""The dashboard on a 160 × 45 pseudo-terminal: opening, keys, its cost to an engine, and idling.
+
+    python -m benchmarks.dashboard FOLDER [open] [keys] [watch] [idle]
+
+The runs that it needs are made in FOLDER, once. It reads /proc, so it needs Linux.
+"""
+
+import argparse
+import itertools
+import os
+import signal
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import lollop
+from benchmarks.speed import LOLLOP
+from benchmarks.terminal import Terminal
+from lollop.run import control, daemon
+from lollop.run.creation import fork_run
+from lollop.store.reader import RunReader
+
+SIZE = 160, 45
+UP, DOWN, RIGHT, LEFT = (f"\x1b[{letter}" for letter in "ABCD")
+KEYS = {
+    "overview": ("1", [LEFT] * 10 + [RIGHT] * 5),
+    "lineage": ("2", [LEFT] * 6 + [UP, DOWN, RIGHT, ",", ".", "m", RIGHT, "+", "-"]),
+    "descent": ("3", [UP] * 10 + [",", ".", DOWN]),
+    "population": ("4", [DOWN] * 8 + [RIGHT, RIGHT, "o", "[", "[", "]"]),
+    "individual": ("5", [LEFT] * 8 + [RIGHT] * 4),
+}
+QUIET_SECONDS = 0.08  # an answer has ended when nothing comes for this long
+WINDOW_SECONDS, WINDOWS = 5.0, 12
+
+
+def attached(path: Path, *options: str) -> Terminal:
+    terminal = Terminal([*LOLLOP, "attach", str(path), *options], SIZE)
+    terminal.wait_for("no selection")  # a chart's legend
+    return terminal
+
+
+def opening(path: Path) -> None:
+    seconds = []
+    for _ in range(5):
+        with attached(path) as terminal:
+            seconds.append(time.perf_counter() - terminal.started)
+    print(f"{path.stem}: on screen in {statistics.median(seconds):.2f} s")
+
+
+def answer_time(terminal: Terminal, key: str) -> float | None:
+    """To the last byte of the answer. None if the key changed nothing."""
+    first, pressed = len(terminal.arrivals), time.perf_counter()
+    terminal.type(key)
+    time.sleep(0.6)
+    times = terminal.arrivals[first:]
+    gaps = itertools.pairwise([*times, float("inf")])
+    return next((1e3 * (a - pressed) for a, b in gaps if b - a > QUIET_SECONDS), None)
+
+
+def keys(path: Path) -> None:
+    # In low-bandwidth mode nothing moves unasked, so what comes is the answer.
+    with attached(path, "--low-bandwidth") as terminal:
+        time.sleep(4)
+        for name, (tab, presses) in KEYS.items():
+            first = answer_time(terminal, tab) or 0.0
+            times = [each for key in presses if (each := answer_time(terminal, key))]
+            print(
+                f"{path.stem}, {name}: keys {statistics.median(times):.0f} ms median, "
+                f"{max(times):.0f} worst of {len(times)}; first opened in {first:.0f}"
+            )
+
+
+def watching(path: Path, *options: str) -> None:
+    """The dashboard is suspended and let go in turns, under one engine on all cores."""
+    with tempfile.TemporaryDirectory() as folder:
+        changes = {"seed": 1, "generations": 1500}
+        live = fork_run(path, changes, out=Path(folder) / "live.msgpack")
+        daemon.launch(live)
+        reader, sent, busy = RunReader(live), 0, 0.0
+        pace: dict[bool, list[float]] = {True: [], False: []}
+        try:
+            with attached(live, *options) as terminal:
+                time.sleep(8)
+                for watched in [True, False] * WINDOWS:
+                    terminal.process.send_signal(signal.SIGCONT if watched else signal.SIGSTOP)
+                    reader.refresh()
+                    first, size, before = reader.generations, len(terminal.received), cpu(terminal)
+                    time.sleep(WINDOW_SECONDS)
+                    reader.refresh()
+                    whole = range(first + 1, reader.generations)
+                    pace[watched].append(statistics.mean(reader.summary(n).seconds for n in whole))
+                    sent, busy = sent + len(terminal.received) - size, busy + cpu(terminal) - before
+        finally:
+            control.send(live, control.Request("stop"))
+            control.wait_until_idle(live, paused_will_do=False)
+    slowed = statistics.median(a / b for a, b in zip(pace[True], pace[False], strict=True)) - 1
+    seconds = WINDOWS * WINDOW_SECONDS
+    print(
+        f"watching {' '.join(options)}: engine {slowed:+.1%} time, "
+        f"{sent / seconds / 1e3:.1f} kB/s, {busy / seconds:.1%} of a core"
+    )
+
+
+def cpu(terminal: Terminal) -> float:
+    fields = Path(f"/proc/{terminal.process.pid}/stat").read_text().rpartition(") ")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def idling(path: Path) -> None:
+    with attached(path) as terminal:
+        time.sleep(12)  # until the champion has come to rest
+        before = cpu(terminal)
+        time.sleep(15)
+        print(f"idle: {(cpu(terminal) - before) / 15:.1%} of a core")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("parts", nargs="*", default=["open", "keys", "watch", "idle"])
+    options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    thesis, long = options.folder / "thesis-1.msgpack", options.folder / "long.msgpack"
+    if not thesis.exists():
+        lollop.evolve(seed=1, out=thesis)
+    if not long.exists():  # short evaluations, since only the file's size matters here
+        lollop.evolve(seed=1, generations=5000, settings={"physics.seconds": 0.1}, out=long)
+    for name, measure in (("open", opening), ("keys", keys)):
+        for path in (thesis, long) if name in options.parts else ():
+            measure(path)
+    if "watch" in options.parts:
+        watching(thesis)
+        watching(thesis, "--low-bandwidth")
+    if "idle" in options.parts:
+        idling(thesis)
+
+
+if __name__ == "__main__":
+    main()

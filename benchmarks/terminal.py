@@ -1,0 +1,67 @@
+"""A command on a pseudo-terminal, with a record of all that it sends."""
+
+import contextlib
+import os
+import subprocess
+import termios
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+PATIENCE_SECONDS = 120
+
+
+class Terminal:
+    def __init__(
+        self,
+        command: Sequence[str],
+        size: tuple[int, int] = (80, 24),
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        self._ours, self._theirs = os.openpty()
+        termios.tcsetwinsize(self._theirs, size[::-1])
+        inherited = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES")}
+        inherited |= {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", **(environment or {})}
+        self.received = bytearray()
+        self.arrivals: list[float] = []  # when each piece came
+        self._seen = 0
+        self.started = time.perf_counter()
+        ends = self._theirs
+        self.process = subprocess.Popen(
+            command, stdin=ends, stdout=ends, stderr=ends, env=inherited, start_new_session=True
+        )
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self) -> None:
+        with contextlib.suppress(OSError):
+            while data := os.read(self._ours, 1 << 16):
+                self.received += data
+                self.arrivals.append(time.perf_counter())
+
+    def type(self, keys: str) -> None:
+        os.write(self._ours, keys.encode())
+
+    def wait_for(self, text: str | bytes) -> None:
+        """Until it comes, after whatever was last waited for."""
+        wanted = text.encode() if isinstance(text, str) else text
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while (place := self.received.find(wanted, self._seen)) < 0:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{text!r} never came after {bytes(self.received[-2000:])!r}")
+            time.sleep(0.005)
+        self._seen = place + len(wanted)
+
+    def echoes(self) -> bool:
+        return bool(termios.tcgetattr(self._theirs)[3] & termios.ECHO)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.wait()
+        os.close(self._theirs)
+        self._reader.join(1)
+        os.close(self._ours)

@@ -1,0 +1,154 @@
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import msgspec
+import pytest
+
+import lollop
+from lollop.run import daemon
+from lollop.store.lock import Holder, live_holder
+from lollop_tui.screens.form import Form
+from lollop_tui.screens.run import RunScreen
+from tests.dashboard.driving import answer, dashboard, piloted, shown, until
+from tests.samples import activity, eventually, saved, small_run
+
+
+@pytest.fixture
+def live(saves):
+    path = small_run(saves / "live.msgpack", 2).path
+    daemon.launch(path, {"generations": 100_000}, threads=1)
+    return path
+
+
+async def edit(pilot, key, text):
+    form = pilot.app.screen
+    form.query_one("#settings").focus().move_to(form._keys.index(key))
+    await pilot.press("enter")
+    await answer(pilot, text)
+
+
+@piloted
+async def test_pause_step_change_extend_and_stop(live):
+    async with dashboard(live).run_test(size=(120, 40)) as pilot:
+        run = pilot.app.screen.run
+        await until(pilot, " left")
+        await pilot.press("p")
+        await until(pilot, "paused")
+        done = run.generations
+        await pilot.press("c")
+        await edit(pilot, "population", "7")
+        await pilot.press("s", "n")
+        await until(pilot, f"paused {done + 1}/")
+        assert run.reader.summary(done).births == 7
+        await pilot.press("e")
+        await answer(pilot, 1)
+        assert "already has" in shown(pilot.app)
+        await answer(pilot, done + 3)
+        await pilot.press("s")
+        await until(pilot, f"stopped {done + 1}/{done + 3}")
+        await pilot.press("r")
+        await until(pilot, f"finished {done + 3}/")
+
+
+@pytest.mark.parametrize(("key", "still_going"), [("l", True), ("s", False)])
+@piloted
+async def test_quitting_asks(live, key, still_going):
+    async with dashboard(live).run_test() as pilot:
+        await pilot.press("q")
+        assert "Leave it going" in shown(pilot.app)
+        await pilot.press("escape", "q", key)
+    assert pilot.app.return_code == 0
+    done = saved(live)
+    eventually(lambda: saved(live) > done + 2 if still_going else not activity(live))
+
+
+@piloted
+async def test_a_dead_engine_is_explained_and_resumed(live):
+    async with dashboard(live).run_test(size=(160, 45)) as pilot:
+        await until(pilot, "running")
+        os.kill(live_holder(live).pid, signal.SIGKILL)
+        await until(pilot, "was killed")
+        assert "Press r to resume" in shown(pilot.app)
+        await pilot.press("r")
+        await until(pilot, "running")
+        assert "was killed" not in shown(pilot.app)
+
+
+@piloted
+async def test_an_engine_on_another_host_is_only_watched(finished):
+    data = finished.path.read_bytes()
+    Path("far").write_bytes(data[: len(data) // 2])
+    Path("far.lock").write_bytes(msgspec.json.encode(Holder("node-7", 1, "t", activity="running")))
+    async with dashboard(Path("far")).run_test() as pilot:
+        await until(pilot, "Its engine is on node-7")
+        await pilot.press("p")
+        Path("far").write_bytes(data)
+        await until(pilot, "60/60")
+
+
+@piloted
+async def test_with_no_runs_one_key_starts_one(saves):
+    async with dashboard().run_test() as pilot:
+        assert "no runs here yet" in shown(pilot.app)
+        await pilot.press("enter")
+        await until(pilot, "running")
+        assert pilot.app.screen.run.path.parent == saves
+        await pilot.press("escape")
+        await until(pilot, "Runs")
+        await pilot.press("d", "y")
+        assert len(list(saves.glob("quick-*.msgpack"))) == 1  # not while it is running
+
+
+@piloted
+async def test_the_form_shows_errors_beside_the_field_and_starts_the_run():
+    async with dashboard().run_test(size=(160, 45)) as pilot:
+        await pilot.press("n", "down")
+        assert "central experiment" in shown(pilot.app)
+        await edit(pilot, "population", "lots")
+        await edit(pilot, "generations", "2")
+        await pilot.press("s")
+        assert isinstance(pilot.app.screen, Form)
+        (row,) = (line for line in shown(pilot.app).splitlines() if "›population" in line)
+        assert "must be a whole number" in row
+        await edit(pilot, "population", "4")
+        await edit(pilot, "selection.scheme", "tournament")
+        await edit(pilot, "selection.size", "2")
+        await pilot.press("s")
+        await until(pilot, "finished 2/2")
+        run = lollop.open_run(pilot.app.screen.run.path)
+        assert (run.settings["population"], run.settings["selection.size"]) == (4, 2)
+        assert run.path.name == f"thesis-{run.settings['seed']}.msgpack"
+
+
+@piloted
+async def test_home_marks_damage_renames_deletes_and_forks(saves, finished):
+    saves.mkdir()
+    data = finished.path.read_bytes()
+    (saves / "[b]a\x1b.msgpack").write_bytes(b"junk")
+    (saves / "holed.msgpack").write_bytes(data[:50_000] + data[60_000:])
+    shutil.copy(finished.path, saves)
+    async with dashboard().run_test(size=(120, 40)) as pilot:
+        for text in (r"[b]a\x1b", "! unreadable", "! damaged", "● finished"):
+            await until(pilot, text)
+        await pilot.press("enter", "r", "f", "d", "enter")
+        assert len(list(saves.iterdir())) == 3
+        await pilot.press("d", "y", "enter")
+        await until(pilot, "is damaged at generation")
+        assert isinstance(pilot.app.screen, RunScreen)
+        await pilot.press("escape", "down", "m")
+        await answer(pilot, "holed")
+        assert "already a run" in shown(pilot.app)
+        await answer(pilot, "mine")
+        assert sorted(path.stem for path in saves.iterdir()) == ["holed", "mine"]
+        await pilot.press("f")
+        await edit(pilot, "generations", "62")
+        await pilot.press("s")
+        await until(pilot, "mine-fork  ● finished 62/62")
+        await pilot.press("f", "i")
+        await edit(pilot, "generations", "1")
+        best = lollop.open_run("mine-fork").genome()
+        await pilot.press("s")
+        await until(pilot, "finished 1/1")
+        assert lollop.open_run(pilot.app.screen.run.path).genome(0) == best

@@ -1,0 +1,114 @@
+"""The real command, on a real terminal and over a real SSH connection."""
+
+import getpass
+import os
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import lollop
+from benchmarks.terminal import Terminal
+from lollop.run import control
+from tests.samples import LOLLOP, SMALL_ARGUMENTS, WALKER, activity, eventually, saved, small_run
+
+SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
+RESTORED = b"\x1b[?1049l"
+
+
+@pytest.fixture
+def ssh(tmp_path):
+    """Gives the command that runs lollop through an sshd of this test's own, on loopback."""
+    if not (SSHD and shutil.which("ssh")):
+        pytest.skip("needs openssh-server and openssh-client")
+    if os.geteuid() == 0:
+        Path("/run/sshd").mkdir(exist_ok=True)
+    for key in ("host", "user"):
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    Path("sshd_config").write_text(
+        f"ListenAddress 127.0.0.1:{port}\nHostKey {tmp_path}/host\nPidFile none\nStrictModes no\n"
+        f"AuthorizedKeysFile {tmp_path}/user.pub\nPasswordAuthentication no\n"
+        "KbdInteractiveAuthentication no\n"
+    )
+    Path("known").write_text(f"[127.0.0.1]:{port} {Path('host.pub').read_text()}")
+    with subprocess.Popen(
+        [SSHD, "-De", "-f", tmp_path / "sshd_config"], stderr=subprocess.PIPE
+    ) as server:
+        assert any(b"listening" in line for line in server.stderr)
+        options = ["-F/dev/null", "-iuser", "-oIdentitiesOnly=yes", "-oUserKnownHostsFile=known"]
+        client = ["ssh", "-tt", *options, f"-p{port}", f"{getpass.getuser()}@127.0.0.1"]
+        names = ("XDG_STATE_HOME", "LOLLOP_SAVES", "LOLLOP_CACHE", "HOME")
+        settings = [f"{name}={os.environ[name]}" for name in names if name in os.environ]
+
+        def remote(*arguments):
+            # The shell notes its id, which the dashboard then takes over.
+            command = shlex.join(["env", *settings, *LOLLOP, *arguments])
+            return [*client, f"cd {shlex.quote(str(tmp_path))}; echo $$ >pid; exec {command}"]
+
+        yield remote
+        server.terminate()
+
+
+def has_ended(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
+    return not state.strip() or state.strip().startswith("Z")
+
+
+def test_a_run_outlives_its_connection_and_is_steered_from_the_next(ssh):
+    command = ssh("run", *SMALL_ARGUMENTS, "--generations=100000", "--threads=1", "--out=run")
+    with Terminal(command) as first:
+        first.wait_for("running")
+        first.process.kill()
+    eventually(lambda: has_ended(Path("pid").read_text().strip()))
+    done = saved("run")
+    eventually(lambda: saved("run") > done + 2)
+
+    with Terminal(ssh("attach", "run")) as second, Terminal(ssh("attach", "run")) as onlooker:
+        second.wait_for("running")
+        second.type("p")
+        second.wait_for("paused")
+        onlooker.wait_for("paused")
+        done = saved("run")
+        second.type("n")
+        eventually(lambda: saved("run") == done + 1 and activity("run") == "paused")
+        control.send(Path("run"), control.Request("change", {"generations": done + 5}))
+        second.type("p")
+        second.wait_for("finished")
+        eventually(lambda: not activity("run"))
+        second.type("q")
+        second.wait_for(RESTORED)
+        assert second.process.wait() == 0
+    assert lollop.open_run("run").digest == small_run("undisturbed", done + 5).digest
+
+
+@pytest.mark.parametrize("ending", ["q", "\x03", signal.SIGTERM])
+def test_view_plays_in_the_terminal_and_restores_it(ending):
+    with Terminal([*LOLLOP, "view", str(WALKER), "--terminal"]) as terminal:
+        terminal.wait_for("grid")
+        assert not terminal.echoes()
+        terminal.type(ending) if isinstance(ending, str) else terminal.process.send_signal(ending)
+        terminal.wait_for(RESTORED)
+        assert terminal.process.wait() == (0 if isinstance(ending, str) else 128 + ending)
+        assert terminal.echoes()
+
+
+def test_sixteen_colours_are_all_that_a_plain_terminal_is_sent(finished):
+    plain = {"TERM": "xterm", "COLORTERM": ""}
+    with Terminal([*LOLLOP, "attach", str(finished.path)], environment=plain) as terminal:
+        terminal.wait_for("mean")
+        assert b"38;5" not in terminal.received
+        assert b"38;2" not in terminal.received
+        assert b"[36" in terminal.received
+
+
+def test_without_a_terminal_there_is_a_plain_answer(cli, finished):
+    assert "Commands:" in cli().out
+    for command in ("attach", "view"):
+        reply = cli(command, finished.path)
+        assert (reply.status, "needs a terminal" in reply.err) == (2, True)
