@@ -21,7 +21,8 @@ def saves(tmp_path, monkeypatch):
     monkeypatch.setenv("LOLLOP_SAVES", str(tmp_path / "saves"))
     monkeypatch.delenv("LOLLOP_THREADS", raising=False)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    for name in ("NO_COLOR", "COLORFGBG"):
+    monkeypatch.setenv("TERM", "xterm-256color")
+    for name in ("NO_COLOR", "COLORFGBG", "COLORTERM"):
         monkeypatch.delenv(name, raising=False)
     yield tmp_path / "saves"
     # An engine outlives its starter, so any that a test left must be stopped.

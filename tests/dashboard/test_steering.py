@@ -152,3 +152,19 @@ async def test_home_marks_damage_renames_deletes_and_forks(saves, finished):
         await pilot.press("s")
         await until(pilot, "finished 1/1")
         assert lollop.open_run(pilot.app.screen.run.path).genome(0) == best
+
+
+@piloted
+async def test_damage_while_open_is_shown_and_damage_can_be_cut(finished):
+    data = bytearray(finished.path.read_bytes())
+    Path("run").write_bytes(data)
+    data[len(data) * 95 // 100] ^= 1
+    async with dashboard(Path("run")).run_test(size=(160, 45)) as pilot:
+        Path("run").write_bytes(data)
+        await pilot.press("3")
+        await until(pilot, "is damaged at generation")
+        await pilot.press("1", "left", "left", "left", "2", "4", "5")
+    async with dashboard(Path("run")).run_test() as pilot:
+        await pilot.press("r", "y")
+        await until(pilot, "finished 60/60")
+    assert lollop.open_run("run").digest == finished.digest

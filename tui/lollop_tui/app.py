@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual import events
 from textual.app import SystemCommand
@@ -16,12 +16,18 @@ from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES
 from textual.widget import Widget
 
+from lollop.run import control
+from lollop.store.lock import live_holder
+from lollop.store.saves import run_files
 from lollop_tui.drawing.glyphs import GLYPH_SETS
 from lollop_tui.filters import ASCII_FILTER, GROUND_FILTERS, GROUNDS
 from lollop_tui.lab import Lab
 from lollop_tui.preferences import remember, remembered
-from lollop_tui.screens.dialogs import Help, described_bindings
+from lollop_tui.screens.controls import quit_question
+from lollop_tui.screens.dialogs import Choice, Help, described_bindings
+from lollop_tui.screens.home import Home
 from lollop_tui.screens.run import RunScreen
+from lollop_tui.widgets.status import WIDE
 
 _BASE = BUILTIN_THEMES["ansi-dark"]
 THEME = replace(
@@ -32,10 +38,7 @@ THEME = replace(
     | dict.fromkeys(("border-blurred", "scrollbar", "scrollbar-hover"), "#6c6c6c")
     | dict.fromkeys(("scrollbar-background", "scrollbar-background-hover"), "ansi_default")
     | {"scrollbar-background-active": "ansi_default", "ansi-background": "ansi_default"}
-    | {"ansi-foreground": "ansi_default", "input-cursor-text-style": "reverse"}
-    | {"input-cursor-background": "ansi_default", "input-cursor-foreground": "ansi_default"}
-    | {"block-cursor-background": "ansi_default", "block-cursor-foreground": "ansi_default"}
-    | {"block-cursor-text-style": "reverse"},
+    | {"ansi-foreground": "ansi_default"},
 )
 
 
@@ -43,7 +46,7 @@ class Dashboard(Lab):
     TITLE = "lollop"
     CSS_PATH = "dashboard.tcss"
     ALLOW_SELECT = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark", "help", "help", tooltip="Show the keys"),
         Binding("q", "quit", "quit", tooltip="Quit"),
@@ -57,8 +60,9 @@ class Dashboard(Lab):
     def __init__(
         self, first_screen: Callable[[], Screen[None]], low_bandwidth: bool = False
     ) -> None:
-        super().__init__()
+        super().__init__(ansi_color=True)
         self._first_screen = first_screen
+        self._quit_question: Choice | None = None
         self.low_bandwidth = low_bandwidth
         unicode = (sys.stdout.encoding or "").lower().startswith("utf")
         self.glyphs = remembered("glyphs", GLYPH_SETS, "braille" if unicode else "ascii")
@@ -87,6 +91,12 @@ class Dashboard(Lab):
             self.stir()
         await super().on_event(event)
 
+    async def run_action(self, *arguments: Any, **named: Any) -> bool:
+        """Whatever a key or a click runs into is said, and the dashboard stays up."""
+        with self.explaining_errors():
+            return await super().run_action(*arguments, **named)
+        return True
+
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = list(super().get_line_filters())
         if self.own_ground in GROUND_FILTERS:
@@ -101,9 +111,22 @@ class Dashboard(Lab):
         self.push_screen(Help(described_bindings(self.screen)))
 
     async def action_quit(self) -> None:
-        watching = [screen for screen in self.screen_stack if isinstance(screen, RunScreen)]
-        if watching:
-            watching[-1].controls.before_quitting(self.exit)
+        """Asks about the run on show, or on the list about all that are going."""
+        runs = [screen.run.path for screen in self.screen_stack if isinstance(screen, RunScreen)]
+        if not runs and any(isinstance(screen, Home) for screen in self.screen_stack):
+            runs = run_files()
+        going = [run for run in runs if not control.obstacle(live_holder(run))]
+
+        def decided(answer: str | None) -> None:
+            for run in going if answer == "s" else ():
+                with self.explaining_errors():
+                    control.send(run, control.Request("stop"))
+            if answer:
+                self.exit()
+
+        if going and self._quit_question not in self.screen_stack:
+            self._quit_question = quit_question(going)
+            self.push_screen(self._quit_question, decided)
         else:
             self.exit()
 

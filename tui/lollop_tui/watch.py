@@ -22,7 +22,7 @@ RECENT_GENERATIONS = 20  # bodies grow, so only recent times predict the rest
 class Watch:
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, printable(path.stem)
-        self.reader = RunReader(path, thorough=False)
+        self.reader = RunReader(path)
         self.history, self.ancestry = History(self.reader), Ancestry()
         self.bookmarks = Bookmarks(self.reader.header)
         self.generations = 0

@@ -99,17 +99,8 @@ class Generation:
     @classmethod
     def from_record(cls, number: int, record: GenerationRecord) -> "Generation":
         """Raises ValueError if a column is missing or cannot be read."""
-
-        def column(name: str) -> NDArray[Any]:
-            if name not in record.columns:
-                raise ValueError(f"the column {name} is missing")
-            return unpack(record.columns[name]).T
-
-        groups = {
-            group: kind(*(column(f"{group}.{field.name}") for field in dataclasses.fields(kind)))
-            for group, kind in _GROUPS.items()
-        }
-        parts = record.summary, record.measures, record.scheme_state, column("parents")
+        groups = {group: group_of(record, group) for group in _GROUPS}
+        parts = record.summary, record.measures, record.scheme_state, _column(record, "parents")
         return cls(number, *parts, **groups)
 
     def check(self, traits: int, mutation_kinds: int) -> None:
@@ -153,6 +144,18 @@ _GROUPS: dict[str, Any] = {
     "snapshot": Snapshot,
     "null": NullState,
 }
+
+
+def group_of(record: GenerationRecord, group: str) -> Any:
+    """One field of a Generation, such as `mutations`."""
+    kind = _GROUPS[group]
+    return kind(*(_column(record, f"{group}.{field.name}") for field in dataclasses.fields(kind)))
+
+
+def _column(record: GenerationRecord, name: str) -> NDArray[Any]:
+    if name not in record.columns:
+        raise ValueError(f"the column {name} is missing")
+    return unpack(record.columns[name]).T
 
 
 def next_digest(

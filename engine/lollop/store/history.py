@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from lollop.errors import InputError
 from lollop.numerics.arrays import Ints
 from lollop.selection.interface import NOBODY
-from lollop.store.generation import Generation, outcome
+from lollop.store.generation import Generation, group_of, outcome
 from lollop.store.population import Population
 from lollop.store.reader import RunReader
 from lollop.store.records import Creature
 from lollop.text import quoted
-from lollop.worlds.interface import Results
+from lollop.worlds.interface import Mutation, Results
 
 _WHO = re.compile(r"#?(\d{1,18})|(best|mrca)(?:@(\d{1,18}))?")
 
@@ -57,6 +57,18 @@ class History:
             if individual >= generation.summary.first_id:
                 return generation, individual - generation.summary.first_id
         raise self.reader.damage_at(number, f"the birth of {individual} is missing")
+
+    def mutations(self, individual: int) -> list[Mutation]:
+        """Quicker than through `birth`, as it unpacks only what it needs."""
+        number = self.reader.birth_generation(individual)
+        record, kinds = self.reader.record(number), len(self.reader.header.mutation_kinds)
+        try:
+            own = group_of(record, "mutations").of_birth(individual - record.summary.first_id)
+            if not all(0 <= mutation.kind < kinds for mutation in own):
+                raise ValueError("a value is out of range")
+        except (ValueError, IndexError) as error:
+            raise self.reader.damage_at(number, error) from None
+        return list(own)
 
     def creature(self, who: int | str) -> Creature:
         individual, number = self.find(who)

@@ -176,6 +176,6 @@ class RunLock:
         holder = _read_holder(self._path)
         who = f" (process {holder.pid} on {holder.host})" if holder else ""
         return RunInUseError(
-            f"Another engine{who} is running {self._run}. Stop it first. "
+            f"Another engine{who} is running {self._run}. Attach to it, or stop it. "
             f"If it has died, its lock expires within {EXPIRY_SECONDS:.0f} s."
         )

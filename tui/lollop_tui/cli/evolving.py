@@ -98,9 +98,11 @@ class Launch:
 
         if warning := logout_warning():
             notify(warning)
-        seed = RunReader(path, thorough=False).settings["seed"]
+        reader = RunReader(path, thorough=False)
+        seed, done = reader.settings["seed"], reader.generations >= reader.settings["generations"]
         if self.detach or self.in_the_foreground:
-            notify(f"Going on its own, with seed {seed}. To watch: lollop attach {argument(path)}")
+            state = "Finished" if done else "Going on its own"
+            notify(f"{state}, with seed {seed}. To watch: lollop attach {argument(path)}")
             click.echo(printable(str(path)))
             return 0
         notify(f"{path}: seed {seed}")

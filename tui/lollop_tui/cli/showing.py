@@ -90,7 +90,7 @@ def _show_individual(reader: "RunReader", who: str, as_json: bool) -> None:
     parents = [parent for parent in birth.parents[row].tolist() if parent != NOBODY]
     mutations = [
         {"kind": reader.header.mutation_kinds[kind], "place": place}
-        for kind, place in birth.mutations.of_birth(row)
+        for kind, place in history.mutations(creature.id)
     ]
     clean, jittered = flat(creature.clean), flat(creature.jittered)
     identity = {"id": creature.id, "generation": creature.generation}

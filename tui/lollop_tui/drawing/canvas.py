@@ -1,7 +1,10 @@
 """A picture of dots, 2 × 4 to a cell, with text on top."""
 
+import textwrap
+
 import numpy as np
 from numpy.typing import ArrayLike
+from rich.cells import cell_len
 
 from lollop.numerics.arrays import Floats, Ints
 from lollop_tui.drawing.glyphs import DOT_BITS, Glyphs, code_points
@@ -66,11 +69,12 @@ class Canvas:
             self._text_colors[place] = np.broadcast_to(color, len(text))[: len(shown)]
         return column + len(text)
 
-    def centered(self, lines: list[str], color: int) -> None:
-        for offset, line in enumerate(lines):
-            self.text(
-                (self.columns - len(line)) // 2, (self.rows - len(lines)) // 2 + offset, line, color
-            )
+    def paragraph(self, message: str, color: int) -> None:
+        """In the middle. Characters that are not one cell wide are replaced."""
+        narrow = "".join(char if cell_len(char) == 1 else "?" for char in message)
+        lines = textwrap.wrap(narrow, self.columns - 2)
+        for row, line in enumerate(lines, (self.rows - len(lines)) // 2):
+            self.text((self.columns - len(line)) // 2, row, line, color)
 
     def cells(self, glyphs: Glyphs) -> tuple[Ints, Ints]:
         """Each cell's code point and colour."""

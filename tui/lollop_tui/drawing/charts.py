@@ -74,10 +74,15 @@ def line_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int 
     """The first series is on top. The legend reads the values at the cursor, or the latest."""
     axis, top, bottom = TimeAxis(canvas.columns, 0, span - 1), 5.5, canvas.height - 5.5
     known = np.concatenate([each.values[~np.isnan(each.values)] for each in series])
-    ticks = round_steps(known.min(initial=0), known.max(initial=0), max(2, (canvas.rows - 2) // 2))
+    low, high = known.min(initial=0), known.max(initial=0)
+    ticks = round_steps(low, high, max(2, (canvas.rows - 2) // 3))
+    # To round numbers, so that a live chart is seldom redrawn; but a slight dip gets no room.
+    fine = round_steps(low, high, 10)
+    low, high = fine[0] if low < 0.5 * fine[0] else low, fine[-1]
+    ticks = np.append(ticks[(low <= ticks) & (ticks < high - (high - low) / canvas.rows)], high)
 
     def y(values: Floats) -> Floats:
-        heights: Floats = bottom + (top - bottom) * (values - ticks[0]) / (ticks[-1] - ticks[0])
+        heights: Floats = bottom + (top - bottom) * (values - low) / (high - low)
         return heights
 
     for tick, height in zip(ticks, y(ticks), strict=True):
@@ -97,7 +102,7 @@ def line_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int 
 
 
 def share_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int | None) -> None:
-    """Shares that add up to 1, stacked from the bottom. Each has a texture as well as a colour."""
+    """Shares that add up to 1, stacked from the bottom. Each has a texture, for want of colour."""
     axis, rows, done = (
         TimeAxis(canvas.columns, 0, span - 1),
         canvas.rows - 2,
@@ -107,7 +112,7 @@ def share_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int
     edges = np.linspace(0, done, columns + 1).astype(int)[:-1]
     tops = np.cumsum([np.add.reduceat(each.values, edges) for each in series], axis=0)
     filled, tops = tops[-1] > 0, tops / np.maximum(tops[-1], 1e-9) * rows
-    textures, colors = np.array(list("█░▒")), np.array([each.color for each in series])
+    textures, colors = np.array(list("█ ▒")), np.array([each.color for each in series])
     for level in range(rows):
         layer = np.minimum((tops < level + 0.5).sum(axis=0), len(series) - 1)
         # The lowest share is often thin, so it is drawn in eighths.

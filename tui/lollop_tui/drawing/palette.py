@@ -36,7 +36,7 @@ def _one_of_sixteen(color: int) -> int:
     hue, saturation, value = colorsys.rgb_to_hsv(*Color.from_ansi(color).get_truecolor().normalized)
     if saturation < 0.25:
         return 8 if value < 0.6 else PLAIN
-    return _HUES_OF_16[round(hue * 6) % 6]
+    return _HUES_OF_16[round(hue * 6 - 0.1) % 6]  # a sea green is still green
 
 
 def ramp(values: ArrayLike, low: float, high: float) -> Ints:

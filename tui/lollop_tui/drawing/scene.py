@@ -83,7 +83,10 @@ class Camera:
         return float(2.0 ** round(math.log2(self.radius / self.zoom / 1.6)))
 
 
-def draw_scene(canvas: Canvas, frame: Frame, camera: Camera, trail: Floats) -> None:
+def draw_scene(
+    canvas: Canvas, frame: Frame, camera: Camera, trail: Floats, grid_gap: int = 2
+) -> None:
+    """`grid_gap` is the distance between the ground's dots."""
     focal = camera.focal_length(canvas)
 
     def project(points: Floats) -> tuple[Floats, Floats]:
@@ -99,7 +102,7 @@ def draw_scene(canvas: Canvas, frame: Frame, camera: Camera, trail: Floats) -> N
         return colors * (0.74 + 0.2 * nearness)[:, None]
 
     sides = project(_grid(camera))[0]
-    canvas.lines(sides[:, 0], sides[:, 1], FAINT, _GROUND, every=2)
+    canvas.lines(sides[:, 0], sides[:, 1], FAINT, _GROUND, every=grid_gap)
     canvas.dots(project(trail * (1, 0, 1))[0], VIOLET, _TRAIL)
     for shapes in frame.layers.values():
         points, colors = _outline(shapes)

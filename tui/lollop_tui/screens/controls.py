@@ -37,7 +37,6 @@ class Controls:
 
     def __init__(self, lab: Lab, reader: RunReader, opened: Callable[[Path], object]) -> None:
         self._lab, self._reader, self._path, self._opened = lab, reader, reader.path, opened
-        self._asking_to_quit = False
 
     def send(self, request: Request) -> None:
         with self._lab.explaining_errors():
@@ -52,16 +51,18 @@ class Controls:
             if answer == "y":
                 self._start(cut_damage=True)
 
-        state = state_of(self._reader, live_holder(self._path))
-        if self._reader.damage:
-            options = {"n": "Leave it as it is", "y": "Drop all from the damage on, and resume"}
-            self._lab.push_screen(Choice("Resume", self._reader.damage, options), cut)
-        elif state == "finished":
-            self.extend()
-        elif state in ("stopped", "died"):
-            self._start()
-        else:
-            self.send(Request("continue"))
+        with self._lab.explaining_errors():
+            reader = RunReader(self._path)  # the list of runs reads only some checksums
+            state = state_of(reader, live_holder(self._path))
+            if reader.damage:
+                options = {"n": "Leave it as it is", "y": "Drop all from the damage on, and resume"}
+                self._lab.push_screen(Choice("Resume", reader.damage, options), cut)
+            elif state == "finished":
+                self.extend()
+            elif state in ("stopped", "died"):
+                self._start()
+            else:
+                self.send(Request("continue"))
 
     def extend(self) -> None:
         planned = self._reader.settings["generations"]
@@ -116,20 +117,12 @@ class Controls:
             title = f"{self._path.stem} › fork from {origin}"
             self._lab.push_screen(Form(title, stored.changed(proposed, fixed=()), fork, ("world",)))
 
-    def before_quitting(self, leave: Callable[[], object]) -> None:
-        def decided(answer: str | None) -> None:
-            self._asking_to_quit = False
-            if answer == "s":
-                self.send(Request("stop"))
-            if answer:
-                leave()
 
-        if control.obstacle(live_holder(self._path)) or self._asking_to_quit:
-            leave()
-            return
-        self._asking_to_quit = True
-        question = (
-            f"The engine of {self._path.stem} is still there. {daemon.logout_warning() or ''}"
-        )
-        options = {"l": "Leave it going", "s": "Stop it; it can be resumed"}
-        self._lab.push_screen(Choice("Quit", question, options), decided)
+def quit_question(runs: list[Path]) -> Choice:
+    """Its answer is `l` to leave them going, or `s` to stop them."""
+    names = ", ".join(run.stem for run in runs)
+    question = f"Still going: {names}. {daemon.logout_warning() or ''}"
+    them = "it" if len(runs) == 1 else "them"
+    return Choice(
+        "Quit", question, {"l": f"Leave {them} going", "s": f"Stop {them}, to resume later"}
+    )

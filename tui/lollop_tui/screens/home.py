@@ -16,17 +16,18 @@ from lollop.store.history import History
 from lollop.store.saves import delete_run, rename_run, saves_folder
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import Series, line_chart, sparkline
-from lollop_tui.drawing.palette import ACCENT, FAINT, GOLD, MUTED, RED
+from lollop_tui.drawing.palette import ACCENT, GOLD, MUTED, RED
 from lollop_tui.lab import lab_of
 from lollop_tui.screens.controls import Controls, start_engine
 from lollop_tui.screens.dialogs import Ask, Choice, Notice
 from lollop_tui.screens.form import NewRunForm
-from lollop_tui.screens.run import STATE_COLORS, open_run
+from lollop_tui.screens.run import open_run
 from lollop_tui.shelf import Entry, Shelf
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.picture import Picture
 from lollop_tui.widgets.replay import CHAMPION_SECONDS, Replay
 from lollop_tui.widgets.rows import Banner, RowList, Span, breadcrumbs, fitted
+from lollop_tui.widgets.status import WIDE, progress_bar, state_color
 
 FIRST_PRESET = "quick"
 WELCOME = """[bold]There are no runs here yet.[/]
@@ -124,12 +125,12 @@ class Home(Screen[None]):
 
     def _widths(self) -> tuple[int, ...]:
         width = self.app.size.width
-        name, progress = (34, 34) if width >= 110 else (21, 16)
+        name, progress = (34, 34) if width >= WIDE else (21, 16)
         return name, 9, 13, progress, 8, max(min(width - name - progress - 35, 40), 1)
 
     def _row(self, index: int) -> list[Span]:
         entry, (name, world, state, progress, best, spark) = self.entries[index], self._widths()
-        run, color = entry.listing, STATE_COLORS.get(entry.listing.state, RED)
+        run, color = entry.listing, state_color(entry.listing.state)
         spans = [
             Span(fitted(run.name, name - 1) + " ", bold=True),
             Span(fitted(run.world or "", world), MUTED),
@@ -137,13 +138,10 @@ class Home(Screen[None]):
         spans.append(Span(fitted(f"{'!' if color == RED else '●'} {run.state}", state), color))
         if not run.planned_generations:
             return spans
-        bar = progress - 12
-        done = min(bar * run.generations // run.planned_generations, bar)
         return [
             *spans,
-            Span("━" * done, color),
-            Span("─" * (bar - done), FAINT),
-            Span(fitted(f" {run.generations}/{run.planned_generations}", 12)),
+            *progress_bar(run.generations, run.planned_generations, progress - 12, run.state),
+            Span(fitted(f"{run.generations}/{run.planned_generations}", 11)),
             Span(fitted("" if run.best_fitness is None else f"{run.best_fitness:.4g}", best)),
             Span(sparkline(entry.samples(spark)), GOLD),
         ]
@@ -198,8 +196,7 @@ class Home(Screen[None]):
         if self.entry:
             open_run(lab_of(self), self.entry.path)
         else:
-            with lab_of(self).explaining_errors():
-                self._start(FIRST_PRESET, {})
+            self._start(FIRST_PRESET, {})
 
     def action_new(self) -> None:
         self.app.push_screen(NewRunForm(self._start))

@@ -9,15 +9,12 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Static
 
-from lollop.run import control, exports
+from lollop.run import control
 from lollop.run.control import Request
-from lollop.store.disk import write_file
-from lollop_tui.cli.output import clock
-from lollop_tui.drawing.charts import brief
-from lollop_tui.drawing.palette import ACCENT, FAINT, GOLD, GREEN, MUTED, PLAIN, RED
 from lollop_tui.lab import Lab, lab_of
+from lollop_tui.screens import keeping
 from lollop_tui.screens.controls import Controls
-from lollop_tui.screens.dialogs import Ask, Choice, Notice, Pick
+from lollop_tui.screens.dialogs import Ask, Choice, Notice
 from lollop_tui.screens.replay import ReplayScreen
 from lollop_tui.views.descent import Descent
 from lollop_tui.views.individual import IndividualView
@@ -26,8 +23,9 @@ from lollop_tui.views.overview import Overview
 from lollop_tui.views.population import Population
 from lollop_tui.views.view import Looked, View, subject_of
 from lollop_tui.watch import Watch
+from lollop_tui.widgets import status
 from lollop_tui.widgets.keys import KeyBar
-from lollop_tui.widgets.rows import Banner, Span, breadcrumbs, fitted
+from lollop_tui.widgets.rows import Banner
 
 TABS: dict[str, type[View]] = {
     "overview": Overview,
@@ -36,20 +34,10 @@ TABS: dict[str, type[View]] = {
     "population": Population,
     "individual": IndividualView,
 }
-STATE_COLORS = {
-    "running": GREEN,
-    "starting": GREEN,
-    "paused": GOLD,
-    "finished": ACCENT,
-    "stopped": MUTED,
-}
 POLL_SECONDS = 0.25
-EXPORTS: dict[str, tuple[exports.Format, str, str]] = {
-    "g": ("genome", "This individual's genome, as text", "{run}-{id}.genome"),
-    "c": ("creature", "This individual, as a file that replays on its own", "{run}-{id}.creature"),
-    "s": ("stats", "The run's measures, as CSV", "{run}-stats.csv"),
-    "t": ("config", "The run's settings, as TOML", "{run}.toml"),
-}
+WAITING = """
+ Waiting for the first generation.
+ The first run on a machine compiles the physics, which takes about twenty seconds."""
 
 
 def open_run(lab: Lab, path: Path) -> None:
@@ -105,12 +93,13 @@ class RunScreen(Screen[None]):
         yield Banner(id="tabs")
         yield Notice()
         with ContentSwitcher(initial="waiting"):
-            yield Static("\n Waiting for the first generation.", id="waiting")
+            yield Static(WAITING, id="waiting")
         yield KeyBar()
 
     async def on_mount(self) -> None:
         await self.show()
-        self.set_interval(POLL_SECONDS, self.poll)
+        # Through the message queue, so that a poll never runs in the middle of a key's work.
+        self.set_interval(POLL_SECONDS, lambda: self.call_later(self.poll))
 
     async def on_screen_resume(self) -> None:
         if self._stale:
@@ -122,6 +111,8 @@ class RunScreen(Screen[None]):
     async def poll(self) -> None:
         """A change of state shows at once. New generations are paced by the clock."""
         lab, state = lab_of(self), self.run.state
+        if self._views and (unmade := [tab for tab in TABS if tab not in self._views]):
+            await self._view(unmade[0])  # ahead of its key, and after the first picture
         paced = state == "running" and self.run.generations > 0
         if (
             paced
@@ -142,54 +133,26 @@ class RunScreen(Screen[None]):
         self._show_banners()
         if not self.run.generations:
             return
-        switcher = self.query_one(ContentSwitcher)
-        if self.tab not in self._views:
-            self._views[self.tab] = TABS[self.tab](self.run)
-            await switcher.add_content(self._views[self.tab], id=self.tab)
-        view = self._views[self.tab]
+        switcher, view = self.query_one(ContentSwitcher), await self._view(self.tab)
+        if not (panels := [each for each in view.query(".panel") if each.display]):
+            return  # the screen was closed meanwhile
         if switcher.current != self.tab:
             switcher.current = self.tab
-            next(each for each in view.query(".panel") if each.display).focus()
+            self.set_focus(panels[0])
         with lab_of(self).explaining_errors():
             view.update()
 
+    async def _view(self, tab: str) -> View:
+        if tab not in self._views:
+            self._views[tab] = TABS[tab](self.run)
+            await self.query_one(ContentSwitcher).add_content(self._views[tab], id=tab)
+        return self._views[tab]
+
     def _show_banners(self) -> None:
-        run, wide = self.run, self.app.size.width >= 110
-        name = fitted(run.name, 40 if wide else 22).rstrip()
-        color, bar = STATE_COLORS.get(run.state, RED), 30 if wide else 10
-        done = bar * run.generations // run.planned
-        left = breadcrumbs(name)
-        left += [Span(f"  ● {run.state} ", color), Span(f"{run.generations}/{run.planned}")]
-        right = [Span("━" * done, color), Span("─" * (bar - done) + " ", FAINT)]
-        if run.state == "running" and run.generations:
-            seconds, rate = run.pace()
-            right += [Span(f"{brief(rate)}{' individuals' * wide}/s ", MUTED)]
-            right += [Span(f"{clock(seconds * (run.planned - run.generations))} left ")]
-        self.query_one("#state", Banner).show(left, right)
-
-        tabs = []
-        for number, tab in enumerate(TABS, 1):
-            current, action = tab == self.tab, f"screen.tab('{tab}')"
-            label = f" {tab.upper() if current else tab} "
-            tabs += [
-                Span(f" {number}", MUTED, action=action),
-                Span(label, ACCENT if current else PLAIN, current, action),
-            ]
-        held = [
-            Span("0 follows ", MUTED, action="screen.follow"),
-            Span(f"@{run.cursor} ", GOLD, action="screen.follow"),
-        ]
-        self.query_one("#tabs", Banner).show(tabs, held if run.cursor is not None else [])
-
-        remote = run.holder and run.holder.activity != "starting" and control.obstacle(run.holder)
-        advice = "Press r to resume." if run.state == "died" else ""
-        self.query_one(Notice).show(
-            f"{run.problem} {advice}"
-            if run.problem
-            else f"Watching only. {remote}"
-            if remote
-            else None
-        )
+        wide = self.app.size.width >= status.WIDE
+        self.query_one("#state", Banner).show(*status.state_line(self.run, wide))
+        self.query_one("#tabs", Banner).show(*status.tabs_line(self.run, TABS, self.tab))
+        self.query_one(Notice).show(status.trouble(self.run))
 
     async def on_looked(self, looked: Looked) -> None:
         self.tab = looked.tab or self.tab
@@ -273,50 +236,10 @@ class RunScreen(Screen[None]):
         self.app.push_screen(Ask("Find", "An id, best, best@GENERATION or mrca:", "", self._go_to))
 
     def action_bookmark(self) -> None:
-        bookmarks, individual = self.run.bookmarks, self.run.selected
-
-        def note(text: str) -> None:
-            bookmarks.set(individual, None if text == "-" else text)
-            self.post_message(Looked())
-
-        with lab_of(self).explaining_errors():
-            question = f"A note for #{individual}. A lone - removes the bookmark."
-            self.app.push_screen(
-                Ask("Bookmark", question, bookmarks.read().get(individual, ""), note)
-            )
+        keeping.edit_bookmark(lab_of(self), self.run, lambda: self.post_message(Looked()))
 
     def action_bookmarks(self) -> None:
-        def picked(index: int | None) -> None:
-            if index is not None:
-                with lab_of(self).explaining_errors():
-                    self._go_to(list(notes)[index])
-
-        with lab_of(self).explaining_errors():
-            if notes := self.run.bookmarks.read():
-                self.app.push_screen(
-                    Pick("Bookmarks", [f"#{each}  {note}" for each, note in notes.items()]), picked
-                )
-            else:
-                lab_of(self).say("There are no bookmarks yet. Press b to add one.")
+        keeping.pick_bookmark(lab_of(self), self.run, self._go_to)
 
     def action_export(self) -> None:
-        run, individual = self.run, self.run.selected
-
-        def chosen(answer: str | None) -> None:
-            if answer is None:
-                return
-            form, _, pattern = EXPORTS[answer]
-
-            def write(name: str) -> None:
-                who = str(individual) if "{id}" in pattern else None
-                write_file(
-                    Path(name).expanduser(), exports.export(run.reader, form, who), overwrite=False
-                )
-                lab_of(self).say(f"Wrote {name}")
-
-            self.app.push_screen(
-                Ask("Export", "To the file:", pattern.format(run=run.name, id=individual), write)
-            )
-
-        options = {key: text for key, (_, text, _) in EXPORTS.items()}
-        self.app.push_screen(Choice("Export", f"#{individual} is selected.", options), chosen)
+        keeping.offer_exports(lab_of(self), self.run)

@@ -154,8 +154,7 @@ class Lineage(View):
 
     def action_mrca(self) -> None:
         self._walked_line()  # so that the way back is remembered
-        with lab_of(self).explaining_errors():
-            self.choose(self.run.history.find(f"mrca@{self.run.generation}")[0])
+        self.choose(self.run.history.find(f"mrca@{self.run.generation}")[0])
 
     def action_other_parent(self) -> None:
         mate = int(self.run.ancestry.parents[self.run.selected, 1])

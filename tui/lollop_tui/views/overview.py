@@ -26,6 +26,7 @@ class Overview(View):
     ]
 
     _champion_since = -CHAMPION_SECONDS
+    _champion_fitness = 0.0
 
     def compose(self) -> ComposeResult:
         yield MeasureChart(self.run, MeasureChart.FITNESS)
@@ -38,10 +39,12 @@ class Overview(View):
     def update(self) -> None:
         for panel in self.query(Panel):
             panel.repaint()
-        following = self.run.cursor is None and self.run.state == "running"
-        if not following or time.monotonic() - self._champion_since > CHAMPION_SECONDS:
-            self._champion_since = time.monotonic()
-            self.play(self.run.champion, f"Champion of {self.run.generation}: ")
+        run, held = self.run, time.monotonic() - self._champion_since
+        fitness = run.ancestry.fitness[run.champion]
+        outdone = fitness > 1.5 * self._champion_fitness and held > CHAMPION_SECONDS / 6
+        if run.cursor is not None or run.state != "running" or outdone or held > CHAMPION_SECONDS:
+            self._champion_since, self._champion_fitness = time.monotonic(), fitness
+            self.play(run.champion, f"Champion of {run.generation}: ")
 
     def action_cursor(self, generations: int) -> None:
         self.run.go_to(self.run.generation + generations)

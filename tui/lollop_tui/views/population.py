@@ -45,7 +45,7 @@ class Population(View):
         yield from self.side(classes="wide-only")
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.update)
+        self.call_after_refresh(self.post_message, Looked())
 
     def update(self) -> None:
         rows, run = self.query_one(RowList), self.run

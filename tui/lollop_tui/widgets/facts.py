@@ -16,9 +16,10 @@ NAME_WIDTH = 14
 
 
 def mutations_of(watch: Watch, individual: int) -> str:
-    birth, row = watch.history.birth(individual)
     kinds = watch.reader.header.mutation_kinds
-    return ", ".join(f"{kinds[kind]}@{place}" for kind, place in birth.mutations.of_birth(row))
+    return ", ".join(
+        f"{kinds[kind]}@{place}" for kind, place in watch.history.mutations(individual)
+    )
 
 
 def change_of_fitness(watch: Watch, individual: int, width: int = 0) -> Span:

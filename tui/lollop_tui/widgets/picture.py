@@ -8,8 +8,11 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from lollop.errors import LollopError
 from lollop.numerics.arrays import Ints
+from lollop.text import printable
 from lollop_tui.drawing.canvas import Canvas
+from lollop_tui.drawing.palette import RED
 from lollop_tui.lab import lab_of
 
 SMALLEST = 10, 3  # columns and rows; in less, nothing can be read
@@ -41,7 +44,10 @@ class Picture(Widget):
     def _draw(self) -> None:
         canvas, glyphs = Canvas(*self.size), lab_of(self).glyphs
         if canvas.columns >= SMALLEST[0] and canvas.rows >= SMALLEST[1]:
-            self.paint(canvas)
+            try:
+                self.paint(canvas)
+            except LollopError as error:  # the file was damaged after it was opened
+                canvas.paragraph(printable(str(error)), RED)
         (self._chars, self._colors), self._drawn_in = canvas.cells(glyphs), glyphs
 
     def render_line(self, y: int) -> Strip:

@@ -1,7 +1,6 @@
 """A creature, moving. It needs no OpenGL and knows no world."""
 
 import gc
-import textwrap
 import threading
 import time
 from collections.abc import Callable
@@ -134,11 +133,10 @@ class Replay(Picture, can_focus=True):
     def paint(self, canvas: Canvas) -> None:
         playback = self.playback
         if playback is None:
-            canvas.centered(
-                textwrap.wrap(self._message or "Loading the physics…", canvas.columns - 2), MUTED
-            )
+            canvas.paragraph(self._message or "Loading the physics…", MUTED)
             return
-        draw_scene(canvas, playback.frame, self.camera, playback.trail())
+        crowded = lab_of(self).glyphs == "blocks" or canvas.rows < 8
+        draw_scene(canvas, playback.frame, self.camera, playback.trail(), 5 if crowded else 2)
         outcome, bottom = playback.outcome, canvas.rows - 1
         if outcome.status != "ok":
             canvas.text(1, 0, outcome.status, RED)

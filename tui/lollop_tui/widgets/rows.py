@@ -14,8 +14,9 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
+from lollop.errors import LollopError
 from lollop.text import printable
-from lollop_tui.drawing.palette import ACCENT, MUTED, PLAIN
+from lollop_tui.drawing.palette import ACCENT, MUTED, PLAIN, RED
 from lollop_tui.lab import Lab, lab_of
 
 
@@ -177,6 +178,10 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
             return strip_of(self._heading, width, lab_of(self))
         if row >= self.count:
             return strip_of((), width, lab_of(self))
-        spans, is_cursor = self._row(row), row == self.cursor
+        is_cursor = row == self.cursor
+        try:
+            spans = self._row(row)
+        except LollopError as error:  # the file was damaged after it was opened
+            spans = [Span(str(error), RED)]
         marker = Span("›" if is_cursor else " ", ACCENT, True)
         return strip_of([marker, *spans], width, lab_of(self), is_cursor and self.has_focus)

@@ -1,0 +1,78 @@
+"""Makes docs/overview.png: python -m docs.screenshot [RUN]
+
+Without a run it evolves `thesis` with seed 3. It needs the DejaVu Sans Mono font.
+"""
+
+import asyncio
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+from rich.style import Style
+from textual.strip import Strip
+
+import lollop
+from lollop_tui.app import Dashboard
+from lollop_tui.drawing.glyphs import DOT_BITS, EIGHTHS
+from lollop_tui.screens.run import RunScreen
+from lollop_tui.watch import Watch
+from lollop_tui.widgets.replay import Replay
+
+COLUMNS, ROWS, WIDTH, HEIGHT = 156, 40, 12, 24
+SHADES = {"▒": 0.55}
+
+
+async def capture(run: Path) -> list[Strip]:
+    app = Dashboard(lambda: RunScreen(Watch(run)), low_bandwidth=True)
+    app.glyphs, app.ground = "braille", "dark"
+    async with app.run_test(size=(COLUMNS, ROWS)) as pilot:
+        replay = app.screen.query_one(Replay)
+        while not replay.playback:
+            await pilot.pause(0.1)
+        replay.action_scrub(0.3)
+        await pilot.pause()
+        return app.screen._compositor.render_strips()
+
+
+def draw_cell(draw: ImageDraw.ImageDraw, x: int, y: int, char: str, style: Style) -> None:
+    """Dots and blocks are drawn as shapes, as terminals do."""
+    assert style.color and style.bgcolor
+    ink, ground = style.color.get_truecolor(), style.bgcolor.get_truecolor()
+    shade = SHADES.get(char, 0.0)
+    fill = tuple(round(g + shade * (i - g)) for i, g in zip(ink, ground, strict=True))
+    draw.rectangle((x, y, x + WIDTH, y + HEIGHT), fill)
+    if "\u2800" <= char <= "\u28ff":
+        for row, column in np.argwhere(DOT_BITS & ord(char)).tolist():
+            draw.rectangle(
+                (x + 6 * column + 1, y + 6 * row + 1, x + 6 * column + 4, y + 6 * row + 4), ink
+            )
+    elif char in EIGHTHS[1:]:
+        draw.rectangle((x, y + HEIGHT - 3 * EIGHTHS.index(char), x + WIDTH, y + HEIGHT), ink)
+    elif not shade:
+        font = ImageFont.truetype(f"DejaVuSansMono{'-Bold' if style.bold else ''}.ttf", 20)
+        draw.text((x, y), char, ink, font)
+
+
+def main() -> None:
+    os.environ |= {"TERM": "xterm-256color"}
+    with tempfile.TemporaryDirectory() as folder:
+        run = (
+            sys.argv[1]
+            if sys.argv[1:]
+            else lollop.evolve(seed=3, out=f"{folder}/thesis-3.msgpack").path
+        )
+        strips = asyncio.run(capture(Path(run)))
+    image = Image.new("RGB", (COLUMNS * WIDTH, ROWS * HEIGHT))
+    draw = ImageDraw.Draw(image)
+    for row, strip in enumerate(strips):
+        cells = [(char, segment.style or Style()) for segment in strip for char in segment.text]
+        for column, (char, style) in enumerate(cells):
+            draw_cell(draw, column * WIDTH, row * HEIGHT, char, style)
+    image.quantize(128).save(Path(__file__).with_name("overview.png"), optimize=True)
+
+
+if __name__ == "__main__":
+    main()
