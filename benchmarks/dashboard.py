@@ -69,6 +69,8 @@ def keys(path: Path) -> None:
                 f"{path.stem}, {name}: keys {statistics.median(times):.0f} ms median, "
                 f"{max(times):.0f} worst of {len(times)}; first opened in {first:.0f}"
             )
+        switches = [answer_time(terminal, tab) or 0.0 for tab in "1234512345"]
+        print(f"{path.stem}: another tab in {statistics.median(switches):.0f} ms median")
 
 
 def watching(path: Path, *options: str) -> None:

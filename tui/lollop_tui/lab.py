@@ -26,7 +26,12 @@ class Lab(App[None]):
 
     @property
     def seconds_between_updates(self) -> float:
-        return 5.0 if self.low_bandwidth else 1.0
+        return 10.0 if self.low_bandwidth else 1.0
+
+    @property
+    def seconds_a_champion(self) -> float:
+        """A live run has a new champion every moment; each gets this long on show."""
+        return 60.0 if self.low_bandwidth else 12.0
 
     def stir(self) -> None:
         """Something has happened: a key, a click or a generation."""

@@ -88,7 +88,7 @@ def line_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int 
     for tick, height in zip(ticks, y(ticks), strict=True):
         canvas.text(0, int(height) // 4, brief(tick).rjust(GUTTER), MUTED)
     for order, each in enumerate(series):
-        generations, values = _thinned(each.values, canvas.width * len(each.values) // span + 1)
+        generations, values = _thinned(each.values, max(span // canvas.width, 1))
         points = np.column_stack([axis.x(generations), y(values)])
         drawn = ~np.isnan(values)
         canvas.dots(points[drawn], each.color, -order)
@@ -108,8 +108,9 @@ def share_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int
         canvas.rows - 2,
         len(series[0].values),
     )
-    columns = int(axis.x(done - 1)) // 2 - axis.left + 1
-    edges = np.linspace(0, done, columns + 1).astype(int)[:-1]
+    # Each column keeps its generations as the run grows, so only the last is redrawn.
+    columns = np.arange(int(axis.x(done - 1)) // 2 - axis.left + 1) + axis.left
+    edges = np.minimum((axis.x(np.arange(done, dtype=float)) // 2).searchsorted(columns), done - 1)
     tops = np.cumsum([np.add.reduceat(each.values, edges) for each in series], axis=0)
     filled, tops = tops[-1] > 0, tops / np.maximum(tops[-1], 1e-9) * rows
     textures, colors = np.array(list("█ ▒")), np.array([each.color for each in series])
@@ -151,9 +152,9 @@ def _at(values: Floats, cursor: int | None) -> float:
     return float(values[cursor]) if cursor < len(values) else math.nan
 
 
-def _thinned(values: Floats, most: int) -> tuple[Floats, Floats]:
-    """Generations and values, as means of neighbours if there are more than `most`."""
-    starts = np.arange(0, len(values), max(len(values) // most, 1))
+def _thinned(values: Floats, stride: int) -> tuple[Floats, Floats]:
+    """Generations and values, as means of `stride` neighbours."""
+    starts = np.arange(0, len(values), stride)
     sizes = np.diff(starts, append=len(values))
     return starts + (sizes - 1) / 2, np.add.reduceat(values.astype(float), starts) / sizes
 

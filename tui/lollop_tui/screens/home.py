@@ -25,7 +25,7 @@ from lollop_tui.screens.run import open_run
 from lollop_tui.shelf import Entry, Shelf
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.picture import Picture
-from lollop_tui.widgets.replay import CHAMPION_SECONDS, Replay
+from lollop_tui.widgets.replay import Replay
 from lollop_tui.widgets.rows import Banner, RowList, Span, breadcrumbs, fitted
 from lollop_tui.widgets.status import WIDE, progress_bar, state_color
 
@@ -156,7 +156,7 @@ class Home(Screen[None]):
         elif (
             moved
             or entry.listing.state != "running"
-            or time.monotonic() - self._champion_since > CHAMPION_SECONDS
+            or time.monotonic() - self._champion_since > lab_of(self).seconds_a_champion
         ):
             self._champion_since, reader, last = (
                 time.monotonic(),

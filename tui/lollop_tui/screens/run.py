@@ -136,10 +136,10 @@ class RunScreen(Screen[None]):
         switcher, view = self.query_one(ContentSwitcher), await self._view(self.tab)
         if not (panels := [each for each in view.query(".panel") if each.display]):
             return  # the screen was closed meanwhile
-        if switcher.current != self.tab:
-            switcher.current = self.tab
-            self.set_focus(panels[0])
-        with lab_of(self).explaining_errors():
+        with self.app.batch_update(), lab_of(self).explaining_errors():
+            if switcher.current != self.tab:
+                switcher.current = self.tab
+                self.set_focus(panels[0], scroll_visible=False)
             view.update()
 
     async def _view(self, tab: str) -> View:

@@ -1,14 +1,16 @@
 """The run at a glance."""
 
+import math
 import time
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from lollop_tui.lab import lab_of
 from lollop_tui.views.view import Looked, View
 from lollop_tui.widgets.charts import Distribution, EffectsChart, KindsTable, MeasureChart, Panel
-from lollop_tui.widgets.replay import CHAMPION_SECONDS, Replay
+from lollop_tui.widgets.replay import Replay
 
 
 class Overview(View):
@@ -25,7 +27,7 @@ class Overview(View):
         Binding("tab", "app.focus_next", "Next panel", show=False),
     ]
 
-    _champion_since = -CHAMPION_SECONDS
+    _champion_since = -math.inf
     _champion_fitness = 0.0
 
     def compose(self) -> ComposeResult:
@@ -40,9 +42,9 @@ class Overview(View):
         for panel in self.query(Panel):
             panel.repaint()
         run, held = self.run, time.monotonic() - self._champion_since
-        fitness = run.ancestry.fitness[run.champion]
-        outdone = fitness > 1.5 * self._champion_fitness and held > CHAMPION_SECONDS / 6
-        if run.cursor is not None or run.state != "running" or outdone or held > CHAMPION_SECONDS:
+        fitness, turn = run.ancestry.fitness[run.champion], lab_of(self).seconds_a_champion
+        outdone = fitness > 1.5 * self._champion_fitness and held > turn / 6
+        if run.cursor is not None or run.state != "running" or outdone or held > turn:
             self._champion_since, self._champion_fitness = time.monotonic(), fitness
             self.play(run.champion, f"Champion of {run.generation}: ")
 

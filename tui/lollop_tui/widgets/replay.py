@@ -24,7 +24,6 @@ from lollop_tui.lab import lab_of
 from lollop_tui.widgets.picture import Picture
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
-CHAMPION_SECONDS = 12.0  # a live run has a new champion every moment; each gets this long on show
 LOAD_DELAY_SECONDS = 0.2  # so that a held key loads only where it stops
 # Frames a second are set so that about this many cells are drawn in a second.
 CELLS_A_SECOND = {"preview": 3500, "full": 60_000, "low bandwidth": 1500}
