@@ -31,7 +31,7 @@ KEYS = {
     "individual": ("5", [LEFT] * 8 + [RIGHT] * 4),
 }
 QUIET_SECONDS = 0.08  # an answer has ended when nothing comes for this long
-WINDOW_SECONDS, WINDOWS = 5.0, 12
+TRAFFIC_SECONDS, WINDOW_SECONDS, WINDOWS = 60.0, 5.0, 12
 
 
 def attached(path: Path, *options: str) -> Terminal:
@@ -73,35 +73,39 @@ def keys(path: Path) -> None:
         print(f"{path.stem}: another tab in {statistics.median(switches):.0f} ms median")
 
 
-def watching(path: Path, *options: str) -> None:
+def watching(path: Path, windows: int, *options: str) -> None:
     """The dashboard is suspended and let go in turns, under one engine on all cores."""
     with tempfile.TemporaryDirectory() as folder:
         changes = {"seed": 1, "generations": 1500}
         live = fork_run(path, changes, out=Path(folder) / "live.msgpack")
         daemon.launch(live)
-        reader, sent, busy = RunReader(live), 0, 0.0
+        reader = RunReader(live)
         pace: dict[bool, list[float]] = {True: [], False: []}
         try:
             with attached(live, *options) as terminal:
                 time.sleep(8)
-                for watched in [True, False] * WINDOWS:
+                # Traffic first, undisturbed: after each suspension the whole screen is sent again.
+                size, before = len(terminal.received), cpu(terminal)
+                time.sleep(TRAFFIC_SECONDS)
+                sent, busy = len(terminal.received) - size, cpu(terminal) - before
+                for watched in [True, False] * windows:
                     terminal.process.send_signal(signal.SIGCONT if watched else signal.SIGSTOP)
                     reader.refresh()
-                    first, size, before = reader.generations, len(terminal.received), cpu(terminal)
+                    first = reader.generations
                     time.sleep(WINDOW_SECONDS)
                     reader.refresh()
                     whole = range(first + 1, reader.generations)
                     pace[watched].append(statistics.mean(reader.summary(n).seconds for n in whole))
-                    sent, busy = sent + len(terminal.received) - size, busy + cpu(terminal) - before
         finally:
             control.send(live, control.Request("stop"))
             control.wait_until_idle(live, paused_will_do=False)
-    slowed = statistics.median(a / b for a, b in zip(pace[True], pace[False], strict=True)) - 1
-    seconds = WINDOWS * WINDOW_SECONDS
+    label = " ".join(["watching", *options])
     print(
-        f"watching {' '.join(options)}: engine {slowed:+.1%} time, "
-        f"{sent / seconds / 1e3:.1f} kB/s, {busy / seconds:.1%} of a core"
+        f"{label}: {sent / TRAFFIC_SECONDS / 1e3:.1f} kB/s, {busy / TRAFFIC_SECONDS:.1%} of a core"
     )
+    if windows:
+        slowed = statistics.median(a / b for a, b in zip(pace[True], pace[False], strict=True)) - 1
+        print(f"{label}: a generation takes {slowed:+.1%}")
 
 
 def cpu(terminal: Terminal) -> float:
@@ -132,8 +136,8 @@ def main() -> None:
         for path in (thesis, long) if name in options.parts else ():
             measure(path)
     if "watch" in options.parts:
-        watching(thesis)
-        watching(thesis, "--low-bandwidth")
+        watching(thesis, WINDOWS)
+        watching(thesis, 0, "--low-bandwidth")
     if "idle" in options.parts:
         idling(thesis)
 

@@ -65,7 +65,13 @@ class Replay(Picture, can_focus=True):
         self.border_title = "Replay"
 
     def on_mount(self) -> None:
-        self.set_interval(1 / 8 if self._preview else 1 / 20, self._tick)
+        self._clock = self.set_interval(1 / 8 if self._preview else 1 / 20, self._tick, pause=True)
+
+    def on_show(self) -> None:
+        self._clock.resume()
+
+    def on_hide(self) -> None:
+        self._clock.pause()
 
     def play(self, key: object, load: Callable[[], Subject], title: str) -> None:
         """`load` runs on a thread, and only if `key` is not what is showing."""
