@@ -48,7 +48,8 @@ class Server:
                 on_ready()
                 while self._may_go_on():
                     on_generation(self._engine.step())
-                    lock.announce(activity="running")
+                    if not self._paused:  # a single step leaves it paused throughout
+                        lock.announce(activity="running")
         except LollopError as error:
             lock.announce(last_words=str(error))
             raise
