@@ -10,6 +10,8 @@ from lollop.selection import SCHEMES
 from lollop_tui.cli import main
 from tests.samples import small_run
 
+pytest_plugins = ["tests.system"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -22,8 +24,9 @@ def saves(tmp_path, monkeypatch):
     monkeypatch.delenv("LOLLOP_THREADS", raising=False)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("TERM", "xterm-256color")
-    for name in ("NO_COLOR", "COLORFGBG", "COLORTERM"):
+    for name in ("NO_COLOR", "COLORFGBG", "COLORTERM", "DISPLAY", "WAYLAND_DISPLAY", "LOLLOP_SSH"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("SSH_CONNECTION", "")  # which on macOS means that there is no display
     yield tmp_path / "saves"
     # An engine outlives its starter, so any that a test left must be stopped.
     for lock in tmp_path.rglob("*.lock"):

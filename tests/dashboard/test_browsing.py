@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import lollop
+from lollop.run.programme import Act, Bill, Programme
 from lollop.run.replay import Subject
 from lollop.worlds.frame import Boxes, Frame, Tiles
 from lollop_tui.app import Dashboard
@@ -155,7 +156,9 @@ async def test_a_bookmark_survives_a_restart_and_a_move_and_stays_text(finished)
 @piloted
 async def test_the_full_replay(finished):
     subject = Subject.from_file(finished.path, "best", None)
-    async with Dashboard(lambda: ReplayScreen("best", lambda: subject)).run_test() as pilot:
+    async with Dashboard(
+        lambda: ReplayScreen(Programme(Bill([Act("best", [subject])])))
+    ).run_test() as pilot:
         replay = pilot.app.screen.query_one(Replay)
         await until(pilot, lambda: replay.playback and replay.playback.time > 0)
         replay.playing = False

@@ -1,11 +1,8 @@
 """The real command, on a real terminal and over a real SSH connection."""
 
-import getpass
 import os
 import shlex
-import shutil
 import signal
-import socket
 import subprocess
 from pathlib import Path
 
@@ -16,43 +13,22 @@ from benchmarks.terminal import Terminal
 from lollop.run import control
 from tests.samples import LOLLOP, SMALL_ARGUMENTS, WALKER, activity, eventually, saved, small_run
 
-SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
 RESTORED = b"\x1b[?1049l"
 
 
 @pytest.fixture
-def ssh(tmp_path):
-    """Gives the command that runs lollop through an sshd of this test's own, on loopback."""
-    if not (SSHD and shutil.which("ssh")):
-        pytest.skip("needs openssh-server and openssh-client")
-    if os.geteuid() == 0:
-        Path("/run/sshd").mkdir(exist_ok=True)
-    for key in ("host", "user"):
-        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    Path("sshd_config").write_text(
-        f"ListenAddress 127.0.0.1:{port}\nHostKey {tmp_path}/host\nPidFile none\nStrictModes no\n"
-        f"AuthorizedKeysFile {tmp_path}/user.pub\nPasswordAuthentication no\n"
-        "KbdInteractiveAuthentication no\n"
-    )
-    Path("known").write_text(f"[127.0.0.1]:{port} {Path('host.pub').read_text()}")
-    with subprocess.Popen(
-        [SSHD, "-De", "-f", tmp_path / "sshd_config"], stderr=subprocess.PIPE
-    ) as server:
-        assert any(b"listening" in line for line in server.stderr)
-        options = ["-F/dev/null", "-iuser", "-oIdentitiesOnly=yes", "-oUserKnownHostsFile=known"]
-        client = ["ssh", "-tt", *options, f"-p{port}", f"{getpass.getuser()}@127.0.0.1"]
-        names = ("XDG_STATE_HOME", "LOLLOP_SAVES", "LOLLOP_CACHE", "HOME")
-        settings = [f"{name}={os.environ[name]}" for name in names if name in os.environ]
+def ssh(sshd, tmp_path):
+    """Gives the command that runs lollop on a terminal over SSH."""
+    names = ("XDG_STATE_HOME", "LOLLOP_SAVES", "LOLLOP_CACHE", "HOME")
+    settings = [f"{name}={os.environ[name]}" for name in names if name in os.environ]
 
-        def remote(*arguments):
-            # The shell notes its id, which the dashboard then takes over.
-            command = shlex.join(["env", *settings, *LOLLOP, *arguments])
-            return [*client, f"cd {shlex.quote(str(tmp_path))}; echo $$ >pid; exec {command}"]
+    def remote(*arguments):
+        # The shell notes its id, which the dashboard then takes over.
+        command = shlex.join(["env", *settings, *LOLLOP, *arguments])
+        script = f"cd {shlex.quote(str(tmp_path))}; echo $$ >pid; exec {command}"
+        return [*sshd.client, "-tt", sshd.host, script]
 
-        yield remote
-        server.terminate()
+    return remote
 
 
 def has_ended(pid):
@@ -98,6 +74,32 @@ def test_view_plays_in_the_terminal_and_restores_it(ending):
         assert terminal.echoes()
 
 
+def test_without_a_display_view_plays_here_and_gives_the_command_for_a_laptop(finished):
+    over_ssh = {"SSH_CONNECTION": "127.0.0.2 50000 127.0.0.1 22"}
+    with Terminal(
+        [*LOLLOP, "view", str(finished.path), "5", "9"], environment=over_ssh
+    ) as terminal:
+        terminal.wait_for("no display")
+        terminal.wait_for("grid")
+        terminal.type("n")
+        terminal.wait_for("#9")
+        terminal.type("q")
+        terminal.wait_for(RESTORED)
+        terminal.wait_for(f"@127.0.0.1:{finished.path} 5 9")
+        assert terminal.process.wait() == 0
+
+
+def test_a_watched_genome_is_played_anew_in_the_terminal_after_a_slip():
+    genome = Path("mine.genome")
+    genome.write_text(WALKER.read_text())
+    with Terminal([*LOLLOP, "view", str(genome), "--watch", "--terminal"]) as terminal:
+        terminal.wait_for("grid")
+        genome.write_text("nonsense")
+        terminal.wait_for("nonsense")
+        genome.write_text("# nothing yet")
+        terminal.wait_for("builds no body")
+
+
 def test_sixteen_colours_are_all_that_a_plain_terminal_is_sent(finished):
     plain = {"TERM": "xterm", "COLORTERM": ""}
     with Terminal([*LOLLOP, "attach", str(finished.path)], environment=plain) as terminal:
@@ -109,6 +111,6 @@ def test_sixteen_colours_are_all_that_a_plain_terminal_is_sent(finished):
 
 def test_without_a_terminal_there_is_a_plain_answer(cli, finished):
     assert "Commands:" in cli().out
-    for command in ("attach", "view"):
-        reply = cli(command, finished.path)
+    for command in (["attach"], ["view", "--terminal"]):
+        reply = cli(*command, finished.path)
         assert (reply.status, "needs a terminal" in reply.err) == (2, True)

@@ -10,10 +10,12 @@ from textual.app import App
 from textual.dom import DOMNode
 
 from lollop.errors import LollopError
+from lollop.run.programme import SECONDS_A_CHAMPION
 from lollop.text import printable
 from lollop_tui.drawing import palette
 from lollop_tui.drawing.glyphs import Glyphs
 from lollop_tui.filters import HIGHLIGHTS, Ground
+from lollop_tui.windows import WindowProcess
 
 REST_AFTER_SECONDS = 10.0
 
@@ -22,6 +24,7 @@ class Lab(App[None]):
     glyphs: Glyphs = "braille"
     ground: Ground = "dark"
     low_bandwidth = False
+    window: WindowProcess | None = None
     _last_stirred = 0.0
 
     @property
@@ -31,7 +34,7 @@ class Lab(App[None]):
     @property
     def seconds_a_champion(self) -> float:
         """A live run has a new champion every moment; each gets this long on show."""
-        return 60.0 if self.low_bandwidth else 12.0
+        return 60.0 if self.low_bandwidth else SECONDS_A_CHAMPION
 
     def stir(self) -> None:
         """Something has happened: a key, a click or a generation."""

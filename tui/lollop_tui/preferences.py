@@ -1,9 +1,7 @@
 """What belongs to the reader and not to a run: preferences, and bookmarks."""
 
 import hashlib
-import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -11,12 +9,9 @@ import msgspec
 from lollop.errors import DamagedFileError
 from lollop.store.disk import write_file
 from lollop.store.records import Header
+from lollop.store.saves import state_folder
 
 Choice = TypeVar("Choice", bound=str)
-
-
-def state_folder() -> Path:
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "lollop"
 
 
 def remembered(preference: str, options: Sequence[Choice], default: Choice) -> Choice:

@@ -1,1 +1,1 @@
-"""The 3D window and film export belong here. They draw frames and know no world."""
+"""The 3D window and films. It knows shapes, not worlds."""

@@ -60,6 +60,13 @@ class Ancestry:
         changed: Ints = line[1:][np.diff(self.fitness[line]) != 0]
         return changed
 
+    def improvers(self, individual: int) -> Ints:
+        """Those in its line of descent who were fitter than all their ancestors."""
+        line = self.line_of_descent(individual)
+        record = np.maximum.accumulate(self.fitness[line])
+        improved: Ints = line[1:][np.diff(record) > 0]
+        return improved
+
     def fitness_along(self, individual: int, generations: int) -> Floats:
         """For each generation, the fitness of its latest ancestor by then; NaN before the first."""
         line = self.line_of_descent(individual)

@@ -1,50 +1,126 @@
 """A simulation that can be shown at any moment, in any order."""
 
 import math
+import time
 
 import numpy as np
 
 from lollop.numerics.arrays import Floats
 from lollop.run.replay import Subject
+from lollop.store.records import Outcome
+from lollop.worlds.interface import Pull, Simulation
 
-CHECKPOINTS = 120
+CHECKPOINTS = 200
 
 
 class Playback:
-    """It runs to the end once, which takes milliseconds, and keeps checkpoints to return to."""
+    """One simulation is shown. A second, the scout, runs ahead and leaves checkpoints."""
 
     def __init__(self, subject: Subject, jittered: bool = False) -> None:
-        self._simulation = simulation = subject.start(jittered)
-        self._stride = math.ceil(simulation.steps / CHECKPOINTS)
-        self._checkpoints, centers = [], []
-        for _ in range(simulation.steps // self._stride + 1):
-            self._checkpoints.append(simulation.snapshot())
-            centers.append(simulation.frame().center)
-            simulation.advance(self._stride)
-        self._centers = np.array(centers)
-        self.outcome = subject.outcome_of(simulation.finish())
-        self.matches_record = subject.matches_record(self.outcome, jittered)
-        self.duration = simulation.steps * simulation.time_step
+        self.subject, self._jittered = subject, jittered
+        self._shown, self._scout = subject.start(jittered), subject.start(jittered)
+        self._tugged: Simulation | None = None
+        self._stride = max(math.ceil(self._shown.steps / CHECKPOINTS), 1)
+        self._checkpoints: list[object] = []
+        self._centers = np.zeros((self._shown.steps // self._stride + 1, 3))
+        self.time_step = self._shown.time_step
+        self.duration = self._shown.steps * self.time_step
+        # The scout's once it is through, and the shown simulation's whenever that ends.
+        self.outcome: Outcome | None = None
+        self._scout_on()
         self.seek(0.0)
 
+    def look_ahead(self, seconds: float) -> None:
+        """Spend about this long on scouting, if any is left to do."""
+        deadline = time.monotonic() + seconds
+        while not self.scouted and time.monotonic() < deadline:
+            self._scout_on()
+
+    @property
+    def scouted(self) -> bool:
+        return len(self._checkpoints) == len(self._centers)
+
+    def _scout_on(self) -> None:
+        self._scout.advance(self._stride if self._checkpoints else 0)
+        self._centers[len(self._checkpoints)] = self._scout.frame().center
+        self._checkpoints.append(self._scout.snapshot())
+        if self.scouted:
+            self.outcome = self.subject.outcome_of(self._scout.finish())
+
     def seek(self, seconds: float) -> None:
-        simulation = self._simulation
+        """Show the evaluation at that time. It undoes any tug."""
+        shown, self._tugged = self._shown, None
         self.time = max(0.0, min(seconds, self.duration))
-        step = round(self.time / simulation.time_step)
-        if not 0 <= step - simulation.step <= self._stride:
-            simulation.restore(self._checkpoints[step // self._stride])
-        simulation.advance(step - simulation.step)
-        self.frame = simulation.frame()
+        step = round(self.time / shown.time_step)
+        while len(self._checkpoints) <= step // self._stride:
+            self._scout_on()
+        if not 0 <= step - shown.step <= self._stride:
+            shown.restore(self._checkpoints[step // self._stride])
+        shown.advance(step - shown.step)
+        self.frame = shown.frame()
+        if self.ended:
+            self.outcome = self.subject.outcome_of(shown.finish())
+
+    def tug(self, pull: Pull | None) -> None:
+        """Pull, or let go. Go on from there with `run_on`."""
+        if self._tugged is None:
+            self._tugged = self.subject.start(self._jittered)
+            self._tugged.restore(self._shown.snapshot())
+        self._tugged.tug(pull)
+
+    def run_on(self, seconds: float) -> None:
+        if self._tugged:
+            self.time += seconds
+            self._tugged.advance(round(self.time / self._tugged.time_step) - self._tugged.step)
+            self.frame = self._tugged.frame()
+        else:
+            self.seek(self.time + seconds)
 
     @property
     def ended(self) -> bool:
-        return self.time >= self.duration
+        return self.time >= self.duration and not self._tugged
+
+    @property
+    def matches_record(self) -> bool | None:
+        """None without a record, or before there is an outcome."""
+        return self.subject.matches_record(self.outcome, self._jittered) if self.outcome else None
 
     @property
     def distance(self) -> float:
         """Along the ground, from the start."""
         return math.hypot(*(self.frame.center - self._centers[0])[::2])
 
+    def route(self) -> Floats:
+        """The path of the centre of mass, as far as it is scouted."""
+        return self._centers[: len(self._checkpoints)]
+
     def trail(self) -> Floats:
-        """Where the centre of mass has been."""
-        return self._centers[: self._simulation.step // self._stride + 1]
+        """The path so far; after a tug, up to the tug."""
+        behind = self._centers[: self._shown.step // self._stride + 1]
+        return behind if self._tugged else np.vstack([behind, self.frame.center])
+
+    def verdict(self) -> str:
+        """How it ended, beside the record."""
+        outcome, record = self.outcome, self.subject.record
+        if outcome is None:
+            return ""
+        status = "" if outcome.status == "ok" else f"{outcome.status}, "
+        if record is None:
+            return f"{status}fitness {outcome.fitness:.6g}"
+        recorded = (record.jittered if self._jittered else record.clean).fitness
+        both = f"{status}fitness {recorded:.6g} recorded, {outcome.fitness:.6g} replayed"
+        if not self.matches_record:
+            return f"{both}: this replay differs from the record"
+        if recorded != outcome.fitness:  # a rank, or a formula that was changed since its birth
+            return f"{both} alone: the traits are exactly as recorded"
+        return f"{both}: exactly as recorded"
+
+    def trouble(self) -> str | None:
+        """What a viewer should say from the start."""
+        if self.subject.warning:
+            return f"{self.subject.warning} For an exact replay, use the lollop that made it."
+        if self.outcome and self.outcome.status == "too-large":
+            return "too-large: this body passes its world's limits. Raise them, or shrink it."
+        if self.outcome and self.outcome.status == "not-viable" and not len(self.frame.handles):
+            return "not-viable: this genome builds no body. Choose another, such as best."
+        return None

@@ -36,6 +36,11 @@ def saves_folder() -> Path:
     return Path(os.environ.get("LOLLOP_SAVES") or "saves").expanduser()
 
 
+def state_folder() -> Path:
+    """For what belongs to the user and not to a run."""
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "lollop"
+
+
 def find_file(name: str | os.PathLike[str], what: str = "run") -> Path:
     """A path, or a name in the saves folder."""
     given = Path(name).expanduser()

@@ -1,7 +1,7 @@
 """A moment of a simulation as neutral shapes. Whatever draws it needs to know no world."""
 
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 from lollop.numerics.arrays import Floats
 
@@ -44,5 +44,8 @@ Shapes: TypeAlias = Spheres | Links | Boxes | Tiles
 class Frame:
     time: float  # s
     center: Floats  # (3,) the centre of mass, for a camera to follow
-    layers: dict[str, Shapes]  # a marker, such as food or a light, is a layer of spheres
+    layers: dict[str, Shapes]  # the creature, which a camera keeps in view
     contacts: Floats  # (n, 3) where the creature touches the ground
+    handles: Floats  # (n, 3) the parts and markers that a user can tug at
+    scenery: dict[str, Shapes] = field(default_factory=dict)  # walls, tiles, food, a light
+    flat: Literal["top", "side"] | None = None  # whence a 2D world is seen; "side" is along z

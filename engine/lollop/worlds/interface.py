@@ -61,6 +61,11 @@ class Evaluation:
     jittered: Results
 
 
+class Pull(NamedTuple):
+    handle: int  # an index into a frame's `handles`
+    target: Floats  # (3,) m
+
+
 class Simulation(Protocol):
     """One creature's evaluation, taken a step at a time by the same kernel."""
 
@@ -80,9 +85,13 @@ class Simulation(Protocol):
 
     def snapshot(self) -> object: ...
 
-    def restore(self, snapshot: object) -> None: ...
+    def restore(self, snapshot: object) -> None:
+        """It may come from another simulation that was started alike."""
 
     def frame(self) -> Frame: ...
+
+    def tug(self, pull: Pull | None) -> None:
+        """Pull until further notice. From then on this is no evaluation, and has no end."""
 
     def finish(self) -> Results:
         """Go on to the end, and measure."""

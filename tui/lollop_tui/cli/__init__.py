@@ -7,7 +7,7 @@ import sys
 import click
 
 from lollop.errors import LollopError, SaveError
-from lollop_tui.cli import checking, evolving, exporting, listing, showing, watching
+from lollop_tui.cli import checking, evolving, exporting, listing, showing, viewing, watching
 from lollop_tui.cli.output import NoticeHandler, complain
 
 FAILURE, MISTAKE, INTERRUPTED = 1, 2, 130
@@ -40,7 +40,9 @@ for _command in (
     watching.attach,
     watching.pause,
     watching.stop,
-    watching.view,
+    viewing.view,
+    viewing.render,
+    viewing.send,
     listing.ls,
     listing.presets,
     showing.show,

@@ -80,6 +80,9 @@ class Launch:
     def go(
         self, path: Path, changes: dict[str, str] | None = None, cut_damage: bool = False
     ) -> int:
+        from lollop.run.remote import leave_a_pointer
+
+        leave_a_pointer()
         if self.in_the_foreground:
             from lollop.run.engine import Engine
             from lollop_tui.cli.foreground import run_to_the_end

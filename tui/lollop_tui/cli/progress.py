@@ -1,6 +1,7 @@
-"""Showing a run's progress: a bar on a terminal, and plain lines elsewhere."""
+"""Showing progress: a bar on a terminal, and plain lines elsewhere."""
 
 import contextlib
+import functools
 import math
 import os
 import sys
@@ -31,20 +32,33 @@ def progress_display(engine: Engine) -> Iterator[Callable[[Generation], None]]:
         pace = (finish_times[-1] - finish_times[0]) / (len(finish_times) - 1)
         return f"{text}  {clock(pace * remaining)} left"
 
-    on_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-    bar = _bar(engine.generation, engine.settings.generations)
-    with bar if on_terminal else contextlib.nullcontext(_lines()) as show:
+    with _display(engine.generation, engine.settings.generations, "generations") as show:
         yield lambda done: show(engine.generation, engine.settings.generations, status(done))
 
 
-def _lines() -> Callable[[int, int, str], None]:
+@contextlib.contextmanager
+def frame_counter() -> Iterator[Callable[[int, int], None]]:
+    """Gives the function to call with the frames done, and all. A still shows nothing."""
+    with contextlib.ExitStack() as stack:
+        opened = functools.cache(lambda total: stack.enter_context(_display(0, total, "frames")))
+        yield lambda done, total: opened(total)(done, total, "")
+
+
+def _display(
+    done: int, total: int, things: str
+) -> contextlib.AbstractContextManager[Callable[[int, int, str], None]]:
+    on_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    return _bar(done, total) if on_terminal else contextlib.nullcontext(_lines(things))
+
+
+def _lines(things: str) -> Callable[[int, int, str], None]:
     last_shown = -math.inf
 
     def show(done: int, total: int, status: str) -> None:
         nonlocal last_shown
         if done == total or time.monotonic() - last_shown >= SECONDS_BETWEEN_LINES:
             last_shown = time.monotonic()
-            notify(f"{done}/{total} generations  {status}")
+            notify(f"{done}/{total} {things}  {status}".rstrip())
 
     return show
 

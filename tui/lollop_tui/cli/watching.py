@@ -1,4 +1,4 @@
-"""`lollop attach`, `pause`, `stop` and `view`, and opening the dashboard."""
+"""`lollop attach`, `pause` and `stop`, and opening the dashboard."""
 
 import os
 import sys
@@ -39,14 +39,14 @@ def open_dashboard(path: Path | None, low_bandwidth: bool) -> int:
     from lollop_tui.watch import Watch
 
     watch = Watch(path) if path else None
-    status = _show(lambda: RunScreen(watch) if watch else Home(), low_bandwidth)
+    status = show_screen(lambda: RunScreen(watch) if watch else Home(), low_bandwidth)
     for run in {each.resolve(): each for each in [*run_files(), *filter(None, [path])]}.values():
         if holder := live_holder(run):
             notify(f"{run.stem} is {holder.activity}. To watch it: lollop attach {argument(run)}")
     return status
 
 
-def _show(screen: "Callable[[], Screen[None]]", low_bandwidth: bool) -> int:
+def show_screen(screen: "Callable[[], Screen[None]]", low_bandwidth: bool) -> int:
     import logging
 
     from lollop_tui.app import Dashboard
@@ -57,13 +57,6 @@ def _show(screen: "Callable[[], Screen[None]]", low_bandwidth: bool) -> int:
     return app.return_code or 0
 
 
-def _need_a_terminal(instead: str) -> None:
-    if not on_a_terminal():
-        raise InputError(
-            f"This needs a terminal (over SSH, use ssh -t). Without one, use {instead}."
-        )
-
-
 @click.command()
 @click.argument("name", metavar="RUN")
 @low_bandwidth_option
@@ -72,7 +65,8 @@ def attach(name: str, low_bandwidth: bool) -> int:
     from lollop.store.saves import find_file
 
     path = find_file(name)
-    _need_a_terminal("lollop show")
+    if not on_a_terminal():
+        raise InputError("This needs a terminal (over SSH, use ssh -t). Or use lollop show.")
     return open_dashboard(path, low_bandwidth)
 
 
@@ -103,22 +97,3 @@ def _interrupt(name: str, pausing: bool) -> None:
         f"{describe(reader).state.capitalize()} with {reader.generations} generations saved. "
         f"To go on: lollop resume {argument(reader.path)}"
     )
-
-
-@click.command()
-@click.argument("name", metavar="RUN|FILE")
-@click.argument("who", required=False)
-@click.option("--terminal", is_flag=True, expose_value=False, help="Play it in the terminal.")
-@low_bandwidth_option
-def view(name: str, who: str | None, low_bandwidth: bool) -> int:
-    """Watch an individual of a run, a creature file or a genome move."""
-    from lollop.run.replay import Subject
-    from lollop.store.saves import find_file
-
-    path = find_file(name, "run or file")
-    subject = Subject.from_file(path, who, None)
-    _need_a_terminal("lollop simulate")
-    from lollop_tui.screens.replay import ReplayScreen
-
-    title = f"{path.stem} › #{subject.id}" if subject.record else path.name
-    return _show(lambda: ReplayScreen(title, lambda: subject), low_bandwidth)

@@ -104,7 +104,7 @@ def draw_scene(
     sides = project(_grid(camera))[0]
     canvas.lines(sides[:, 0], sides[:, 1], FAINT, _GROUND, every=grid_gap)
     canvas.dots(project(trail * (1, 0, 1))[0], VIOLET, _TRAIL)
-    for shapes in frame.layers.values():
+    for shapes in (*frame.scenery.values(), *frame.layers.values()):
         points, colors = _outline(shapes)
         spots, depth = project(points)
         if isinstance(shapes, Spheres):

@@ -1,33 +1,78 @@
 """A replay that fills the screen."""
 
-from collections.abc import Callable
+import time
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from lollop.errors import LollopError
+from lollop.run.programme import SECONDS_AN_ANCESTOR, Programme
 from lollop.run.replay import Subject
+from lollop_tui.screens.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay
 from lollop_tui.widgets.rows import Banner, breadcrumbs
 
+NEWS_EVERY = 0.2  # s
+
 
 class ReplayScreen(Screen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,v", "back", "back", tooltip="Go back")]
+    """A terminal has no room for a race, so several creatures play in turn."""
 
-    def __init__(self, title: str, load: Callable[[], Subject]) -> None:
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "turn(1)", "next", tooltip="Play the next creature"),
+        Binding("p", "turn(-1)", "previous", tooltip="Play the previous creature"),
+        Binding("escape,v", "back", "back", tooltip="Go back"),
+    ]
+
+    def __init__(self, programme: Programme, notice: str | None = None) -> None:
         super().__init__()
-        self._title, self._load = title, load
+        self._programme, self._notice = programme, notice
+        self._turn, self._turned_at = 0, 0.0
+
+    @property
+    def _cast(self) -> list[tuple[str, Subject]]:
+        return [(act.title, each) for act in self._programme.bill.acts for each in act.subjects]
 
     def compose(self) -> ComposeResult:
         yield Banner()
+        yield Notice()
         yield Replay(preview=False)
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self.query_one(Banner).show(breadcrumbs(self._title))
-        self.query_one(Replay).play(self._title, self._load, "Replay")
+        self._play(0)
+        if self._programme.live or len(self._cast) > 1:
+            self.set_interval(NEWS_EVERY, self._poll)
+
+    def _play(self, turn: int) -> None:
+        self._turn, self._turned_at = turn, time.monotonic()
+        title, subject = self._cast[turn]
+        name = f"{title} › #{subject.id}" if subject.record else title
+        self.query_one(Banner).show(breadcrumbs(name))
+        self.query_one(Notice).show(self._notice)
+        self.query_one(Replay).play(object(), lambda: subject, "Replay")
+
+    def _poll(self) -> None:
+        replay = self.query_one(Replay)
+        try:
+            if self._programme.news():
+                self._play(0)
+        except LollopError as error:
+            self.query_one(Notice).show(str(error))
+        if not (replay.is_ready and replay.playing and self.is_active):
+            self._turned_at = time.monotonic()
+        elif time.monotonic() - self._turned_at > SECONDS_AN_ANCESTOR:
+            self.action_turn(1)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "turn" or len(self._cast) > 1
+
+    def action_turn(self, change: int) -> None:
+        if 0 <= self._turn + change < len(self._cast):
+            self._play(self._turn + change)
 
     def action_back(self) -> None:
         if len(self.app.screen_stack) > 2:

@@ -1,16 +1,19 @@
 """One run: its state, its tabs, and the keys that steer it."""
 
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Static
 
 from lollop.run import control
 from lollop.run.control import Request
+from lollop.run.programme import Bill, Programme, Wish, act_of
 from lollop_tui.lab import Lab, lab_of
 from lollop_tui.screens import keeping
 from lollop_tui.screens.controls import Controls
@@ -21,11 +24,13 @@ from lollop_tui.views.individual import IndividualView
 from lollop_tui.views.lineage import Lineage
 from lollop_tui.views.overview import Overview
 from lollop_tui.views.population import Population
-from lollop_tui.views.view import Looked, View, subject_of
+from lollop_tui.views.view import Looked, View
 from lollop_tui.watch import Watch
 from lollop_tui.widgets import status
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.rows import Banner
+from lollop_tui.windows import NO_DISPLAY, WindowProcess, elsewhere
+from lollop_viewer.display import has_display
 
 TABS: dict[str, type[View]] = {
     "overview": Overview,
@@ -60,6 +65,7 @@ class RunScreen(Screen[None]):
         Binding("p", "pause", "pause", tooltip="Pause or continue the run"),
         Binding("r", "resume", "resume", tooltip="Resume the run"),
         Binding("v", "replay", "view", tooltip="Replay the selection on the whole screen"),
+        Binding("w", "window", "3D", tooltip="Open or close a 3D window that shows the selection"),
         Binding("n", "send('step')", "Run one generation, then pause", show=False),
         Binding("s", "send('stop')", "Stop the run", show=False),
         Binding("e", "extend", "Extend the run", show=False),
@@ -79,6 +85,10 @@ class RunScreen(Screen[None]):
         Binding("escape", "back", "Back to the overview, then to all runs", show=False),
     ]
 
+    @dataclass
+    class NoWindow(Message):
+        cause: str
+
     def __init__(self, watch: Watch) -> None:
         super().__init__()
         self.run, self.tab = watch, "overview"
@@ -87,6 +97,7 @@ class RunScreen(Screen[None]):
         )
         self._views: dict[str, View] = {}
         self._shown_at, self._stale = 0.0, False
+        self._in_window: int | None = None
 
     def compose(self) -> ComposeResult:
         yield Banner(id="state")
@@ -141,6 +152,7 @@ class RunScreen(Screen[None]):
                 switcher.current = self.tab
                 self.set_focus(panels[0], scroll_visible=False)
             view.update()
+            self._update_window()
 
     async def _view(self, tab: str) -> View:
         if tab not in self._views:
@@ -159,7 +171,15 @@ class RunScreen(Screen[None]):
         await self.show()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        needs_a_generation = ("replay", "fork", "bookmark", "export", "find", "generation")
+        needs_a_generation = (
+            "replay",
+            "window",
+            "fork",
+            "bookmark",
+            "export",
+            "find",
+            "generation",
+        )
         if action == "resume":
             return self.run.state not in ("running", "starting")
         return self.run.generations > 0 or action not in needs_a_generation
@@ -217,11 +237,36 @@ class RunScreen(Screen[None]):
         }
         self.app.push_screen(Choice("Fork", "Start another run from:", options), chosen)
 
-    def action_replay(self) -> None:
-        run, individual = self.run, self.run.selected
-        self.app.push_screen(
-            ReplayScreen(f"{run.name} › #{individual}", lambda: subject_of(run, individual))
-        )
+    def _bill(self) -> Bill:
+        run = self.run
+        following = run.cursor is None and run.state == "running" and self._in_window is not None
+        return Bill([act_of(run.history, [run.selected])], urgent=not following)
+
+    def action_replay(self, notice: str | None = None) -> None:
+        self.app.push_screen(ReplayScreen(Programme(self._bill()), notice))
+
+    def action_window(self) -> None:
+        lab = lab_of(self)
+        if lab.window and lab.window.is_open:
+            lab.window.close()
+        elif has_display():
+            self._in_window = None
+            lab.window = WindowProcess(lambda cause: self.post_message(self.NoWindow(cause)))
+            self._update_window()
+            lab.say("Opening a window. It follows the selection.")
+        else:
+            self.post_message(self.NoWindow(NO_DISPLAY))
+
+    def _update_window(self) -> None:
+        window = lab_of(self).window
+        if window and window.is_open and self._in_window != self.run.selected:
+            window.show(self._bill())
+            self._in_window = self.run.selected
+
+    def on_run_screen_no_window(self, failure: NoWindow) -> None:
+        command = elsewhere(str(self.run.path), Wish([str(self.run.selected)]))
+        with lab_of(self).explaining_errors():
+            self.action_replay(f"{failure.cause} {command}")
 
     def _go_to(self, who: int | str) -> None:
         individual, generation = self.run.history.find(who)

@@ -24,6 +24,7 @@ from lollop_tui.lab import lab_of
 from lollop_tui.widgets.picture import Picture
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
+FIRST_LOOK_SECONDS = 0.3  # usually enough to know how it ends
 LOAD_DELAY_SECONDS = 0.2  # so that a held key loads only where it stops
 # Frames a second are set so that about this many cells are drawn in a second.
 CELLS_A_SECOND = {"preview": 3500, "full": 60_000, "low bandwidth": 1500}
@@ -93,6 +94,7 @@ class Replay(Picture, can_focus=True):
         result: Playback | str
         try:
             result = Playback(load())
+            result.look_ahead(FIRST_LOOK_SECONDS)
         except LollopError as error:
             result = printable(str(error))
         gc.freeze()  # numba brings so many objects that a full collection would stall a key
@@ -143,7 +145,7 @@ class Replay(Picture, can_focus=True):
         crowded = lab_of(self).glyphs == "blocks" or canvas.rows < 8
         draw_scene(canvas, playback.frame, self.camera, playback.trail(), 5 if crowded else 2)
         outcome, bottom = playback.outcome, canvas.rows - 1
-        if outcome.status != "ok":
+        if outcome and outcome.status != "ok":
             canvas.text(1, 0, outcome.status, RED)
         state = "▶" if self.playing and not playback.ended else "■"
         speed = "" if self.speed == 1 else f" ×{self.speed:g}"
@@ -162,11 +164,14 @@ class Replay(Picture, can_focus=True):
         if not self._preview:
             grid = f"grid {self.camera.grid_step:g} m "
             canvas.text(canvas.columns - len(grid), 0, grid, MUTED)
-        if playback.matches_record is False:
+        if playback.ended and not self._preview:
+            canvas.text(
+                1, 1, playback.verdict(), RED if playback.matches_record is False else GREEN
+            )
+        elif playback.matches_record is False:
             canvas.text(1, 1, "This replay differs from the record.", RED)
-        elif playback.ended and not self._preview:
-            exact = ", exactly as recorded" if playback.matches_record else ""
-            canvas.text(1, 1, f"fitness {outcome.fitness:.6g}{exact}", GREEN)
+        if not self._preview and (trouble := playback.trouble()):
+            canvas.paragraph(printable(trouble), RED)
 
     def action_play(self) -> None:
         if self.playback and self.playback.ended:

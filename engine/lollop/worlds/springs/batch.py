@@ -56,6 +56,9 @@ class Batch:
             positions: Floats = points.astype(float) + self.state.origin["position"][0, :, lane]
         return positions
 
+    def set_displacement(self, lane: int, point: int, displacement: Floats) -> None:
+        self.state.points["displacement"][point, :, lane] = displacement
+
     def snapshot(self) -> tuple[int, list[Records]]:
         return self.step, [array.copy() for array in (*self.state, self._poses)]
 

@@ -1,5 +1,6 @@
 """One creature's evaluation, a step at a time."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats
 from lollop.numerics.lanes import native_width
 from lollop.worlds.frame import Frame, Links, Spheres
-from lollop.worlds.interface import Results
+from lollop.worlds.interface import Pull, Results
 from lollop.worlds.springs.batch import Batch, Entrant
 from lollop.worlds.springs.builder import Body
 from lollop.worlds.springs.evaluation import NO_POSES, Phenotype
@@ -15,7 +16,8 @@ from lollop.worlds.springs.poses import BLOW_UP
 from lollop.worlds.springs.settings import SpringsSettings
 from lollop.worlds.springs.traits import judge
 
-POINT_RADIUS, SPRING_RADIUS = 0.06, 0.015  # m; for drawing only
+POINT_RADIUS, SPRING_RADIUS = 0.017, 0.0046  # for drawing only: shares of the body's diagonal
+TUG_SECONDS = 0.04  # in which a held point covers most of the way to the hand
 CONTACT_HEIGHT = 0.005  # m; a resting point hops by a tenth of this
 POINT_COLOR = (0.95, 0.80, 0.35)
 # From squeezed to half its length as built, through unchanged, to stretched by half.
@@ -35,14 +37,28 @@ class SpringsSimulation:
         self._sizes = np.array([phenotype.sizes(genome)])
         self._body = phenotype.body or _NO_BODY
         self._batch = None
+        self._pull: Pull | None = None
+        built = _drawable(self._body.points)
+        self._built_lengths = _lengths(built[self._body.ends])
+        self._diagonal = max(float(np.linalg.norm(np.ptp(built, axis=0))) if len(built) else 0, 1)
         if phenotype.rig:
             entrant = Entrant(phenotype.rig, jitter_key)
             self._batch = Batch([entrant], settings.physics, native_width())
 
     def advance(self, steps: int) -> None:
         self.step = min(self.step + max(steps, 0), self.steps)
+        if batch := self._batch:
+            while self._pull and batch.step < self.step:
+                way = self._pull.target - _drawable(batch.positions(0)[self._pull.handle])
+                share = min(self.time_step / TUG_SECONDS, 1.0)
+                batch.set_displacement(0, self._pull.handle, way * share)
+                batch.advance(1)
+            batch.advance(self.step - batch.step)
+
+    def tug(self, pull: Pull | None) -> None:
+        self._pull, self.steps = pull, sys.maxsize
         if self._batch:
-            self._batch.advance(self.step - self._batch.step)
+            self._batch.steps = self.steps
 
     def snapshot(self) -> object:
         return self.step, self._batch.snapshot() if self._batch else None
@@ -60,21 +76,20 @@ class SpringsSimulation:
     def frame(self) -> Frame:
         body = self._body
         points = _drawable(self._batch.positions(0) if self._batch else body.points)
-        ends = points[body.ends]
-        built = _lengths(_drawable(body.points)[body.ends])
+        ends, built = points[body.ends], self._built_lengths
         stretch = np.divide(_lengths(ends), built, out=np.ones(len(built)), where=built > 0)
         colors = [np.interp(stretch, STRETCHES, channel) for channel in STRETCH_COLORS.T]
         count = len(points)
+        thickness, radius = SPRING_RADIUS * self._diagonal, POINT_RADIUS * self._diagonal
         return Frame(
             time=self.step * self.time_step,
             center=points.sum(axis=0) / max(count, 1),
             layers={
-                "springs": Links(ends, np.full(len(ends), SPRING_RADIUS), np.column_stack(colors)),
-                "points": Spheres(
-                    points, np.full(count, POINT_RADIUS), np.tile(POINT_COLOR, (count, 1))
-                ),
+                "springs": Links(ends, np.full(len(ends), thickness), np.column_stack(colors)),
+                "points": Spheres(points, np.full(count, radius), np.tile(POINT_COLOR, (count, 1))),
             },
             contacts=points[points[:, 1] < CONTACT_HEIGHT],
+            handles=points if self._batch else points[:0],
         )
 
 

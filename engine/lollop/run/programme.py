@@ -1,0 +1,180 @@
+"""What a viewer is to show, and how that changes while it is open."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lollop.analysis.ancestry import Ancestry
+from lollop.errors import InputError, LollopError
+from lollop.run.replay import Subject
+from lollop.store.framing import Kind, kind_of_file
+from lollop.store.history import History
+from lollop.store.lock import live_holder
+from lollop.store.reader import RunReader
+from lollop.text import printable
+
+MAX_LANES = 50
+SECONDS_A_CHAMPION = 12.0  # a live run has a new one every moment
+SECONDS_AN_ANCESTOR = 8.0
+
+
+class Act(NamedTuple):
+    """One creature, or a race."""
+
+    title: str
+    subjects: Sequence[Subject]
+
+
+class Bill(NamedTuple):
+    """Acts to play in turn."""
+
+    acts: Sequence[Act]
+    urgent: bool = True  # otherwise it lets the one on show have its turn first
+
+
+class Programme:
+    """By itself it never changes. A viewer calls `news` a few times a second."""
+
+    def __init__(self, bill: Bill, live: bool = False) -> None:
+        self.bill, self.live = bill, live
+        self._waiting: Bill | None = None
+        self._shown_at = time.monotonic()
+
+    def latest(self) -> Bill | None:
+        """What the source has had since it was last asked. It may raise a `LollopError`."""
+        return None
+
+    def news(self) -> Bill | None:
+        """The next bill, once it is due."""
+        self._waiting = self.latest() or self._waiting
+        had_its_turn = time.monotonic() - self._shown_at >= SECONDS_A_CHAMPION
+        if self._waiting and (self._waiting.urgent or had_its_turn):
+            self.bill, self._waiting, self._shown_at = self._waiting, None, time.monotonic()
+            return self.bill
+        return None
+
+    def close(self) -> None:
+        """Let go of the source."""
+
+
+class Following(Programme):
+    """A run's champion of the moment."""
+
+    def __init__(self, path: Path) -> None:
+        self._history = History(RunReader(path))
+        reader = self._history.reader
+        while not reader.generations and live_holder(path):  # it may still be compiling
+            time.sleep(0.1)
+            reader.refresh()
+        super().__init__(self._champion(), live=True)
+
+    def _champion(self) -> Bill:
+        act = act_of(self._history, ["best"], "champion")
+        self._known = act.subjects[0].genome
+        return Bill([act], urgent=False)
+
+    def latest(self) -> Bill | None:
+        reader = self._history.reader
+        before = reader.generations, self._known
+        reader.refresh()
+        if reader.generations == before[0]:
+            return None
+        bill = self._champion()
+        return None if self._known == before[1] else bill
+
+
+class Watching(Programme):
+    """A file, read again whenever it is saved."""
+
+    def __init__(self, path: Path, preset: str | None) -> None:
+        self._path, self._preset = path, preset
+        self._read = self._seen = self._version()
+        super().__init__(self._load(), live=True)
+
+    def _version(self) -> tuple[int, ...] | None:
+        try:
+            facts = self._path.stat()
+        except OSError:  # some editors remove a file before they write it
+            return None
+        return facts.st_mtime_ns, facts.st_size, facts.st_ino
+
+    def _load(self) -> Bill:
+        return Bill([act_of_file(self._path, self._preset)])
+
+    def latest(self) -> Bill | None:
+        # Only a file that has held still since the last look is whole.
+        before, self._seen = self._seen, self._version()
+        if self._seen in (None, self._read) or self._seen != before:
+            return None
+        self._read = self._seen
+        return self._load()
+
+
+class Wish(NamedTuple):
+    """What the user asked to see of a file."""
+
+    who: Sequence[str] = ()
+    lineage: bool = False
+    follow: bool = False
+    watch: bool = False
+    preset: str | None = None
+
+    def check(self) -> None:
+        if self.lineage + self.follow + self.watch > 1:
+            raise InputError("Choose one of --lineage, --follow and --watch.")
+        if self.follow and self.who:
+            raise InputError("--follow keeps to the champion, so there is nobody to choose.")
+        if self.lineage and len(self.who) > 1:
+            raise InputError("--lineage plays the line of one individual. Name only one.")
+        if len(self.who) > MAX_LANES:
+            raise InputError(f"A race has at most {MAX_LANES} lanes. Name fewer.")
+
+
+def open_programme(path: Path, wish: Wish) -> Programme:
+    wish.check()
+    if kind_of_file(path) is not Kind.RUN:
+        if wish.who or wish.lineage or wish.follow:
+            raise InputError(f"{path} holds one creature, so there is nobody to choose.")
+        if wish.watch:
+            return Watching(path, wish.preset)
+        return Programme(Bill([act_of_file(path, wish.preset)]))
+    if wish.watch:
+        raise InputError(f"--watch is for a genome's text, and {path} is a run. Use --follow.")
+    if wish.preset:
+        raise InputError(f"{path} has its own settings. Export a genome to try it in others.")
+    if wish.follow:
+        return Following(path)
+    history, who = History(RunReader(path)), wish.who or ["best"]
+    try:
+        acts = _lineage(history, who[0]) if wish.lineage else [act_of(history, who)]
+    except LollopError as error:
+        if history.reader.damage:
+            error.add_note(history.reader.damage)
+        raise
+    return Programme(Bill(acts))
+
+
+def act_of(history: History, who: Sequence[int | str], role: str = "") -> Act:
+    reader = history.reader
+    subjects = [Subject.from_creature(history.creature(each), reader.path) for each in who]
+    damage = f"damaged at generation {reader.generations}" if reader.damaged else ""
+    return Act(" · ".join(filter(None, [printable(reader.path.stem), role, damage])), subjects)
+
+
+def act_of_file(path: Path, preset: str | None) -> Act:
+    return Act(printable(path.name), [Subject.from_file(path, None, preset)])
+
+
+def _lineage(history: History, who: str) -> list[Act]:
+    individual, reader, ancestry = history.find(who)[0], history.reader, Ancestry()
+    for number in range(reader.birth_generation(individual) + 1):
+        try:
+            ancestry.add(number, reader.record(number))
+        except (ValueError, KeyError) as error:
+            raise reader.damage_at(number, error) from None
+    line = list(dict.fromkeys([*ancestry.improvers(individual).tolist(), individual]))
+    return [
+        act_of(history, [each], f"lineage {place} of {len(line)}")
+        for place, each in enumerate(line, 1)
+    ]

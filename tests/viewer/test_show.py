@@ -1,0 +1,77 @@
+"""What the window does, without a window."""
+
+import numpy as np
+import pytest
+
+from lollop.run.programme import SECONDS_AN_ANCESTOR, Wish, open_programme
+from lollop_viewer.keys import BINDINGS
+from lollop_viewer.overlay import window_overlay
+from lollop_viewer.show import Show
+from tests.samples import ROOT, WALKER
+
+
+def show_of(path, *who, **wish):
+    return Show(open_programme(path, Wish(who, **wish)), (1280, 720), None)
+
+
+def test_racers_keep_to_their_lanes_and_end_as_far_along_as_they_travelled(finished):
+    show = show_of(finished.path, "best", "best@20", "0")
+    edges = show.track.lane_edges()
+    while show.tick(0.1):
+        for lane in show.track.lanes:
+            assert edges[lane.number] < lane.center[2] < edges[lane.number + 1]
+            assert (
+                np.abs(show.lens.pixels(show.lens.view(lane.center)) - (640, 360)) < (640, 360)
+            ).all()
+    for lane in show.track.lanes:
+        assert lane.center[0] == pytest.approx(lane.playback.outcome.traits["distance"], abs=1e-3)
+
+
+def test_a_held_part_comes_to_the_pointer_even_after_the_end_and_a_reset_undoes_it():
+    show = show_of(WALKER)
+    show.scrub(1)
+    lane, outcome = show.track.lanes[0], show.track.lanes[0].playback.outcome
+
+    def pixel(handle):
+        return show.lens.pixels(show.lens.view(lane.place(lane.playback.frame.handles[handle])))
+
+    assert not show.grab((5, 5))
+    assert show.grab(pixel(2))
+    held = show.hand.handle
+    show.drag((900, 100))
+    for _ in range(40):
+        show.tick(0.05)
+    assert pixel(held) == pytest.approx((900, 100), abs=6)
+    show.let_go()
+    height = lane.playback.frame.handles[held, 1]
+    show.tick(5)
+    assert lane.playback.frame.handles[held, 1] < height - 1
+    show.reset()
+    show.scrub(1)
+    assert (show.track.tugged, lane.playback.outcome) == (False, outcome)
+
+
+def test_a_lineage_moves_on_by_itself_until_the_user_takes_over(finished):
+    show = show_of(finished.path, lineage=True)
+    show.tick(SECONDS_AN_ANCESTOR)
+    assert show.act == 1
+    show.scrub(0.1)
+    show.tick(SECONDS_AN_ANCESTOR)
+    assert show.act == 1
+    show.change_act(-1)
+    show.change_act(-1)
+    assert (show.act, show.remark) == (0, "There is nothing before this one.")
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (480, 300), (2560, 1440)])
+def test_the_help_fits_the_window(size):
+    show = show_of(WALKER)
+    show.size, show.helping = size, True
+    for stamp in window_overlay(show, show.lens)[-20:]:
+        assert 0 <= stamp.x <= size[0] - stamp.mask.width
+        assert 0 <= stamp.y <= size[1] - stamp.mask.height
+
+
+def test_the_manual_names_every_key():
+    manual = (ROOT / "docs" / "viewer.md").read_text()
+    assert [key for each in BINDINGS for key in each.actions if f"`{key}`" not in manual] == []

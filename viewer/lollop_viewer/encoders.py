@@ -1,0 +1,85 @@
+"""Pictures into the bytes of a file. Films are written as they are drawn, so memory stays flat."""
+
+import importlib.util
+import io
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from PIL import GifImagePlugin, Image
+
+from lollop.errors import InputError
+from lollop_viewer import look
+from lollop_viewer.film import FRAME_RATE
+
+_UNCHANGED = 255  # a GIF's transparent colour
+_KEEP_FRAME = 1  # a GIF's way of disposal: the next frame is drawn over this one
+
+
+def png(picture: Image.Image) -> Iterator[bytes]:
+    picture.save(file := io.BytesIO(), "PNG")
+    yield file.getvalue()
+
+
+def gif(frames: Iterable[Image.Image], samples: Sequence[Image.Image]) -> Iterator[bytes]:
+    """One palette for all, from the samples, so that nothing flickers."""
+    palette, before = _palette(samples), None
+    for frame in frames:
+        indexed = frame.quantize(palette=palette, dither=Image.Dither.NONE)
+        pixels = np.minimum(np.asarray(indexed), _UNCHANGED - 1)
+        if before is None:
+            yield from GifImagePlugin.getheader(palette.resize(frame.size), info={"loop": 0})[0]
+        changes = pixels if before is None else np.where(pixels == before, _UNCHANGED, pixels)
+        yield from GifImagePlugin.getdata(
+            Image.fromarray(changes.astype(np.uint8)),
+            duration=1000 // FRAME_RATE,
+            transparency=_UNCHANGED,
+            disposal=_KEEP_FRAME,
+        )
+        before = pixels
+    yield b";"
+
+
+def _palette(samples: Sequence[Image.Image]) -> Image.Image:
+    """The floor's own shades; then the rest, where each colour counts once, however rare."""
+    ramps = [
+        (look.BACKDROP, look.FLOOR, 28),
+        (look.FLOOR, look.GRID, 10),
+        (look.GRID, look.INK[:3], 6),
+    ]
+    shades = np.concatenate([np.linspace(*ramp) for ramp in ramps])
+    pixels = np.concatenate([np.asarray(sample).reshape(-1, 3) for sample in samples])
+    codes = np.unique((pixels & 0xF8 | 4) @ np.array([1, 1 << 8, 1 << 16], "<u4"))
+    colors = codes.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3]
+    # A colour near a shade of the floor would steal its pixels, and tint them.
+    apart = np.abs(colors[:, None] - 255 * shades).max(axis=2).min(axis=1) > 12
+    distinct = Image.fromarray(colors[None, apart if apart.any() else slice(1)])
+    room = _UNCHANGED - len(shades)
+    entries = np.round(255 * shades).astype(int).ravel().tolist()
+    entries += (distinct.quantize(room).getpalette() or [])[: 3 * room]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(entries + entries[-3:] * (256 - len(entries) // 3))
+    return palette
+
+
+def need_video() -> None:
+    if importlib.util.find_spec("av") is None:
+        raise InputError(
+            "MP4 needs the video extra. In lollop's folder: pip install '.[video]', or "
+            "uv sync --extra video. Or make a .gif."
+        )
+
+
+def mp4(frames: Iterable[Image.Image], size: tuple[int, int]) -> Iterator[bytes]:
+    import av
+
+    with tempfile.NamedTemporaryFile(suffix=".mp4") as file:
+        # The index goes first, so that it can play while it downloads.
+        with av.open(file.name, "w", options={"movflags": "faststart"}) as film:
+            stream = film.add_stream("h264", FRAME_RATE, {"crf": "19"})
+            stream.width, stream.height = size
+            stream.pix_fmt = "yuv420p"
+            for frame in frames:
+                film.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24")))
+            film.mux(stream.encode())
+        yield from iter(lambda: file.read(1 << 20), b"")

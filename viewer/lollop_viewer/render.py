@@ -1,0 +1,93 @@
+"""From an act to a file, of the kind that its name asks for."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from lollop.errors import InputError
+from lollop.run.programme import Act
+from lollop.store.disk import explaining_disk_errors, prepare, write_file
+from lollop.store.framing import kind_of_file
+from lollop_viewer import encoders
+from lollop_viewer.camera import Mode
+from lollop_viewer.film import Take
+from lollop_viewer.page import page
+from lollop_viewer.studio import artist
+from lollop_viewer.track import Track
+
+SIZES = {".gif": (640, 360), ".mp4": (1280, 720), ".png": (1280, 720), ".html": (1280, 720)}
+POSE_SIZE = (320, 320)
+GIF_SECONDS = 10.0  # of film, by default: a GIF of a whole evaluation is huge
+PALETTE_SAMPLES = 6
+
+
+@dataclass(frozen=True)
+class Order:
+    """What is None takes the default of the file's kind."""
+
+    out: Path
+    overwrite: bool
+    size: tuple[int, int] | None
+    start: float | None
+    end: float | None
+    speed: float
+    mode: Mode | None
+    poses: int | None
+    plain: bool
+
+    @property
+    def kind(self) -> str:
+        return ".html" if self.out.suffix.lower() == ".htm" else self.out.suffix.lower()
+
+    def check(self) -> None:
+        if self.kind not in SIZES:
+            raise InputError(f"End the name {self.out} with one of {', '.join(SIZES)}.")
+        if self.poses and self.kind != ".png":
+            raise InputError("--poses makes a strip, which is a .png.")
+        if self.kind == ".mp4":
+            encoders.need_video()
+            if self.size and any(side % 2 for side in self.size):
+                raise InputError("An MP4's width and height must be even. Change --size.")
+        if kind_of_file(self.out):
+            raise InputError(f"{self.out} is one of lollop's saves. Choose another name.")
+        with explaining_disk_errors(self.out):
+            prepare(self.out, self.overwrite)
+
+
+def render(act: Act, order: Order, report: Callable[[int, int], None]) -> list[str]:
+    """Gives whatever the user should be warned of."""
+    track = Track(act)
+    size = order.size or (POSE_SIZE if order.poses else SIZES[order.kind])
+    take = Take(track, size, *_span(order, track.duration), order.speed, order.mode, report)
+    write_file(order.out, _encoded(take, order), order.overwrite)
+    playbacks = [lane.playback for lane in track.lanes]
+    warnings = [playback.trouble() for playback in playbacks]
+    warnings += [each.verdict() for each in playbacks if each.matches_record is False]
+    return list(dict.fromkeys(filter(None, warnings)))
+
+
+def _span(order: Order, duration: float) -> tuple[float, float]:
+    still = order.kind == ".png" and not order.poses
+    if still and order.end is not None:
+        raise InputError(
+            "A still shows one moment: give it with --start. For a strip, add --poses."
+        )
+    start = order.start if order.start is not None else duration / 2 if still else 0.0
+    usual = start + GIF_SECONDS * order.speed if order.kind == ".gif" else duration
+    end = min(usual if order.end is None else order.end, duration)
+    if start > duration:
+        raise InputError(f"The evaluation lasts {duration:g} s. Choose an earlier --start.")
+    if end <= start and not still and duration:
+        raise InputError(f"Nothing lies between {start:g} s and {end:g} s. Widen the span.")
+    return start, end
+
+
+def _encoded(take: Take, order: Order) -> Iterable[bytes]:
+    if order.kind == ".html":
+        return page(take)
+    draw = artist(order.plain)
+    if order.kind == ".gif":
+        return encoders.gif(take.frames(draw), take.samples(draw, PALETTE_SAMPLES))
+    if order.kind == ".mp4":
+        return encoders.mp4(take.frames(draw), take.size)
+    return encoders.png(take.strip(draw, order.poses) if order.poses else take.still(draw))

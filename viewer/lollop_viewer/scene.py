@@ -1,0 +1,147 @@
+"""A frame's shapes, reduced to the few kinds that a painter draws."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lollop.numerics.arrays import Floats
+from lollop.worlds.frame import Boxes, Links, Shapes, Spheres, Tiles
+from lollop_viewer.look import LIGHT, SHADOW, Color
+
+_SQUARE = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
+# (6, 4, 3): a cube's faces, each anticlockwise from outside.
+_CUBE = np.array(
+    [
+        np.roll(np.column_stack([np.full(4, side), _SQUARE[:: int(side)]]), axis, axis=1)
+        for axis, side in itertools.product(range(3), (1.0, -1.0))
+    ]
+)
+
+
+class Rods(NamedTuple):
+    """Round-ended. A sphere is one whose ends meet."""
+
+    ends: Floats = np.zeros((0, 2, 3))
+    radii: Floats = np.zeros(0)
+    colors: Floats = np.zeros((0, 3))
+
+
+class Quads(NamedTuple):
+    corners: Floats = np.zeros((0, 4, 3))
+    colors: Floats = np.zeros((0, 4))  # as lit, with opacity
+
+    @property
+    def normals(self) -> Floats:
+        """Outwards, of any length."""
+        first, second, _, last = self.corners.transpose(1, 0, 2)
+        return np.cross(second - first, last - first)
+
+
+class Strokes(NamedTuple):
+    """Round-ended lines that lie on the ground."""
+
+    ends: Floats = np.zeros((0, 2, 3))
+    radii: Floats = np.zeros(0)
+    blurs: Floats = np.zeros(0)  # m over which the edge fades
+    colors: Floats = np.zeros((0, 4))
+
+
+class Solids(NamedTuple):
+    rods: Rods
+    faces: Quads
+    tiles: Quads
+
+    def placed(self, rotation: Floats, shift: Floats) -> "Solids":
+        """Turned about the vertical, then moved."""
+        rods, faces, tiles = self
+        return Solids(
+            rods._replace(ends=rods.ends @ rotation.T + shift),
+            faces._replace(corners=faces.corners @ rotation.T + shift),
+            tiles._replace(corners=tiles.corners @ rotation.T + shift),
+        )
+
+    def points(self) -> Floats:
+        parts = self.rods.ends, self.faces.corners, self.tiles.corners
+        return np.concatenate([part.reshape(-1, 3) for part in parts])
+
+
+@dataclass(frozen=True)
+class Scene:
+    """In the order of drawing."""
+
+    decals: Quads  # on the ground: tiles, then the shadows of faces
+    strokes: Strokes
+    faces: Quads
+    rods: Rods
+
+    @classmethod
+    def of(cls, solids: Solids, marks: Strokes) -> "Scene":
+        """Light the faces, and add shadows."""
+        rods, faces, tiles = solids
+        normals = faces.normals
+        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+        facing = normals @ LIGHT
+        lit = faces.colors.copy()
+        lit[:, :3] *= (0.62 + 0.10 * normals[:, 1] + 0.36 * facing)[:, None]
+        casting = faces.corners[facing > 0]
+        outlines = Quads(_cast(casting), np.tile(SHADOW, (len(casting), 1)))
+        blurs = 0.6 * rods.radii + 0.012 * np.abs(rods.ends[:, :, 1]).mean(axis=1)
+        shades = np.tile(SHADOW, (len(blurs), 1))
+        shades[:, 3] *= np.minimum(1.6 * rods.radii / np.maximum(blurs, 1e-30), 1)
+        return cls(
+            joined([tiles, outlines]),
+            joined([marks, Strokes(_cast(rods.ends), rods.radii, blurs, shades)]),
+            faces._replace(colors=lit),
+            rods,
+        )
+
+
+Part = TypeVar("Part", Rods, Quads, Strokes)
+
+
+def joined(parts: Sequence[Part]) -> Part:
+    return type(parts[0])(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+
+
+def all_solids(several: Sequence[Solids]) -> Solids:
+    rods, faces, tiles = zip(*several, strict=True)
+    return Solids(joined(rods), joined(faces), joined(tiles))
+
+
+def solids_of(layers: Iterable[Shapes]) -> Solids:
+    rods, faces, tiles = [Rods()], [Quads()], [Quads()]
+    for shapes in layers:
+        match shapes:
+            case Spheres(centers, radii, colors):
+                rods.append(Rods(centers[:, None].repeat(2, axis=1), radii, colors))
+            case Links(ends, radii, colors):
+                rods.append(Rods(ends, radii, colors))
+            case Boxes(centers, half_sizes, rotations, colors):
+                own = _CUBE.reshape(-1, 3) * half_sizes[:, None]
+                corners = own @ rotations.transpose(0, 2, 1) + centers[:, None]
+                faces.append(Quads(corners.reshape(-1, 4, 3), _opaque(colors).repeat(6, axis=0)))
+            case Tiles(centers, sizes, colors):
+                own = np.insert(_SQUARE, 1, 0.0, axis=1) * sizes[:, None, None] / 2
+                tiles.append(Quads(own + centers[:, None], _opaque(colors)))
+    return Solids(joined(rods), joined(faces), joined(tiles))
+
+
+def strokes(ends: ArrayLike, radius: float, color: Color, blur: float = 0.0) -> Strokes:
+    """Beneath (n, 2, 3) points."""
+    flat = np.reshape(ends, (-1, 2, 3)) * (1.0, 0.0, 1.0)
+    count = len(flat)
+    return Strokes(flat, np.full(count, radius), np.full(count, blur), np.tile(color, (count, 1)))
+
+
+def _opaque(colors: Floats) -> Floats:
+    return np.column_stack([colors, np.ones(len(colors))])
+
+
+def _cast(points: Floats) -> Floats:
+    """Along the light, onto the ground."""
+    shadows: Floats = points - points[..., 1:2] * (LIGHT / LIGHT[1])
+    return shadows

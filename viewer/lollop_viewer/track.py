@@ -1,0 +1,181 @@
+"""An act's creatures on the ground: each in its lane, and all heading the same way."""
+
+import math
+
+import numpy as np
+
+from lollop.numerics.arrays import Floats
+from lollop.run.playback import Playback
+from lollop.run.programme import Act
+from lollop.worlds.interface import Pull
+from lollop_viewer import look
+from lollop_viewer.camera import Camera, Lens, Mode
+from lollop_viewer.scene import Rods, Scene, Solids, Strokes, all_solids, joined, solids_of, strokes
+
+FIRST_LOOK_SECONDS = 0.3  # of scouting before the first picture, to learn which way each goes
+
+
+class Lane:
+    """Where one playback is put. Only the picture is moved and turned, never the simulation."""
+
+    def __init__(self, playback: Playback, number: int) -> None:
+        self.playback, self.number = playback, number
+        frame, route = playback.frame, playback.route() * (1, 0, 1)
+        subject = playback.subject
+        self.name = f"#{subject.id}" if subject.record else ""
+        # A world with scenery or a plane has directions of its own.
+        self.open = not (frame.scenery or frame.flat)
+        x, _, z = route[-1] - route[0] if self.open else (1.0, 0.0, 0.0)
+        cos, sin = math.cos(math.atan2(z, x)), math.sin(math.atan2(z, x))
+        self._rotation = np.array([(cos, 0, sin), (0, 1, 0), (-sin, 0, cos)])
+        self._origin: Floats = route[0] if self.open else np.zeros(3)
+        self.middle, self.leeway = 0.0, math.inf  # m across: its line, and how far it may stray
+        self.tugged = False
+        self.update()
+
+    def update(self) -> None:
+        frame = self.playback.frame
+        if not self.tugged:  # or the body would slip under the hand
+            self._shift = self._steered(frame.center) - self._rotation @ frame.center
+        self.center = self.place(frame.center)
+        self.body = solids_of(frame.layers.values()).placed(self._rotation, self._shift)
+        self.solids = self.body
+        if frame.scenery:
+            scenery = solids_of(frame.scenery.values()).placed(self._rotation, self._shift)
+            self.solids = all_solids([self.body, scenery])
+
+    def _steered(self, centers: Floats) -> Floats:
+        """Where centres of mass are shown: in a race, their sideways drift is squeezed."""
+        shown: Floats = (centers - self._origin) @ self._rotation.T
+        if self.open and self.leeway < math.inf:
+            shown[..., 2] = self.leeway * np.tanh(shown[..., 2] / self.leeway)
+        shown[..., 2] += self.middle
+        return shown
+
+    def place(self, points: Floats) -> Floats:
+        placed: Floats = points @ self._rotation.T + self._shift
+        return placed
+
+    @property
+    def front(self) -> float:
+        """How far along the track its body reaches, in m."""
+        return float(self.body.points()[:, 0].max(initial=self.center[0]))
+
+    def trail(self) -> Floats:
+        return self._steered(self.playback.trail())
+
+    def tug(self, handle: int | None, target: Floats) -> None:
+        self.tugged = True
+        own = (target - self._shift) @ self._rotation
+        self.playback.tug(None if handle is None else Pull(handle, own))
+
+
+class Track:
+    def __init__(self, act: Act) -> None:
+        self.title = act.title
+        playbacks = [Playback(subject) for subject in act.subjects]
+        for playback in playbacks:
+            playback.look_ahead(FIRST_LOOK_SECONDS / len(playbacks))
+        self.lanes = [Lane(playback, number) for number, playback in enumerate(playbacks)]
+        self.duration = max(playback.duration for playback in playbacks)
+        self.flat = playbacks[0].frame.flat
+        self.time = 0.0
+        self.followed: Lane | None = None  # otherwise all
+        spans = 1.15 * np.array([_span(lane) for lane in self.lanes])
+        self._widths = np.maximum(spans, spans.max() / 2.5)
+        for lane, width, edge in zip(self.lanes, self._widths, self._widths.cumsum(), strict=True):
+            if self.is_race:
+                lane.middle, lane.leeway = edge - width / 2, width / 3
+                lane.update()
+
+    @property
+    def is_race(self) -> bool:
+        return len(self.lanes) > 1
+
+    @property
+    def tugged(self) -> bool:
+        return any(lane.tugged for lane in self.lanes)
+
+    @property
+    def ended(self) -> bool:
+        return self.time >= self.duration and not self.tugged
+
+    def camera(self, mode: Mode | None = None) -> Camera:
+        default: Mode = "flat" if self.flat and not self.is_race else "follow"
+        camera = Camera(mode or default, flat_from=self.flat or "side")
+        if self.is_race or self.flat == "top":
+            camera.yaw, camera.pitch = 0.22, 0.55
+        return camera
+
+    def seek(self, seconds: float) -> None:
+        """It undoes any tug."""
+        self.time = max(0.0, min(seconds, self.duration))
+        for lane in self.lanes:
+            lane.tugged = False
+            lane.playback.seek(self.time)
+            lane.update()
+
+    def run_on(self, seconds: float) -> None:
+        if not self.tugged:
+            self.seek(self.time + seconds)
+            return
+        self.time += seconds
+        for lane in self.lanes:
+            lane.playback.run_on(seconds)
+            lane.update()
+
+    def look_ahead(self, seconds: float) -> None:
+        for lane in self.lanes:
+            lane.playback.look_ahead(seconds / len(self.lanes))
+
+    def aim(self, camera: Camera, aspect: float, seconds: float) -> None:
+        """A following camera keeps to the bodies; one from above takes in their paths too."""
+        overview = camera.mode == "top" or (camera.mode == "flat" and self.flat == "top")
+        points = []
+        for lane in [self.followed] if self.followed else self.lanes:
+            points += [lane.body.points(), lane.center[None], lane.center[None] * (1, 0, 1)]
+            if overview:
+                points += [lane.solids.points(), lane.trail()]
+        camera.keep_in_view(np.concatenate(points), aspect, seconds)
+
+    def solids(self) -> Solids:
+        return all_solids([lane.solids for lane in self.lanes])
+
+    def scene(self, lens: Lens, rope: Rods | None = None) -> Scene:
+        solids = self.solids()
+        if rope:
+            solids = solids._replace(rods=joined([solids.rods, rope]))
+        marks = [self._lane_lines(lens)]
+        hair = min(lens.size / 170, max(self._widths.max() / 50, lens.size / 400))
+        for lane in self.lanes:
+            trail, color = lane.trail(), look.lane_color(lane.number)
+            contacts = lane.place(lane.playback.frame.contacts)[:, None].repeat(2, axis=1)
+            glow = 1.7 * float(lane.body.rods.radii.max(initial=hair))
+            marks += [
+                strokes(np.stack([trail[:-1], trail[1:]], axis=1), hair, color),
+                strokes(trail[[0, 0]], 2.4 * hair, color),
+                strokes(contacts, glow, look.CONTACT, blur=glow / 2),
+            ]
+        return Scene.of(solids, joined(marks))
+
+    def lane_edges(self) -> Floats:
+        """m across."""
+        drawn = self.is_race and self.lanes[0].open
+        return np.append(0.0, self._widths.cumsum()) if drawn else np.zeros(0)
+
+    def _lane_lines(self, lens: Lens) -> Strokes:
+        edges = self.lane_edges()
+        if not len(edges):
+            return Strokes()
+        far = max(float(lens.target[0]) + look.FADE * lens.size * 0.7, 0.0)
+        near = max(float(lens.target[0]) - look.FADE * lens.size * 0.7, 0.0)
+        ends = [[(near, 0, edge), (far, 0, edge)] for edge in edges]
+        ends.append([(0, 0, edges[0]), (0, 0, edges[-1])])
+        return strokes(ends, lens.size / 400, (*look.INK[:3], 0.5))
+
+
+def _span(lane: Lane) -> float:
+    """How much room it needs across the track, in m."""
+    points = np.concatenate([lane.solids.points(), lane.center[None]])
+    length, _, across = np.ptp(points, axis=0)
+    return max(float(across), 0.3 * length * lane.open, 1.0)
