@@ -1,5 +1,6 @@
 """From an act to a file, of the kind that its name asks for."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,7 +57,7 @@ class Order:
 
 def render(act: Act, order: Order, report: Callable[[int, int], None]) -> list[str]:
     """Gives whatever the user should be warned of."""
-    track = Track(act)
+    track = Track(act, first_look=math.inf)  # so that a busy machine draws the same
     size = order.size or (POSE_SIZE if order.poses else SIZES[order.kind])
     take = Take(track, size, *_span(order, track.duration), order.speed, order.mode, report)
     write_file(order.out, _encoded(take, order), order.overwrite)

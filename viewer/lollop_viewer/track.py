@@ -71,11 +71,11 @@ class Lane:
 
 
 class Track:
-    def __init__(self, act: Act) -> None:
+    def __init__(self, act: Act, first_look: float = FIRST_LOOK_SECONDS) -> None:
         self.title = act.title
         playbacks = [Playback(subject) for subject in act.subjects]
         for playback in playbacks:
-            playback.look_ahead(FIRST_LOOK_SECONDS / len(playbacks))
+            playback.look_ahead(first_look / len(playbacks))
         self.lanes = [Lane(playback, number) for number, playback in enumerate(playbacks)]
         self.duration = max(playback.duration for playback in playbacks)
         self.flat = playbacks[0].frame.flat

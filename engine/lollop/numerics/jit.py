@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import binding as llvm
 from numba.core.caching import FunctionCache, NullCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from lollop.numerics import portable
@@ -67,7 +68,7 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            found = super().load_overload(signature, context)
+            found = self._load_quickly(signature, context)
         except Exception:  # a damaged pickle can raise anything
             found = None
             with contextlib.suppress(OSError):
@@ -76,6 +77,13 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
             _ForgivingCache.announced = True
             logging.getLogger("lollop").info("Compiling for this processor; it is needed once.")
         return found
+
+    def _load_quickly(self, signature: Any, context: Any) -> Any:
+        """Numba first imports all that it can compile, for 0.4 s. Loading needs only its runtime."""
+        if not hasattr(self, "_load_overload"):
+            return super().load_overload(signature, context)
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         with contextlib.suppress(OSError):

@@ -42,7 +42,7 @@ class Playback:
 
     def _scout_on(self) -> None:
         self._scout.advance(self._stride if self._checkpoints else 0)
-        self._centers[len(self._checkpoints)] = self._scout.frame().center
+        self._centers[len(self._checkpoints)] = self._scout.center()
         self._checkpoints.append(self._scout.snapshot())
         if self.scouted:
             self.outcome = self.subject.outcome_of(self._scout.finish())

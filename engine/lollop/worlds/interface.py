@@ -90,6 +90,9 @@ class Simulation(Protocol):
 
     def frame(self) -> Frame: ...
 
+    def center(self) -> Floats:
+        """The frame's, at less cost."""
+
     def tug(self, pull: Pull | None) -> None:
         """Pull until further notice. From then on this is no evaluation, and has no end."""
 

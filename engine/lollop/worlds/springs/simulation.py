@@ -49,7 +49,7 @@ class SpringsSimulation:
         self.step = min(self.step + max(steps, 0), self.steps)
         if batch := self._batch:
             while self._pull and batch.step < self.step:
-                way = self._pull.target - _drawable(batch.positions(0)[self._pull.handle])
+                way = self._pull.target - self._points()[self._pull.handle]
                 share = min(self.time_step / TUG_SECONDS, 1.0)
                 batch.set_displacement(0, self._pull.handle, way * share)
                 batch.advance(1)
@@ -73,17 +73,22 @@ class SpringsSimulation:
         poses = self._batch.finish() if self._batch else NO_POSES[None]
         return judge(poses, self._sizes, self._settings)
 
+    def _points(self) -> Floats:
+        return _drawable(self._batch.positions(0) if self._batch else self._body.points)
+
+    def center(self) -> Floats:
+        return _mean(self._points())
+
     def frame(self) -> Frame:
-        body = self._body
-        points = _drawable(self._batch.positions(0) if self._batch else body.points)
-        ends, built = points[body.ends], self._built_lengths
+        points = self._points()
+        ends, built = points[self._body.ends], self._built_lengths
         stretch = np.divide(_lengths(ends), built, out=np.ones(len(built)), where=built > 0)
         colors = [np.interp(stretch, STRETCHES, channel) for channel in STRETCH_COLORS.T]
         count = len(points)
         thickness, radius = SPRING_RADIUS * self._diagonal, POINT_RADIUS * self._diagonal
         return Frame(
             time=self.step * self.time_step,
-            center=points.sum(axis=0) / max(count, 1),
+            center=_mean(points),
             layers={
                 "springs": Links(ends, np.full(len(ends), thickness), np.column_stack(colors)),
                 "points": Spheres(points, np.full(count, radius), np.tile(POINT_COLOR, (count, 1))),
@@ -94,7 +99,12 @@ class SpringsSimulation:
 
 
 def _drawable(points: Floats) -> Floats:
-    return np.clip(np.nan_to_num(points), -BLOW_UP, BLOW_UP)
+    return np.fmin(np.fmax(points, -BLOW_UP), BLOW_UP)  # which also replace NaN
+
+
+def _mean(points: Floats) -> Floats:
+    mean: Floats = points.sum(axis=0) / max(len(points), 1)
+    return mean
 
 
 def _lengths(ends: Floats) -> Floats:
