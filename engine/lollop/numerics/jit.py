@@ -79,7 +79,7 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
         return found
 
     def _load_quickly(self, signature: Any, context: Any) -> Any:
-        """Numba first imports all that it can compile, for 0.4 s. Loading needs only its runtime."""
+        """Numba would first import all that it can compile. Loading needs only its runtime."""
         if not hasattr(self, "_load_overload"):
             return super().load_overload(signature, context)
         rtsys.initialize(context)
