@@ -17,15 +17,24 @@ import lollop
 from lollop.numerics.streams import Stream, stream_keys
 from lollop.numerics.threads import thread_count
 from lollop.presets import preset_names
-from lollop.run.fields import fill
 from lollop.run.settings import Settings, load_settings
 from lollop.selection.interface import best_first
 from lollop.worlds.interface import Results
-from lollop.worlds.springs.mutation import Mutator
-from lollop.worlds.springs.settings import SpringsSettings
 
 SEEDS, THESIS_SEEDS = range(1, 6), range(1, 11)
-LONGEST_RANDOM_GENOME = 80  # so the mean is 40, about that of evolved genomes
+# The trait that decides whether a preset beats random search, and others to show beside it.
+JUDGED = {
+    "polyminis": ("visited", "distance"),
+    "polyminis-color": ("camouflage", "color_match", "cells"),
+    "polyminis-distance": ("distance", "collisions"),
+    "polyminis-explore": ("visited", "moves", "turns"),
+    "polyminis-maze": ("to_goal", "goal", "distance"),
+    "polyminis-race": ("time", "length", "speed_cells"),
+    "polyminis-shape": ("shape_match",),
+    "polyminis-tiles": ("tile_score", "color_match", "sensors"),
+}
+USUALLY_JUDGED = ("distance", "late_distance")
+LOWER_IS_BETTER = {"time", "to_goal"}
 THESIS_COLUMNS = {
     "genotype_richness": "distinct genomes",
     "phenotype_richness": "distinct fitness values",
@@ -48,21 +57,15 @@ def random_search(folder: Path, settings: Settings) -> Results:
     setup = {key: value for key, value in settings.values.items() if key != "fitness"}
     path = folder / f"random-{hashlib.sha256(repr(setup).encode()).hexdigest()[:12]}.npz"
     if not path.exists():
-        world, mutator = settings.make_world(), Mutator(fill(SpringsSettings, settings.values))
-        size, parts = settings.values["population"], []
+        world, size, parts = settings.make_world(), settings.values["population"], []
         for generation in range(settings.generations):
             keys = stream_keys(settings.seed, "search", generation * size + np.arange(size))
-            genomes = [random_genome(mutator, Stream(key)) for key in keys.tolist()]
+            genomes = [world.random_genome(Stream(key)) for key in keys.tolist()]
             parts.append(world.evaluate(genomes, keys, thread_count()).clean)
         found = Results.joined(parts)
         np.savez_compressed(path, status=found.status, traits=found.traits)
     with np.load(path) as stored:
         return Results(stored["status"], stored["traits"])
-
-
-def random_genome(mutator: Mutator, stream: Stream) -> bytes:
-    length = stream.pick(range(1, LONGEST_RANDOM_GENOME + 1))
-    return b"".join(mutator.random_instruction(stream) for _ in range(length))
 
 
 def print_row(*cells: object) -> None:
@@ -89,27 +92,31 @@ def thesis_table(folder: Path) -> None:
     print_row("median (range)", *map(spread, zip(*rows, strict=True)))
 
 
+def champions(folder: Path, preset: str, seed: int) -> tuple[dict[str, float], dict[str, float]]:
+    """The traits of a run's best, and of a random search's."""
+    settings, run = load_settings(preset, seed=seed), evolved(folder, preset, seed)
+    found, stats = random_search(folder, settings), run.statistics()
+    best = found.traits[best_first(settings.formula(found), found.ok)[0]]
+    names = [trait.name for trait in settings.make_world().traits]
+    own = {name: float(stats[f"best_{name}"][-1]) for name in names}
+    return own, dict(zip(names, best.tolist(), strict=True))
+
+
 def search_table(folder: Path, presets: Sequence[str]) -> None:
-    traits = ("distance", "late_distance")
-    names = [f"{who} {what}" for what in ("fitness", *traits) for who in ("evolved", "random")]
-    print_heading("preset", "individuals × seconds", *names)
+    print_heading("preset", "individuals", "trait", "evolved", "random", "passes")
     for preset in presets:
-        rows = []
-        for seed in SEEDS:
-            settings = load_settings(preset, seed=seed)
-            stats, found = (
-                evolved(folder, preset, seed).statistics(),
-                random_search(folder, settings),
-            )
-            fitness = settings.formula(found)
-            best = best_first(fitness, found.ok)[0]
-            columns = [trait.name for trait in settings.make_world().traits]
-            row = [stats["best_fitness"][-1], fitness[best]]
-            for trait in traits:
-                row += stats[f"best_{trait}"][-1], found.traits[best, columns.index(trait)]
-            rows.append(row)
-        effort = f"{len(fitness):,} × {settings.values['physics.seconds']:g}"
-        print_row(f"`{preset}`", effort, *map(spread, zip(*rows, strict=True)))
+        sides = list(zip(*(champions(folder, preset, seed) for seed in SEEDS), strict=True))
+        settings, traits = load_settings(preset), JUDGED.get(preset, USUALLY_JUDGED)
+        for trait in traits:
+            ours, theirs = ([champion[trait] for champion in side] for side in sides)
+            sign = -1 if trait in LOWER_IS_BETTER else 1
+            passes = all(sign * statistics.median(ours) > sign * value for value in theirs)
+            row = trait, spread(ours), spread(theirs)
+            if trait == traits[0]:
+                individuals = settings.generations * settings.values["population"]
+                print_row(f"`{preset}`", f"{individuals:,}", *row, "yes" if passes else "**no**")
+            else:
+                print_row("", "", *row, "")
 
 
 def main() -> None:

@@ -129,11 +129,10 @@ def open_run(run: _Path) -> Run:
     return Run(run)
 
 
-def simulate(
-    genome: str, *, preset: _Path = DEFAULT_PRESET, seconds: float | None = None
-) -> Outcome:
-    """Build and simulate a genome given as text, without jitter."""
-    return Subject.from_text(genome, "genome", _preset(preset)).lasting(seconds).simulate(False)
+def simulate(genome: str, *, preset: _Path | None = None, seconds: float | None = None) -> Outcome:
+    """Simulate a genome given as text, without jitter; by default in its world's first preset."""
+    settings = None if preset is None else _preset(preset)
+    return Subject.from_text(genome, "genome", settings).lasting(seconds).simulate(False)
 
 
 def _preset(preset: _Path) -> str | Path:
@@ -141,7 +140,7 @@ def _preset(preset: _Path) -> str | Path:
 
 
 def _changes(settings: Mapping[str, Any] | None, **named: int | None) -> dict[str, Any]:
-    given = {key: value for key, (value, _) in layer_from(settings or {}, "").items()}
+    given = {key: own.value for key, own in layer_from(settings or {}, "").items()}
     given |= {key: value for key, value in named.items() if value is not None}
     # numpy's numbers and arrays are welcome, as from a sweep.
     return {key: getattr(value, "tolist", lambda v=value: v)() for key, value in given.items()}

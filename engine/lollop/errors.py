@@ -12,9 +12,10 @@ class InputError(LollopError):
 class SettingError(InputError):
     """Settings that are wrong, alone or together. The loader adds where `keys` were given."""
 
-    def __init__(self, message: str, *keys: str) -> None:
+    def __init__(self, message: str, *keys: str, row: int | None = None) -> None:
+        """`row` counts from 0 the lines of the first key's value."""
         super().__init__(message)
-        self.keys = keys
+        self.keys, self.row = keys, row
 
 
 class ForeignFileError(LollopError):

@@ -12,3 +12,8 @@ class Table(msgspec.Struct, forbid_unknown_fields=True):
 def about(description: str, **limits: Any) -> msgspec.Meta:
     """For `Annotated[int, about("What it does.", ge=1, le=10)]`."""
     return msgspec.Meta(description=description, **limits)
+
+
+def lines_about(description: str) -> msgspec.Meta:
+    """For text of several lines, such as a map. Its layout is kept."""
+    return msgspec.Meta(description=description, extra={"lines": True})

@@ -36,7 +36,11 @@ def edit_distance(a, b):
 
 
 def vary(genomes):
-    return variation.variation(genomes, lambda g: [bytes([b]) for b in g], Stream(1), 1)
+    """A token a byte, which tokens of three bytes must agree with."""
+    narrow = variation.variation(genomes, 1, Stream(1), 1)
+    wide = [bytes(part for byte in genome for part in (0, byte, 0)) for genome in genomes]
+    assert variation.variation(wide, 3, Stream(1), 1) == narrow
+    return narrow
 
 
 @given(st.lists(st.text("abc", max_size=6).map(str.encode), min_size=2, max_size=12))

@@ -97,7 +97,7 @@ def test_a_watched_genome_is_played_anew_in_the_terminal_after_a_slip():
         genome.write_text("nonsense")
         terminal.wait_for("nonsense")
         genome.write_text("# nothing yet")
-        terminal.wait_for("builds no body")
+        terminal.wait_for("not-viable")
 
 
 def test_sixteen_colours_are_all_that_a_plain_terminal_is_sent(finished):

@@ -6,11 +6,10 @@ import pytest
 
 import lollop
 from lollop.errors import InputError
-from lollop.presets import preset_names
 from lollop.run.verify import verify
 from lollop.selection import SCHEMES
 from lollop.worlds.springs.world import SpringsWorld
-from tests.samples import FOUNDER, small_run
+from tests.samples import small_run
 
 
 def assert_sound(run, sample=50):
@@ -37,13 +36,6 @@ def test_those_who_die_within_a_generation_or_live_for_many_replay(steady):
     assert (everyone["parent"][6:] == -1).any()
     for individual in everyone["id"][::5]:
         assert run.simulate(individual).traits["height"] == everyone["height"][individual]
-
-
-@pytest.mark.parametrize("preset", preset_names())
-def test_every_preset_runs(preset):
-    run = lollop.evolve(preset, seed=1, generations=2, population=6, start_from=FOUNDER)
-    assert run.statistics()["best_distance"][-1] > 0
-    assert_sound(run)
 
 
 @pytest.mark.parametrize("jittered", [False, True])

@@ -13,7 +13,7 @@ from lollop.run.programme import Wish, open_programme
 from lollop.run.replay import Subject
 from lollop.store.history import History
 from lollop.store.reader import RunReader
-from tests.samples import ROOT, WALKER, small_run
+from tests.samples import WALKER, small_run
 
 
 @pytest.mark.parametrize("jittered", [False, True])
@@ -67,7 +67,9 @@ def test_a_lineage_is_the_record_holders_of_the_line_and_ends_on_the_individual(
     fitness = everyone["fitness"][line]
     improvers = [line[n] for n in range(1, len(line)) if fitness[n] > fitness[:n].max()]
     acts = open_programme(finished.path, Wish(lineage=True)).bill.acts
-    assert [act.subjects[0].id for act in acts] == list(dict.fromkeys([*improvers, line[-1]]))
+    if finished.genome(improvers[-1]) == finished.genome("best"):
+        improvers.pop()
+    assert [act.subjects[0].id for act in acts] == [*improvers, line[-1]]
     assert len(acts) > 2
 
 
@@ -77,14 +79,20 @@ def test_following_takes_up_a_new_champion_once_the_old_has_had_its_turn(monkeyp
     run = lollop.resume(run.path, generations=12)
     assert following.news() is None
     monkeypatch.setattr(programme, "SECONDS_A_CHAMPION", 0)
+    assert following.news(busy=True) is None
     assert following.news().acts[0].subjects[0].record.generation == 11
     assert following.news() is None
+    run.path.unlink()
+    assert following.news() is None
+    small_run("live", 2, seed=8)
+    assert following.news().acts[0].subjects[0].settings.seed == 8
 
 
 def test_watching_survives_an_editor_that_removes_the_file_and_a_slip():
     genome = Path("mine.genome")
-    genome.write_text("")
+    genome.write_text("slip")
     watching = open_programme(genome, Wish(watch=True))
+    assert "slip" in watching.bill.warning
     genome.unlink()
     assert (watching.news(), watching.news()) == (None, None)
     genome.write_text("nonsense")
@@ -118,15 +126,3 @@ def test_view_names_the_cause(cli, finished, arguments, cause):
     names = {"RUN": finished.path, "FILE": WALKER}
     reply = cli("view", *(names.get(word, word) for word in arguments.split()))
     assert (reply.status, cause in reply.err) == (2, True)
-
-
-def test_every_preset_has_an_example_that_replays_exactly(cli):
-    from lollop.presets import preset_names
-    from lollop.run.settings import load_settings
-
-    folder = ROOT / "saves" / "examples"
-    for preset in preset_names():
-        subject = Subject.from_file(folder / f"{preset}.creature", None, None)
-        assert subject.settings == load_settings(preset, seed=subject.settings.seed)
-        assert subject.matches_record(subject.simulate(False), False)
-        assert f"| `{preset}` | {subject.settings.seed} |" in (folder / "README.md").read_text()

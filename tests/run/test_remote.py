@@ -77,7 +77,7 @@ def test_a_refused_login_and_a_missing_ssh_are_explained(sshd, host, cli, monkey
     sshd.keys.write_text("")
     reply = cli("view", f"{host}:run")
     assert (reply.status, "Permission denied" in reply.err) == (2, True)
-    assert f"Check that 'ssh {host}' works" in reply.err
+    assert f"Check that this works: {shlex.join([*sshd.client, host])}" in reply.err
     monkeypatch.setenv("LOLLOP_SSH", "./missing")
     assert "Install OpenSSH" in cli("view", f"{host}:run").err
     assert "no host's name" in cli("view", "--", "-oProxyCommand=x:run").err

@@ -47,6 +47,12 @@ class TestEveryScheme:
         asked = births([0, -1, -2, -1], ok=[0, 1, 1, 1], scheme=scheme, elites=3)
         assert asked.parents[asked.exact, 0].tolist() == [101, 103, 102]
 
+    def test_crossover_gives_its_share_a_second_parent_and_no_elite(self, scheme):
+        asked = births([1, 1, 1], scheme=scheme, crossover=0.3, elites=2)
+        mates = asked.parents[:, 1]
+        assert (mates != NOBODY).mean() == pytest.approx(0.3, abs=0.01)
+        assert (set(mates), set(mates[asked.exact])) == ({NOBODY, 100, 101, 102}, {NOBODY})
+
     def test_founders_have_no_parents(self, scheme):
         asked = births([], scheme=scheme)
         assert asked.parents.tolist() == [[NOBODY, NOBODY]] * DRAWS

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from lollop.run.programme import SECONDS_AN_ANCESTOR, Wish, open_programme
+from lollop.run.programme import SECONDS_AN_ANCESTOR, Act, Bill, Programme, Wish, open_programme
+from lollop.run.replay import Subject
 from lollop_viewer.keys import BINDINGS
-from lollop_viewer.overlay import window_overlay
+from lollop_viewer.overlay import verdicts, window_overlay
 from lollop_viewer.show import Show
 from tests.samples import ROOT, WALKER
 
@@ -25,6 +26,16 @@ def test_racers_keep_to_their_lanes_and_end_as_far_along_as_they_travelled(finis
             ).all()
     for lane in show.track.lanes:
         assert lane.center[0] == pytest.approx(lane.playback.outcome.traits["distance"], abs=1e-3)
+
+
+def test_a_creature_that_blows_up_is_explained_and_spoils_no_race():
+    sound = Subject.from_file(WALKER, None, None)
+    wild = Subject(sound.genome, sound.settings.changed({"physics.stiffness": 1e5}))
+    show = Show(Programme(Bill([Act("race", [wild, sound])])), (1280, 720), None)
+    assert "physics blows up" in show.track.troubles()[0]
+    show.scrub(1)
+    assert show.lens.size < 30
+    assert ["diverged" in line for line in verdicts(show.track)] == [False, True]
 
 
 def test_a_held_part_comes_to_the_pointer_even_after_the_end_and_a_reset_undoes_it():

@@ -82,6 +82,8 @@ class Take:
         """Side by side, each of the take's size, and all to one scale."""
         times, (width, height) = np.linspace(self.start, self.end, poses), self.size
         lenses = [next(self.lenses(np.array([seconds]))) for seconds in times]
+        if self.mode == "free":
+            lenses = list(self.lenses(times))
         widest = max(lenses, key=lambda lens: lens.size)
         picture = Image.new("RGB", (width * poses, height))
         for number, (seconds, own) in enumerate(zip(times, lenses, strict=True)):

@@ -13,10 +13,9 @@ from lollop_viewer.keys import help_rows
 from lollop_viewer.look import Color
 from lollop_viewer.show import Show
 from lollop_viewer.stamps import Icon, Stamp, icon, lettering, panel, wrapped
-from lollop_viewer.track import Track
+from lollop_viewer.track import Lane, Track
 
 HANDS_ON = "Hands on: this is no longer the recorded evaluation. Press r to reset."
-RESULTS_SHOWN = 12
 EDGE, SMALL, BODY, LARGE = 22, 14, 16, 28  # in units, which are pixels in a picture 720 high
 
 
@@ -51,16 +50,16 @@ class Overlay:
         inside = seen[2] > self.lens.near and 0 < x < self.width and 0 < y < self.height
         return (x, y) if inside else None
 
-    def message(
-        self, lines: Sequence[tuple[str, Color]], size: int = BODY, anchor: float = 0.5
-    ) -> None:
+    def message(self, lines: Sequence[tuple[str, Color]], size: int = BODY) -> None:
         """At the foot, above any before it."""
         room = round(size * self.unit), round((self.width - 4 * EDGE) * self.unit)
         rows = [(row, color) for words, color in lines for row in wrapped(words, *room)]
         width = max(self.text_width(row, size) for row, _ in rows) + 32
         height = len(rows) * size * 1.45 + 18
+        if height > self._floor:  # a thumbnail has no room for words
+            return
         self._floor -= height + 8
-        left = EDGE + (self.width - 2 * EDGE - width) * anchor
+        left = (self.width - width) / 2
         self.box(left, self._floor, width, height, look.PANEL)
         for number, (row, color) in enumerate(rows):
             y = self._floor + 9 + number * size * 1.45
@@ -77,17 +76,18 @@ def captioned(track: Track, lens: Lens, remark: str = "") -> Overlay:
     right, grid = overlay.width - EDGE, f"grid {lens.grid_step:g} m"
     if track.is_race:
         _lane_labels(overlay, track)
-    leader = track.followed or max(track.lanes, key=lambda lane: lane.playback.distance)
-    overlay.text(metres(leader.playback.distance), right, EDGE - 6, LARGE, look.INK, 1)
+    leader = track.followed or max(track.lanes, key=lambda lane: lane.merit)
+    overlay.text(leader.travel, right, EDGE - 6, LARGE, look.INK, 1)
     overlay.text(" · ".join(filter(None, [remark, grid])), right, EDGE + 30, SMALL, look.MUTED, 1)
     if track.tugged:
         overlay.message([(HANDS_ON, look.HAND)])
-    elif track.ended and track.is_race:
-        overlay.message(verdicts(track)[:RESULTS_SHOWN], SMALL, anchor=1)
+    elif track.ended and track.is_race and not track.followed:
+        overlay.message(_race_summary(track), SMALL)
     elif track.ended:
-        overlay.message(verdicts(track))
-    if trouble := lane.playback.trouble():
-        overlay.message([(trouble, look.WARNING)])
+        overlay.message([(lane.playback.verdict(), _verdict_color([lane]))])
+    if troubles := track.troubles():
+        more = f" {len(troubles) - 1} more failed." if len(troubles) > 1 else ""
+        overlay.message([(troubles[0] + more, look.WARNING)], SMALL if track.is_race else BODY)
     return overlay
 
 
@@ -97,17 +97,22 @@ def film_overlay(track: Track, lens: Lens, speed: float) -> list[Stamp]:
 
 
 def pose_overlay(track: Track, lens: Lens) -> list[Stamp]:
-    overlay, top = Overlay(lens), Overlay(lens).height - EDGE - BODY
-    distance = max(lane.playback.distance for lane in track.lanes)
+    overlay, leader = Overlay(lens), max(track.lanes, key=lambda lane: lane.merit)
+    top = overlay.height - EDGE - BODY
     overlay.text(f"{track.time:.3g} s", EDGE, top, BODY + 2, look.MUTED)
-    overlay.text(metres(distance), overlay.width - EDGE, top, BODY + 2, look.INK, 1)
+    overlay.text(leader.travel, overlay.width - EDGE, top, BODY + 2, look.INK, 1)
+    if track.is_race:
+        _lane_labels(overlay, track)
     return overlay.stamps
 
 
 def window_overlay(show: Show, lens: Lens) -> list[Stamp]:
     overlay = captioned(show.track, lens, f"{show.camera.mode} camera")
     _transport(overlay, show)
-    for words, color in ((show.problem, look.WARNING), (show.remark, look.INK)):
+    for words, color in (
+        (show.problem or show.programme.bill.warning, look.WARNING),
+        (show.remark, look.INK),
+    ):
         if words:
             overlay.message([(words, color)])
     if show.helping:
@@ -130,19 +135,27 @@ def names(track: Track) -> tuple[str, str]:
     return track.title, ""
 
 
-def verdicts(track: Track) -> list[tuple[str, Color]]:
-    lines = []
-    for lane in sorted(track.lanes, key=lambda lane: -lane.playback.distance):
-        playback = lane.playback
-        who = f"{lane.name} · {metres(playback.distance)} · " if track.is_race else ""
-        fine = look.lane_color(lane.number) if track.is_race else look.GOOD
-        color = look.WARNING if playback.matches_record is False else fine
-        lines.append((who + playback.verdict(), color))
-    return lines
+def verdicts(track: Track) -> list[str]:
+    """The farthest first."""
+    return [
+        f"{lane.label} · {lane.travel} · " * track.is_race + lane.playback.verdict()
+        for lane in sorted(track.lanes, key=lambda lane: -lane.merit)
+    ]
 
 
-def metres(distance: float) -> str:
-    return f"{distance:.1f} m" if distance < 1e5 else f"{distance:.2g} m"
+def _verdict_color(lanes: Sequence[Lane]) -> Color:
+    wrong = any(lane.playback.failed or lane.playback.matches_record is False for lane in lanes)
+    return look.WARNING if wrong else look.GOOD
+
+
+def _race_summary(track: Track) -> list[tuple[str, Color]]:
+    """Two lines, so that the finish stays in view. The labels tell the rest."""
+    winner = max(track.lanes, key=lambda lane: lane.merit)
+    differing = [lane for lane in track.lanes if lane.playback.matches_record is False]
+    exact = "All replays end exactly as recorded."
+    said = f"Not as recorded: {' '.join(lane.name for lane in differing)}" if differing else exact
+    first = f"Farthest: {winner.label}, {winner.travel}.", look.lane_color(winner.number)
+    return [first, (said, _verdict_color(differing))]
 
 
 def _ruler(overlay: Overlay, track: Track) -> None:
@@ -159,13 +172,25 @@ def _ruler(overlay: Overlay, track: Track) -> None:
 
 
 def _lane_labels(overlay: Overlay, track: Track) -> None:
-    for lane in track.lanes:
+    """Where two would overlap, the one farther on is kept."""
+    taken: list[tuple[float, float, float]] = []
+    for lane in sorted(track.lanes, key=lambda lane: (lane is not track.followed, -lane.merit)):
         ahead = np.array([lane.front + 0.02 * overlay.lens.size, 0, lane.center[2]])
-        if spot := overlay.spot(ahead):
-            x, y = spot[0] + 12, spot[1] - 10
-            overlay.text(lane.name, x, y, SMALL, look.lane_color(lane.number))
-            x += overlay.text_width(lane.name, SMALL) + 6
-            overlay.text(metres(lane.playback.distance), x, y, SMALL, look.INK)
+        if not (spot := overlay.spot(ahead)):
+            continue
+        facts, record = lane.travel, lane.playback.subject.record
+        if track.ended and record and lane.playback.outcome and overlay.width > 1000:
+            fitness = lane.playback.outcome.fitness
+            facts += f" · fitness {record.clean.fitness:.4g} recorded, {fitness:.4g} replayed"
+        first = overlay.text_width(lane.label, SMALL) + 6
+        width = first + overlay.text_width(facts, SMALL)
+        x, y = min(spot[0] + 12, overlay.width - width - 6), spot[1] - 10
+        if not any(
+            abs(y - row) < SMALL and x < end and x + width > left for left, end, row in taken
+        ):
+            taken.append((x, x + width, y))
+            overlay.text(lane.label, x, y, SMALL, look.lane_color(lane.number))
+            overlay.text(facts, x + first, y, SMALL, look.INK)
 
 
 def _transport(overlay: Overlay, show: Show) -> None:

@@ -76,7 +76,8 @@ function line(spots, width, style) {
 
 function label(words, spot, style, lens, align) {
   Object.assign(pen, { fillStyle: style, textAlign: align, font: `${Math.max(14 * lens.hair, 12)}px system-ui` });
-  if (spot.seen) pen.fillText(words, spot.x, spot.y);
+  const room = align === "left" ? canvas.width - pen.measureText(words).width - 6 : Infinity;
+  if (spot.seen) pen.fillText(words, Math.min(spot.x, room), spot.y);
 }
 
 function drawGround(lens) {

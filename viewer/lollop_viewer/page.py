@@ -33,7 +33,7 @@ def page(take: Take) -> Iterator[bytes]:
         quads = [solids.tiles, scene.faces]
         lengths["view"].append(np.append(lens.target, lens.size))
         lengths["lanes"].append(
-            np.ravel([(*lane.center, lane.playback.distance, lane.front) for lane in track.lanes])
+            np.ravel([(*lane.center, max(lane.merit, 0), lane.front) for lane in track.lanes])
         )
         lengths["rods"].append(np.column_stack([rods.ends.reshape(-1, 6), rods.radii]).ravel())
         lengths["quads"].append(np.concatenate([part.corners.ravel() for part in quads]))
@@ -52,13 +52,13 @@ def page(take: Take) -> Iterator[bytes]:
         "ruler": track.lanes[0].open,
         "camera": {"axes": camera.axes().tolist(), "setback": lens.distance / lens.size},
         "lanes": [
-            {"name": lane.name, "color": look.lane_color(lane.number)} for lane in track.lanes
+            {"name": lane.label, "color": look.lane_color(lane.number)} for lane in track.lanes
         ],
         "laneEdges": track.lane_edges().tolist(),
         "name": name,
         "details": details,
-        "verdicts": [words for words, _ in ending],
-        "trouble": track.lanes[0].playback.trouble(),
+        "verdicts": ending,
+        "trouble": "\n".join(track.troubles()),
         "look": {
             "backdrop": look.BACKDROP,
             "floor": look.FLOOR,

@@ -62,9 +62,7 @@ def render(act: Act, order: Order, report: Callable[[int, int], None]) -> list[s
     take = Take(track, size, *_span(order, track.duration), order.speed, order.mode, report)
     write_file(order.out, _encoded(take, order), order.overwrite)
     playbacks = [lane.playback for lane in track.lanes]
-    warnings = [playback.trouble() for playback in playbacks]
-    warnings += [each.verdict() for each in playbacks if each.matches_record is False]
-    return list(dict.fromkeys(filter(None, warnings)))
+    return track.troubles() + [each.verdict() for each in playbacks if each.matches_record is False]
 
 
 def _span(order: Order, duration: float) -> tuple[float, float]:

@@ -90,7 +90,7 @@ class Show:
 
     def _take_news(self) -> bool:
         try:
-            if not self.programme.news():
+            if not self.programme.news(busy=not self.playing or self.track.tugged):
                 return False
             self._open(0)
             self.problem = None

@@ -53,7 +53,7 @@ def _open(backend: str) -> Artist:
     from lollop_viewer.painter import Painter
 
     logging.getLogger("vispy").setLevel(logging.CRITICAL)
-    canvas = app.Canvas(size=(16, 16), app=app.Application(backend), show=False)
+    canvas = app.Canvas(size=(16, 16), app=app.Application(backend), dpi=96)
     painter = Painter()
     sheet = gloo.FrameBuffer(gloo.RenderBuffer((16, 16, 4)), gloo.RenderBuffer((16, 16)))
 

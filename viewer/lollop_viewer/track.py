@@ -13,6 +13,7 @@ from lollop_viewer.camera import Camera, Lens, Mode
 from lollop_viewer.scene import Rods, Scene, Solids, Strokes, all_solids, joined, solids_of, strokes
 
 FIRST_LOOK_SECONDS = 0.3  # of scouting before the first picture, to learn which way each goes
+SURROUNDINGS = np.array([(4, 0, 4), (-4, 0, -4), (4, 0, -4), (-4, 0, 4)])  # m
 
 
 class Lane:
@@ -23,6 +24,7 @@ class Lane:
         frame, route = playback.frame, playback.route() * (1, 0, 1)
         subject = playback.subject
         self.name = f"#{subject.id}" if subject.record else ""
+        self.label = f"{self.name} gen {subject.record.generation}" if subject.record else ""
         # A world with scenery or a plane has directions of its own.
         self.open = not (frame.scenery or frame.flat)
         x, _, z = route[-1] - route[0] if self.open else (1.0, 0.0, 0.0)
@@ -39,6 +41,8 @@ class Lane:
             self._shift = self._steered(frame.center) - self._rotation @ frame.center
         self.center = self.place(frame.center)
         self.body = solids_of(frame.layers.values()).placed(self._rotation, self._shift)
+        if self.playback.lost:  # it stays out of the picture, and of the camera's reckoning
+            self.center, self.body = np.array([0.0, 0.0, self.middle]), solids_of([])
         self.solids = self.body
         if frame.scenery:
             scenery = solids_of(frame.scenery.values()).placed(self._rotation, self._shift)
@@ -62,7 +66,16 @@ class Lane:
         return float(self.body.points()[:, 0].max(initial=self.center[0]))
 
     def trail(self) -> Floats:
-        return self._steered(self.playback.trail())
+        return self.center[None] if self.playback.lost else self._steered(self.playback.trail())
+
+    @property
+    def merit(self) -> float:
+        """For the order of a race."""
+        return -1.0 if self.playback.lost else self.playback.distance * (not self.playback.failed)
+
+    @property
+    def travel(self) -> str:
+        return "lost" if self.playback.lost else f"{self.playback.distance:.1f} m"
 
     def tug(self, handle: int | None, target: Floats) -> None:
         self.tugged = True
@@ -81,11 +94,16 @@ class Track:
         self.flat = playbacks[0].frame.flat
         self.time = 0.0
         self.followed: Lane | None = None  # otherwise all
-        spans = 1.15 * np.array([_span(lane) for lane in self.lanes])
+        spans = np.array([_span(lane) for lane in self.lanes])
+        # Bodies swell and turn, so they are measured at a few moments.
+        scouted = self.is_race and all(playback.scouted for playback in playbacks)
+        for share in (0.02, 0.1, 0.45, 1, 0) if scouted else ():
+            self.seek(share * self.duration)
+            spans = np.maximum(spans, [_span(lane) for lane in self.lanes])
         self._widths = np.maximum(spans, spans.max() / 2.5)
         for lane, width, edge in zip(self.lanes, self._widths, self._widths.cumsum(), strict=True):
             if self.is_race:
-                lane.middle, lane.leeway = edge - width / 2, width / 3
+                lane.middle, lane.leeway = edge - width / 2, width / 5
                 lane.update()
 
     @property
@@ -124,6 +142,9 @@ class Track:
             lane.playback.run_on(seconds)
             lane.update()
 
+    def troubles(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (lane.playback.trouble() for lane in self.lanes))))
+
     def look_ahead(self, seconds: float) -> None:
         for lane in self.lanes:
             lane.playback.look_ahead(seconds / len(self.lanes))
@@ -132,8 +153,11 @@ class Track:
         """A following camera keeps to the bodies; one from above takes in their paths too."""
         overview = camera.mode == "top" or (camera.mode == "flat" and self.flat == "top")
         points = []
-        for lane in [self.followed] if self.followed else self.lanes:
+        sound = [lane for lane in self.lanes if not lane.playback.failed] or self.lanes
+        for lane in [self.followed] if self.followed else sound:
             points += [lane.body.points(), lane.center[None], lane.center[None] * (1, 0, 1)]
+            if lane.playback.frame.scenery:  # enough of it to see what the creature is up to
+                points.append(lane.center + SURROUNDINGS)
             if overview:
                 points += [lane.solids.points(), lane.trail()]
         camera.keep_in_view(np.concatenate(points), aspect, seconds)
@@ -171,11 +195,13 @@ class Track:
         near = max(float(lens.target[0]) - look.FADE * lens.size * 0.7, 0.0)
         ends = [[(near, 0, edge), (far, 0, edge)] for edge in edges]
         ends.append([(0, 0, edges[0]), (0, 0, edges[-1])])
-        return strokes(ends, lens.size / 400, (*look.INK[:3], 0.5))
+        return strokes(ends, lens.size / 400, (*look.INK[:3], 0.33))
 
 
 def _span(lane: Lane) -> float:
     """How much room it needs across the track, in m."""
+    if lane.open and lane.playback.failed:
+        return 1.0
     points = np.concatenate([lane.solids.points(), lane.center[None]])
     length, _, across = np.ptp(points, axis=0)
     return max(float(across), 0.3 * length * lane.open, 1.0)

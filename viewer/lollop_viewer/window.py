@@ -37,7 +37,6 @@ class Window:
         self._listen()
 
     def _open_canvas(self) -> None:
-        logging.getLogger("vispy").setLevel(logging.CRITICAL)
         with warnings.catch_warnings(record=True) as complaints:  # glfw's errors come as warnings
             try:
                 import glfw
@@ -45,7 +44,9 @@ class Window:
 
                 from lollop_viewer.painter import Painter
 
-                self.canvas = app.Canvas("lollop", SIZE, app="glfw", vsync=True, show=False)
+                logging.getLogger("vispy").setLevel(logging.CRITICAL)
+                # We need no dpi, but without one vispy runs noisy programs to get it.
+                self.canvas = app.Canvas("lollop", SIZE, app="glfw", vsync=True, dpi=96)
             except Exception as error:  # a missing library, driver or display may raise anything
                 raise _explained([error, *(each.message for each in complaints)]) from None
         warnings.filterwarnings("ignore", category=glfw.GLFWError)

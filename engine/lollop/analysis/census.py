@@ -48,7 +48,7 @@ def take_census(
     measures |= _prefixed("phenotype", diversity(phenotypes))
     measures |= _prefixed("null_genotype", null_model.expected(null.genotypes))
     measures |= _prefixed("null_phenotype", null_model.expected(null.phenotypes))
-    measures |= variation(living.genomes, world.tokens, stream, threads)._asdict()
+    measures |= variation(living.genomes, world.token_bytes, stream, threads)._asdict()
     measures["mrca_generation"] = mrca.generation if mrca else None
     measures |= offspring.measures(world.mutation_kinds)
     for status in Status:

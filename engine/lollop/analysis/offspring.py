@@ -7,8 +7,8 @@ import numpy as np
 
 from lollop.numerics.arrays import Bools, Floats, Ints
 from lollop.selection.interface import NOBODY
-from lollop.store.generation import Mutations
 from lollop.store.population import Population
+from lollop.worlds.brood import Mutations
 from lollop.worlds.interface import Results
 
 EFFECTS = ("beneficial", "neutral", "detrimental")

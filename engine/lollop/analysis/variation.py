@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -13,8 +13,8 @@ from rapidfuzz.process import cdist
 from lollop.numerics.streams import Stream
 
 # Above either limit a random sample is compared. The cost is the square of all their tokens;
-# 500 genomes of 400 tokens reach it.
-MOST_COMPARED, MOST_TOKENS = 1000, 200_000
+# 500 genomes of 200 tokens reach it.
+MOST_COMPARED, MOST_TOKENS = 1000, 100_000
 
 
 class Variation(NamedTuple):
@@ -24,21 +24,17 @@ class Variation(NamedTuple):
 
 
 def variation(
-    genomes: Sequence[bytes], tokens: Callable[[bytes], list[bytes]], stream: Stream, threads: int
+    genomes: Sequence[bytes], token_bytes: int, stream: Stream, threads: int
 ) -> Variation:
     """Means over all pairs of individuals. Equal genomes, empty ones too, are wholly similar."""
     genomes = _shuffled(genomes, stream)[:MOST_COMPARED]
-    words = {genome: tokens(genome) for genome in dict.fromkeys(genomes)}
-    mean_length = sum(len(words[genome]) for genome in genomes) / len(genomes)
+    mean_length = sum(map(len, genomes)) / token_bytes / len(genomes)
     copies = Counter(genomes[: max(2, math.floor(MOST_TOKENS / max(mean_length, 1.0)))])
     compared = copies.total()
     if len(copies) < 2:
         return Variation(1.0, 0.0, compared)
 
-    # rapidfuzz is fastest with text, and with characters below 256: the commonest tokens get those.
-    frequency = Counter(chain.from_iterable(words[genome] for genome in copies))
-    letters = {token: chr(code) for code, (token, _) in enumerate(frequency.most_common())}
-    texts = ["".join([letters[token] for token in words[genome]]) for genome in copies]
+    texts = _as_text(list(copies), token_bytes)
     distance = cdist(texts, texts, scorer=Levenshtein.distance, dtype=np.int32, workers=threads)
 
     lengths = np.array([len(text) for text in texts], np.int32)
@@ -53,6 +49,16 @@ def variation(
         float(weights @ dissimilarity @ weights) / pairs,
         compared,
     )
+
+
+def _as_text(genomes: Sequence[bytes], token_bytes: int) -> list[str]:
+    """rapidfuzz is fastest with text, and with characters below 256: the commonest get those."""
+    if token_bytes == 1:
+        return [genome.decode("latin-1") for genome in genomes]
+    words = [np.frombuffer(genome, f"V{token_bytes}").tolist() for genome in genomes]
+    frequency = Counter(chain.from_iterable(words))
+    letters = {token: chr(code) for code, (token, _) in enumerate(frequency.most_common())}
+    return ["".join([letters[token] for token in own]) for own in words]
 
 
 def _shuffled(genomes: Sequence[bytes], stream: Stream) -> list[bytes]:

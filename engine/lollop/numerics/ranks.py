@@ -12,3 +12,9 @@ def placings(values: Floats) -> Floats:
     ordered = np.sort(values)
     doubled = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right") - 1
     return doubled / (2.0 * (len(values) - 1))
+
+
+def places(values: Floats) -> Floats:
+    """As in a race: 1 for the highest, and 1 more for each that is higher. Equals share one."""
+    higher = len(values) - np.sort(values).searchsorted(values, "right")
+    return 1.0 + higher.astype(np.float64)

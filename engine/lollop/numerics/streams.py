@@ -14,28 +14,28 @@ from lollop.numerics.arrays import Floats, Ints, Keys
 
 T = TypeVar("T")
 
-_GAMMA = 0x9E3779B97F4A7C15
-_FIRST_MULTIPLIER = 0xBF58476D1CE4E5B9
-_SECOND_MULTIPLIER = 0x94D049BB133111EB
+GAMMA = 0x9E3779B97F4A7C15
+FIRST_MULTIPLIER = 0xBF58476D1CE4E5B9
+SECOND_MULTIPLIER = 0x94D049BB133111EB
 _MASK = (1 << 64) - 1
-_TO_UNIT = 2.0**-53
+TO_UNIT = 2.0**-53
 
 
 def stream_keys(seed: int, purpose: str, ids: Ints) -> Keys:
     """The keys of the streams that these ids use for one purpose."""
     root = hashlib.blake2b(f"{seed}/{purpose}".encode(), digest_size=8).digest()
-    return _mix(np.frombuffer(root, "<u8") + ids.astype(np.uint64) * np.uint64(_GAMMA))
+    return _mix(np.frombuffer(root, "<u8") + ids.astype(np.uint64) * np.uint64(GAMMA))
 
 
 def uniforms(keys: Keys, count: int, skip: int = 0) -> Floats:
     """`count` numbers in [0, 1) from each stream, a row a stream."""
-    offsets = np.arange(skip + 1, skip + count + 1, dtype=np.uint64) * np.uint64(_GAMMA)
-    return (_mix(keys[:, None] + offsets) >> np.uint64(11)).astype(np.float64) * _TO_UNIT
+    offsets = np.arange(skip + 1, skip + count + 1, dtype=np.uint64) * np.uint64(GAMMA)
+    return (_mix(keys[:, None] + offsets) >> np.uint64(11)).astype(np.float64) * TO_UNIT
 
 
 def _mix(z: Keys) -> Keys:
-    z = (z ^ (z >> np.uint64(30))) * np.uint64(_FIRST_MULTIPLIER)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(_SECOND_MULTIPLIER)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(FIRST_MULTIPLIER)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(SECOND_MULTIPLIER)
     return z ^ (z >> np.uint64(31))
 
 
@@ -55,10 +55,10 @@ class Stream:
     def uniform(self) -> float:
         """A number in [0, 1)."""
         self._drawn += 1
-        z = (self._key + self._drawn * _GAMMA) & _MASK
-        z = ((z ^ (z >> 30)) * _FIRST_MULTIPLIER) & _MASK
-        z = ((z ^ (z >> 27)) * _SECOND_MULTIPLIER) & _MASK
-        return ((z ^ (z >> 31)) >> 11) * _TO_UNIT
+        z = (self._key + self._drawn * GAMMA) & _MASK
+        z = ((z ^ (z >> 30)) * FIRST_MULTIPLIER) & _MASK
+        z = ((z ^ (z >> 27)) * SECOND_MULTIPLIER) & _MASK
+        return ((z ^ (z >> 31)) >> 11) * TO_UNIT
 
     def signed(self) -> float:
         """A number in [-1, 1)."""

@@ -9,7 +9,9 @@ _FOLDER = Path(__file__).parent
 
 
 def preset_names() -> list[str]:
-    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+    """The first look and the thesis come first."""
+    names = sorted(path.stem for path in _FOLDER.glob("*.toml"))
+    return sorted(names, key=lambda name: not name.startswith(("quick", DEFAULT_PRESET)))
 
 
 def preset_path(name: str) -> Path:

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +11,17 @@ import numpy as np
 from lollop.analysis.census import take_census
 from lollop.analysis.offspring import Offspring
 from lollop.analysis.phylogeny import LivingTree
-from lollop.numerics.arrays import Ints
+from lollop.numerics.arrays import Bools, Ints
 from lollop.numerics.streams import Stream, stream_keys
 from lollop.run.replay import jitter_keys
 from lollop.run.settings import Settings
 from lollop.selection.interface import NOBODY, Births, Candidates
-from lollop.store.generation import Generation, Members, Mutations, NullState, next_digest, outcome
+from lollop.store.generation import Generation, Members, NullState, next_digest, outcome
 from lollop.store.genomes import Edits, Snapshot
 from lollop.store.history import History
 from lollop.store.population import Population
 from lollop.store.records import Header, Summary
-from lollop.worlds.interface import Child
+from lollop.worlds.brood import Brood, Mutations
 
 
 class _Litter(NamedTuple):
@@ -27,7 +29,7 @@ class _Litter(NamedTuple):
 
     parents: Ints
     first_parent_genomes: list[bytes]
-    children: list[Child]
+    mutations: Mutations
     newborn: Population
 
 
@@ -68,7 +70,7 @@ class Evolution:
             litter = self._give_birth(self._scheme.ask(self._candidates(self._living), choices))
             litters.append(litter)
             pool = Population.joined([self._living, litter.newborn])
-            verdict = self._scheme.tell(self._candidates(pool), len(litter.children))
+            verdict = self._scheme.tell(self._candidates(pool), len(litter.parents))
             self._living = pool.only(pool.ids[verdict.survives])
             if verdict.ends_generation:
                 break
@@ -86,27 +88,34 @@ class Evolution:
         self._next_id += len(ids)
         genomes = dict(zip(self._living.ids.tolist(), self._living.genomes, strict=True))
         parents = [[genomes[p] for p in pair if p != NOBODY] for pair in births.parents.tolist()]
-        streams = map(Stream, stream_keys(seed, "birth", ids).tolist())
-        children = list(map(self._child, ids.tolist(), parents, births.exact.tolist(), streams))
-        born = [child.genome for child in children]
+        born, mutations = self._brood(ids, parents, births.exact)
         results = self._world.evaluate(born, jitter_keys(seed, ids), self._threads)
         newborn = Population(ids, born, results.clean, results.jittered)
-        return _Litter(
-            births.parents, [own[0] if own else b"" for own in parents], children, newborn
-        )
+        first_parents = [own[0] if own else b"" for own in parents]
+        return _Litter(births.parents, first_parents, mutations, newborn)
 
-    def _child(self, own_id: int, parents: Sequence[bytes], exact: bool, stream: Stream) -> Child:
-        if parents:
-            return Child(parents[0]) if exact else self._world.breed(parents, stream)
+    def _brood(self, ids: Ints, parents: Sequence[Sequence[bytes]], exact: Bools) -> Brood:
+        """The bred, with founders and exact copies in their places."""
+        keys = stream_keys(self.settings.seed, "birth", ids)
+        bred = np.fromiter(map(bool, parents), bool, len(parents)) & ~exact
+        genomes, mutations = self._world.breed(list(compress(parents, bred)), keys[bred])
+        for row in np.flatnonzero(~bred).tolist():
+            own = parents[row]
+            genomes.insert(row, own[0] if own else self._founder(int(ids[row]), int(keys[row])))
+        counts = np.zeros(len(ids), np.int64)
+        counts[bred] = mutations.counts
+        return Brood(genomes, replace(mutations, counts=counts))
+
+    def _founder(self, own_id: int, key: int) -> bytes:
         if (imported := self._header.founders) and self.generation == 0:
-            return Child(imported[own_id % len(imported)])
-        return Child(self._world.founder(stream))
+            return imported[own_id % len(imported)]
+        return self._world.founder(Stream(key))
 
     def _record(self, before: Population, litters: list[_Litter], started: float) -> Generation:
         number, living, formula = self.generation, self._living, self.settings.formula
         newborn = Population.joined([litter.newborn for litter in litters])
         parents = np.concatenate([litter.parents for litter in litters])
-        mutations = Mutations.of([child.mutations for each in litters for child in each.children])
+        mutations = Mutations.joined([litter.mutations for litter in litters])
         parent_genomes = [genome for litter in litters for genome in litter.first_parent_genomes]
         first_id = self._next_id - len(newborn.ids)
 
@@ -133,7 +142,7 @@ class Evolution:
             scheme_state=self._scheme.save(),
             parents=parents,
             mutations=mutations,
-            edits=Edits.between(parent_genomes, newborn.genomes, self._world.tokens),
+            edits=Edits.between(parent_genomes, newborn.genomes, self._world.token_bytes),
             clean=newborn.clean,
             jittered=newborn.jittered,
             members=members,

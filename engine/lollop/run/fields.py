@@ -30,6 +30,10 @@ class Field:
     def convert(self, value: Any) -> Any:
         """The value in this setting's type. Text is read as it would be meant."""
         kind = self._info.type
+        if isinstance(value, str) and self._info.extra:
+            return _read_lines(value)
+        if self._info.extra and isinstance(value, list) and all(type(row) is str for row in value):
+            return _read_lines("\n".join(value))
         try:
             meant = _read_typed(value, kind) if isinstance(value, str) else value
             return msgspec.convert(meant, self.annotation, strict=False)
@@ -67,6 +71,13 @@ def fill(table: type[msgspec.Struct], values: dict[str, Any], prefix: str = "") 
 
 def _is_table(annotation: Any) -> bool:
     return isinstance(annotation, type) and issubclass(annotation, msgspec.Struct)
+
+
+def _read_lines(text: str) -> str:
+    """Where only one line can be typed, `\\n` stands for a line's end."""
+    return "\n".join(
+        line.rstrip() for line in plain(text).replace("\\n", "\n").rstrip().split("\n")
+    )
 
 
 def _read_typed(text: str, kind: Any) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 
 from lollop.errors import InputError
 from lollop.numerics.arrays import Floats
-from lollop.numerics.ranks import placings
+from lollop.numerics.ranks import places, placings
 from lollop.text import choose, plain, quoted
 from lollop.worlds.interface import Results
 
@@ -34,9 +34,9 @@ _OPERATORS: dict[type, Any] = {
     ast.Eq: np.equal,
     ast.NotEq: np.not_equal,
 }
-_OF_ONE: dict[str, Any] = {"abs": np.abs, "sqrt": np.sqrt, "rank": placings}
+_OF_ONE: dict[str, Any] = {"abs": np.abs, "sqrt": np.sqrt, "rank": placings, "place": places}
 _OF_MANY: dict[str, Any] = {"min": np.minimum, "max": np.maximum}
-_GRAMMAR = "Use numbers, traits, + - * / ^, comparisons, min, max, abs, sqrt and rank."
+_GRAMMAR = "Use numbers, traits, + - * / ^, comparisons, min, max, abs, sqrt, rank and place."
 
 
 class Formula:

@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 
 from lollop.errors import InputError
+from lollop.run.genome_text import genome_from_text
 from lollop.run.settings import Settings
 from lollop.selection.interface import best_first
 from lollop.store.creature import read_creature
@@ -14,9 +15,9 @@ from lollop.text import read_text
 
 
 def import_founders(path: Path, settings: Settings) -> list[bytes]:
-    world, kind = settings.make_world(), kind_of_file(path)
+    kind = kind_of_file(path)
     if kind is None:
-        return [world.from_text(read_text(path), str(path))]
+        return [genome_from_text(read_text(path), str(path), settings)]
     if kind is Kind.CREATURE:
         creature = read_creature(path)
         _check_world(path, creature.settings.get("world"), settings)

@@ -9,18 +9,25 @@ from typing import Any, NamedTuple, TypeAlias
 from lollop.errors import InputError
 from lollop.presets import preset_names, preset_path
 from lollop.text import normal_name, quoted, read_text, suggestion
-from lollop.worlds import WORLDS, world_type
+from lollop.worlds import FIRST_WORLD, WORLDS, world_type
 
 
 class Given(NamedTuple):
     value: Any
     origin: str  # such as `mine.toml, line 3`
+    text_begins: tuple[Path, int] | None = None  # the file and line, for text in triple quotes
+
+    def origin_of_row(self, key: str, row: int) -> str:
+        if self.text_begins:
+            return f"{self.text_begins[0]}, line {self.text_begins[1] + row}"
+        return ": ".join(filter(None, [self.origin, f"{key}, line {row + 1}"]))
 
 
 Layer: TypeAlias = dict[str, Given]  # by dotted key
 
 _TABLE_LINE = re.compile(r"\s*\[([^\[\]=,]+)\]")
 _KEY_LINE = re.compile(r"""\s*([\w.\-"' ]+?)\s*=""")
+_OPENS_TEXT = re.compile(r"=\s*(\"{3}|'{3})(.*)")
 
 
 def layers_of(source: str | Path) -> list[Layer]:
@@ -38,7 +45,7 @@ def layers_of(source: str | Path) -> list[Layer]:
         raise InputError(f'{path} holds no settings. Begin it with preset = "thesis".')
     if "preset" not in layer:
         world = normal_name(str(layer["world"].value)) if "world" in layer else ""
-        base = world_type(world if world in WORLDS else next(iter(WORLDS))).default_preset
+        base = world_type(world if world in WORLDS else FIRST_WORLD).default_preset
         layer["preset"] = Given(base, str(path))
     return _with_bases(layer)
 
@@ -51,7 +58,7 @@ def layer_from(values: Mapping[str, Any], origin: str) -> Layer:
 def _with_bases(layer: Layer) -> list[Layer]:
     if "preset" not in layer:
         return [layer]
-    name, origin = layer.pop("preset")
+    name, origin, _ = layer.pop("preset")
     try:
         base = preset_path(str(name))
     except InputError as error:
@@ -65,14 +72,17 @@ def _read_file(path: Path) -> Layer:
         settings = list(_flatten(tomllib.loads(text)))
     except (ValueError, RecursionError) as error:
         raise InputError(_syntax_message(path, text, str(error))) from None
-    lines = _key_lines(text)
+    lines, rows = _key_lines(text), text.split("\n")
     layer: Layer = {}
     for key, value in settings:
         line = lines.get(key) or lines.get(key.partition(".")[0])
         origin = f"{path}, line {line}" if line else str(path)
         if key in layer:
             raise InputError(f"{origin}: {quoted(key)} is set twice. Keep one.")
-        layer[key] = Given(value, origin)
+        opening = _OPENS_TEXT.search(rows[line - 1]) if line else None
+        # TOML drops a line's end that follows the opening quotes at once.
+        begins = (path, line + (not opening[2])) if line and opening else None
+        layer[key] = Given(value, origin, begins)
     return layer
 
 
@@ -87,12 +97,16 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 def _key_lines(text: str) -> dict[str, int]:
     """tomllib keeps no positions. This finds them well enough for a message."""
-    lines, table = {}, ""
+    lines, table, quotes = {}, "", ""
     for number, line in enumerate(text.split("\n"), 1):
-        if heading := _TABLE_LINE.match(line):
+        if quotes:
+            quotes = "" if quotes in line else quotes
+        elif heading := _TABLE_LINE.match(line):
             table = f"{heading[1]}."
         elif assignment := _KEY_LINE.match(line):
             lines[normal_name(re.sub(r"""[\s"']""", "", table + assignment[1]))] = number
+            if (opening := _OPENS_TEXT.search(line)) and opening[1] not in opening[2]:
+                quotes = opening[1]
     return lines
 
 

@@ -11,6 +11,15 @@ from lollop.store.records import Outcome
 from lollop.worlds.interface import Pull, Simulation
 
 CHECKPOINTS = 200
+FEW_STEPS = 1000  # up to here every step has one, so that a route on a grid keeps its corners
+FARTHEST = 1e5  # m
+
+_FAILURES = {
+    "not-viable": "its genome builds no body that can live. Choose another, or add to it.",
+    "too-large": "its body passes its world's limits. Shrink it, or raise them.",
+    "out-of-bounds": "it does not keep within its world's bounds, and so earns no fitness.",
+    "diverged": "its physics blows up. A shorter time step or a softer body may cure that.",
+}
 
 
 class Playback:
@@ -20,11 +29,12 @@ class Playback:
         self.subject, self._jittered = subject, jittered
         self._shown, self._scout = subject.start(jittered), subject.start(jittered)
         self._tugged: Simulation | None = None
-        self._stride = max(math.ceil(self._shown.steps / CHECKPOINTS), 1)
+        steps = self._shown.steps
+        self._stride = 1 if steps <= FEW_STEPS else math.ceil(steps / CHECKPOINTS)
         self._checkpoints: list[object] = []
-        self._centers = np.zeros((self._shown.steps // self._stride + 1, 3))
+        self._centers = np.zeros((steps // self._stride + 1, 3))
         self.time_step = self._shown.time_step
-        self.duration = self._shown.steps * self.time_step
+        self.duration = steps * self.time_step
         # The scout's once it is through, and the shown simulation's whenever that ends.
         self.outcome: Outcome | None = None
         self._scout_on()
@@ -115,12 +125,20 @@ class Playback:
             return f"{both} alone: the traits are exactly as recorded"
         return f"{both}: exactly as recorded"
 
+    @property
+    def failed(self) -> bool:
+        return self.outcome is not None and self.outcome.status != "ok"
+
+    @property
+    def lost(self) -> bool:
+        """Whether it has blown up by now, so that its place means nothing."""
+        return self.distance > FARTHEST or abs(self.frame.center[1]) > FARTHEST
+
     def trouble(self) -> str | None:
         """What a viewer should say from the start."""
         if self.subject.warning:
             return f"{self.subject.warning} For an exact replay, use the lollop that made it."
-        if self.outcome and self.outcome.status == "too-large":
-            return "too-large: this body passes its world's limits. Raise them, or shrink it."
-        if self.outcome and self.outcome.status == "not-viable" and not len(self.frame.handles):
-            return "not-viable: this genome builds no body. Choose another, such as best."
+        if self.outcome and self.failed:
+            who = f"#{self.subject.id}" if self.subject.record else "This creature"
+            return f"{who} ({self.outcome.status}): {_FAILURES[self.outcome.status]}"
         return None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lollop.analysis.ancestry import Ancestry
 from lollop.errors import InputError, LollopError
 from lollop.run.replay import Subject
+from lollop.run.settings import load_settings
 from lollop.store.framing import Kind, kind_of_file
 from lollop.store.history import History
 from lollop.store.lock import live_holder
@@ -31,6 +32,7 @@ class Bill(NamedTuple):
 
     acts: Sequence[Act]
     urgent: bool = True  # otherwise it lets the one on show have its turn first
+    warning: str | None = None
 
 
 class Programme:
@@ -45,10 +47,10 @@ class Programme:
         """What the source has had since it was last asked. It may raise a `LollopError`."""
         return None
 
-    def news(self) -> Bill | None:
-        """The next bill, once it is due."""
+    def news(self, busy: bool = False) -> Bill | None:
+        """The next bill, once it is due. While the user is `busy`, only an urgent one is."""
         self._waiting = self.latest() or self._waiting
-        had_its_turn = time.monotonic() - self._shown_at >= SECONDS_A_CHAMPION
+        had_its_turn = not busy and time.monotonic() - self._shown_at >= SECONDS_A_CHAMPION
         if self._waiting and (self._waiting.urgent or had_its_turn):
             self.bill, self._waiting, self._shown_at = self._waiting, None, time.monotonic()
             return self.bill
@@ -62,7 +64,7 @@ class Following(Programme):
     """A run's champion of the moment."""
 
     def __init__(self, path: Path) -> None:
-        self._history = History(RunReader(path))
+        self._path, self._history = path, History(RunReader(path))
         reader = self._history.reader
         while not reader.generations and live_holder(path):  # it may still be compiling
             time.sleep(0.1)
@@ -71,12 +73,14 @@ class Following(Programme):
 
     def _champion(self) -> Bill:
         act = act_of(self._history, ["best"], "champion")
-        self._known = act.subjects[0].genome
-        return Bill([act], urgent=False)
+        self._read, self._known = self._history.reader.generations, act.subjects[0].genome
+        return Bill([act], False, _damage(self._history))
 
     def latest(self) -> Bill | None:
-        reader = self._history.reader
-        before = reader.generations, self._known
+        if self._history.reader.replaced():
+            self._history = History(RunReader(self._path))
+            self._read = 0
+        reader, before = self._history.reader, (self._read, self._known)
         reader.refresh()
         if reader.generations == before[0]:
             return None
@@ -90,7 +94,15 @@ class Watching(Programme):
     def __init__(self, path: Path, preset: str | None) -> None:
         self._path, self._preset = path, preset
         self._read = self._seen = self._version()
-        super().__init__(self._load(), live=True)
+        if preset:
+            load_settings(preset)
+        try:
+            bill = self._load()
+        except InputError as error:  # it is there to be mended, so wait for that
+            bill = Bill(
+                [Act(printable(path.name), [Subject.from_text("", "", None)])], True, str(error)
+            )
+        super().__init__(bill, live=True)
 
     def _version(self) -> tuple[int, ...] | None:
         try:
@@ -152,14 +164,18 @@ def open_programme(path: Path, wish: Wish) -> Programme:
         if history.reader.damage:
             error.add_note(history.reader.damage)
         raise
-    return Programme(Bill(acts))
+    return Programme(Bill(acts, warning=_damage(history)))
+
+
+def _damage(history: History) -> str | None:
+    damage = history.reader.damage
+    return damage and f"{damage} Only those are shown; for the rest, copy the file again."
 
 
 def act_of(history: History, who: Sequence[int | str], role: str = "") -> Act:
     reader = history.reader
     subjects = [Subject.from_creature(history.creature(each), reader.path) for each in who]
-    damage = f"damaged at generation {reader.generations}" if reader.damaged else ""
-    return Act(" · ".join(filter(None, [printable(reader.path.stem), role, damage])), subjects)
+    return Act(" · ".join(filter(None, [printable(reader.path.stem), role])), subjects)
 
 
 def act_of_file(path: Path, preset: str | None) -> Act:
@@ -173,7 +189,9 @@ def _lineage(history: History, who: str) -> list[Act]:
             ancestry.add(number, reader.record(number))
         except (ValueError, KeyError) as error:
             raise reader.damage_at(number, error) from None
-    line = list(dict.fromkeys([*ancestry.improvers(individual).tolist(), individual]))
+    line = [*ancestry.improvers(individual).tolist(), individual]
+    if len(line) > 1 and len(set(history.genomes(line[-2:]))) == 1:
+        del line[-2]  # it is the last improver, or a copy
     return [
         act_of(history, [each], f"lineage {place} of {len(line)}")
         for place, each in enumerate(line, 1)

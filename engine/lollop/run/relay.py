@@ -32,6 +32,7 @@ class _Entry(msgspec.Struct):
 class _Message(msgspec.Struct):
     acts: list[tuple[str, list[_Entry]]]
     urgent: bool
+    warning: str | None
 
 
 def encode_bill(bill: Bill) -> bytes:
@@ -42,7 +43,7 @@ def encode_bill(bill: Bill) -> bytes:
         return _Entry(None, _Unrecorded(subject.settings.values, text))
 
     acts = [(act.title, list(map(entry, act.subjects))) for act in bill.acts]
-    packed = msgspec.msgpack.encode(_Message(acts, bill.urgent))
+    packed = msgspec.msgpack.encode(_Message(acts, bill.urgent, bill.warning))
     return MARK + base64.b64encode(packed) + b"\n"
 
 
@@ -62,7 +63,7 @@ def decode_bill(line: bytes, source: str) -> Bill:
             raise ValueError
     except (ValueError, msgspec.MsgspecError):
         raise InputError(f"What came from {source} cannot be read. Try again.") from None
-    return Bill(acts, message.urgent)
+    return Bill(acts, message.urgent, message.warning)
 
 
 class Relayed(Programme):

@@ -63,8 +63,15 @@ def leave_a_pointer() -> None:
 
 
 def refusal_line(error: LollopError) -> bytes:
-    lines = [str(error), *getattr(error, "__notes__", ())]
-    return _REFUSAL + printable(" ".join(lines)).encode(errors="replace") + b"\n"
+    return _REFUSAL + printable(_in_full(error)).encode(errors="replace") + b"\n"
+
+
+def _in_full(error: LollopError) -> str:
+    return " ".join([str(error), *getattr(error, "__notes__", ())])
+
+
+def _ssh() -> list[str]:
+    return shlex.split(os.environ.get("LOLLOP_SSH", "")) or ["ssh"]
 
 
 class _Connected(Relayed):
@@ -116,11 +123,10 @@ def _connect(place: Place, wish: Wish) -> subprocess.Popen[bytes]:
         refusal=_REFUSAL.decode(),
     )
     try:
-        ssh = shlex.split(os.environ.get("LOLLOP_SSH", "")) or ["ssh"]
         # As scp does, set aside what the user's configuration adds for a login.
         plain = ["-T", "-oRemoteCommand=none", "-oClearAllForwardings=yes"]
         process = subprocess.Popen(
-            [*ssh, *plain, "--", place.host, "sh"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [*_ssh(), *plain, "--", place.host, "sh"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
     except (OSError, ValueError) as error:
         raise InputError(
@@ -148,14 +154,14 @@ def _from_a_copy(process: subprocess.Popen[bytes], place: Place, wish: Wish) -> 
         try:
             return open_programme(copy, wish)
         except LollopError as error:
-            raise InputError(str(error).replace(str(copy), str(place))) from None
+            raise InputError(_in_full(error).replace(str(copy), str(place))) from None
 
 
 def _failure(process: subprocess.Popen[bytes], place: Place) -> InputError:
     """ssh has given its own reason on standard error."""
     if (status := process.wait()) == _SSH_FAILED:
-        login = shlex.join(["ssh", place.host])
-        return InputError(f"ssh to {place.host} failed. Check that '{login}' works.")
+        login = shlex.join([*_ssh(), place.host])
+        return InputError(f"ssh to {place.host} failed. Check that this works: {login}")
     return InputError(
         f"{place.host} sent no creature (exit status {status}). Check that lollop runs there, "
         "or copy the file here with scp."

@@ -8,7 +8,7 @@ import numpy as np
 from lollop.errors import InputError
 from lollop.numerics.arrays import Ints, Keys
 from lollop.numerics.streams import stream_keys
-from lollop.presets import DEFAULT_PRESET
+from lollop.run.genome_text import genome_from_text, world_of
 from lollop.run.settings import Settings, load_settings, stored_settings
 from lollop.store.creature import read_creature
 from lollop.store.framing import Kind, kind_of_file
@@ -17,6 +17,7 @@ from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.store.records import Creature, Outcome
 from lollop.text import read_text
+from lollop.worlds import world_type
 from lollop.worlds.interface import Results, Simulation
 
 
@@ -46,8 +47,8 @@ class Subject:
 
     @classmethod
     def from_text(cls, text: str, source: str, preset: str | Path | None) -> "Subject":
-        settings = load_settings(preset or DEFAULT_PRESET)
-        return cls(settings.make_world().from_text(text, source), settings)
+        settings = load_settings(preset or world_type(world_of(text, source)[0]).default_preset)
+        return cls(genome_from_text(text, source, settings), settings)
 
     @classmethod
     def from_creature(cls, creature: Creature, path: Path) -> "Subject":
@@ -78,7 +79,7 @@ class Subject:
     def lasting(self, seconds: float | None) -> "Subject":
         if seconds is None:
             return self
-        settings = self.settings.changed({self.settings.make_world().duration_setting: seconds})
+        settings = self.settings.changed(self.settings.make_world().lasting(seconds))
         return self if settings == self.settings else Subject(self.genome, settings, self.id)
 
     def start(self, jittered: bool) -> Simulation:

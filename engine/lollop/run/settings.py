@@ -17,7 +17,7 @@ from lollop.schema import Table, about
 from lollop.selection import SCHEMES, scheme_type
 from lollop.selection.interface import Scheme
 from lollop.text import choose, printable, quoted, suggestion
-from lollop.worlds import WORLDS, world_type
+from lollop.worlds import FIRST_WORLD, WORLDS, world_type
 from lollop.worlds.interface import World
 
 MAX_POPULATION, MAX_GENERATIONS = 100_000, 10_000_000
@@ -29,7 +29,7 @@ class _SchemeChoice(Table):
 
 
 class _General(Table):
-    world: Annotated[str, about(f"The kind of creature: {', '.join(WORLDS)}.")] = "springs"
+    world: Annotated[str, about(f"The kind of creature: {', '.join(WORLDS)}.")] = FIRST_WORLD
     seed: Annotated[int, about("Decides every random draw.", ge=0, le=2**63 - 1)] = 0
     population: Annotated[int, about("Individuals alive at once.", ge=1, le=MAX_POPULATION)] = 500
     generations: Annotated[
@@ -84,9 +84,15 @@ class Settings:
             if own_table != table:
                 table = own_table
                 lines += ["", f"[{table}]"]
-            value = json.dumps(self.values[key], ensure_ascii=False)
-            lines += [f"# {self.fields[key].help}", f"{name} = {value}"]
+            lines += [f"# {self.fields[key].help}", f"{name} = {_as_toml(self.values[key])}"]
         return "\n".join(lines) + "\n"
+
+
+def _as_toml(value: Any) -> str:
+    rows = value.split("\n") if isinstance(value, str) else []
+    if len(rows) < 2:
+        return json.dumps(value, ensure_ascii=False)
+    return "\n".join(['"""', *(json.dumps(row, ensure_ascii=False)[1:-1] for row in rows), '"""'])
 
 
 def load_settings(
@@ -128,12 +134,12 @@ def resolve(layers: Sequence[Layer]) -> Settings:
         | fields_of(scheme_type(scheme_name).settings_type, "selection.")
         | fields_of(world.settings_type)
     )
-    values = {key: own.default for key, own in fields.items()}
-    for key, (value, _) in given.items():
+    values = {key: field.default for key, field in fields.items()}
+    for key, own in given.items():
         with _blaming(given, key):
             if key not in fields:
                 raise InputError(_unknown_key_message(key, fields))
-            values[key] = fields[key].convert(value)
+            values[key] = fields[key].convert(own.value)
     values |= {"world": world_name, "selection.scheme": scheme_name}
 
     with _blaming(given, "fitness"):
@@ -170,6 +176,8 @@ def _blaming(given: Layer, *keys: str) -> Iterator[None]:
         yield
     except InputError as error:
         suspects = error.keys if isinstance(error, SettingError) else keys
-        origins = [origin for key, (_, origin) in given.items() if key in suspects]
+        origins = [own.origin for key, own in given.items() if key in suspects]
+        if isinstance(error, SettingError) and error.row is not None and suspects[0] in given:
+            origins = [given[suspects[0]].origin_of_row(suspects[0], error.row)]
         message = f"{origins[-1]}: {error}" if any(origins[-1:]) else str(error)
         raise SettingError(message, *suspects) from None

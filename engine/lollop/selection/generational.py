@@ -14,6 +14,9 @@ from lollop.selection.interface import NOBODY, Births, Candidates, Verdict, best
 
 class GenerationalSettings(Table):
     elites: Annotated[int, about("How many of the best are copied exactly.", ge=0, le=100_000)] = 1
+    crossover: Annotated[
+        float, about("Share of births with a second parent, in worlds that use one.", ge=0, le=1)
+    ] = 0.0
 
 
 class Generational(ABC):
@@ -37,6 +40,11 @@ class Generational(ABC):
         if len(living.ids):
             drawn = self.draw(living, self._population - len(elites), stream)
             parents[:, 0] = living.ids[np.concatenate([elites, drawn])]
+            if self.settings.crossover:
+                mated = len(elites) + np.flatnonzero(
+                    stream.uniforms(len(drawn)) < self.settings.crossover
+                )
+                parents[mated, 1] = living.ids[self.draw(living, len(mated), stream)]
         return Births(parents, exact=np.arange(self._population) < len(elites))
 
     def tell(self, pool: Candidates, born: int) -> Verdict:

@@ -12,32 +12,11 @@ from numpy.typing import NDArray
 
 from lollop.numerics.arrays import Bools, Floats, Ints
 from lollop.store.columns import pack, unpack
-from lollop.store.genomes import Edits, Snapshot, offsets
+from lollop.store.genomes import Edits, Snapshot
 from lollop.store.records import GenerationRecord, Outcome, Summary
-from lollop.worlds.interface import Mutation, Results
+from lollop.worlds.brood import Mutations
+from lollop.worlds.interface import Results
 from lollop.worlds.status import Status
-
-
-@dataclass(frozen=True)
-class Mutations:
-    counts: Ints  # for each birth
-    kinds: Ints  # for each mutation
-    places: Ints
-
-    @classmethod
-    def of(cls, by_birth: Sequence[Sequence[Mutation]]) -> "Mutations":
-        flat = np.array([each for own in by_birth for each in own], np.int64).reshape(-1, 2)
-        return cls(np.array([len(own) for own in by_birth], np.int64), flat[:, 0], flat[:, 1])
-
-    def of_birth(self, row: int) -> list[Mutation]:
-        start = self.counts[:row].sum()
-        own = slice(start, start + self.counts[row])
-        return list(map(Mutation, self.kinds[own].tolist(), self.places[own].tolist()))
-
-    def by_birth(self) -> list[list[Mutation]]:
-        flat = list(map(Mutation, self.kinds.tolist(), self.places.tolist()))
-        starts = offsets(self.counts)
-        return [flat[starts[row] : starts[row + 1]] for row in range(len(self.counts))]
 
 
 @dataclass(frozen=True)

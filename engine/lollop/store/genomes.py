@@ -1,6 +1,6 @@
 """Storing genomes in little room: as edits of a parent's, and now and then in full."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from lollop.numerics.arrays import Ints
+from lollop.numerics.arrays import Ints, ragged
 
 
 def offsets(counts: Ints) -> list[int]:
@@ -26,24 +26,11 @@ class Edits:
 
     @classmethod
     def between(
-        cls,
-        parents: Sequence[bytes],
-        children: Sequence[bytes],
-        tokens: Callable[[bytes], list[bytes]],
+        cls, parents: Sequence[bytes], children: Sequence[bytes], token_bytes: int
     ) -> "Edits":
-        counts, splices, inserted = [], [], []
-        for parent, child in zip(parents, children, strict=True):
-            own = [] if parent == child else _differences(tokens(parent), tokens(child))
-            if _spliced(parent, own) != child:  # rapidfuzz compares tokens by their hashes
-                own = [(0, len(parent), child)]
-            counts.append(len(own))
-            splices += [(offset, removed, len(data)) for offset, removed, data in own]
-            inserted += [data for _, _, data in own]
-        return cls(
-            np.array(counts, np.int64),
-            np.array(splices, np.int64).reshape(-1, 3),
-            np.frombuffer(b"".join(inserted), np.uint8),
-        )
+        from lollop.store.splicing import find_splices  # readers do without numba
+
+        return cls(*find_splices(*ragged(parents), *ragged(children), token_bytes))
 
     def apply(self, row: int, parent: bytes) -> bytes:
         rows, starts = self._offsets
@@ -60,16 +47,6 @@ class Edits:
     @cached_property
     def _offsets(self) -> tuple[list[int], list[int]]:
         return offsets(self.counts), offsets(self.splices[:, 2])
-
-
-def _differences(old: list[bytes], new: list[bytes]) -> list[tuple[int, int, bytes]]:
-    from rapidfuzz.distance import Levenshtein  # readers do without it
-
-    return [
-        (len(b"".join(old[:a])), len(b"".join(old[a:b])), b"".join(new[c:d]))
-        for tag, a, b, c, d in Levenshtein.opcodes(old, new).as_list()
-        if tag != "equal"
-    ]
 
 
 def _spliced(parent: bytes, splices: Sequence[tuple[int, int, bytes]]) -> bytes:

@@ -12,7 +12,8 @@ from lollop.store.population import Population
 from lollop.store.reader import RunReader
 from lollop.store.records import Creature
 from lollop.text import quoted
-from lollop.worlds.interface import Mutation, Results
+from lollop.worlds.brood import Mutation
+from lollop.worlds.interface import Results
 
 _WHO = re.compile(r"#?(\d{1,18})|(best|mrca)(?:@(\d{1,18}))?")
 

@@ -73,6 +73,13 @@ class RunReader:
             f"{self.path} is damaged at generation {self.generations}; those before it are whole."
         )
 
+    def replaced(self) -> bool:
+        """Whether another file has taken this one's name."""
+        try:
+            return not os.path.samestat(self.path.stat(), os.fstat(self._fd))
+        except OSError:
+            return False
+
     def refresh(self) -> None:
         """Take in what an engine has added."""
         while True:

@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING, cast
 if TYPE_CHECKING:
     from lollop.worlds.interface import World
 
-WORLDS = {"springs": "lollop.worlds.springs.world:SpringsWorld"}
+WORLDS = {
+    "springs": "lollop.worlds.springs.world:SpringsWorld",
+    "polyminis": "lollop.worlds.polyminis.world:PolyminisWorld",
+}
+FIRST_WORLD = next(iter(WORLDS))
 
 
 def world_type(name: str) -> "type[World]":

@@ -12,6 +12,7 @@ import numpy as np
 
 from lollop.numerics.arrays import Bools, Floats, Ints, Keys
 from lollop.numerics.streams import Stream
+from lollop.worlds.brood import Brood
 from lollop.worlds.frame import Frame
 from lollop.worlds.status import Status
 
@@ -20,16 +21,6 @@ class Trait(NamedTuple):
     name: str
     unit: str
     meaning: str
-
-
-class Mutation(NamedTuple):
-    kind: int  # an index into the world's `mutation_kinds`
-    place: int  # the token of the parent at which it struck
-
-
-class Child(NamedTuple):
-    genome: bytes
-    mutations: Sequence[Mutation] = ()
 
 
 @dataclass(frozen=True)
@@ -101,31 +92,35 @@ class Simulation(Protocol):
 
 
 class World(Protocol):
-    """Making one imports no numba; only `evaluate` and `start` do."""
+    """Making one imports no numba; only breeding and simulating do."""
 
     model_version: ClassVar[int]  # raised by any change that alters results
     settings_type: ClassVar[type[msgspec.Struct]]  # each field is a table of the settings file
     default_preset: ClassVar[str]  # the base of a settings file that names none
-    duration_setting: ClassVar[str]  # the key that holds an evaluation's length in seconds
     traits: ClassVar[tuple[Trait, ...]]
     mutation_kinds: ClassVar[tuple[str, ...]]
+    token_bytes: ClassVar[int]  # a genome is tokens of this size, which edit distance counts
 
     def __init__(self, settings: Any) -> None: ...
 
+    def lasting(self, seconds: float) -> dict[str, Any]:
+        """The changes of settings that make an evaluation this long."""
+
     def founder(self, stream: Stream) -> bytes: ...
 
-    def breed(self, parents: Sequence[bytes], stream: Stream) -> Child:
-        """The child of one or two parents."""
+    def random_genome(self, stream: Stream) -> bytes:
+        """For a search without evolution, and for tests. It may be just a founder."""
+
+    def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
+        """A child of each one or two parents, drawn from the stream with that key."""
 
     def evaluate(self, genomes: Sequence[bytes], jitter_keys: Keys, threads: int) -> Evaluation:
         """A row a genome. No row depends on the others, or on `threads`."""
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation: ...
 
-    def tokens(self, genome: bytes) -> list[bytes]:
-        """The units that edit distance counts. Joined, they are the genome."""
-
-    def to_text(self, genome: bytes) -> str: ...
+    def to_text(self, genome: bytes) -> str:
+        """It begins with the line `world NAME`, which only the first world may leave out."""
 
     def from_text(self, text: str, source: str) -> bytes:
         """The inverse of `to_text`. Errors begin with `source` and the line."""

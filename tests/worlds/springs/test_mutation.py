@@ -3,7 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from lollop.numerics.streams import Stream, stream_keys
+from lollop.numerics.streams import stream_keys
+from lollop.worlds.brood import Child
 from lollop.worlds.springs.language import DEFAULT_SET, INSTRUCTION, MAX_GENOME_LENGTH, Op
 from lollop.worlds.springs.settings import MUTATION_KINDS
 from tests.samples import springs_world
@@ -12,7 +13,8 @@ from tests.samples import springs_world
 def offspring(text, count, **tables):
     world = springs_world(**tables)
     parent, keys = world.from_text(text, ""), stream_keys(0, "test", np.arange(count))
-    return [world.breed([parent], Stream(key)) for key in keys.tolist()]
+    genomes, mutations = world.breed([[parent]] * count, keys)
+    return list(map(Child, genomes, mutations.by_birth()))
 
 
 def only(kind):

@@ -3,7 +3,6 @@ import math
 import numpy as np
 import pytest
 
-from lollop.numerics.streams import Stream
 from lollop.worlds.springs.batch import Batch, Entrant
 from lollop.worlds.springs.builder import Body
 from lollop.worlds.springs.evaluation import Evaluator
@@ -119,7 +118,9 @@ def test_results_do_not_depend_on_batch_mates_width_or_threads():
     settings, world = SpringsSettings(physics=Physics(seconds=10)), springs_world()
     texts = [path.read_text() for path in sorted(CASES.glob("*.genome"))] + [BLOW_UP]
     genomes = [world.from_text(text, "") for text in texts]
-    genomes += [world.breed([genomes[n % 12]], Stream(n)).genome for n in range(40)]
+    genomes += world.breed(
+        [[genomes[n % 12]] for n in range(40)], np.arange(40, dtype="u8")
+    ).genomes
     keys = np.arange(len(genomes), dtype=np.uint64)
     alone = [Evaluator(settings, 8).evaluate([g], keys[[n]], 1) for n, g in enumerate(genomes)]
     for width, threads in ((8, 1), (16, 2), (4, 3)):

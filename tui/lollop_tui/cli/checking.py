@@ -14,7 +14,7 @@ PROBLEMS_SHOWN = 10
 @click.argument("name", metavar="FILE|RUN")
 @click.argument("who", required=False)
 @click.option(
-    "--preset", metavar="NAME", help="A preset or settings file. Default: its own, or thesis."
+    "--preset", metavar="NAME", help="A preset or settings file. Default: its own, or its world's."
 )
 @click.option("--seconds", type=float, metavar="S", help="Simulate for this long.")
 @click.option("--jittered", is_flag=True, help="Replay what selection saw, not the clean result.")

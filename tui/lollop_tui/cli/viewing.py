@@ -33,7 +33,7 @@ preset_option = click.option(
 camera_option = click.option(
     "--camera",
     type=click.Choice(CAMERAS, case_sensitive=False),
-    help="Default: follow, or flat in a 2D world.",
+    help="Not for the terminal. Default: follow, or flat in a 2D world.",
 )
 
 
@@ -88,7 +88,7 @@ def view(
         except NoWindowError as error:
             notice = f"{error} {elsewhere(name, wish)}".strip()
             if not on_a_terminal():
-                error.add_note(f"{elsewhere(name, wish)} For a film, use lollop render.".strip())
+                error.add_note(f"For a film, use lollop render. {elsewhere(name, wish)}".strip())
                 raise
         if not on_a_terminal():
             raise InputError("This needs a terminal (over SSH, use ssh -t). Or use lollop render.")
@@ -154,7 +154,7 @@ def render(
     order.check()
     with _opened(name, Wish(who, preset=preset)) as programme, frame_counter() as report:
         warnings = renderer.render(programme.bill.acts[0], order, report)
-    for warning in warnings:
+    for warning in filter(None, [programme.bill.warning, *warnings]):
         notify(warning)
     notify(f"Wrote {order.out} ({order.out.stat().st_size / 1e6:.2f} MB)")
 

@@ -69,12 +69,12 @@ class Canvas:
             self._text_colors[place] = np.broadcast_to(color, len(text))[: len(shown)]
         return column + len(text)
 
-    def paragraph(self, message: str, color: int) -> None:
-        """In the middle. Characters that are not one cell wide are replaced."""
+    def paragraph(self, message: str, color: int, row: int | None = None) -> None:
+        """From a row, or in the middle. Characters that are not one cell wide are replaced."""
         narrow = "".join(char if cell_len(char) == 1 else "?" for char in message)
         lines = textwrap.wrap(narrow, self.columns - 2)
-        for row, line in enumerate(lines, (self.rows - len(lines)) // 2):
-            self.text((self.columns - len(line)) // 2, row, line, color)
+        for own, line in enumerate(lines, (self.rows - len(lines)) // 2 if row is None else row):
+            self.text((self.columns - len(line)) // 2, own, line, color)
 
     def cells(self, glyphs: Glyphs) -> tuple[Ints, Ints]:
         """Each cell's code point and colour."""

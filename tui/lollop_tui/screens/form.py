@@ -26,7 +26,7 @@ KEY_WIDTH, VALUE_WIDTH = 26, 11
 def as_typed(value: Any) -> str:
     if isinstance(value, tuple | list):
         return ", ".join(map(as_typed, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    return str(value).lower() if isinstance(value, bool) else str(value).replace("\n", "\\n")
 
 
 class Form(Screen[None]):

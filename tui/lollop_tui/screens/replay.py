@@ -52,17 +52,18 @@ class ReplayScreen(Screen[None]):
         title, subject = self._cast[turn]
         name = f"{title} › #{subject.id}" if subject.record else title
         self.query_one(Banner).show(breadcrumbs(name))
-        self.query_one(Notice).show(self._notice)
+        notes = self._programme.bill.warning, self._notice
+        self.query_one(Notice).show(" ".join(filter(None, notes)))
         self.query_one(Replay).play(object(), lambda: subject, "Replay")
 
     def _poll(self) -> None:
         replay = self.query_one(Replay)
         try:
-            if self._programme.news():
+            if self._programme.news(busy=not replay.playing):
                 self._play(0)
         except LollopError as error:
             self.query_one(Notice).show(str(error))
-        if not (replay.is_ready and replay.playing and self.is_active):
+        if replay.handled or not (replay.is_ready and self.is_active):
             self._turned_at = time.monotonic()
         elif time.monotonic() - self._turned_at > SECONDS_AN_ANCESTOR:
             self.action_turn(1)

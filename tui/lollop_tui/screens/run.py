@@ -240,7 +240,7 @@ class RunScreen(Screen[None]):
     def _bill(self) -> Bill:
         run = self.run
         following = run.cursor is None and run.state == "running" and self._in_window is not None
-        return Bill([act_of(run.history, [run.selected])], urgent=not following)
+        return Bill([act_of(run.history, [run.selected])], not following)
 
     def action_replay(self, notice: str | None = None) -> None:
         self.app.push_screen(ReplayScreen(Programme(self._bill()), notice))

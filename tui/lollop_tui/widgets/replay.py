@@ -19,6 +19,7 @@ from lollop.text import printable
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import brief
 from lollop_tui.drawing.palette import ACCENT, FAINT, GREEN, MUTED, RED
+from lollop_tui.drawing.plan import Plan
 from lollop_tui.drawing.scene import Camera, draw_scene
 from lollop_tui.lab import lab_of
 from lollop_tui.widgets.picture import Picture
@@ -57,7 +58,9 @@ class Replay(Picture, can_focus=True):
         super().__init__(classes=classes)
         self.playback: Playback | None = None
         self.camera, self.speed, self.playing = Camera(), 1.0, True
+        self._plan = Plan()
         self.showing: object = None
+        self.handled = False  # whether the user has paused or scrubbed what is showing
         self._preview, self._message = preview, ""
         self._wanted: Callable[[], Subject] | None = None
         self._wanted_at = self._ticked_at = 0.0
@@ -78,7 +81,7 @@ class Replay(Picture, can_focus=True):
         """`load` runs on a thread, and only if `key` is not what is showing."""
         if key != self.showing:
             self.showing, self._wanted, self._wanted_at = key, load, time.monotonic()
-            self._title = title
+            self._title, self.handled = title, False
 
     @property
     def is_ready(self) -> bool:
@@ -127,7 +130,7 @@ class Replay(Picture, can_focus=True):
         resting = self._preview and lab.resting
         if self.playback and self.playing and not resting and elapsed >= interval:
             self._ticked_at, ended = now, self.playback.ended
-            if self._preview or not ended:
+            if (self._preview and self.playback.duration) or not ended:
                 step = min(elapsed, interval + 0.15) * self.speed
                 self._seek(0.0 if ended else self.playback.time + step, snap=ended)
 
@@ -143,7 +146,11 @@ class Replay(Picture, can_focus=True):
             canvas.paragraph(self._message or "Loading the physics…", MUTED)
             return
         crowded = lab_of(self).glyphs == "blocks" or canvas.rows < 8
-        draw_scene(canvas, playback.frame, self.camera, playback.trail(), 5 if crowded else 2)
+        from_above = playback.frame.flat == "top"
+        if from_above:
+            self._plan.draw(canvas, playback.frame, playback.trail(), self.camera.zoom)
+        else:
+            draw_scene(canvas, playback.frame, self.camera, playback.trail(), 5 if crowded else 2)
         outcome, bottom = playback.outcome, canvas.rows - 1
         if outcome and outcome.status != "ok":
             canvas.text(1, 0, outcome.status, RED)
@@ -152,7 +159,7 @@ class Replay(Picture, can_focus=True):
         left = canvas.text(0, bottom, f" {state} {playback.time:.1f}s{speed} ", MUTED)
         travel = f" {brief(round(playback.distance, 2))} m ".rjust(9)
         room = max(canvas.columns - left - len(travel), 0)
-        played = round(room * playback.time / playback.duration)
+        played = round(room * playback.time / (playback.duration or 1))
         self._timeline = left, room
         canvas.text(
             left,
@@ -161,19 +168,23 @@ class Replay(Picture, can_focus=True):
             np.where(np.arange(room) < played, ACCENT, FAINT),
         )
         canvas.text(left + room, bottom, travel)
-        if not self._preview:
+        if not (self._preview or from_above):
             grid = f"grid {self.camera.grid_step:g} m "
             canvas.text(canvas.columns - len(grid), 0, grid, MUTED)
         if playback.ended and not self._preview:
             canvas.text(
-                1, 1, playback.verdict(), RED if playback.matches_record is False else GREEN
+                1,
+                1,
+                playback.verdict(),
+                RED if playback.failed or playback.matches_record is False else GREEN,
             )
         elif playback.matches_record is False:
             canvas.text(1, 1, "This replay differs from the record.", RED)
         if not self._preview and (trouble := playback.trouble()):
-            canvas.paragraph(printable(trouble), RED)
+            canvas.paragraph(printable(trouble), RED, row=2)
 
     def action_play(self) -> None:
+        self.handled = True
         if self.playback and self.playback.ended:
             self.playing = True
             self._seek(0.0, snap=True)
@@ -182,6 +193,7 @@ class Replay(Picture, can_focus=True):
             self.repaint()
 
     def action_scrub(self, share: float) -> None:
+        self.handled = True
         if self.playback:
             self._seek(self.playback.time + share * self.playback.duration, snap=True)
 

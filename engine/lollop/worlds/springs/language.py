@@ -109,11 +109,6 @@ def instruction(
     return INSTRUCTION.pack(op, parameter, x + 0.0, y + 0.0, z + 0.0)
 
 
-def instructions(genome: bytes) -> list[bytes]:
-    tokens: list[bytes] = np.frombuffer(genome, f"V{INSTRUCTION.size}").tolist()
-    return tokens
-
-
 def spelling(word: Op | Parameter) -> str:
     return word.name.lower().replace("_", "-")
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from lollop.numerics.portable import power
 from lollop.numerics.streams import Stream
-from lollop.worlds.interface import Child, Mutation
+from lollop.worlds.brood import Child, Mutation
 from lollop.worlds.springs.language import (
     INSTRUCTION,
     MAX_GENOME_LENGTH,

@@ -58,7 +58,7 @@ def from_text(text: str, source: str) -> bytes:
     genome: list[bytes] = []
     for number, line in enumerate(plain(text).split("\n"), 1):
         code = line.partition("#")[0].strip().removesuffix(";").strip()
-        if not code:
+        if not code or code.lower().split() == ["world", "springs"]:
             continue
         try:
             if len(genome) == MAX_GENOME_LENGTH:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lollop.numerics.arrays import Keys
 from lollop.numerics.streams import Stream
-from lollop.worlds.interface import Child, Evaluation, Simulation, Trait
+from lollop.worlds.brood import Brood
+from lollop.worlds.interface import Evaluation, Simulation, Trait
 from lollop.worlds.springs import language, notation
 from lollop.worlds.springs.mutation import Mutator
 from lollop.worlds.springs.settings import MUTATION_KINDS, SpringsSettings
@@ -14,12 +15,14 @@ from lollop.worlds.springs.settings import MUTATION_KINDS, SpringsSettings
 if TYPE_CHECKING:
     from lollop.worlds.springs.evaluation import Evaluator
 
+LONGEST_RANDOM_GENOME = 80  # so the mean is 40, about that of evolved genomes
+
 
 class SpringsWorld:
     model_version = 1
     settings_type = SpringsSettings
     default_preset = "thesis"
-    duration_setting = "physics.seconds"
+    token_bytes = language.INSTRUCTION.size
     mutation_kinds = MUTATION_KINDS
     traits = (
         Trait("distance", "m", "travel of the centre of mass along the ground, start to end"),
@@ -32,7 +35,6 @@ class SpringsWorld:
         Trait("genome_length", "", "in instructions"),
     )
 
-    tokens = staticmethod(language.instructions)
     to_text = staticmethod(notation.to_text)
     from_text = staticmethod(notation.from_text)
 
@@ -40,12 +42,20 @@ class SpringsWorld:
         self._settings = settings
         self._mutator = Mutator(settings)
 
+    def lasting(self, seconds: float) -> dict[str, Any]:
+        return {"physics.seconds": seconds}
+
     def founder(self, stream: Stream) -> bytes:
         return b""
 
-    def breed(self, parents: Sequence[bytes], stream: Stream) -> Child:
+    def random_genome(self, stream: Stream) -> bytes:
+        length = stream.pick(range(1, LONGEST_RANDOM_GENOME + 1))
+        return b"".join(self._mutator.random_instruction(stream) for _ in range(length))
+
+    def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
         """The thesis has no crossover, so a second parent passes nothing on."""
-        return self._mutator.mutate(parents[0], stream)
+        pairs = zip(parents, keys.tolist(), strict=True)
+        return Brood.of([self._mutator.mutate(own[0], Stream(key)) for own, key in pairs])
 
     def evaluate(self, genomes: Sequence[bytes], jitter_keys: Keys, threads: int) -> Evaluation:
         return self._evaluator.evaluate(genomes, jitter_keys, threads)

@@ -1,0 +1,30 @@
+"""The random streams of `streams.py`, for kernels. A stream's state is an array of one key."""
+
+import numpy as np
+
+from lollop.numerics.arrays import Keys
+from lollop.numerics.jit import compiled
+from lollop.numerics.streams import FIRST_MULTIPLIER, GAMMA, SECOND_MULTIPLIER, TO_UNIT
+
+_GAMMA, _FIRST, _SECOND = map(np.uint64, (GAMMA, FIRST_MULTIPLIER, SECOND_MULTIPLIER))
+
+
+@compiled
+def uniform(stream: Keys) -> float:
+    """A number in [0, 1)."""
+    stream[0] += _GAMMA
+    z = stream[0]
+    z = (z ^ (z >> np.uint64(30))) * _FIRST
+    z = (z ^ (z >> np.uint64(27))) * _SECOND
+    return float((z ^ (z >> np.uint64(31))) >> np.uint64(11)) * TO_UNIT
+
+
+@compiled
+def signed(stream: Keys) -> float:
+    """A number in [-1, 1)."""
+    return 2.0 * uniform(stream) - 1.0
+
+
+@compiled
+def below(stream: Keys, limit: int) -> int:
+    return int(uniform(stream) * limit)

@@ -1,0 +1,268 @@
+"""What every registered world and every preset must do. A new one joins by being registered."""
+
+import csv
+import io
+import json
+import os
+import random
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import lollop
+from lollop.numerics.streams import Stream, stream_keys
+from lollop.presets import preset_names
+from lollop.run.playback import Playback
+from lollop.run.programme import Wish, open_programme
+from lollop.run.replay import Subject
+from lollop.run.settings import load_settings
+from lollop.store.history import History
+from lollop.store.reader import RunReader
+from lollop.worlds import WORLDS, world_type
+from lollop.worlds.interface import Pull
+from lollop.worlds.status import Status
+from lollop_tui.widgets.replay import Replay
+from lollop_viewer.overlay import window_overlay
+from lollop_viewer.show import Show
+from tests.dashboard.driving import dashboard, piloted, shown, until
+from tests.samples import LOLLOP, ROOT
+from tests.viewer.pixels import difference
+
+EXAMPLES = ROOT / "saves" / "examples"
+# If one of these changes, so have results: raise that world's model version.
+DIGESTS = json.loads((ROOT / "tests" / "data" / "digests.json").read_text())
+GENERATIONS, POPULATION = 6, 16
+
+every_preset = pytest.mark.parametrize("preset", preset_names())
+
+
+def brief(preset):
+    """Changes that make its evaluations short."""
+    return load_settings(preset).make_world().lasting(4.0)
+
+
+def small_run(preset, out, generations, threads=1):
+    """From the preset's example, since founders seldom do much."""
+    return lollop.evolve(
+        preset,
+        seed=3,
+        generations=generations,
+        population=POPULATION,
+        settings=brief(preset),
+        start_from=EXAMPLES / f"{preset}.creature",
+        out=out,
+        threads=threads,
+    )
+
+
+@pytest.fixture(scope="module", params=WORLDS)
+def run(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("contract") / f"{request.param}.msgpack"
+    return small_run(world_type(request.param).default_preset, path, GENERATIONS)
+
+
+def world_of(run):
+    return Subject.from_file(run.path, None, None).settings.make_world()
+
+
+def assorted(preset, count):
+    """Random genomes, founders, the example, and children of all sorts of couples."""
+    world = load_settings(preset, brief(preset)).make_world()
+    keys = stream_keys(5, "contract", np.arange(count))
+    genomes = [world.random_genome(Stream(key)) for key in keys.tolist()]
+    genomes[:2] = (
+        world.founder(Stream(0)),
+        Subject.from_file(EXAMPLES / f"{preset}.creature", None, None).genome,
+    )
+    couples = [[genomes[n % 3], genomes[n]][: 1 + n % 2] for n in range(count)]
+    genomes += world.breed(couples, keys).genomes
+    return world, genomes, stream_keys(5, "jitter", np.arange(len(genomes)))
+
+
+@every_preset
+def test_the_digest_is_one_at_any_thread_count_and_after_a_resume(preset):
+    whole = small_run(preset, "whole", 2, threads=1)
+    resumed = lollop.resume(small_run(preset, "cut", 1, threads=2).path, generations=2, threads=3)
+    assert resumed.digest == whole.digest
+    assert all(
+        np.isfinite(whole.statistics()[name]).all() for name in ("mean_fitness", "similarity")
+    )
+
+
+@every_preset
+def test_its_example_is_its_own_and_replays_exactly(preset):
+    subject = Subject.from_file(EXAMPLES / f"{preset}.creature", None, None)
+    assert subject.settings == load_settings(preset, seed=subject.settings.seed)
+    assert subject.matches_record(subject.simulate(False), False)
+    assert f"| `{preset}` | {subject.settings.seed} |" in (EXAMPLES / "README.md").read_text()
+
+
+@every_preset
+def test_any_genome_gets_a_status_and_finite_traits_whatever_its_batch_mates(preset):
+    world, genomes, keys = assorted(preset, 12)
+    together = world.evaluate(genomes, keys, 2)
+    assert set(together.clean.status) <= set(Status)
+    assert together.clean.traits.shape == (len(genomes), len(world.traits))
+    assert np.isfinite([together.clean.traits, together.jittered.traits]).all()
+    for row in reversed(range(len(genomes))):
+        fresh = load_settings(preset, brief(preset)).make_world()  # which remembers nothing
+        alone = fresh.evaluate([genomes[row]], keys[row : row + 1], 1)
+        replayed = (
+            fresh.start(genomes[row]).finish(),
+            fresh.start(genomes[row], int(keys[row])).finish(),
+        )
+        expected = (together.clean, together.jittered) * 2
+        for own, results in zip((alone.clean, alone.jittered, *replayed), expected, strict=True):
+            assert own.status[0] == results.status[row]
+            assert own.traits[0].tolist() == results.traits[row].tolist()
+
+
+@every_preset
+def test_genomes_survive_text_and_a_child_depends_on_its_parents_and_key_alone(preset):
+    world, genomes, keys = assorted(preset, 12)
+    for genome in genomes:
+        text = world.to_text(genome)
+        assert len(genome) % world.token_bytes == 0
+        assert world.from_text(text, "") == genome
+        assert world.from_text("\ufeff" + text.upper().replace("\n", " \r\n"), "") == genome
+        assert Subject.from_text(text, "", preset).genome == genome
+    couples = list(zip(genomes, genomes[::-1], strict=True))
+    children, mutations = world.breed(couples, keys)
+    assert world.breed(couples[7:], keys[7:]).genomes == children[7:]
+    assert set(mutations.kinds) <= set(range(len(world.mutation_kinds)))
+
+
+def test_the_digest_is_the_committed_one_also_on_a_generic_processor(run):
+    preset = RunReader(run.path).header.name
+    assert run.digest == DIGESTS[run.settings["world"]]
+    Path("again.toml").write_text(Subject.from_file(run.path, None, None).settings.to_toml())
+    command = [
+        *LOLLOP,
+        "run",
+        "again.toml",
+        "--from",
+        EXAMPLES / f"{preset}.creature",
+        "--out=again",
+    ]
+    generic = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    subprocess.run(command, env=generic, check=True, capture_output=True)
+    assert lollop.open_run("again").digest == run.digest
+
+
+def test_many_random_genomes_and_mangled_texts_end_in_a_status_or_a_refusal(run):
+    world, genomes, keys = assorted(RunReader(run.path).header.name, 300)
+    assert np.isfinite(world.evaluate(genomes, keys, 2).clean.traits).all()
+    dice, read = random.Random(1), []
+    for genome in genomes[:200]:
+        words = world.to_text(genome).split(" ")
+        words[dice.randrange(len(words))] = dice.choice([*words, "", "0", "-1", "1e400", "\n"])
+        try:
+            read.append(world.from_text(" ".join(words), "mine"))
+        except lollop.LollopError as error:
+            assert str(error).startswith("mine, line ")
+    assert 0 < len(read) < 200
+    assert np.isfinite(world.evaluate(read, keys[: len(read)], 2).clean.traits).all()
+    assert len(world.breed([[genome] for genome in read], keys[: len(read)]).genomes) == len(read)
+
+
+def test_a_replay_is_the_evaluation_however_it_is_scrubbed(run):
+    history, dice = History(RunReader(run.path)), random.Random(1)
+    for individual in range(0, GENERATIONS * POPULATION, 7):
+        playback = Playback(Subject.from_creature(history.creature(individual), run.path))
+        first = playback.frame.handles
+        for _ in range(5):
+            playback.seek(dice.uniform(0, playback.duration))
+        playback.outcome = None
+        playback.seek(playback.duration)
+        assert playback.matches_record
+        playback.seek(0)
+        assert np.array_equal(playback.frame.handles, first)
+
+
+def test_a_tug_draws_a_handle_along_and_outlasts_the_evaluation(run):
+    def gap_after_tugging(pulling):
+        simulation = Subject.from_file(run.path, None, None).start(False)
+        assert np.array_equal(simulation.center(), simulation.frame().center)
+        steps, target = simulation.steps, np.add(simulation.frame().handles[0], (3, 0, 0))
+        simulation.tug(Pull(0, target) if pulling else None)
+        simulation.advance(2 * steps)
+        assert simulation.step == 2 * steps
+        return np.linalg.norm(simulation.frame().handles[0] - target)
+
+    assert gap_after_tugging(True) < min(gap_after_tugging(False), 0.75)
+
+
+def test_every_command_works(run, cli):
+    def says(*arguments):
+        reply = cli(*arguments)
+        assert reply.status == 0, reply.err
+        return reply.out
+
+    preset, best = RunReader(run.path).header.name, run.simulate("best")
+    assert json.loads(says("show", run.path, "--json"))["digest"] == run.digest
+    assert run.genome("best").splitlines()[-1] in says("show", run.path, "best")
+    assert says("verify", run.path).startswith("OK")
+    assert f'world = "{run.settings["world"]}"' in says("presets", preset)
+    for form in ("genome", "creature", "config"):
+        says("export", run.path, "--format", form, "-o", form)
+    for form, rows in (("stats", GENERATIONS), ("individuals", GENERATIONS * POPULATION)):
+        assert (
+            len(list(csv.DictReader(io.StringIO(says("export", run.path, "--format", form)))))
+            == rows
+        )
+    for source in (["creature"], ["genome", "--preset", "./config"], ["genome", "--seconds=4"]):
+        assert json.loads(says("simulate", *source, "--json")).items() >= best.traits.items()
+    says("fork", run.path, "--generation=2", "--seed=3", "--out=saves/fork.msgpack")
+    assert lollop.open_run("fork").digest == run.digest
+    says("resume", "fork", "--generations=8", "--set=selection.scheme=rank")
+    says("run", preset, "--from=fork", "--generations=1", "--population=4")
+    assert says("ls").count(run.settings["world"]) >= 2
+    for name, start in (("first.png", 0), ("later.png", 1)):
+        says("render", run.path, "-o", name, "--size=400x300", f"--start={start}")
+    assert difference(Image.open("first.png"), Image.open("later.png")) > 0.002
+    for name in ("a.gif", "a.html"):
+        says("render", run.path, "best", "0", "-o", name, "--size=96x64", "--speed=20", "--plain")
+
+
+def test_the_window_s_every_camera_keeps_the_creature_in_view(run):
+    show = Show(open_programme(run.path, Wish()), (1280, 720), None)
+    for _ in range(4):
+        show.change_camera()
+        show.tick(0.1)
+        lens = show.lens
+        spots = lens.pixels(lens.view(show.track.lanes[0].body.points()))
+        assert ((spots > 0) & (spots < show.size)).all()
+        assert np.isfinite(show.scene(lens).strokes.ends).all()
+        assert window_overlay(show, lens)
+
+
+@piloted
+async def test_every_screen_of_the_dashboard_works(run):
+    trait, kind = world_of(run).traits[0].name, world_of(run).mutation_kinds[0]
+    async with dashboard(run.path).run_test(size=(160, 45)) as pilot:
+        await until(pilot, kind)
+        for key, sign in zip("2345", ("MRCA", "mutation", trait, "Genome"), strict=True):
+            await pilot.press(key)
+            await until(pilot, sign)
+        assert run.genome("best").split()[0] in shown(pilot.app)
+        await pilot.press("v")
+        await until(pilot, lambda: pilot.app.screen.query_one(Replay).playback)
+        start = shown(pilot.app)
+        assert sum("\u2800" < char <= "\u28ff" for char in start) > 100
+        await pilot.press("end")
+        await until(pilot, "exactly as recorded")
+        await pilot.press("escape", "c")
+        await until(pilot, "selection.scheme")
+        form = pilot.app.screen
+        for _ in form._keys:  # editing a setting and keeping it changes nothing
+            if not isinstance(form.settings.values[form._key], bool):
+                form.action_edit()
+                form._set(form.query_one("#editor").value)
+                form.set_focus(form._rows)
+            form._rows.move_to(form._rows.cursor + 1)
+        assert (form.typed, form.errors) == ({}, {})
+        await pilot.press("escape")
+        assert not pilot.app._notifications
