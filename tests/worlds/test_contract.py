@@ -247,7 +247,7 @@ async def test_every_screen_of_the_dashboard_works(run):
         for key, sign in zip("2345", ("MRCA", "mutation", trait, "Genome"), strict=True):
             await pilot.press(key)
             await until(pilot, sign)
-        assert run.genome("best").split()[0] in shown(pilot.app)
+        assert run.genome("best").splitlines()[-1][:4] in shown(pilot.app)
         await pilot.press("v")
         await until(pilot, lambda: pilot.app.screen.query_one(Replay).playback)
         start = shown(pilot.app)

@@ -20,11 +20,12 @@ EDGE, SMALL, BODY, LARGE = 22, 14, 16, 28  # in units, which are pixels in a pic
 
 
 class Overlay:
-    def __init__(self, lens: Lens) -> None:
+    def __init__(self, lens: Lens, foot: float = 0) -> None:
+        """`foot` is kept free of messages."""
         self.lens, self.stamps = lens, list[Stamp]()
         self.unit = max(min(lens.height / 720, lens.width / 1000), 0.8)
         self.width, self.height = lens.width / self.unit, lens.height / self.unit
-        self._floor = self.height - 62  # of the next message
+        self._floor = self.height - foot  # of the next message
 
     def put(self, mask: Image.Image, x: float, y: float, color: Color, anchor: float = 0) -> None:
         """`anchor` is 0 for its left edge, and 1 for its right."""
@@ -66,9 +67,9 @@ class Overlay:
             self.text(row, left + 16, y, size, color)
 
 
-def captioned(track: Track, lens: Lens, remark: str = "") -> Overlay:
+def captioned(track: Track, lens: Lens, remark: str, foot: float = 0) -> Overlay:
     """What films and the window have in common."""
-    overlay, lane = Overlay(lens), track.followed or track.lanes[0]
+    overlay, lane = Overlay(lens, foot), track.followed or track.lanes[0]
     _ruler(overlay, track)
     name, details = names(track)
     overlay.text(name, EDGE, EDGE - 6, LARGE, look.INK)
@@ -107,7 +108,7 @@ def pose_overlay(track: Track, lens: Lens) -> list[Stamp]:
 
 
 def window_overlay(show: Show, lens: Lens) -> list[Stamp]:
-    overlay = captioned(show.track, lens, f"{show.camera.mode} camera")
+    overlay = captioned(show.track, lens, f"{show.camera.mode} camera", foot=62)
     _transport(overlay, show)
     for words, color in (
         (show.problem or show.programme.bill.warning, look.WARNING),
