@@ -24,6 +24,13 @@ from lollop.worlds.interface import Results
 SEEDS, THESIS_SEEDS = range(1, 6), range(1, 11)
 # The trait that decides whether a preset beats random search, and others to show beside it.
 JUDGED = {
+    "walker": ("meals", "time_up", "food_speed", "airborne"),
+    "sticks": ("distance", "airborne", "feet"),
+    "sticks-2d": ("distance", "airborne", "quadrature"),
+    "sticks-balance": ("distance", "head_shake", "head_height", "feet"),
+    "sticks-follow": ("target_gap", "airborne", "feet"),
+    "sticks-head": ("distance", "head_shake", "head_height", "feet"),
+    "sticks-thick": ("distance", "airborne", "feet"),
     "polyminis": ("visited", "distance"),
     "polyminis-color": ("camouflage", "color_match", "cells"),
     "polyminis-distance": ("distance", "collisions"),
@@ -33,8 +40,10 @@ JUDGED = {
     "polyminis-shape": ("shape_match",),
     "polyminis-tiles": ("tile_score", "color_match", "sensors"),
 }
+# Runs that lack one thing, to show what it brings.
+CONTROLS = {"sticks-head": {"fitness": "distance * (1 - airborne)^3"}}
 USUALLY_JUDGED = ("distance", "late_distance")
-LOWER_IS_BETTER = {"time", "to_goal"}
+LOWER_IS_BETTER = {"time", "to_goal", "target_gap"}
 THESIS_COLUMNS = {
     "genotype_richness": "distinct genomes",
     "phenotype_richness": "distinct fitness values",
@@ -47,9 +56,11 @@ THESIS_COLUMNS = {
 }
 
 
-def evolved(folder: Path, preset: str, seed: int) -> lollop.Run:
-    path = folder / f"{preset}-{seed}.msgpack"
-    return lollop.resume(path) if path.exists() else lollop.evolve(preset, seed=seed, out=path)
+def evolved(folder: Path, preset: str, seed: int, control: bool = False) -> lollop.Run:
+    path = folder / f"{preset}{'-control' * control}-{seed}.msgpack"
+    if path.exists():
+        return lollop.resume(path)
+    return lollop.evolve(preset, seed=seed, out=path, settings=CONTROLS[preset] if control else {})
 
 
 def random_search(folder: Path, settings: Settings) -> Results:
@@ -119,6 +130,13 @@ def search_table(folder: Path, presets: Sequence[str]) -> None:
                 print_row("", "", *row, "")
 
 
+def control_table(folder: Path, preset: str) -> None:
+    print_heading(f"`{preset}` with `{CONTROLS[preset]}`", "evolved")
+    runs = [evolved(folder, preset, seed, control=True).statistics() for seed in SEEDS]
+    for trait in JUDGED[preset]:
+        print_row(trait, spread([float(stats[f"best_{trait}"][-1]) for stats in runs]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -127,6 +145,8 @@ def main() -> None:
     if "thesis" in options.presets:
         thesis_table(options.folder)
     search_table(options.folder, options.presets)
+    for preset in CONTROLS.keys() & options.presets:
+        control_table(options.folder, preset)
 
 
 if __name__ == "__main__":

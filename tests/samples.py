@@ -6,13 +6,15 @@ from pathlib import Path
 
 import lollop
 from lollop.run.settings import load_settings
+from lollop.store.creature import read_creature
 from lollop.store.lock import live_holder
 from lollop.store.reader import RunReader
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "data" / "springs"
 FOUNDER = CASES / "evolved-07.genome"
-WALKER = ROOT / "saves" / "examples" / "walker.genome"
+EXAMPLES = ROOT / "saves" / "examples"
+WALKER = EXAMPLES / "walker.genome"
 LOLLOP = [sys.executable, "-m", "lollop_tui"]
 
 # An evolved founder and much mutation reach most of the engine within a few generations.
@@ -53,3 +55,23 @@ def activity(path):
 
 def springs_world(**tables):
     return load_settings("thesis", tables).make_world()
+
+
+def world_of(preset, **tables):
+    return load_settings(preset, tables).make_world()
+
+
+def example(preset):
+    return read_creature(EXAMPLES / f"{preset}.creature").genome
+
+
+def traits_of(world, genome):
+    traits = world.start(genome).finish().traits[0]
+    return dict(zip((trait.name for trait in world.traits), traits, strict=True))
+
+
+def genes_of(text):
+    """{group: {name: value}}, from a genome's text."""
+    rows = [line.split() for line in text.splitlines()[1:]]
+    pairs = {group: [word.split("=") for word in words] for group, *words in rows}
+    return {group: {name: float(value) for name, value in own} for group, own in pairs.items()}

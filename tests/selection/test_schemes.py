@@ -3,7 +3,6 @@ import pytest
 
 from lollop.numerics.streams import Stream
 from lollop.run.settings import load_settings
-from lollop.selection import SCHEMES
 from lollop.selection.interface import NOBODY, Candidates
 
 DRAWS = 40_000
@@ -38,8 +37,8 @@ def test_rank_weights_rise_evenly():
     assert shares([1000, 1, 2], scheme="rank", pressure=1.5) == [1.5 / 3, 0.5 / 3, 1 / 3]
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
-class TestEveryScheme:
+@pytest.mark.parametrize("scheme", ["roulette", "tournament", "rank"])
+class TestEveryGenerationalScheme:
     def test_equals_have_equal_chances(self, scheme):
         assert shares([2, 2, 2, 2], scheme=scheme) == [0.25] * 4
 

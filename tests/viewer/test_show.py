@@ -8,7 +8,7 @@ from lollop.run.replay import Subject
 from lollop_viewer.keys import BINDINGS
 from lollop_viewer.overlay import verdicts, window_overlay
 from lollop_viewer.show import Show
-from tests.samples import ROOT, WALKER
+from tests.samples import EXAMPLES, ROOT, WALKER
 
 
 def show_of(path, *who, **wish):
@@ -86,3 +86,21 @@ def test_the_help_fits_the_window(size):
 def test_the_manual_names_every_key():
     manual = (ROOT / "docs" / "viewer.md").read_text()
     assert [key for each in BINDINGS for key in each.actions if f"`{key}`" not in manual] == []
+
+
+def test_walkers_play_tag_on_one_ground_and_others_say_that_they_cannot():
+    show = show_of(EXAMPLES / "walker.creature")
+    show.start_or_end_chase()
+    places = []
+    for _ in range(300):
+        show.tick(0.1)
+        places.append([lane.center for lane in show.track.lanes])
+    moves, prey = np.diff(places, axis=0), np.roll(places, -1, axis=1) - places
+    assert ((moves * prey[:-1]).sum(axis=2) > 0).mean() > 0.7
+    assert np.abs(places).max() < 12
+    show.start_or_end_chase()
+    assert not (show.track.is_race or show.track.tugged)
+
+    show = show_of(WALKER)
+    show.start_or_end_chase()
+    assert "Try a walker" in show.remark

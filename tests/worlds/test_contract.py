@@ -28,10 +28,9 @@ from lollop_tui.widgets.replay import Replay
 from lollop_viewer.overlay import window_overlay
 from lollop_viewer.show import Show
 from tests.dashboard.driving import dashboard, piloted, shown, until
-from tests.samples import LOLLOP, ROOT
+from tests.samples import EXAMPLES, LOLLOP, ROOT
 from tests.viewer.pixels import difference
 
-EXAMPLES = ROOT / "saves" / "examples"
 # If one of these changes, so have results: raise that world's model version.
 DIGESTS = json.loads((ROOT / "tests" / "data" / "digests.json").read_text())
 GENERATIONS, POPULATION = 6, 16

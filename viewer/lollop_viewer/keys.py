@@ -46,6 +46,7 @@ BINDINGS = (
         {"n": lambda w: w.show.change_act(1), "p": lambda w: w.show.change_act(-1)},
         "next, previous in a lineage",
     ),
+    Binding({"t": lambda w: w.show.start_or_end_chase()}, "a game of tag, for walkers"),
     Binding({"c": lambda w: w.show.change_camera()}, "camera: follow, free, top, flat"),
     Binding({"tab": lambda w: w.show.follow_next()}, "follow the next lane"),
     Binding(

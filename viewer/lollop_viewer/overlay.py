@@ -10,12 +10,12 @@ from lollop.numerics.arrays import Floats
 from lollop_viewer import look
 from lollop_viewer.camera import Lens
 from lollop_viewer.keys import help_rows
+from lollop_viewer.lane import Lane
 from lollop_viewer.look import Color
 from lollop_viewer.show import Show
 from lollop_viewer.stamps import Icon, Stamp, icon, lettering, panel, wrapped
-from lollop_viewer.track import Lane, Track
+from lollop_viewer.track import Track
 
-HANDS_ON = "Hands on: this is no longer the recorded evaluation. Press r to reset."
 EDGE, SMALL, BODY, LARGE = 22, 14, 16, 28  # in units, which are pixels in a picture 720 high
 
 
@@ -78,10 +78,10 @@ def captioned(track: Track, lens: Lens, remark: str, foot: float = 0) -> Overlay
     if track.is_race:
         _lane_labels(overlay, track)
     leader = track.followed or max(track.lanes, key=lambda lane: lane.merit)
-    overlay.text(leader.travel, right, EDGE - 6, LARGE, look.INK, 1)
+    overlay.text("" if leader.loose else leader.travel, right, EDGE - 6, LARGE, look.INK, 1)
     overlay.text(" · ".join(filter(None, [remark, grid])), right, EDGE + 30, SMALL, look.MUTED, 1)
     if track.tugged:
-        overlay.message([(HANDS_ON, look.HAND)])
+        overlay.message([(track.caveat, look.HAND)])
     elif track.ended and track.is_race and not track.followed:
         overlay.message(_race_summary(track), SMALL)
     elif track.ended:
@@ -130,7 +130,7 @@ def timeline(lens: Lens) -> tuple[float, float, float]:
 def names(track: Track) -> tuple[str, str]:
     lane = track.followed or track.lanes[0]
     if track.is_race and not track.followed:
-        return f"Race of {len(track.lanes)}", track.title
+        return track.heading, track.title
     if record := lane.playback.subject.record:
         return lane.name, f"generation {record.generation} · {track.title}"
     return track.title, ""
@@ -161,7 +161,7 @@ def _race_summary(track: Track) -> list[tuple[str, Color]]:
 
 def _ruler(overlay: Overlay, track: Track) -> None:
     """Distances from the start, on the grid's heavy lines."""
-    if not track.lanes[0].open:
+    if not track.lanes[0].open or track.lanes[0].loose:
         return
     lens, edges = overlay.lens, track.lane_edges()
     step, reach = 5 * lens.grid_step, look.FADE * lens.size * 0.6
@@ -179,7 +179,7 @@ def _lane_labels(overlay: Overlay, track: Track) -> None:
         ahead = np.array([lane.front + 0.02 * overlay.lens.size, 0, lane.center[2]])
         if not (spot := overlay.spot(ahead)):
             continue
-        facts, record = lane.travel, lane.playback.subject.record
+        facts, record = "" if lane.loose else lane.travel, lane.playback.subject.record
         if track.ended and record and lane.playback.outcome and overlay.width > 1000:
             fitness = lane.playback.outcome.fitness
             facts += f" · fitness {record.clean.fitness:.4g} recorded, {fitness:.4g} replayed"

@@ -11,6 +11,7 @@ from lollop.store.disk import explaining_disk_errors, prepare, write_file
 from lollop.store.framing import kind_of_file
 from lollop_viewer import encoders
 from lollop_viewer.camera import Mode
+from lollop_viewer.chase import Chase
 from lollop_viewer.film import Take
 from lollop_viewer.page import page
 from lollop_viewer.studio import artist
@@ -35,6 +36,7 @@ class Order:
     mode: Mode | None
     poses: int | None
     plain: bool
+    chase: bool
 
     @property
     def kind(self) -> str:
@@ -57,7 +59,8 @@ class Order:
 
 def render(act: Act, order: Order, report: Callable[[int, int], None]) -> list[str]:
     """Gives whatever the user should be warned of."""
-    track = Track(act, first_look=math.inf)  # so that a busy machine draws the same
+    # It looks ahead all the way, so that a busy machine draws the same.
+    track = Chase(act) if order.chase else Track(act, first_look=math.inf)
     size = order.size or (POSE_SIZE if order.poses else SIZES[order.kind])
     take = Take(track, size, *_span(order, track.duration), order.speed, order.mode, report)
     write_file(order.out, _encoded(take, order), order.overwrite)

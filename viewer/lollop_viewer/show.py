@@ -11,8 +11,10 @@ from lollop.numerics.arrays import Floats
 from lollop.run.programme import SECONDS_AN_ANCESTOR, Programme
 from lollop_viewer import look
 from lollop_viewer.camera import MODES, Lens, Mode
+from lollop_viewer.chase import Chase
+from lollop_viewer.lane import Lane
 from lollop_viewer.scene import Rods, Scene
-from lollop_viewer.track import Lane, Track
+from lollop_viewer.track import Track
 
 SPEEDS = (1 / 16, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
 STEP_SECONDS = 0.04
@@ -29,14 +31,17 @@ class Hand:
 
 
 class Show:
-    def __init__(self, programme: Programme, size: tuple[int, int], mode: Mode | None) -> None:
+    def __init__(
+        self, programme: Programme, size: tuple[int, int], mode: Mode | None, chase: bool = False
+    ) -> None:
         self.programme, self.size = programme, size
         self.speed, self.backwards, self.helping = 1.0, False, False
         self.problem: str | None = None
         self.remark: str | None = None
         self.hand: Hand | None = None
         self.act = 0
-        self.track = Track(programme.bill.acts[0])
+        self._kind = Chase if chase else Track
+        self.track: Track = self._kind(programme.bill.acts[0])
         self.camera = self.track.camera(mode)
         self._asked_at = self._remarked_at = time.monotonic()
         self._begin()
@@ -47,7 +52,7 @@ class Show:
         self.aim(math.inf, even_if_free=True)
 
     def _open(self, act: int) -> None:
-        self.act, self.track = act, Track(self.programme.bill.acts[act])
+        self.act, self.track = act, self._kind(self.programme.bill.acts[act])
         self._begin()
 
     @property
@@ -145,6 +150,14 @@ class Show:
             self._open(self.act + change)
         else:
             self.say(f"There is nothing {'after' if change > 0 else 'before'} this one.")
+
+    def start_or_end_chase(self) -> None:
+        try:
+            self._kind = Track if self._kind is Chase else Chase
+            self._open(self.act)
+        except LollopError as error:
+            self._kind = Track
+            self.say(str(error))
 
     def change_camera(self) -> None:
         mode = self.camera.mode = MODES[(MODES.index(self.camera.mode) + 1) % len(MODES)]

@@ -7,85 +7,21 @@ import numpy as np
 from lollop.numerics.arrays import Floats
 from lollop.run.playback import Playback
 from lollop.run.programme import Act
-from lollop.worlds.interface import Pull
 from lollop_viewer import look
 from lollop_viewer.camera import Camera, Lens, Mode
-from lollop_viewer.scene import Rods, Scene, Solids, Strokes, all_solids, joined, solids_of, strokes
+from lollop_viewer.lane import Lane
+from lollop_viewer.scene import Rods, Scene, Solids, Strokes, all_solids, joined, strokes
 
 FIRST_LOOK_SECONDS = 0.3  # of scouting before the first picture, to learn which way each goes
 SURROUNDINGS = np.array([(4, 0, 4), (-4, 0, -4), (4, 0, -4), (-4, 0, 4)])  # m
-
-
-class Lane:
-    """Where one playback is put. Only the picture is moved and turned, never the simulation."""
-
-    def __init__(self, playback: Playback, number: int) -> None:
-        self.playback, self.number = playback, number
-        frame, route = playback.frame, playback.route() * (1, 0, 1)
-        subject = playback.subject
-        self.name = f"#{subject.id}" if subject.record else ""
-        self.label = f"{self.name} gen {subject.record.generation}" if subject.record else ""
-        # A world with scenery or a plane has directions of its own.
-        self.open = not (frame.scenery or frame.flat)
-        x, _, z = route[-1] - route[0] if self.open else (1.0, 0.0, 0.0)
-        cos, sin = math.cos(math.atan2(z, x)), math.sin(math.atan2(z, x))
-        self._rotation = np.array([(cos, 0, sin), (0, 1, 0), (-sin, 0, cos)])
-        self._origin: Floats = route[0] if self.open else np.zeros(3)
-        self.middle, self.leeway = 0.0, math.inf  # m across: its line, and how far it may stray
-        self.tugged = False
-        self.update()
-
-    def update(self) -> None:
-        frame = self.playback.frame
-        if not self.tugged:  # or the body would slip under the hand
-            self._shift = self._steered(frame.center) - self._rotation @ frame.center
-        self.center = self.place(frame.center)
-        self.body = solids_of(frame.layers.values()).placed(self._rotation, self._shift)
-        if self.playback.lost:  # it stays out of the picture, and of the camera's reckoning
-            self.center, self.body = np.array([0.0, 0.0, self.middle]), solids_of([])
-        self.solids = self.body
-        if frame.scenery:
-            scenery = solids_of(frame.scenery.values()).placed(self._rotation, self._shift)
-            self.solids = all_solids([self.body, scenery])
-
-    def _steered(self, centers: Floats) -> Floats:
-        """Where centres of mass are shown: in a race, their sideways drift is squeezed."""
-        shown: Floats = (centers - self._origin) @ self._rotation.T
-        if self.open and self.leeway < math.inf:
-            shown[..., 2] = self.leeway * np.tanh(shown[..., 2] / self.leeway)
-        shown[..., 2] += self.middle
-        return shown
-
-    def place(self, points: Floats) -> Floats:
-        placed: Floats = points @ self._rotation.T + self._shift
-        return placed
-
-    @property
-    def front(self) -> float:
-        """How far along the track its body reaches, in m."""
-        return float(self.body.points()[:, 0].max(initial=self.center[0]))
-
-    def trail(self) -> Floats:
-        return self.center[None] if self.playback.lost else self._steered(self.playback.trail())
-
-    @property
-    def merit(self) -> float:
-        """For the order of a race."""
-        return -1.0 if self.playback.lost else self.playback.distance * (not self.playback.failed)
-
-    @property
-    def travel(self) -> str:
-        return "lost" if self.playback.lost else f"{self.playback.distance:.1f} m"
-
-    def tug(self, handle: int | None, target: Floats) -> None:
-        self.tugged = True
-        own = (target - self._shift) @ self._rotation
-        self.playback.tug(None if handle is None else Pull(handle, own))
+NEAR_LURE = 2.5  # m within which a lure is kept in view
 
 
 class Track:
+    caveat = "Hands on: this is no longer the recorded evaluation. Press r to reset."
+
     def __init__(self, act: Act, first_look: float = FIRST_LOOK_SECONDS) -> None:
-        self.title = act.title
+        self.title, self.heading = act.title, f"Race of {len(act.subjects)}"
         playbacks = [Playback(subject) for subject in act.subjects]
         for playback in playbacks:
             playback.look_ahead(first_look / len(playbacks))
@@ -129,7 +65,7 @@ class Track:
         """It undoes any tug."""
         self.time = max(0.0, min(seconds, self.duration))
         for lane in self.lanes:
-            lane.tugged = False
+            lane.reset()
             lane.playback.seek(self.time)
             lane.update()
 
@@ -156,8 +92,11 @@ class Track:
         sound = [lane for lane in self.lanes if not lane.playback.failed] or self.lanes
         for lane in [self.followed] if self.followed else sound:
             points += [lane.body.points(), lane.center[None], lane.center[None] * (1, 0, 1)]
-            if lane.playback.frame.scenery:  # enough of it to see what the creature is up to
+            if not lane.open:  # enough of the map to see what the creature is up to
                 points.append(lane.center + SURROUNDINGS)
+            if (lure := lane.playback.frame.lure) is not None and not lane.loose:
+                way = lane.place(lane.playback.frame.handles[[lure]]) - lane.center
+                points.append(lane.center + way * NEAR_LURE / max(math.hypot(*way[0]), NEAR_LURE))
             if overview:
                 points += [lane.solids.points(), lane.trail()]
         camera.keep_in_view(np.concatenate(points), aspect, seconds)
@@ -174,7 +113,8 @@ class Track:
         for lane in self.lanes:
             trail, color = lane.trail(), look.lane_color(lane.number)
             contacts = lane.place(lane.playback.frame.contacts)[:, None].repeat(2, axis=1)
-            glow = 1.7 * float(lane.body.rods.radii.max(initial=hair))
+            radii = lane.body.rods.radii
+            glow = 1.7 * max(float(np.quantile(radii, 0.8)) if len(radii) else 0.0, hair)
             marks += [
                 strokes(np.stack([trail[:-1], trail[1:]], axis=1), hair, color),
                 strokes(trail[[0, 0]], 2.4 * hair, color),
@@ -184,7 +124,7 @@ class Track:
 
     def lane_edges(self) -> Floats:
         """m across."""
-        drawn = self.is_race and self.lanes[0].open
+        drawn = self.is_race and self.lanes[0].open and not self.lanes[0].loose
         return np.append(0.0, self._widths.cumsum()) if drawn else np.zeros(0)
 
     def _lane_lines(self, lens: Lens) -> Strokes:
@@ -202,6 +142,6 @@ def _span(lane: Lane) -> float:
     """How much room it needs across the track, in m."""
     if lane.open and lane.playback.failed:
         return 1.0
-    points = np.concatenate([lane.solids.points(), lane.center[None]])
+    points = np.concatenate([(lane.body if lane.open else lane.solids).points(), lane.center[None]])
     length, _, across = np.ptp(points, axis=0)
     return max(float(across), 0.3 * length * lane.open, 1.0)

@@ -27,9 +27,9 @@ _NAMED_KEYS = ("LEFT", "RIGHT", "UP", "DOWN", "HOME", "END", "TAB", "ESCAPE", "F
 
 
 class Window:
-    def __init__(self, programme: Programme, mode: Mode | None = None) -> None:
+    def __init__(self, programme: Programme, mode: Mode | None = None, chase: bool = False) -> None:
         self._open_canvas()
-        self.show = Show(programme, SIZE, mode)
+        self.show = Show(programme, SIZE, mode, chase)
         self.status = 0
         self._closing, self._stale, self._title = False, True, ""
         self._gesture: str | None = None

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -55,10 +55,13 @@ def _as_text(genomes: Sequence[bytes], token_bytes: int) -> list[str]:
     """rapidfuzz is fastest with text, and with characters below 256: the commonest get those."""
     if token_bytes == 1:
         return [genome.decode("latin-1") for genome in genomes]
-    words = [np.frombuffer(genome, f"V{token_bytes}").tolist() for genome in genomes]
-    frequency = Counter(chain.from_iterable(words))
-    letters = {token: chr(code) for code, (token, _) in enumerate(frequency.most_common())}
-    return ["".join([letters[token] for token in own]) for own in words]
+    kind = f"u{token_bytes}" if token_bytes in (2, 4, 8) else f"V{token_bytes}"
+    tokens = np.frombuffer(b"".join(genomes), kind)
+    _, kinds, counts = np.unique(tokens, return_inverse=True, return_counts=True)
+    codes = np.argsort(np.argsort(-counts))[kinds].astype("<u4")
+    text = codes.tobytes().decode("utf-32-le", "surrogatepass")
+    ends = list(accumulate(len(genome) // token_bytes for genome in genomes))
+    return [text[start:end] for start, end in pairwise([0, *ends])]
 
 
 def _shuffled(genomes: Sequence[bytes], stream: Stream) -> list[bytes]:

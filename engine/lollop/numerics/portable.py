@@ -6,6 +6,8 @@ are plain Python, and kernels may call them too.
 
 import math
 
+import numpy as np
+
 TAU = 6.283185307179586
 LN_2 = 0.6931471805599453
 
@@ -58,3 +60,14 @@ def exp(x: float) -> float:
 def power(base: float, exponent: float) -> float:
     """A positive base to any power."""
     return exp(exponent * log(base))
+
+
+def quick_sin_cos(turns: float) -> tuple[float, float]:
+    """Both, to 1e-8, for a kernel's inner loop: no branch and no division."""
+    half = math.pi * (turns - np.floor(turns + 0.5))
+    x = half * half
+    sine = 1 / 362880 + x * (-1 / 39916800 + x * (1 / 6227020800))
+    sine = half * (1 + x * (-1 / 6 + x * (1 / 120 + x * (-1 / 5040 + x * sine))))
+    cosine = 1 / 40320 + x * (-1 / 3628800 + x * (1 / 479001600 - x * (1 / 87178291200)))
+    cosine = 1 + x * (-1 / 2 + x * (1 / 24 + x * (-1 / 720 + x * cosine)))
+    return 2 * sine * cosine, 1 - 2 * sine * sine

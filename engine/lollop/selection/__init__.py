@@ -10,6 +10,7 @@ SCHEMES = {
     "roulette": "lollop.selection.roulette:Roulette",
     "tournament": "lollop.selection.tournament:Tournament",
     "rank": "lollop.selection.rank:Rank",
+    "steady-state": "lollop.selection.steady_state:SteadyState",
 }
 
 

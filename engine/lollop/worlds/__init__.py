@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
 WORLDS = {
     "springs": "lollop.worlds.springs.world:SpringsWorld",
+    "walkers": "lollop.worlds.walkers.world:WalkersWorld",
+    "sticks": "lollop.worlds.sticks.world:SticksWorld",
     "polyminis": "lollop.worlds.polyminis.world:PolyminisWorld",
 }
 FIRST_WORLD = next(iter(WORLDS))

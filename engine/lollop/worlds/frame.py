@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from lollop.numerics.arrays import Floats
 
 
@@ -49,3 +51,9 @@ class Frame:
     handles: Floats  # (n, 3) the parts and markers that a user can tug at
     scenery: dict[str, Shapes] = field(default_factory=dict)  # walls, tiles, food, a light
     flat: Literal["top", "side"] | None = None  # whence a 2D world is seen; "side" is along z
+    lure: int | None = None  # the handle that the creature follows, such as its food
+
+
+def drawable(points: Floats) -> Floats:
+    """Finite, even after a blow-up."""
+    return np.fmin(np.fmax(points, -1e9), 1e9)  # which also replace NaN

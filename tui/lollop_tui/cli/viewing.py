@@ -30,6 +30,9 @@ follow_option = click.option("--follow", is_flag=True, help="Keep to a live run'
 preset_option = click.option(
     "--preset", metavar="NAME", help="For a FILE: the preset or settings file to simulate it in."
 )
+chase_option = click.option(
+    "--chase", is_flag=True, help="Walkers chase and flee one another. Not for the terminal."
+)
 camera_option = click.option(
     "--camera",
     type=click.Choice(CAMERAS, case_sensitive=False),
@@ -62,11 +65,12 @@ def _opened(name: str, wish: "Wish") -> Iterator["Programme"]:
 @follow_option
 @click.option("--watch", is_flag=True, help="Play a genome's text anew whenever it is saved.")
 @preset_option
+@chase_option
 @camera_option
 @click.option("--terminal", is_flag=True, help="Play in the terminal, not in a window.")
 @low_bandwidth_option
 def view(
-    name: str, camera: "Mode | None", terminal: bool, low_bandwidth: bool, **asked: Any
+    name: str, camera: "Mode | None", chase: bool, terminal: bool, low_bandwidth: bool, **asked: Any
 ) -> int:
     """Watch a creature move, in a 3D window. Several WHO race.
 
@@ -84,7 +88,7 @@ def view(
                     raise NoWindowError(NO_DISPLAY)
                 from lollop_viewer.window import Window
 
-                return Window(programme, camera).run()
+                return Window(programme, camera, chase).run()
         except NoWindowError as error:
             notice = f"{error} {elsewhere(name, wish)}".strip()
             if not on_a_terminal():
@@ -137,6 +141,7 @@ _seconds: dict[str, Any] = {"type": click.FloatRange(min=0), "metavar": "S", "ca
     callback=_finite,
     help="Simulated seconds for each second of film.",
 )
+@chase_option
 @camera_option
 @click.option("--poses", type=click.IntRange(2, 40), metavar="N", help="Make a strip of N poses.")
 @preset_option

@@ -110,6 +110,8 @@ class Replay(Picture, can_focus=True):
         self.border_title = self._title
         self.playback = loaded.result if isinstance(loaded.result, Playback) else None
         self._message = loaded.result if isinstance(loaded.result, str) else ""
+        if self.playback and self.playback.frame.flat == "side":
+            self.camera.yaw, self.camera.pitch = 0.0, 0.12
         self._seek(0.0, snap=True)
 
     def _tick(self) -> None:

@@ -7,12 +7,11 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats
 from lollop.numerics.lanes import native_width
-from lollop.worlds.frame import Frame, Links, Spheres
+from lollop.worlds.frame import Frame, Links, Spheres, drawable
 from lollop.worlds.interface import Pull, Results
 from lollop.worlds.springs.batch import Batch, Entrant
 from lollop.worlds.springs.builder import Body
 from lollop.worlds.springs.evaluation import NO_POSES, Phenotype
-from lollop.worlds.springs.poses import BLOW_UP
 from lollop.worlds.springs.settings import SpringsSettings
 from lollop.worlds.springs.traits import judge
 
@@ -38,7 +37,7 @@ class SpringsSimulation:
         self._body = phenotype.body or _NO_BODY
         self._batch = None
         self._pull: Pull | None = None
-        built = _drawable(self._body.points)
+        built = drawable(self._body.points)
         self._built_lengths = _lengths(built[self._body.ends])
         self._diagonal = max(float(np.linalg.norm(np.ptp(built, axis=0))) if len(built) else 0, 1)
         if phenotype.rig:
@@ -74,7 +73,7 @@ class SpringsSimulation:
         return judge(poses, self._sizes, self._settings)
 
     def _points(self) -> Floats:
-        return _drawable(self._batch.positions(0) if self._batch else self._body.points)
+        return drawable(self._batch.positions(0) if self._batch else self._body.points)
 
     def center(self) -> Floats:
         return _mean(self._points())
@@ -96,10 +95,6 @@ class SpringsSimulation:
             contacts=points[points[:, 1] < CONTACT_HEIGHT],
             handles=points if self._batch else points[:0],
         )
-
-
-def _drawable(points: Floats) -> Floats:
-    return np.fmin(np.fmax(points, -BLOW_UP), BLOW_UP)  # which also replace NaN
 
 
 def _mean(points: Floats) -> Floats:

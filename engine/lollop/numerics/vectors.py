@@ -1,0 +1,88 @@
+"""Vectors and matrices of three, as tuples, for kernels. A matrix is its three columns."""
+
+import math
+from typing import TypeAlias
+
+from lollop.numerics.arrays import Floats
+from lollop.numerics.jit import inlined
+
+Vector: TypeAlias = tuple[float, float, float]
+Matrix: TypeAlias = tuple[Vector, Vector, Vector]
+
+ZERO: Vector = (0.0, 0.0, 0.0)
+
+
+@inlined
+def get(rows: Floats, row: int) -> Vector:
+    return rows[row, 0], rows[row, 1], rows[row, 2]
+
+
+@inlined
+def put(rows: Floats, row: int, a: Vector) -> None:
+    rows[row, 0], rows[row, 1], rows[row, 2] = a
+
+
+@inlined
+def add(a: Vector, b: Vector) -> Vector:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+
+
+@inlined
+def sub(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@inlined
+def scale(a: Vector, factor: float) -> Vector:
+    return a[0] * factor, a[1] * factor, a[2] * factor
+
+
+@inlined
+def along(a: Vector, b: Vector, factor: float) -> Vector:
+    """a + factor · b"""
+    return add(a, scale(b, factor))
+
+
+@inlined
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inlined
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inlined
+def norm(a: Vector) -> float:
+    return math.sqrt(dot(a, a))
+
+
+@inlined
+def level(a: Vector) -> Vector:
+    """Without its height."""
+    return a[0], 0.0, a[2]
+
+
+@inlined
+def capped(a: Vector, longest: float) -> Vector:
+    square = dot(a, a)
+    return scale(a, longest / math.sqrt(square)) if square > longest * longest else a
+
+
+@inlined
+def apply(m: Matrix, a: Vector) -> Vector:
+    return along(along(scale(m[0], a[0]), m[1], a[1]), m[2], a[2])
+
+
+@inlined
+def unapply(m: Matrix, a: Vector) -> Vector:
+    """The transpose of m, times a."""
+    return dot(m[0], a), dot(m[1], a), dot(m[2], a)
+
+
+@inlined
+def symmetric_inverse(m: Matrix) -> Matrix:
+    first = cross(m[1], m[2])
+    share = 1.0 / dot(m[0], first)
+    return scale(first, share), scale(cross(m[2], m[0]), share), scale(cross(m[0], m[1]), share)

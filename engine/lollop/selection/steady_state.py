@@ -1,0 +1,55 @@
+"""Ventrella's steady state: two parents by rank, and their child in place of the worst."""
+
+from typing import Annotated
+
+import numpy as np
+
+from lollop.numerics.ranks import placings
+from lollop.numerics.streams import Stream
+from lollop.schema import Table, about
+from lollop.selection.generational import spin_wheel
+from lollop.selection.interface import NOBODY, Births, Candidates, Verdict, best_first
+
+
+class SteadyStateSettings(Table):
+    births: Annotated[
+        int, about("Born in one step. 1 is the original; more keep cores busy.", ge=1, le=100_000)
+    ] = 20
+
+
+class SteadyState:
+    """A generation is one population's worth of births."""
+
+    settings_type = SteadyStateSettings
+
+    def __init__(self, settings: SteadyStateSettings, population: int) -> None:
+        self._population = population
+        self._births = max(min(settings.births, population - 1), 1)  # so that the best lives on
+        self._born = 0  # in this generation
+
+    def ask(self, living: Candidates, stream: Stream) -> Births:
+        if not len(living.ids):
+            return Births(np.full((self._population, 2), NOBODY), np.zeros(self._population, bool))
+        count = min(self._births, self._population - self._born)
+        # From 1 for the worst to n for the best.
+        ranks = 1 + (len(living.ids) - 1) * placings(np.where(living.ok, living.fitness, -np.inf))
+        rows = spin_wheel(ranks, 2 * count, stream).reshape(count, 2)
+        while len(ranks) > 1 and (alone := rows[:, 0] == rows[:, 1]).any():
+            rows[alone, 1] = spin_wheel(ranks, int(alone.sum()), stream)
+        return Births(living.ids[rows], np.zeros(count, bool))
+
+    def tell(self, pool: Candidates, born: int) -> Verdict:
+        """The newborn always get their places, however they did."""
+        elders = len(pool.ids) - born
+        survives = np.arange(len(pool.ids)) >= elders
+        survives[best_first(pool.fitness[:elders], pool.ok[:elders])[: self._population - born]] = (
+            True
+        )
+        self._born = (self._born + born) % self._population
+        return Verdict(survives, ends_generation=self._born == 0)
+
+    def save(self) -> bytes:
+        return b""
+
+    def restore(self, state: bytes) -> None:
+        """Between generations there is nothing to remember."""

@@ -1,0 +1,101 @@
+"""Genomes that are a fixed array of real genes from 0 to 1, as in Ventrella's worlds."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated
+
+import numpy as np
+
+from lollop.errors import DamagedFileError, InputError
+from lollop.numerics.arrays import Floats, Keys
+from lollop.numerics.streams import Stream, uniforms
+from lollop.schema import Table, about
+from lollop.text import choose, plain, quoted
+from lollop.worlds.brood import Brood, Mutations
+
+GENE, ONE = np.dtype("<u2"), 10_000  # a gene is kept in ten-thousandths
+MUTATION_KINDS = ("crossover", "nudge", "reset")
+CROSSOVER, NUDGE, RESET = range(len(MUTATION_KINDS))
+
+_NUMBER = re.compile(r"\+?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
+
+
+class Breeding(Table):
+    crossovers: Annotated[
+        float, about("Changes from one parent to the other, on average.", ge=0, le=1000)
+    ] = 3.0
+    rate: Annotated[float, about("Chance that a gene mutates.", ge=0, le=1)] = 0.04
+    nudge: Annotated[float, about("The most that a mutation moves it.", ge=0, le=1)] = 0.25
+    reset: Annotated[float, about("Share of mutations that draw it anew.", ge=0, le=1)] = 0.15
+
+
+class Genes:
+    """A world's genes, in named groups. As text, a group is a line."""
+
+    def __init__(self, world: str, groups: Mapping[str, Sequence[str]]) -> None:
+        self._world, self._places, self.count = world, dict[str, dict[str, int]](), 0
+        for group, names in groups.items():
+            self._places[group] = {name: self.count + n for n, name in enumerate(names)}
+            self.count += len(names)
+
+    def random(self, stream: Stream) -> bytes:
+        return stream.integers(ONE + 1, self.count).astype(GENE).tobytes()
+
+    def values(self, genomes: Sequence[bytes]) -> Floats:
+        """A row a genome."""
+        if any(len(genome) != self.count * GENE.itemsize for genome in genomes):
+            raise DamagedFileError(
+                "A stored genome has too few genes or too many. Use another copy."
+            )
+        values: Floats = np.frombuffer(b"".join(genomes), GENE).reshape(-1, self.count) / ONE
+        return np.minimum(values, 1.0)
+
+    def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys, rules: Breeding) -> Brood:
+        """Runs of genes from each parent in turn, then mutation."""
+        first, second = (self.values([own[end] for own in parents]) for end in (0, -1))
+        crossing, striking, size = (
+            uniforms(keys, 3 * self.count).reshape(-1, 3, self.count).swapaxes(0, 1)
+        )
+        mated = np.array([len(own) > 1 for own in parents], bool)[:, None]
+        crosses = mated & (crossing * self.count < rules.crossovers)
+        genes = np.where(crosses.cumsum(axis=1) % 2, second, first)
+        resets = striking < rules.rate * rules.reset
+        nudges = (striking < rules.rate) & ~resets
+        signed = 2 * size - 1
+        # Squared, so that most are small; and reflected at 0 and 1, so that none pile up there.
+        nudged = 1 - np.abs(1 - np.abs(genes + rules.nudge * signed * np.abs(signed)))
+        genes = np.select([resets, nudges], [size, nudged], genes)
+        births, places, kinds = np.nonzero(np.stack([crosses, nudges, resets], axis=2))
+        mutations = Mutations(np.bincount(births, minlength=len(keys)), kinds, places)
+        return Brood([row.tobytes() for row in np.rint(genes * ONE).astype(GENE)], mutations)
+
+    def to_text(self, genome: bytes) -> str:
+        values, lines = self.values([genome])[0], [f"world {self._world}"]
+        for group, places in self._places.items():
+            genes = " ".join(f"{name}={values[place]:.4f}" for name, place in places.items())
+            lines.append(f"{group} {genes}")
+        return "\n".join(lines) + "\n"
+
+    def from_text(self, text: str, source: str) -> bytes:
+        """A gene that is not named is 0.5."""
+        genes: dict[int, int] = {}
+        for number, line in enumerate(plain(text).split("\n"), 1):
+            words = re.sub("[=,]", " ", line.partition("#")[0]).lower().split()
+            try:
+                if words and words != ["world", self._world]:
+                    self._read(words, genes)
+            except InputError as error:
+                raise InputError(f"{source}, line {number}: {error}") from None
+        return np.array([genes.get(n, ONE // 2) for n in range(self.count)], GENE).tobytes()
+
+    def _read(self, words: list[str], genes: dict[int, int]) -> None:
+        places = self._places[choose(words[0], self._places, "group of genes")]
+        if len(words) % 2 == 0:
+            raise InputError(f"Write each gene as name=value, as in {next(iter(places))}=0.5")
+        for name, value in zip(words[1::2], words[2::2], strict=True):
+            place = places[choose(name, places, "gene")]
+            if not _NUMBER.fullmatch(value) or float(value) > 1:
+                raise InputError(f"A gene is a number from 0 to 1, not {quoted(value)}.")
+            if place in genes:
+                raise InputError(f"The gene {quoted(name)} is given twice. Keep one.")
+            genes[place] = round(float(value) * ONE)

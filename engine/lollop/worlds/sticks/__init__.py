@@ -1,0 +1,1 @@
+"""Ventrella's stick creatures: trees of rigid parts whose joints follow sine waves."""

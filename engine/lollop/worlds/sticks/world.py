@@ -1,0 +1,65 @@
+"""The sticks world, as the rest of lollop sees it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lollop.numerics.arrays import Floats, Ints, Keys
+from lollop.worlds.brood import Brood
+from lollop.worlds.clock import evaluate_rows
+from lollop.worlds.genes import GENE, MUTATION_KINDS
+from lollop.worlds.interface import Evaluation, Simulation, Trait
+from lollop.worlds.sticks.genome import GENES
+from lollop.worlds.sticks.settings import SticksSettings
+from lollop.worlds.sticks.state import embryology_of, room_for_a_creature, rules_of
+
+
+class SticksWorld:
+    model_version = 1
+    settings_type = SticksSettings
+    default_preset = "sticks"
+    token_bytes = GENE.itemsize
+    mutation_kinds = MUTATION_KINDS
+    traits = (
+        Trait("distance", "m", "level travel of the centre of mass, from settling to the end"),
+        Trait("late_distance", "m", "the same over the second half"),
+        Trait("airborne", "", "share of the time with nothing on the ground"),
+        Trait("feet", "", "ends of parts that bore a tenth or more of the ground's push"),
+        Trait("tilt", "", "from 0 as it stood at birth to 1 upside down; the mean"),
+        Trait("head_height", "m", "the mean"),
+        Trait("head_contact", "", "share of the time with the head on the ground"),
+        Trait("head_shake", "m/s", "root mean square of the head's velocity, less its mean"),
+        Trait("target_gap", "m", "mean level distance from the target"),
+        Trait("quadrature", "", "mean |sin| of the phase between joints in a row; 1 is 90°"),
+        Trait("frequency", "Hz", "of the joints"),
+        Trait("parts", "", "in the body"),
+        Trait("mass", "kg", "of the body"),
+    )
+
+    founder = random_genome = staticmethod(GENES.random)
+    to_text = staticmethod(GENES.to_text)
+    from_text = staticmethod(GENES.from_text)
+
+    def __init__(self, settings: SticksSettings) -> None:
+        self._breeding = settings.breeding
+        self._plan, self._rules = embryology_of(settings), rules_of(settings)
+
+    def lasting(self, seconds: float) -> dict[str, Any]:
+        return {"physics.seconds": seconds}
+
+    def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
+        return GENES.breed(parents, keys, self._breeding)
+
+    def evaluate(self, genomes: Sequence[bytes], jitter_keys: Keys, threads: int) -> Evaluation:
+        from lollop.worlds.sticks.life import evaluate_all
+
+        def run(genes: Floats, status: Ints, traits: Floats) -> None:
+            evaluate_all(genes, self._plan, self._rules, room_for_a_creature(), status, traits)
+
+        return evaluate_rows(GENES.values(genomes), len(self.traits), threads, run)
+
+    def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
+        from lollop.worlds.sticks.simulation import SticksSimulation
+
+        return SticksSimulation(
+            GENES.values([genome])[0], self._plan, self._rules, len(self.traits)
+        )

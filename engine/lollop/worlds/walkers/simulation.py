@@ -1,0 +1,99 @@
+"""One walker's evaluation, a step at a time."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from lollop.numerics.arrays import Floats
+from lollop.worlds.clock import sound_results
+from lollop.worlds.frame import Frame, Links, Spheres, drawable
+from lollop.worlds.interface import Pull, Results
+from lollop.worlds.walkers import physics
+from lollop.worlds.walkers.state import FACING, FOOD, HAND, HEAD, Rules, room_for_a_walker
+
+FED_COLOR, STARVED_COLOR = np.array([(0.98, 0.62, 0.25), (0.50, 0.52, 0.58)])
+LEG_COLORS = np.array([(0.45, 0.80, 0.72), (0.42, 0.62, 0.95)])
+EYE_COLOR, FOOD_COLOR = (0.08, 0.09, 0.12), (0.55, 0.95, 0.45)
+HEAD_SIZE, FOOT_SIZE, LEG_SIZE, EYE_SIZE, FOOD_SIZE = 0.16, 0.055, 0.022, 0.03, 0.1  # of a leg
+LEASH, LURE = range(2)  # the handles
+LOOK_AHEAD = 200_000  # steps
+
+
+class WalkerSimulation:
+    def __init__(self, genes: Floats, rules: Rules, trait_count: int) -> None:
+        self.time_step, self.steps, self.step = rules.time_step, rules.steps, 0
+        self._genes, self._rules, self._trait_count = genes, rules, trait_count
+        self._walker = room_for_a_walker()
+        self._facts = self._walker.facts[0]
+        # Most fall early. Finding out takes a millisecond, and spares a replay a dead tail.
+        physics.hatch(rules, self._walker)
+        physics.live(genes, rules, self._walker, min(rules.steps, LOOK_AHEAD), True)
+        if self._facts["step"] < LOOK_AHEAD:
+            self.steps = int(self._facts["step"])
+        physics.hatch(rules, self._walker)
+
+    def advance(self, steps: int) -> None:
+        self.step = min(self.step + max(steps, 0), self.steps)
+        physics.live(self._genes, self._rules, self._walker, self.step, True)
+
+    def tug(self, pull: Pull | None) -> None:
+        """The head is led on a leash, not moved. In play a walker never tires, and gets up."""
+        self.steps, facts, places = sys.maxsize, self._facts, self._walker.places
+        facts["playing"], facts["step"] = 1, self.step
+        facts["leashed"] = bool(pull and pull.handle == LEASH)
+        facts["lured"] = bool(pull and pull.handle == LURE)
+        if pull:
+            places[HAND if facts["leashed"] else FOOD] = pull.target * (1, 0, 1)
+
+    def snapshot(self) -> object:
+        return self.step, [array.copy() for array in self._walker]
+
+    def restore(self, snapshot: Any) -> None:
+        self.step, saved = snapshot
+        for array, values in zip(self._walker, saved, strict=True):
+            array[...] = values
+
+    def finish(self) -> Results:
+        self.advance(self.steps)
+        traits = np.zeros((1, self._trait_count))
+        physics.measure(self._rules, self._walker, traits[0])
+        return sound_results(np.zeros(1, np.int64), traits)
+
+    def center(self) -> Floats:
+        masses = np.array([self._rules.head_mass, self._rules.foot_mass, self._rules.foot_mass])
+        center: Floats = masses @ drawable(self._walker.places[:FOOD]) / masses.sum()
+        return center
+
+    def frame(self) -> Frame:
+        places, leg = drawable(self._walker.places), self._rules.leg
+        head, feet, facing = places[HEAD], places[1:FOOD], places[FACING]
+        aside = np.outer((-0.36, 0.36), np.cross(facing, (0, 1, 0)))
+        eyes = head + HEAD_SIZE * leg * (0.85 * facing + aside + (0, 0.25, 0))
+        fed = self._facts["energy"] / (self._rules.full_energy or 1)
+        colors = [
+            STARVED_COLOR + fed * (FED_COLOR - STARVED_COLOR),
+            *LEG_COLORS,
+            EYE_COLOR,
+            EYE_COLOR,
+        ]
+        sizes = leg * np.array([HEAD_SIZE, FOOT_SIZE, FOOT_SIZE, EYE_SIZE, EYE_SIZE])
+        food = places[FOOD] + (0, FOOD_SIZE * leg, 0)
+        return Frame(
+            time=self.step * self.time_step,
+            center=self.center(),
+            layers={
+                "legs": Links(
+                    np.array([(head, foot) for foot in feet]),
+                    np.full(2, LEG_SIZE * leg),
+                    LEG_COLORS,
+                ),
+                "body": Spheres(np.vstack([head, feet, eyes]), sizes, np.array(colors)),
+            },
+            contacts=feet[feet[:, 1] < 1e-6],
+            handles=np.array([head, food]),
+            scenery={
+                "food": Spheres(food[None], np.array([FOOD_SIZE * leg]), np.array([FOOD_COLOR]))
+            },
+            lure=LURE,
+        )
