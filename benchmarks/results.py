@@ -31,6 +31,12 @@ JUDGED = {
     "sticks-follow": ("target_gap", "airborne", "feet"),
     "sticks-head": ("distance", "head_shake", "head_height", "feet"),
     "sticks-thick": ("distance", "airborne", "feet"),
+    "blocks": ("distance", "late_distance", "strokes", "blocks"),
+    "blocks-follow": ("approach", "strokes", "blocks"),
+    "blocks-swim": ("distance", "late_distance", "strokes", "blocks"),
+    "cells-land": ("speed", "airborne", "cells"),
+    "cells-light": ("approach", "steering", "cells"),
+    "cells-swim": ("speed", "twitches", "cells"),
     "polyminis": ("visited", "distance"),
     "polyminis-color": ("camouflage", "color_match", "cells"),
     "polyminis-distance": ("distance", "collisions"),
@@ -59,7 +65,7 @@ THESIS_COLUMNS = {
 def evolved(folder: Path, preset: str, seed: int, control: bool = False) -> lollop.Run:
     path = folder / f"{preset}{'-control' * control}-{seed}.msgpack"
     if path.exists():
-        return lollop.resume(path)
+        return lollop.resume(path, generations=load_settings(preset).generations)
     return lollop.evolve(preset, seed=seed, out=path, settings=CONTROLS[preset] if control else {})
 
 

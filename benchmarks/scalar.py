@@ -17,15 +17,23 @@ from lollop.worlds.springs.settings import Physics
 FLAGS = ("-O3", "-march=native", "-ffast-math")
 
 
+def compiled(name: str) -> ctypes.CDLL:
+    with tempfile.TemporaryDirectory() as folder:
+        source, library = Path(__file__).with_name(name), f"{folder}/{name}.so"
+        subprocess.run(["gcc", *FLAGS, "-fPIC", "-c", source, "-o", f"{library}.o"], check=True)
+        # Linked without -ffast-math, which would change the whole process's rounding mode.
+        subprocess.run(["gcc", "-shared", f"{library}.o", "-o", library, "-lm"], check=True)
+        return ctypes.CDLL(library)
+
+
+def call(function: Any, *arguments: Any) -> None:
+    """With whole numbers and arrays."""
+    function(*(each if isinstance(each, int) else each.ctypes for each in arguments))
+
+
 class ScalarC:
     def __init__(self, physics: Physics) -> None:
-        self._physics = physics
-        with tempfile.TemporaryDirectory() as folder:
-            source, library = Path(__file__).with_name("scalar.c"), f"{folder}/scalar.so"
-            subprocess.run(["gcc", *FLAGS, "-fPIC", "-c", source, "-o", f"{library}.o"], check=True)
-            # Linked without -ffast-math, which would change the whole process's rounding mode.
-            subprocess.run(["gcc", "-shared", f"{library}.o", "-o", library, "-lm"], check=True)
-            self._simulate = ctypes.CDLL(library).simulate
+        self._physics, self._simulate = physics, compiled("scalar.c").simulate
 
     def run(self, entrant: Entrant, steps: int | None = None) -> tuple[float, Floats]:
         """The seconds that the C alone took, and the final positions."""

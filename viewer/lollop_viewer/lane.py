@@ -22,8 +22,8 @@ class Lane:
         subject = playback.subject
         self.name = f"#{subject.id}" if subject.record else ""
         self.label = f"{self.name} gen {subject.record.generation}" if subject.record else ""
-        self.open = frame.flat != "top"  # a map has directions of its own
-        x, _, z = route[-1] - route[0] if self.open else (1.0, 0.0, 0.0)
+        self.open = frame.flat != "map"  # a map has directions of its own
+        x, _, z = route[-1] - route[0] if self.open and not playback.trials else (1.0, 0.0, 0.0)
         self._rotation = _turn(-math.atan2(z, x))
         self._origin: Floats = route[0] if self.open else np.zeros(3)
         self.middle, self.leeway = 0.0, math.inf  # m across: its line, and how far it may stray

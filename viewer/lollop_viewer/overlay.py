@@ -79,7 +79,10 @@ def captioned(track: Track, lens: Lens, remark: str, foot: float = 0) -> Overlay
         _lane_labels(overlay, track)
     leader = track.followed or max(track.lanes, key=lambda lane: lane.merit)
     overlay.text("" if leader.loose else leader.travel, right, EDGE - 6, LARGE, look.INK, 1)
-    overlay.text(" · ".join(filter(None, [remark, grid])), right, EDGE + 30, SMALL, look.MUTED, 1)
+    trial = track.first.trial and f"trial: {track.first.trial}"
+    overlay.text(
+        " · ".join(filter(None, [trial, remark, grid])), right, EDGE + 30, SMALL, look.MUTED, 1
+    )
     if track.tugged:
         overlay.message([(track.caveat, look.HAND)])
     elif track.ended and track.is_race and not track.followed:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lollop.errors import InputError
 from lollop.run.programme import Act
+from lollop.run.staging import Staging
 from lollop.store.disk import explaining_disk_errors, prepare, write_file
 from lollop.store.framing import kind_of_file
 from lollop_viewer import encoders
@@ -37,6 +38,7 @@ class Order:
     poses: int | None
     plain: bool
     chase: bool
+    staging: Staging
 
     @property
     def kind(self) -> str:
@@ -60,15 +62,20 @@ class Order:
 def render(act: Act, order: Order, report: Callable[[int, int], None]) -> list[str]:
     """Gives whatever the user should be warned of."""
     # It looks ahead all the way, so that a busy machine draws the same.
-    track = Chase(act) if order.chase else Track(act, first_look=math.inf)
+    track = Chase(act, order.staging) if order.chase else Track(act, math.inf, order.staging)
     size = order.size or (POSE_SIZE if order.poses else SIZES[order.kind])
-    take = Take(track, size, *_span(order, track.duration), order.speed, order.mode, report)
+    whole = (
+        track.first.span_of(order.staging.trial) if order.staging.trial else (0.0, track.duration)
+    )
+    take = Take(track, size, *_span(order, *whole), order.speed, order.mode, report)
     write_file(order.out, _encoded(take, order), order.overwrite)
     playbacks = [lane.playback for lane in track.lanes]
     return track.troubles() + [each.verdict() for each in playbacks if each.matches_record is False]
 
 
-def _span(order: Order, duration: float) -> tuple[float, float]:
+def _span(order: Order, first: float, last: float) -> tuple[float, float]:
+    """The order's times count from `first`."""
+    duration = last - first
     still = order.kind == ".png" and not order.poses
     if still and order.end is not None:
         raise InputError(
@@ -81,7 +88,7 @@ def _span(order: Order, duration: float) -> tuple[float, float]:
         raise InputError(f"The evaluation lasts {duration:g} s. Choose an earlier --start.")
     if end <= start and not still and duration:
         raise InputError(f"Nothing lies between {start:g} s and {end:g} s. Widen the span.")
-    return start, end
+    return first + start, first + end
 
 
 def _encoded(take: Take, order: Order) -> Iterable[bytes]:

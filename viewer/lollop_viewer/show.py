@@ -9,6 +9,7 @@ import numpy as np
 from lollop.errors import LollopError
 from lollop.numerics.arrays import Floats
 from lollop.run.programme import SECONDS_AN_ANCESTOR, Programme
+from lollop.run.staging import Staging
 from lollop_viewer import look
 from lollop_viewer.camera import MODES, Lens, Mode
 from lollop_viewer.chase import Chase
@@ -32,7 +33,12 @@ class Hand:
 
 class Show:
     def __init__(
-        self, programme: Programme, size: tuple[int, int], mode: Mode | None, chase: bool = False
+        self,
+        programme: Programme,
+        size: tuple[int, int],
+        mode: Mode | None,
+        chase: bool = False,
+        staging: Staging | None = None,
     ) -> None:
         self.programme, self.size = programme, size
         self.speed, self.backwards, self.helping = 1.0, False, False
@@ -40,8 +46,8 @@ class Show:
         self.remark: str | None = None
         self.hand: Hand | None = None
         self.act = 0
-        self._kind = Chase if chase else Track
-        self.track: Track = self._kind(programme.bill.acts[0])
+        self._kind, self._staging = Chase if chase else Track, staging or Staging()
+        self.track: Track = self._kind(programme.bill.acts[0], staging=self._staging)
         self.camera = self.track.camera(mode)
         self._asked_at = self._remarked_at = time.monotonic()
         self._begin()
@@ -49,10 +55,12 @@ class Show:
     def _begin(self) -> None:
         self.playing, self.backwards, self.hand = True, False, None
         self._played, self._lingering = 0.0, False
+        if self._staging.trial and not self._staging.grow:
+            self.track.seek(self.track.first.span_of(self._staging.trial)[0])
         self.aim(math.inf, even_if_free=True)
 
     def _open(self, act: int) -> None:
-        self.act, self.track = act, self._kind(self.programme.bill.acts[act])
+        self.act, self.track = act, self._kind(self.programme.bill.acts[act], staging=self._staging)
         self._begin()
 
     @property
@@ -158,6 +166,28 @@ class Show:
         except LollopError as error:
             self._kind = Track
             self.say(str(error))
+
+    def change_trial(self) -> None:
+        if (first := self.track.first).trials:
+            self._staging = self._staging._replace(trial=first.next_trial)
+            self.seek(first.trials[first.next_trial])
+            self.playing, self.backwards = True, False
+        else:
+            self.say("This creature has only one trial.")
+
+    def change_view(self) -> None:
+        if self.track.first.views:
+            self.track.change_view()
+            self._staging = self._staging._replace(view=self.track.first.staging.view)
+        else:
+            self.say("This creature has only one view.")
+
+    def show_growth_or_not(self) -> None:
+        if self.track.first.grows:
+            self._staging = self._staging._replace(grow=not self._staging.grow)
+            self._open(self.act)
+        else:
+            self.say("Only creatures of cells are shown growing.")
 
     def change_camera(self) -> None:
         mode = self.camera.mode = MODES[(MODES.index(self.camera.mode) + 1) % len(MODES)]

@@ -7,6 +7,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats
 from lollop.run.playback import Playback
 from lollop.run.programme import Act
+from lollop.run.staging import Staging
 from lollop_viewer import look
 from lollop_viewer.camera import Camera, Lens, Mode
 from lollop_viewer.lane import Lane
@@ -14,15 +15,18 @@ from lollop_viewer.scene import Rods, Scene, Solids, Strokes, all_solids, joined
 
 FIRST_LOOK_SECONDS = 0.3  # of scouting before the first picture, to learn which way each goes
 SURROUNDINGS = np.array([(4, 0, 4), (-4, 0, -4), (4, 0, -4), (-4, 0, 4)])  # m
+GROUND_REACH = 1.5  # body sizes within which the ground is kept in view
 NEAR_LURE = 2.5  # m within which a lure is kept in view
 
 
 class Track:
     caveat = "Hands on: this is no longer the recorded evaluation. Press r to reset."
 
-    def __init__(self, act: Act, first_look: float = FIRST_LOOK_SECONDS) -> None:
+    def __init__(
+        self, act: Act, first_look: float = FIRST_LOOK_SECONDS, staging: Staging | None = None
+    ) -> None:
         self.title, self.heading = act.title, f"Race of {len(act.subjects)}"
-        playbacks = [Playback(subject) for subject in act.subjects]
+        playbacks = [Playback(subject, staging=staging) for subject in act.subjects]
         for playback in playbacks:
             playback.look_ahead(first_look / len(playbacks))
         self.lanes = [Lane(playback, number) for number, playback in enumerate(playbacks)]
@@ -56,8 +60,8 @@ class Track:
 
     def camera(self, mode: Mode | None = None) -> Camera:
         default: Mode = "flat" if self.flat and not self.is_race else "follow"
-        camera = Camera(mode or default, flat_from=self.flat or "side")
-        if self.is_race or self.flat == "top":
+        camera = Camera(mode or default, flat_from="top" if self.flat in ("top", "map") else "side")
+        if self.is_race or self.flat in ("top", "map"):
             camera.yaw, camera.pitch = 0.22, 0.55
         return camera
 
@@ -78,6 +82,16 @@ class Track:
             lane.playback.run_on(seconds)
             lane.update()
 
+    def change_view(self) -> None:
+        for lane in self.lanes:
+            lane.playback.change_view()
+            lane.update()
+
+    @property
+    def first(self) -> Playback:
+        """All lanes are of one world, so it has the trials and views of all."""
+        return self.lanes[0].playback
+
     def troubles(self) -> list[str]:
         return list(dict.fromkeys(filter(None, (lane.playback.trouble() for lane in self.lanes))))
 
@@ -87,16 +101,22 @@ class Track:
 
     def aim(self, camera: Camera, aspect: float, seconds: float) -> None:
         """A following camera keeps to the bodies; one from above takes in their paths too."""
-        overview = camera.mode == "top" or (camera.mode == "flat" and self.flat == "top")
+        overview = camera.mode == "top" or (camera.mode == "flat" and self.flat == "map")
         points = []
         sound = [lane for lane in self.lanes if not lane.playback.failed] or self.lanes
         for lane in [self.followed] if self.followed else sound:
-            points += [lane.body.points(), lane.center[None], lane.center[None] * (1, 0, 1)]
+            body = np.vstack([lane.body.points(), lane.center])
+            reach = GROUND_REACH * float(np.ptp(body, axis=0).max())
+            below = np.clip(lane.center[1], -reach, reach)
+            points += [body, lane.center[None] - (0, below, 0)]
             if not lane.open:  # enough of the map to see what the creature is up to
                 points.append(lane.center + SURROUNDINGS)
             if (lure := lane.playback.frame.lure) is not None and not lane.loose:
                 way = lane.place(lane.playback.frame.handles[[lure]]) - lane.center
-                points.append(lane.center + way * NEAR_LURE / max(math.hypot(*way[0]), NEAR_LURE))
+                near = NEAR_LURE * (
+                    3 if self.flat else 1
+                )  # a flat picture has no depth to show it in
+                points.append(lane.center + way * near / max(math.hypot(*way[0]), near))
             if overview:
                 points += [lane.solids.points(), lane.trail()]
         camera.keep_in_view(np.concatenate(points), aspect, seconds)

@@ -12,6 +12,7 @@ from typing import Any
 
 from lollop.errors import LollopError
 from lollop.run.programme import Programme
+from lollop.run.staging import Staging
 from lollop.store.disk import write_file
 from lollop.text import printable
 from lollop_viewer.camera import Mode
@@ -27,9 +28,15 @@ _NAMED_KEYS = ("LEFT", "RIGHT", "UP", "DOWN", "HOME", "END", "TAB", "ESCAPE", "F
 
 
 class Window:
-    def __init__(self, programme: Programme, mode: Mode | None = None, chase: bool = False) -> None:
+    def __init__(
+        self,
+        programme: Programme,
+        mode: Mode | None = None,
+        chase: bool = False,
+        staging: Staging | None = None,
+    ) -> None:
         self._open_canvas()
-        self.show = Show(programme, SIZE, mode, chase)
+        self.show = Show(programme, SIZE, mode, chase, staging)
         self.status = 0
         self._closing, self._stale, self._title = False, True, ""
         self._gesture: str | None = None

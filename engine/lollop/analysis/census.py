@@ -1,5 +1,6 @@
 """The measures that are taken of every generation."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -83,3 +84,17 @@ def _next_null(
 
 def _prefixed(prefix: str, indices: Diversity) -> dict[str, float]:
     return {f"{prefix}_{name}": value for name, value in indices._asdict().items()}
+
+
+class Stagnation:
+    """Generations since the best fitness last set a record. Another formula starts afresh."""
+
+    def __init__(self) -> None:
+        self.generations, self._record, self._formula = 0, -math.inf, ""
+
+    def note(self, best_fitness: float, formula: str) -> int:
+        if best_fitness > self._record or formula != self._formula:
+            self.generations, self._record, self._formula = 0, best_fitness, formula
+        else:
+            self.generations += 1
+        return self.generations

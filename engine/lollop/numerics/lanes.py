@@ -43,7 +43,7 @@ def aligned_zeros(count: int, dtype: np.dtype[Any]) -> Records:
     return memory[start : start + size].view(dtype)
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
+class LanesType(types.Type):  # type: ignore[misc]
     def __init__(self, width: int, rows: int = 1, is_mask: bool = False) -> None:
         self.width, self.rows, self.is_mask = width, rows, is_mask
         super().__init__(f"{'Mask' if is_mask else 'Lanes'}[{rows}x{width}]")
@@ -58,21 +58,21 @@ class _LanesType(types.Type):  # type: ignore[misc]
         return builder.extract_value(value, index) if self.rows > 1 else value
 
 
-@register_model(_LanesType)
+@register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: _LanesType) -> None:
+    def __init__(self, manager: Any, kind: LanesType) -> None:
         row = kind.row_type()
         super().__init__(manager, kind, ir.ArrayType(row, kind.rows) if kind.rows > 1 else row)
 
 
 def _lane_by_lane(emit: Callable[..., Any], arguments: tuple[Any, ...], is_mask: bool) -> Any:
     """The signature and code of an operation that `emit` writes for one row."""
-    vectors = [kind for kind in arguments if isinstance(kind, _LanesType)]
-    result = _LanesType(vectors[0].width, max(kind.rows for kind in vectors), is_mask)
+    vectors = [kind for kind in arguments if isinstance(kind, LanesType)]
+    result = LanesType(vectors[0].width, max(kind.rows for kind in vectors), is_mask)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def operand(kind: Any, value: Any, index: int) -> Any:
-            if isinstance(kind, _LanesType):
+            if isinstance(kind, LanesType):
                 return kind.row(builder, value, index)
             blank = ir.Constant(ir.VectorType(ir.FloatType(), result.width), ir.Undefined)
             number = context.cast(builder, value, kind, types.float32)
@@ -121,7 +121,7 @@ def _define_operator(symbol: Any, emit: Callable[..., Any], is_mask: bool = Fals
     operation = _operation(emit, 2, is_mask)
 
     def choose(a: Any, b: Any) -> Any:
-        if isinstance(a, _LanesType) or isinstance(b, _LanesType):
+        if isinstance(a, LanesType) or isinstance(b, LanesType):
             return lambda a, b: operation(a, b)
         return None
 
@@ -148,18 +148,18 @@ def any_lane(_: Any, mask: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def triple(_: Any, x: Any, y: Any, z: Any) -> Any:
-    result = _LanesType(x.width, 3)
+    result = LanesType(x.width, 3)
     return result(x, y, z), lambda _, builder, __, values: result.join(builder, values)
 
 
 def _define_component(name: str, index: int) -> None:
     component = intrinsic(
         lambda _, whole: (
-            _LanesType(whole.width)(whole),
+            LanesType(whole.width)(whole),
             lambda _, builder, __, values: whole.row(builder, values[0], index),
         )
     )
-    define = overload_attribute(_LanesType, name, jit_options={"forceinline": True})
+    define = overload_attribute(LanesType, name, jit_options={"forceinline": True})
     define(lambda whole: lambda whole: component(whole))
 
 
@@ -167,9 +167,9 @@ for _index, _name in enumerate("xyz"):
     _define_component(_name, _index)
 
 
-def _field_type(record: Any, field: Any) -> _LanesType:
+def _field_type(record: Any, field: Any) -> LanesType:
     shape = record.typeof(field.literal_value).shape
-    return _LanesType(shape[-1], shape[0] if len(shape) == 2 else 1)
+    return LanesType(shape[-1], shape[0] if len(shape) == 2 else 1)
 
 
 def _field_rows(builder: Any, record: Any, field: Any, pointer: Any) -> list[Any]:

@@ -43,7 +43,7 @@ def create_run(
 ) -> Path:
     """`source` is a preset's name or a settings file. Everything is checked first."""
     settings = load_settings(source, changes, seed=draw_seed())
-    header = _header(settings, Path(source).stem)
+    header = header_of(settings, Path(source).stem)
     if founders is not None:
         path = find_file(founders, "run or genome")
         header.founders, header.founders_source = (
@@ -51,6 +51,10 @@ def create_run(
             printable(path.name),
         )
     return _save(header, lambda: (), f"{header.name}-{settings.seed}", out, overwrite)
+
+
+def create_from(settings: Settings, name: str, out: Path) -> Path:
+    return _save(header_of(settings, name), lambda: (), name, out, overwrite=False)
 
 
 def fork_run(
@@ -73,14 +77,14 @@ def fork_run(
         f"best@{generation}" if generation is not None else "best" if who is None else who
     )
     before = stored_settings(reader.settings_at(number), parent)
-    afresh = who is not None or model_warning(reader.header.model_version, before, parent)
+    afresh = who is not None or model_warning(reader.header, before, parent)
     total = reader.settings["generations"]
     if not afresh and total <= number + 1:  # nothing is left to do, so as many again
         total += number + 1
     settings = before.changed(
         {"seed": draw_seed(), "generations": total, **changes}, fixed=("world",)
     )
-    header = _header(settings, reader.header.name)
+    header = header_of(settings, reader.header.name)
     if afresh:
         header.founders_source = printable(f"{parent.name}, generation {number}")
         if who is None:
@@ -114,7 +118,7 @@ def _save(
             return write_run(next(paths), itertools.chain(first, records()), overwrite=False)
 
 
-def _header(settings: Settings, name: str) -> Header:
+def header_of(settings: Settings, name: str) -> Header:
     world = settings.make_world()
     software = {each: importlib.metadata.version(each) for each in ("lollop", "numba", "numpy")}
     return Header(
@@ -128,4 +132,5 @@ def _header(settings: Settings, name: str) -> Header:
         snapshot_every=SNAPSHOT_EVERY,
         founders=[],
         founders_source="",
+        platform=world.platform(),
     )

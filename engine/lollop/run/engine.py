@@ -37,7 +37,7 @@ class Engine:
         try:
             reader.refresh()  # the last engine may have written more before we had the lock
             settings = stored_settings(reader.settings, path)
-            if warning := model_warning(reader.header.model_version, settings, path):
+            if warning := model_warning(reader.header, settings, path):
                 raise InputError(f"{warning} It cannot be resumed; fork it.")
             wanted = settings.changed(changes)
             refuse_going_back(wanted, reader.generations)
@@ -48,6 +48,8 @@ class Engine:
             evolution.change(settings)
             writer.carry_on(reader, cut_damage)
             engine = cls(evolution, writer)
+            if reader.changes[-1][0] < reader.generations:  # it may have died just before
+                engine._stop_if_stagnant()
             engine.change(changes)
         except BaseException:
             writer.close()
@@ -71,7 +73,13 @@ class Engine:
         """Run one generation and save it. After an error, resume from the file."""
         generation = self._evolution.next_generation()
         self._writer.add_generation(generation.number, generation.to_record())
+        self._stop_if_stagnant()
         return generation
+
+    def _stop_if_stagnant(self) -> None:
+        """By lowering the total, so that every reader sees a finished run."""
+        if 0 < self.settings.values["stagnation_limit"] <= self._evolution.stagnation.generations:
+            self.change({"generations": self.generation})
 
     def change(self, changes: Mapping[str, Any]) -> None:
         """From the next generation on. It is recorded first, so the run stays repeatable."""

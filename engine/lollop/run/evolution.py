@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lollop.analysis.census import take_census
+from lollop.analysis.census import Stagnation, take_census
 from lollop.analysis.offspring import Offspring
 from lollop.analysis.phylogeny import LivingTree
 from lollop.numerics.arrays import Bools, Ints
@@ -46,11 +46,14 @@ class Evolution:
         self._digest = ""
         self._tree = LivingTree()
         self._null: NullState | None = None
+        self.stagnation = Stagnation()
 
     def recall(self, history: History) -> None:
         """Take up the state at the end of a stored run's last generation."""
         for last in history:
             self._tree.grow(last.number, last.born, last.parents[:, 0], last.living)
+            formula = history.reader.settings_at(last.number)["fitness"]
+            self.stagnation.note(last.summary.best.fitness, formula)
         self.generation = last.number + 1
         self._living = history.population(last.living)
         self._next_id = history.reader.born_by(last.number)
@@ -107,7 +110,9 @@ class Evolution:
         return Brood(genomes, replace(mutations, counts=counts))
 
     def _founder(self, own_id: int, key: int) -> bytes:
-        if (imported := self._header.founders) and self.generation == 0:
+        if self.generation:  # a newcomer, for whom an empty genome would be no start
+            return self._world.random_genome(Stream(key))
+        if imported := self._header.founders:
             return imported[own_id % len(imported)]
         return self._world.founder(Stream(key))
 
@@ -131,6 +136,9 @@ class Evolution:
         stream = Stream.of(self.settings.seed, "measures", number)
         best, measures, self._null = take_census(
             living, fitness, offspring, mrca, self._null, self._world, stream, self._threads
+        )
+        measures["stagnation"] = self.stagnation.note(
+            fitness[best], self.settings.values["fitness"]
         )
 
         results = newborn.clean, newborn.jittered

@@ -10,7 +10,7 @@ from lollop.store.creature import encode_creature
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 
-Format: TypeAlias = Literal["stats", "individuals", "genome", "creature", "config"]
+Format: TypeAlias = Literal["stats", "individuals", "genome", "creature", "config", "mjcf"]
 
 
 def export(reader: RunReader, form: Format, who: str | None) -> Iterable[bytes]:
@@ -19,6 +19,12 @@ def export(reader: RunReader, form: Format, who: str | None) -> Iterable[bytes]:
         return [genome_text(history, who or "best").encode()]
     if form == "creature":
         return [encode_creature(history.creature(who or "best"))]
+    if form == "mjcf":
+        creature = history.creature(who or "best")
+        world = stored_settings(creature.settings, reader.path).make_world()
+        if form not in world.export_formats:
+            raise InputError(f"The world {reader.settings['world']} has no {form}. Try genome.")
+        return [world.export(world.from_text(world.to_text(creature.genome), ""), form).encode()]
     if who is not None:
         raise InputError(f"The format {form} covers the whole run, so there is nobody to choose.")
     if form == "config":

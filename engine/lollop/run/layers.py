@@ -52,7 +52,7 @@ def layers_of(source: str | Path) -> list[Layer]:
 
 def layer_from(values: Mapping[str, Any], origin: str) -> Layer:
     """From dotted keys, nested tables, or a mix."""
-    return {key: Given(value, origin) for key, value in _flatten(values)}
+    return {key: Given(value, origin) for key, value in flattened(values)}
 
 
 def _with_bases(layer: Layer) -> list[Layer]:
@@ -66,13 +66,21 @@ def _with_bases(layer: Layer) -> list[Layer]:
     return [*_with_bases(_read_file(base)), layer]
 
 
-def _read_file(path: Path) -> Layer:
+def read_toml(path: Path) -> tuple[str, dict[str, Any]]:
+    """Its text, and what that says."""
     text = read_text(path)
     try:
-        settings = list(_flatten(tomllib.loads(text)))
+        content = tomllib.loads(text)
+        list(flattened(content))  # which fails if it is nested absurdly
     except (ValueError, RecursionError) as error:
         raise InputError(_syntax_message(path, text, str(error))) from None
-    lines, rows = _key_lines(text), text.split("\n")
+    return text, content
+
+
+def _read_file(path: Path) -> Layer:
+    text, content = read_toml(path)
+    settings = flattened(content)
+    lines, rows = key_lines(text), text.split("\n")
     layer: Layer = {}
     for key, value in settings:
         line = lines.get(key) or lines.get(key.partition(".")[0])
@@ -86,16 +94,16 @@ def _read_file(path: Path) -> Layer:
     return layer
 
 
-def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in table.items():
         key = prefix + normal_name(str(name))
         if isinstance(value, Mapping):
-            yield from _flatten(value, f"{key}.")
+            yield from flattened(value, f"{key}.")
         else:
             yield key, value
 
 
-def _key_lines(text: str) -> dict[str, int]:
+def key_lines(text: str) -> dict[str, int]:
     """tomllib keeps no positions. This finds them well enough for a message."""
     lines, table, quotes = {}, "", ""
     for number, line in enumerate(text.split("\n"), 1):

@@ -7,6 +7,7 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats
 from lollop.run.replay import Subject
+from lollop.run.staging import Growing, Staging
 from lollop.store.records import Outcome
 from lollop.worlds.interface import Pull, Simulation
 
@@ -15,7 +16,7 @@ FEW_STEPS = 1000  # up to here every step has one, so that a route on a grid kee
 FARTHEST = 1e5  # m
 
 _FAILURES = {
-    "not-viable": "its genome builds no body that can live. Choose another, or add to it.",
+    "not-viable": "its genome builds no body that can live and move. Choose another, or add to it.",
     "too-large": "its body passes its world's limits. Shrink it, or raise them.",
     "out-of-bounds": "it does not keep within its world's bounds, and so earns no fitness.",
     "diverged": "its physics blows up. A shorter time step or a softer body may cure that.",
@@ -25,9 +26,11 @@ _FAILURES = {
 class Playback:
     """One simulation is shown. A second, the scout, runs ahead and leaves checkpoints."""
 
-    def __init__(self, subject: Subject, jittered: bool = False) -> None:
-        self.subject, self._jittered = subject, jittered
-        self._shown, self._scout = subject.start(jittered), subject.start(jittered)
+    def __init__(
+        self, subject: Subject, jittered: bool = False, staging: Staging | None = None
+    ) -> None:
+        self.subject, self._jittered, self.staging = subject, jittered, staging or Staging()
+        self._shown, self._scout = self._start(), self._start()
         self._tugged: Simulation | None = None
         steps = self._shown.steps
         self._stride = 1 if steps <= FEW_STEPS else math.ceil(steps / CHECKPOINTS)
@@ -37,8 +40,51 @@ class Playback:
         self.duration = steps * self.time_step
         # The scout's once it is through, and the shown simulation's whenever that ends.
         self.outcome: Outcome | None = None
+        self.views, self.grows = self._shown.views, self._shown.grows
+        prelude = self._shown.prelude if isinstance(self._shown, Growing) else 0
+        names = self._shown.trials
+        # The step after which each begins. That step itself is the end of the trial before.
+        starts = [
+            prelude + (steps - prelude) * n // len(names) + bool(n) for n in range(len(names))
+        ]
+        self.trials = {
+            name: step * self.time_step for name, step in zip(names, starts, strict=True)
+        }
         self._scout_on()
         self.seek(0.0)
+
+    def _start(self) -> Simulation:
+        simulation = self.subject.start(self._jittered)
+        if self.staging.view in simulation.views:
+            simulation.view = str(self.staging.view)
+        return Growing(simulation) if self.staging.grow and simulation.grows else simulation
+
+    def change_view(self) -> str:
+        """To the next of `views`, which it gives."""
+        view = self.views[(self.views.index(self._shown.view) + 1) % len(self.views)]
+        showing, self.staging = self._tugged or self._shown, self.staging._replace(view=view)
+        self._shown.view = showing.view = view
+        self.frame = showing.frame()
+        return view
+
+    @property
+    def trial(self) -> str | None:
+        """The one on show, if there are several."""
+        seconds = (self._shown.step + 0.5) * self.time_step
+        return next((name for name in reversed(self.trials) if self.trials[name] < seconds), None)
+
+    def span_of(self, trial: str | None) -> tuple[float, float]:
+        """In s. For None or an unknown name, that of the whole."""
+        if trial not in self.trials:
+            return 0.0, self.duration
+        start = self.trials[str(trial)]
+        later = [each - self.time_step for each in self.trials.values() if each > start]
+        return start, min(later, default=self.duration)
+
+    @property
+    def next_trial(self) -> str:
+        names = [*self.trials, *self.trials]
+        return names[names.index(self.trial) + 1 if self.trial else 0]
 
     def look_ahead(self, seconds: float) -> None:
         """Spend about this long on scouting, if any is left to do."""
@@ -74,7 +120,7 @@ class Playback:
     def tug(self, pull: Pull | None) -> None:
         """Pull, or let go. Go on from there with `run_on`."""
         if self._tugged is None:
-            self._tugged = self.subject.start(self._jittered)
+            self._tugged = self._start()
             self._tugged.restore(self._shown.snapshot())
         self._tugged.tug(pull)
 
@@ -105,8 +151,9 @@ class Playback:
         return self._centers[: len(self._checkpoints)]
 
     def trail(self) -> Floats:
-        """The path so far; after a tug, up to the tug."""
-        behind = self._centers[: self._shown.step // self._stride + 1]
+        """The path so far in this trial; after a tug, up to the tug."""
+        first = math.ceil(round(self.span_of(self.trial)[0] / self.time_step) / self._stride)
+        behind = self._centers[first : self._shown.step // self._stride + 1]
         return behind if self._tugged else np.vstack([behind, self.frame.center])
 
     def verdict(self) -> str:

@@ -15,8 +15,8 @@ from lollop.store.framing import Kind, kind_of_file
 from lollop.store.generation import outcome
 from lollop.store.history import History
 from lollop.store.reader import RunReader
-from lollop.store.records import Creature, Outcome
-from lollop.text import read_text
+from lollop.store.records import Creature, Header, Outcome
+from lollop.text import printable, read_text
 from lollop.worlds import world_type
 from lollop.worlds.interface import Results, Simulation
 
@@ -25,14 +25,18 @@ def jitter_keys(seed: int, ids: Ints) -> Keys:
     return stream_keys(seed, "jitter", ids)
 
 
-def model_warning(model_version: int, settings: Settings, path: Path) -> str | None:
-    current = settings.make_world().model_version
-    if model_version == current:
+def model_warning(record: Header | Creature, settings: Settings, path: Path) -> str | None:
+    world = settings.make_world()
+    if record.model_version != world.model_version:
+        then, now = (
+            f"model version {record.model_version} of its world",
+            f"version {world.model_version}",
+        )
+    elif record.platform != world.platform():
+        then, now = printable(record.platform), world.platform()
+    else:
         return None
-    return (
-        f"{path} was made with model version {model_version} of its world, and this lollop has "
-        f"version {current}, so results may differ."
-    )
+    return f"{path} was made with {then}, and this lollop has {now}, so results may differ."
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class Subject:
         settings = stored_settings(creature.settings, path)
         world = settings.make_world()
         genome = world.from_text(world.to_text(creature.genome), str(path))  # which checks it
-        warning = model_warning(creature.model_version, settings, path)
+        warning = model_warning(creature, settings, path)
         return cls(genome, settings, creature.id, creature, warning)
 
     @classmethod

@@ -35,6 +35,12 @@ class _General(Table):
     generations: Annotated[
         int, about("How many to run; they are numbered from 0.", ge=1, le=MAX_GENERATIONS)
     ] = 500
+    stagnation_limit: Annotated[
+        int,
+        about(
+            "Stop after this many without a better best; 0 never does.", ge=0, le=MAX_GENERATIONS
+        ),
+    ] = 0
     fitness: Annotated[str, about("A formula over the world's traits.")] = "0"
     selection: _SchemeChoice = msgspec.field(default_factory=_SchemeChoice)
 

@@ -48,7 +48,7 @@ class _Checker:
         self._world: World = self._settings.make_world()
         self._living = Population.nobody(len(reader.header.traits))
         self._digest = ""
-        if warning := model_warning(reader.header.model_version, self._settings, reader.path):
+        if warning := model_warning(reader.header, self._settings, reader.path):
             report.notes.append(warning)
         # One from each of `sample` equal stretches of the run, and the champion.
         born, last = reader.born_by(reader.generations - 1), reader.generations - 1

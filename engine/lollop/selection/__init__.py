@@ -11,6 +11,7 @@ SCHEMES = {
     "tournament": "lollop.selection.tournament:Tournament",
     "rank": "lollop.selection.rank:Rank",
     "steady-state": "lollop.selection.steady_state:SteadyState",
+    "champion": "lollop.selection.champion:Champion",
 }
 
 

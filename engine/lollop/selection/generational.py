@@ -9,7 +9,7 @@ from lollop.errors import SettingError
 from lollop.numerics.arrays import Floats, Ints
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
-from lollop.selection.interface import NOBODY, Births, Candidates, Verdict, best_first
+from lollop.selection.interface import NOBODY, Births, Candidates, Forgetful, Verdict, best_first
 
 
 class GenerationalSettings(Table):
@@ -19,7 +19,7 @@ class GenerationalSettings(Table):
     ] = 0.0
 
 
-class Generational(ABC):
+class Generational(Forgetful, ABC):
     def __init__(self, settings: Any, population: int) -> None:
         if settings.elites > population:
             raise SettingError(
@@ -49,12 +49,6 @@ class Generational(ABC):
 
     def tell(self, pool: Candidates, born: int) -> Verdict:
         return Verdict(np.arange(len(pool.ids)) >= len(pool.ids) - born, ends_generation=True)
-
-    def save(self) -> bytes:
-        return b""
-
-    def restore(self, state: bytes) -> None:  # noqa: B027
-        """There is nothing to remember."""
 
 
 def spin_wheel(weights: Floats, count: int, stream: Stream) -> Ints:

@@ -58,3 +58,13 @@ class Scheme(Protocol):
         """What it remembers between generations."""
 
     def restore(self, state: bytes) -> None: ...
+
+
+class Forgetful:
+    """For a scheme with nothing to remember between generations."""
+
+    def save(self) -> bytes:
+        return b""
+
+    def restore(self, state: bytes) -> None:
+        """There is nothing to take up."""

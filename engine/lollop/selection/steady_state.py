@@ -8,7 +8,7 @@ from lollop.numerics.ranks import placings
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
 from lollop.selection.generational import spin_wheel
-from lollop.selection.interface import NOBODY, Births, Candidates, Verdict, best_first
+from lollop.selection.interface import NOBODY, Births, Candidates, Forgetful, Verdict, best_first
 
 
 class SteadyStateSettings(Table):
@@ -17,7 +17,7 @@ class SteadyStateSettings(Table):
     ] = 20
 
 
-class SteadyState:
+class SteadyState(Forgetful):
     """A generation is one population's worth of births."""
 
     settings_type = SteadyStateSettings
@@ -42,14 +42,7 @@ class SteadyState:
         """The newborn always get their places, however they did."""
         elders = len(pool.ids) - born
         survives = np.arange(len(pool.ids)) >= elders
-        survives[best_first(pool.fitness[:elders], pool.ok[:elders])[: self._population - born]] = (
-            True
-        )
+        order = best_first(pool.fitness[:elders], pool.ok[:elders])
+        survives[order[: self._population - born]] = True
         self._born = (self._born + born) % self._population
         return Verdict(survives, ends_generation=self._born == 0)
-
-    def save(self) -> bytes:
-        return b""
-
-    def restore(self, state: bytes) -> None:
-        """Between generations there is nothing to remember."""

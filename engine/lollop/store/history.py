@@ -85,6 +85,7 @@ class History:
             generation=birth.number,
             clean=outcome(birth.clean, row, members.fitness[member], traits),
             jittered=outcome(birth.jittered, row, members.jittered_fitness[member], traits),
+            platform=header.platform,
         )
 
     def results(self, ids: Ints) -> tuple[Results, Results]:

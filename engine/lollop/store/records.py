@@ -26,6 +26,7 @@ class Header(Struct):
     snapshot_every: Annotated[int, Meta(ge=1)]
     founders: list[bytes]  # imported genomes, if the run started from any
     founders_source: str
+    platform: str = ""  # whatever else its results depend on
 
 
 class Change(Struct):
@@ -77,3 +78,4 @@ class Creature(Struct, frozen=True):
     generation: _Count
     clean: Outcome
     jittered: Outcome
+    platform: str = ""

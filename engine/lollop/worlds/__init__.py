@@ -10,6 +10,8 @@ WORLDS = {
     "springs": "lollop.worlds.springs.world:SpringsWorld",
     "walkers": "lollop.worlds.walkers.world:WalkersWorld",
     "sticks": "lollop.worlds.sticks.world:SticksWorld",
+    "cells": "lollop.worlds.cells.world:CellsWorld",
+    "blocks": "lollop.worlds.blocks.world:BlocksWorld",
     "polyminis": "lollop.worlds.polyminis.world:PolyminisWorld",
 }
 FIRST_WORLD = next(iter(WORLDS))

@@ -1,6 +1,6 @@
 """What the worlds that run in seconds share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -24,6 +24,12 @@ def count_steps(seconds: float, time_step: float) -> int:
             "physics.time_step",
         )
     return steps
+
+
+def check_ranges(ranges: Mapping[str, tuple[float, float]]) -> None:
+    for key, (low, high) in ranges.items():
+        if low > high:
+            raise SettingError(f"{key} runs from {low:g} down to {high:g}. Swap them.", key)
 
 
 def evaluate_rows(

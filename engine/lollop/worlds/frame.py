@@ -50,7 +50,8 @@ class Frame:
     contacts: Floats  # (n, 3) where the creature touches the ground
     handles: Floats  # (n, 3) the parts and markers that a user can tug at
     scenery: dict[str, Shapes] = field(default_factory=dict)  # walls, tiles, food, a light
-    flat: Literal["top", "side"] | None = None  # whence a 2D world is seen; "side" is along z
+    # A 2D world is seen from the side, along z, or from the top. A map is also seen whole.
+    flat: Literal["side", "top", "map"] | None = None
     lure: int | None = None  # the handle that the creature follows, such as its food
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from lollop.errors import DamagedFileError, InputError
-from lollop.numerics.arrays import Floats, Keys
+from lollop.numerics.arrays import Bools, Floats, Keys
 from lollop.numerics.streams import Stream, uniforms
 from lollop.schema import Table, about
 from lollop.text import choose, plain, quoted
@@ -49,6 +49,10 @@ class Genes:
             )
         values: Floats = np.frombuffer(b"".join(genomes), GENE).reshape(-1, self.count) / ONE
         return np.minimum(values, 1.0)
+
+    def without(self, genome: bytes, tokens: Bools) -> bytes:
+        """A gene that is knocked out is 0.5."""
+        return np.where(tokens, ONE // 2, np.frombuffer(genome, GENE)).astype(GENE).tobytes()
 
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys, rules: Breeding) -> Brood:
         """Runs of genes from each parent in turn, then mutation."""

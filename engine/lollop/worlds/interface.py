@@ -60,16 +60,13 @@ class Pull(NamedTuple):
 class Simulation(Protocol):
     """One creature's evaluation, taken a step at a time by the same kernel."""
 
-    @property
-    def time_step(self) -> float: ...
-
-    @property
-    def steps(self) -> int:
-        """The length of the whole evaluation."""
-
-    @property
-    def step(self) -> int:
-        """The steps taken so far."""
+    time_step: float
+    steps: int  # the length of the whole evaluation
+    step: int  # the steps taken so far
+    trials: Sequence[str] = ()  # if it has several: equal parts, each from a fresh start
+    views: Sequence[str] = ()  # if there are several ways to draw it
+    view: str = ""  # the one that `frame` uses
+    grows: bool = False  # whether `embryo` shows anything
 
     def advance(self, steps: int) -> None:
         """Go on, but not past the end."""
@@ -80,6 +77,10 @@ class Simulation(Protocol):
         """It may come from another simulation that was started alike."""
 
     def frame(self) -> Frame: ...
+
+    def embryo(self, share: float) -> Frame:
+        """Before the first step: the body when this share of its growth is done."""
+        return self.frame()
 
     def center(self) -> Floats:
         """The frame's, at less cost."""
@@ -100,8 +101,14 @@ class World(Protocol):
     traits: ClassVar[tuple[Trait, ...]]
     mutation_kinds: ClassVar[tuple[str, ...]]
     token_bytes: ClassVar[int]  # a genome is tokens of this size, which edit distance counts
+    body_traits: ClassVar[tuple[str, ...]] = ()  # the counts that make a body plan
+    export_formats: ClassVar[tuple[str, ...]] = ()  # of its own, for `export`
 
     def __init__(self, settings: Any) -> None: ...
+
+    def platform(self) -> str:
+        """Whatever else its results depend on, such as a library's version."""
+        return ""
 
     def lasting(self, seconds: float) -> dict[str, Any]:
         """The changes of settings that make an evaluation this long."""
@@ -109,13 +116,23 @@ class World(Protocol):
     def founder(self, stream: Stream) -> bytes: ...
 
     def random_genome(self, stream: Stream) -> bytes:
-        """For a search without evolution, and for tests. It may be just a founder."""
+        """For newcomers, and a search without evolution. It may be just a founder."""
+
+    def mature_genome(self, stream: Stream) -> bytes:
+        """One that costs about as much to evaluate as an evolved one, for estimates."""
+        return self.random_genome(stream)
+
+    def without(self, genome: bytes, tokens: Bools) -> bytes | None:
+        """With some tokens knocked out, or None where a token means nothing on its own."""
+        return None
 
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
         """A child of each one or two parents, drawn from the stream with that key."""
 
-    def evaluate(self, genomes: Sequence[bytes], jitter_keys: Keys, threads: int) -> Evaluation:
-        """A row a genome. No row depends on the others, or on `threads`."""
+    def evaluate(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
+        """A row a genome, whatever its batch mates and `threads`. Without keys, no jitter."""
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation: ...
 
@@ -124,3 +141,7 @@ class World(Protocol):
 
     def from_text(self, text: str, source: str) -> bytes:
         """The inverse of `to_text`. Errors begin with `source` and the line."""
+
+    def export(self, genome: bytes, form: str) -> str:
+        """In one of `export_formats`."""
+        return self.to_text(genome)

@@ -7,7 +7,16 @@ import sys
 import click
 
 from lollop.errors import LollopError, SaveError
-from lollop_tui.cli import checking, evolving, exporting, listing, showing, viewing, watching
+from lollop_tui.cli import (
+    checking,
+    evolving,
+    experimenting,
+    exporting,
+    listing,
+    showing,
+    viewing,
+    watching,
+)
 from lollop_tui.cli.output import NoticeHandler, complain
 
 FAILURE, MISTAKE, INTERRUPTED = 1, 2, 130
@@ -49,6 +58,7 @@ for _command in (
     checking.simulate,
     checking.verify,
     exporting.export,
+    experimenting.experiment,
 ):
     lollop.add_command(_command)
 

@@ -13,7 +13,7 @@ from lollop_tui.cli.showing import open_reader
 if TYPE_CHECKING:
     from lollop.run.exports import Format
 
-FORMATS = ("stats", "individuals", "genome", "creature", "config")
+FORMATS = ("stats", "individuals", "genome", "creature", "config", "mjcf")
 
 
 @click.command()
@@ -31,6 +31,7 @@ def export(name: str, who: str | None, form: "Format", out: Path | None, force: 
     genome       WHO's genome as text
     creature     WHO as a small file that replays on its own
     config       the settings as TOML, which repeat the run
+    mjcf         WHO's body for MuJoCo, in the blocks world
     """
     from lollop.run import exports
     from lollop.store.disk import write_file

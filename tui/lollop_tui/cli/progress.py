@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import math
 import os
 import sys
@@ -42,6 +43,20 @@ def frame_counter() -> Iterator[Callable[[int, int], None]]:
     with contextlib.ExitStack() as stack:
         opened = functools.cache(lambda total: stack.enter_context(_display(0, total, "frames")))
         yield lambda done, total: opened(total)(done, total, "")
+
+
+@contextlib.contextmanager
+def run_counter(total: int) -> Iterator[Callable[[], None]]:
+    """Gives the function to call whenever a run has ended."""
+    began, counted = time.monotonic(), itertools.count(1)
+
+    def count() -> None:
+        done = next(counted)
+        left = (time.monotonic() - began) / done * (total - done)
+        show(done, total, f"{clock(left)} left" * (1 < done < total))
+
+    with _display(0, total, "runs") if total else contextlib.nullcontext(_lines("")) as show:
+        yield count
 
 
 def _display(

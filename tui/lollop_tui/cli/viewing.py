@@ -6,6 +6,7 @@ import re
 import select
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from lollop_tui.cli.watching import low_bandwidth_option, on_a_terminal, show_sc
 
 if TYPE_CHECKING:
     from lollop.run.programme import Programme, Wish
+    from lollop.run.staging import Staging
     from lollop_viewer.camera import Mode
 
 CAMERAS = ("follow", "free", "top", "flat")
@@ -33,11 +35,29 @@ preset_option = click.option(
 chase_option = click.option(
     "--chase", is_flag=True, help="Walkers chase and flee one another. Not for the terminal."
 )
+trial_option = click.option("--trial", metavar="NAME", help="Where there are several, as in left.")
+view_option = click.option("--view", metavar="NAME", help="For cells: anatomy or springs.")
+grow_option = click.option("--grow", is_flag=True, help="For cells: begin with the body growing.")
 camera_option = click.option(
     "--camera",
     type=click.Choice(CAMERAS, case_sensitive=False),
     help="Not for the terminal. Default: follow, or flat in a 2D world.",
 )
+
+
+def _staging(asked: dict[str, Any]) -> "Staging":
+    """It takes its options out of `asked`."""
+    from lollop.run.staging import Staging
+
+    return Staging(*(asked.pop(name) for name in Staging._fields))
+
+
+def _checked(staging: "Staging", programme: "Programme") -> "Staging":
+    return (
+        staging.checked(programme.bill.acts[0].subjects[0].start(False))
+        if any(staging)
+        else staging
+    )
 
 
 @contextlib.contextmanager
@@ -65,6 +85,9 @@ def _opened(name: str, wish: "Wish") -> Iterator["Programme"]:
 @follow_option
 @click.option("--watch", is_flag=True, help="Play a genome's text anew whenever it is saved.")
 @preset_option
+@trial_option
+@view_option
+@grow_option
 @chase_option
 @camera_option
 @click.option("--terminal", is_flag=True, help="Play in the terminal, not in a window.")
@@ -80,15 +103,17 @@ def view(
     from lollop_tui.windows import NO_DISPLAY, elsewhere
     from lollop_viewer.display import NoWindowError, has_display
 
+    staging = _staging(asked)
     wish, notice = Wish(**asked), None
     with _opened(name, wish) as programme:
+        staging = _checked(staging, programme)
         try:
             if not terminal:
                 if not has_display():
                     raise NoWindowError(NO_DISPLAY)
                 from lollop_viewer.window import Window
 
-                return Window(programme, camera, chase).run()
+                return Window(programme, camera, chase, staging).run()
         except NoWindowError as error:
             notice = f"{error} {elsewhere(name, wish)}".strip()
             if not on_a_terminal():
@@ -98,7 +123,7 @@ def view(
             raise InputError("This needs a terminal (over SSH, use ssh -t). Or use lollop render.")
         from lollop_tui.screens.replay import ReplayScreen
 
-        status = show_screen(lambda: ReplayScreen(programme, notice), low_bandwidth)
+        status = show_screen(lambda: ReplayScreen(programme, notice, staging), low_bandwidth)
     if notice:
         notify(notice)  # again, where it can be copied
     return status
@@ -141,6 +166,9 @@ _seconds: dict[str, Any] = {"type": click.FloatRange(min=0), "metavar": "S", "ca
     callback=_finite,
     help="Simulated seconds for each second of film.",
 )
+@trial_option
+@view_option
+@grow_option
 @chase_option
 @camera_option
 @click.option("--poses", type=click.IntRange(2, 40), metavar="N", help="Make a strip of N poses.")
@@ -155,9 +183,11 @@ def render(
     from lollop_tui.cli.progress import frame_counter
     from lollop_viewer import render as renderer
 
-    order = renderer.Order(mode=camera, **asked)
+    staging = _staging(asked)
+    order = renderer.Order(mode=camera, staging=staging, **asked)
     order.check()
     with _opened(name, Wish(who, preset=preset)) as programme, frame_counter() as report:
+        order = replace(order, staging=_checked(staging, programme))
         warnings = renderer.render(programme.bill.acts[0], order, report)
     for warning in filter(None, [programme.bill.warning, *warnings]):
         notify(warning)

@@ -80,8 +80,15 @@ def pause(name: str) -> None:
 @click.command()
 @click.argument("name", metavar="RUN")
 def stop(name: str) -> None:
-    """End a run's engine after its generation in progress."""
-    _interrupt(name, pausing=False)
+    """End a run's engine, or all of an experiment's, after the generation in progress."""
+    from lollop.experiments.folder import find_experiment, withdraw_permits
+
+    if not (folder := find_experiment(name)):
+        _interrupt(name, pausing=False)
+    elif withdraw_permits(folder):
+        notify("Its runs are stopping. The command that started it goes on from there.")
+    else:
+        raise InputError(f"Nothing is working on {folder}.")
 
 
 def _interrupt(name: str, pausing: bool) -> None:

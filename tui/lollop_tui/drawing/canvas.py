@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from rich.cells import cell_len
 
-from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.arrays import Bools, Floats, Ints
 from lollop_tui.drawing.glyphs import DOT_BITS, Glyphs, code_points
 from lollop_tui.drawing.palette import PLAIN
 
@@ -33,6 +33,10 @@ class Canvas:
         np.maximum.at(self._ranks, cells, ranks.astype(float))
         wins = ranks >= self._ranks[cells]
         self._colors.ravel()[cells[wins]] = colors[wins]
+
+    def erase(self, covered: Bools) -> None:
+        """(height, width): the dots that something solid hides."""
+        self._dots &= ~covered
 
     def lines(
         self,

@@ -10,8 +10,10 @@ from lollop.numerics.arrays import Floats
 from lollop.worlds.frame import Boxes, Frame, Links, Shapes, Spheres
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.palette import FAINT, GREEN, VIOLET, from_rgb
+from lollop_tui.drawing.solids import draw_boxes
 
 GRID_REACH = 7  # lines on each side of the camera's target
+LURE = 2.5  # m within which a lure is kept in view
 _GROUND, _TRAIL = -2e9, -1e9  # ranks below any depth
 
 _CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
@@ -41,6 +43,9 @@ class Camera:
     def follow(self, frame: Frame, snap: bool) -> None:
         outlines = [_outline(shapes)[0].reshape(-1, 3) for shapes in frame.layers.values()]
         points = np.concatenate([frame.center[None], *outlines])
+        if frame.lure is not None:  # enough of the way to it to see what the creature is after
+            way = frame.handles[frame.lure] - frame.center
+            points = np.vstack([points, frame.center + way * LURE / max(math.hypot(*way), LURE)])
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         radius = max(float(np.linalg.norm(points - middle, axis=1).max()), 0.5)
         # Easing keeps the picture steady while a body pulses.
@@ -74,6 +79,12 @@ class Camera:
         return seen
 
     @property
+    def eye(self) -> Floats:
+        level, rise = math.cos(self.pitch), math.sin(self.pitch)
+        back = np.array([math.sin(self.yaw) * level, rise, math.cos(self.yaw) * level])
+        return self.target + back * self.distance
+
+    @property
     def distance(self) -> float:
         return 4.0 * self.radius
 
@@ -105,6 +116,9 @@ def draw_scene(
     canvas.lines(sides[:, 0], sides[:, 1], FAINT, _GROUND, every=grid_gap)
     canvas.dots(project(trail * (1, 0, 1))[0], VIOLET, _TRAIL)
     for shapes in (*frame.scenery.values(), *frame.layers.values()):
+        if isinstance(shapes, Boxes):
+            draw_boxes(canvas, shapes, camera.eye, project)
+            continue
         points, colors = _outline(shapes)
         spots, depth = project(points)
         if isinstance(shapes, Spheres):

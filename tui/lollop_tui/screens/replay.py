@@ -10,6 +10,7 @@ from textual.screen import Screen
 from lollop.errors import LollopError
 from lollop.run.programme import SECONDS_AN_ANCESTOR, Programme
 from lollop.run.replay import Subject
+from lollop.run.staging import Staging
 from lollop_tui.screens.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay
@@ -27,9 +28,12 @@ class ReplayScreen(Screen[None]):
         Binding("escape,v", "back", "back", tooltip="Go back"),
     ]
 
-    def __init__(self, programme: Programme, notice: str | None = None) -> None:
+    def __init__(
+        self, programme: Programme, notice: str | None = None, staging: Staging | None = None
+    ) -> None:
         super().__init__()
         self._programme, self._notice = programme, notice
+        self._staging = staging
         self._turn, self._turned_at = 0, 0.0
 
     @property
@@ -39,7 +43,7 @@ class ReplayScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield Banner()
         yield Notice()
-        yield Replay(preview=False)
+        yield Replay(preview=False, staging=self._staging)
         yield KeyBar()
 
     def on_mount(self) -> None:

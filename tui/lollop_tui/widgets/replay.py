@@ -15,6 +15,7 @@ from textual.message import Message
 from lollop.errors import LollopError
 from lollop.run.playback import Playback
 from lollop.run.replay import Subject
+from lollop.run.staging import Staging
 from lollop.text import printable
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import brief
@@ -26,6 +27,7 @@ from lollop_tui.widgets.picture import Picture
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
 FIRST_LOOK_SECONDS = 0.3  # usually enough to know how it ends
+ANGLES = {"side": (0.0, 0.12), "top": (0.0, np.pi / 2)}  # the yaw and pitch for a 2D world
 LOAD_DELAY_SECONDS = 0.2  # so that a held key loads only where it stops
 # Frames a second are set so that about this many cells are drawn in a second.
 CELLS_A_SECOND = {"preview": 3500, "full": 60_000, "low bandwidth": 1500}
@@ -48,17 +50,22 @@ class Replay(Picture, can_focus=True):
         Binding("j", "orbit(0, -0.15)", "Orbit down", show=False),
         Binding("plus,equals_sign", "zoom(1.25)", "zoom", key_display="+-", tooltip="Zoom in"),
         Binding("minus", "zoom(0.8)", "Zoom out", show=False),
+        Binding("x", "trial", "trial", tooltip="Play the next trial"),
+        Binding("a", "view", "view", tooltip="Show the anatomy or the springs"),
+        Binding("g", "grow", "grow", tooltip="Begin with the body growing, or not"),
     ]
 
     @dataclass
     class Loaded(Message):
         result: Playback | str
 
-    def __init__(self, preview: bool = True, classes: str = "panel") -> None:
+    def __init__(
+        self, preview: bool = True, classes: str = "panel", staging: Staging | None = None
+    ) -> None:
         super().__init__(classes=classes)
         self.playback: Playback | None = None
         self.camera, self.speed, self.playing = Camera(), 1.0, True
-        self._plan = Plan()
+        self._plan, self._staging, self._flat = Plan(), staging or Staging(), ""
         self.showing: object = None
         self.handled = False  # whether the user has paused or scrubbed what is showing
         self._preview, self._message = preview, ""
@@ -96,7 +103,7 @@ class Replay(Picture, can_focus=True):
     def _load(self, load: Callable[[], Subject]) -> None:
         result: Playback | str
         try:
-            result = Playback(load())
+            result = Playback(load(), staging=self._staging)
             result.look_ahead(FIRST_LOOK_SECONDS)
         except LollopError as error:
             result = printable(str(error))
@@ -110,9 +117,11 @@ class Replay(Picture, can_focus=True):
         self.border_title = self._title
         self.playback = loaded.result if isinstance(loaded.result, Playback) else None
         self._message = loaded.result if isinstance(loaded.result, str) else ""
-        if self.playback and self.playback.frame.flat == "side":
-            self.camera.yaw, self.camera.pitch = 0.0, 0.12
-        self._seek(0.0, snap=True)
+        if self.playback and (flat := self.playback.frame.flat or "") != self._flat:
+            self.camera, self._flat = Camera(*ANGLES.get(flat, ())), flat
+        trial = None if self._staging.grow else self._staging.trial
+        self._seek(self.playback.span_of(trial)[0] if self.playback else 0.0, snap=True)
+        self.refresh_bindings()
 
     def _tick(self) -> None:
         now, lab = time.monotonic(), lab_of(self)
@@ -148,7 +157,7 @@ class Replay(Picture, can_focus=True):
             canvas.paragraph(self._message or "Loading the physics…", MUTED)
             return
         crowded = lab_of(self).glyphs == "blocks" or canvas.rows < 8
-        from_above = playback.frame.flat == "top"
+        from_above = playback.frame.flat == "map"
         if from_above:
             self._plan.draw(canvas, playback.frame, playback.trail(), self.camera.zoom)
         else:
@@ -171,7 +180,8 @@ class Replay(Picture, can_focus=True):
         )
         canvas.text(left + room, bottom, travel)
         if not (self._preview or from_above):
-            grid = f"grid {self.camera.grid_step:g} m "
+            grid = f"trial: {playback.trial} · " * bool(playback.trial)
+            grid += f"grid {self.camera.grid_step:g} m "
             canvas.text(canvas.columns - len(grid), 0, grid, MUTED)
         if playback.ended and not self._preview:
             canvas.text(
@@ -184,6 +194,26 @@ class Replay(Picture, can_focus=True):
             canvas.text(1, 1, "This replay differs from the record.", RED)
         if not self._preview and (trouble := playback.trouble()):
             canvas.paragraph(printable(trouble), RED, row=2)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        needs = {"trial": "trials", "view": "views", "grow": "grows"}
+        return action not in needs or bool(getattr(self.playback, needs[action], False))
+
+    def action_trial(self) -> None:
+        if self.playback:
+            self._staging = self._staging._replace(trial=self.playback.next_trial)
+            self.handled = self.playing = True
+            self._seek(self.playback.span_of(self._staging.trial)[0], snap=True)
+
+    def action_view(self) -> None:
+        if self.playback:
+            self._staging = self._staging._replace(view=self.playback.change_view())
+            self.repaint()
+
+    def action_grow(self) -> None:
+        if playback := self.playback:
+            self._staging = self._staging._replace(grow=not self._staging.grow)
+            self._wanted, self.playing = lambda: playback.subject, True
 
     def action_play(self) -> None:
         self.handled = True

@@ -7,7 +7,7 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats
 from lollop.worlds.frame import Frame, Shapes
-from lollop.worlds.interface import Pull, Results
+from lollop.worlds.interface import Pull, Results, Simulation
 from lollop.worlds.polyminis import evaluation
 from lollop.worlds.polyminis.picture import body_shapes, middles
 from lollop.worlds.polyminis.settings import SECONDS_AN_ACTION
@@ -15,7 +15,7 @@ from lollop.worlds.polyminis.state import Rules, Stage, room_for_a_creature
 from lollop.worlds.polyminis.traits import TRAITS
 
 
-class PolyminisSimulation:
+class PolyminisSimulation(Simulation):
     time_step = SECONDS_AN_ACTION
 
     def __init__(
@@ -87,5 +87,5 @@ class PolyminisSimulation:
             contacts=np.zeros((0, 3)),
             handles=places[: 0 if self._now["status"] else count],
             scenery=self._scenery,
-            flat="top",
+            flat="map",
         )

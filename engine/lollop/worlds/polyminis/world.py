@@ -8,7 +8,7 @@ from typing import Any
 from lollop.numerics.arrays import Keys
 from lollop.numerics.streams import Stream
 from lollop.worlds.brood import Brood
-from lollop.worlds.interface import Evaluation, Simulation
+from lollop.worlds.interface import Evaluation, Simulation, World
 from lollop.worlds.polyminis import notation
 from lollop.worlds.polyminis.arena import Arena
 from lollop.worlds.polyminis.settings import MUTATION_KINDS, SECONDS_AN_ACTION, PolyminisSettings
@@ -16,12 +16,13 @@ from lollop.worlds.polyminis.state import Rules, Stage, rules_of, stage_of
 from lollop.worlds.polyminis.traits import TRAITS
 
 
-class PolyminisWorld:
+class PolyminisWorld(World):
     model_version = 1
     settings_type = PolyminisSettings
     default_preset = "polyminis"
     token_bytes = 1
     mutation_kinds = MUTATION_KINDS
+    body_traits = ("cells",)
     traits = TRAITS
 
     from_text = staticmethod(notation.from_text)
@@ -45,7 +46,9 @@ class PolyminisWorld:
 
         return breed(parents, keys, self._settings, self._arena)
 
-    def evaluate(self, genomes: Sequence[bytes], jitter_keys: Keys, threads: int) -> Evaluation:
+    def evaluate(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
         """The grid has no noise."""
         from lollop.worlds.polyminis.evaluation import evaluate
 

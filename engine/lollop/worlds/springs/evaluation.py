@@ -46,11 +46,13 @@ class Evaluator:
         self._earlier: dict[object, Phenotype] = {}
         self._largest_call = 0
 
-    def evaluate(self, genomes: Sequence[bytes], jitter_keys: Keys, threads: int) -> Evaluation:
+    def evaluate(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
         phenotypes = self.phenotypes(genomes)
-        jittered = self.jittered_rows(phenotypes)
+        jittered = [] if jitter_keys is None else self.jittered_rows(phenotypes)
         unmeasured = [known for known in dict.fromkeys(phenotypes) if known.clean_poses is None]
-        keys = jitter_keys.tolist()
+        keys = [] if jitter_keys is None else jitter_keys.tolist()
         wanted = [(phenotypes[row], keys[row]) for row in jittered]
         wanted += [(phenotype, None) for phenotype in unmeasured]
         entrants = [Entrant(phenotype.rig, key) for phenotype, key in wanted if phenotype.rig]

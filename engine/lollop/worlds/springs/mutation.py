@@ -54,7 +54,7 @@ class Mutator:
         return Child(b"".join(pieces) + parent[copied:], mutations)
 
     def random_instruction(self, stream: Stream) -> bytes:
-        return self._with_random_parameter(stream.pick(self._ops), stream)
+        return self.random_of(stream.pick(self._ops), stream)
 
     def _miscopy(self, original: bytes, kind: int, stream: Stream) -> bytes:
         if kind == INSERTION:
@@ -71,9 +71,9 @@ class Mutator:
             nudged = vector[axis] * power(self._rates.nudge_factor, stream.signed())
             vector[axis] = max(-1.0, min(1.0, nudged))
             return instruction(op, parameter, *vector)
-        return self._with_random_parameter(Op(op), stream)
+        return self.random_of(Op(op), stream)
 
-    def _with_random_parameter(self, op: Op, stream: Stream) -> bytes:
+    def random_of(self, op: Op, stream: Stream) -> bytes:
         takes = TAKES[op]
         if takes is Takes.NOTHING:
             return instruction(op)

@@ -8,7 +8,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats
 from lollop.numerics.lanes import native_width
 from lollop.worlds.frame import Frame, Links, Spheres, drawable
-from lollop.worlds.interface import Pull, Results
+from lollop.worlds.interface import Pull, Results, Simulation
 from lollop.worlds.springs.batch import Batch, Entrant
 from lollop.worlds.springs.builder import Body
 from lollop.worlds.springs.evaluation import NO_POSES, Phenotype
@@ -26,7 +26,7 @@ STRETCH_COLORS = np.array([(0.25, 0.55, 1.00), (0.80, 0.82, 0.85), (1.00, 0.35, 
 _NO_BODY = Body(np.zeros((0, 3)), np.zeros((0, 2), np.int64), np.zeros(0), np.zeros((0, 3)))
 
 
-class SpringsSimulation:
+class SpringsSimulation(Simulation):
     def __init__(
         self, genome: bytes, phenotype: Phenotype, jitter_key: int | None, settings: SpringsSettings
     ) -> None:

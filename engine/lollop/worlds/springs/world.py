@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from lollop.numerics.arrays import Keys
+import numpy as np
+
+from lollop.numerics.arrays import Bools, Keys
 from lollop.numerics.streams import Stream
 from lollop.worlds.brood import Brood
-from lollop.worlds.interface import Evaluation, Simulation, Trait
+from lollop.worlds.interface import Evaluation, Simulation, Trait, World
 from lollop.worlds.springs import language, notation
 from lollop.worlds.springs.mutation import Mutator
 from lollop.worlds.springs.settings import MUTATION_KINDS, SpringsSettings
@@ -16,14 +18,16 @@ if TYPE_CHECKING:
     from lollop.worlds.springs.evaluation import Evaluator
 
 LONGEST_RANDOM_GENOME = 80  # so the mean is 40, about that of evolved genomes
+MATURE_POINTS = 10
 
 
-class SpringsWorld:
+class SpringsWorld(World):
     model_version = 1
     settings_type = SpringsSettings
     default_preset = "thesis"
     token_bytes = language.INSTRUCTION.size
     mutation_kinds = MUTATION_KINDS
+    body_traits = ("points", "springs")
     traits = (
         Trait("distance", "m", "travel of the centre of mass along the ground, start to end"),
         Trait("late_distance", "m", "the same over the second half"),
@@ -52,12 +56,25 @@ class SpringsWorld:
         length = stream.pick(range(1, LONGEST_RANDOM_GENOME + 1))
         return b"".join(self._mutator.random_instruction(stream) for _ in range(length))
 
+    def mature_genome(self, stream: Stream) -> bytes:
+        """Evolved bodies are nearly complete graphs, which chance never makes."""
+        splits = [
+            self._mutator.random_of(language.Op.SPLIT_DUP, stream) for _ in range(MATURE_POINTS)
+        ]
+        idle = [self._mutator.random_of(language.Op.PUSH, stream) for _ in range(3 * MATURE_POINTS)]
+        return b"".join(splits + idle)
+
+    def without(self, genome: bytes, tokens: Bools) -> bytes:
+        return np.frombuffer(genome, f"V{self.token_bytes}")[~tokens].tobytes()
+
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
         """The thesis has no crossover, so a second parent passes nothing on."""
         pairs = zip(parents, keys.tolist(), strict=True)
         return Brood.of([self._mutator.mutate(own[0], Stream(key)) for own, key in pairs])
 
-    def evaluate(self, genomes: Sequence[bytes], jitter_keys: Keys, threads: int) -> Evaluation:
+    def evaluate(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
         return self._evaluator.evaluate(genomes, jitter_keys, threads)
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:

@@ -7,7 +7,7 @@ from msgspec import field
 from lollop.errors import InputError, SettingError
 from lollop.schema import Table, about
 from lollop.text import choose
-from lollop.worlds.clock import count_steps
+from lollop.worlds.clock import check_ranges, count_steps
 from lollop.worlds.genes import Breeding
 
 MAX_PARTS = 12  # a genome has genes for this many
@@ -95,9 +95,7 @@ class SticksSettings(Table):
         self.senses.stimulus = _chosen("senses.stimulus", self.senses.stimulus, STIMULI)
         body = self.body
         ranges = {"body.parts": body.parts, "body.length": body.length, "body.radius": body.radius}
-        for key, (low, high) in (ranges | {"motor.frequency": self.motor.frequency}).items():
-            if low > high:
-                raise SettingError(f"{key} runs from {low:g} down to {high:g}. Swap them.", key)
+        check_ranges(ranges | {"motor.frequency": self.motor.frequency})
         if body.embryology == "constrained" and body.parts[1] < 4:
             raise SettingError(
                 "A constrained body has 4 parts or more. Raise body.parts.",

@@ -8,7 +8,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats
 from lollop.worlds.clock import sound_results
 from lollop.worlds.frame import Frame, Links, Spheres, drawable
-from lollop.worlds.interface import Pull, Results
+from lollop.worlds.interface import Pull, Results, Simulation
 from lollop.worlds.sticks import life
 from lollop.worlds.sticks.state import (
     CENTER,
@@ -29,7 +29,7 @@ JOINT_COLOR, HEAD_COLOR, TARGET_COLOR = (0.88, 0.90, 0.94), (0.95, 0.36, 0.40), 
 JOINT_SIZE, HEAD_SIZE, TARGET_RADIUS = 1.3, 0.05, 0.12  # of a node's radius; m more; m
 
 
-class SticksSimulation:
+class SticksSimulation(Simulation):
     def __init__(self, genes: Floats, plan: Embryology, rules: Rules, trait_count: int) -> None:
         self.time_step, self.steps, self.step = rules.time_step, rules.steps, 0
         self._rules, self._flat, self._trait_count = rules, plan.flat, trait_count

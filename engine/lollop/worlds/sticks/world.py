@@ -7,18 +7,19 @@ from lollop.numerics.arrays import Floats, Ints, Keys
 from lollop.worlds.brood import Brood
 from lollop.worlds.clock import evaluate_rows
 from lollop.worlds.genes import GENE, MUTATION_KINDS
-from lollop.worlds.interface import Evaluation, Simulation, Trait
+from lollop.worlds.interface import Evaluation, Simulation, Trait, World
 from lollop.worlds.sticks.genome import GENES
 from lollop.worlds.sticks.settings import SticksSettings
 from lollop.worlds.sticks.state import embryology_of, room_for_a_creature, rules_of
 
 
-class SticksWorld:
+class SticksWorld(World):
     model_version = 1
     settings_type = SticksSettings
     default_preset = "sticks"
     token_bytes = GENE.itemsize
     mutation_kinds = MUTATION_KINDS
+    body_traits = ("parts",)
     traits = (
         Trait("distance", "m", "level travel of the centre of mass, from settling to the end"),
         Trait("late_distance", "m", "the same over the second half"),
@@ -36,6 +37,7 @@ class SticksWorld:
     )
 
     founder = random_genome = staticmethod(GENES.random)
+    without = staticmethod(GENES.without)
     to_text = staticmethod(GENES.to_text)
     from_text = staticmethod(GENES.from_text)
 
@@ -49,7 +51,9 @@ class SticksWorld:
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
         return GENES.breed(parents, keys, self._breeding)
 
-    def evaluate(self, genomes: Sequence[bytes], jitter_keys: Keys, threads: int) -> Evaluation:
+    def evaluate(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
         from lollop.worlds.sticks.life import evaluate_all
 
         def run(genes: Floats, status: Ints, traits: Floats) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats
 from lollop.worlds.clock import sound_results
 from lollop.worlds.frame import Frame, Links, Spheres, drawable
-from lollop.worlds.interface import Pull, Results
+from lollop.worlds.interface import Pull, Results, Simulation
 from lollop.worlds.walkers import physics
 from lollop.worlds.walkers.state import FACING, FOOD, HAND, HEAD, Rules, room_for_a_walker
 
@@ -20,7 +20,7 @@ LEASH, LURE = range(2)  # the handles
 LOOK_AHEAD = 200_000  # steps
 
 
-class WalkerSimulation:
+class WalkerSimulation(Simulation):
     def __init__(self, genes: Floats, rules: Rules, trait_count: int) -> None:
         self.time_step, self.steps, self.step = rules.time_step, rules.steps, 0
         self._genes, self._rules, self._trait_count = genes, rules, trait_count

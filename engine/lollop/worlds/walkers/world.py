@@ -7,12 +7,12 @@ from lollop.numerics.arrays import Floats, Ints, Keys
 from lollop.worlds.brood import Brood
 from lollop.worlds.clock import evaluate_rows
 from lollop.worlds.genes import GENE, MUTATION_KINDS
-from lollop.worlds.interface import Evaluation, Simulation, Trait
+from lollop.worlds.interface import Evaluation, Simulation, Trait, World
 from lollop.worlds.walkers.settings import WalkersSettings
 from lollop.worlds.walkers.state import GENES, room_for_a_walker, rules_of
 
 
-class WalkersWorld:
+class WalkersWorld(World):
     model_version = 1
     settings_type = WalkersSettings
     default_preset = "walker"
@@ -30,6 +30,7 @@ class WalkersWorld:
     )
 
     founder = random_genome = staticmethod(GENES.random)
+    without = staticmethod(GENES.without)
     to_text = staticmethod(GENES.to_text)
     from_text = staticmethod(GENES.from_text)
 
@@ -42,7 +43,9 @@ class WalkersWorld:
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
         return GENES.breed(parents, keys, self._breeding)
 
-    def evaluate(self, genomes: Sequence[bytes], jitter_keys: Keys, threads: int) -> Evaluation:
+    def evaluate(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
         from lollop.worlds.walkers.physics import evaluate_all
 
         def run(genes: Floats, _: Ints, traits: Floats) -> None:

@@ -1,0 +1,1 @@
+"""Experiments: many runs from one short file, here or on a cluster."""

@@ -1,0 +1,84 @@
+"""Doing jobs on Dask's workers. They write the runs themselves, so all must share the folder."""
+
+import importlib.metadata
+import logging
+import os
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from lollop.errors import InputError, UnreachableError
+from lollop.experiments.worker import Ending, Job, do_job
+from lollop.text import quoted
+
+CONNECT_SECONDS, POLL_SECONDS = 4, 0.2
+
+
+def connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "--scheduler needs Dask. Install lollop's extra: pip install 'lollop[cluster]'"
+        ) from None
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise UnreachableError(
+            f"No Dask scheduler answers at {quoted(address)}. Start one, or check the address."
+        ) from None
+
+
+def _inspect(permit: str) -> tuple[str, bool]:
+    """On a worker."""
+    path = Path(permit)
+    return importlib.metadata.version("lollop"), path.exists() and os.access(path.parent, os.W_OK)
+
+
+def check_workers(client: Any, permit: Path) -> int:
+    """It waits for the first. Gives how many runs they can take at once."""
+    if not client.nthreads():
+        logging.getLogger("lollop").info("Waiting for the scheduler's first worker.")
+    while not client.nthreads() and permit.exists():
+        time.sleep(POLL_SECONDS)
+    ours = importlib.metadata.version("lollop")
+    try:
+        answers = client.run(_inspect, str(permit.absolute()))
+    except Exception as error:  # whatever importing us raised there
+        raise InputError(f"A worker cannot run lollop ({error!r}). Install it on all.") from None
+    for address, (version, shared) in answers.items():
+        if version != ours:
+            raise InputError(
+                f"The worker {address} has lollop {version}, not {ours}. Install the same."
+            )
+        if not shared and permit.exists():
+            raise InputError(
+                f"The worker {address} cannot write to {permit.parent.absolute()}. "
+                "Choose a folder on a shared disk with --out."
+            )
+    return max(sum(client.nthreads().values()), 1)
+
+
+def _do_there(job: Job) -> Ending:
+    """A worker that joined later has not been checked."""
+    if not Path(job.path).parent.is_dir():
+        return Ending("Its worker cannot see the experiment's folder. Use a shared disk.")
+    return do_job(job)
+
+
+def do_on_cluster(jobs: Sequence[Job], client: Any) -> Iterator[tuple[Job, Ending]]:
+    """Dask gives a lost worker's job to another, which resumes the run from its file."""
+    pending = {
+        client.submit(_do_there, job, pure=False, priority=-number): job
+        for number, job in enumerate(jobs)
+    }
+    while pending:
+        time.sleep(POLL_SECONDS)
+        stopping = not Path(jobs[0].permit).exists()
+        for future in [future for future in pending if future.done() or stopping]:
+            try:
+                ending = future.result() if future.done() else Ending()
+            except BaseException as error:  # a cancelled future's is no Exception
+                ending = Ending(f"Dask lost it: {error!r}")
+            yield pending.pop(future), ending

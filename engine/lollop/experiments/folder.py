@@ -1,0 +1,140 @@
+"""An experiment's folder: its plan, its runs, and who is working on it."""
+
+import contextlib
+import os
+import secrets
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from lollop.errors import DamagedFileError, InputError, LollopError, TooNewError
+from lollop.experiments.plan import MAX_RUNS, Plan, Slot
+from lollop.store.disk import explaining_disk_errors, write_file
+from lollop.store.reader import RunReader
+from lollop.store.saves import Listing, describe, describe_failure, saves_folder
+from lollop.text import quoted
+
+MANIFEST, FORMAT_VERSION = "experiment.json", 1
+MAX_MANIFEST_BYTES = 64 << 20
+PERMIT_PREFIX = ".working-"
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+class _Manifest(_Version):
+    plan: Plan
+
+
+class Standing(NamedTuple):
+    slot: Slot
+    listing: Listing  # its state may also be `missing` or `changed`
+
+    @property
+    def finished(self) -> bool:
+        return self.listing.state == "finished"
+
+
+def find_experiment(name: str | os.PathLike[str]) -> Path | None:
+    """A path, or a name in the saves folder."""
+    places = Path(name).expanduser(), saves_folder() / name
+    return next((place for place in places if os.path.isfile(place / MANIFEST)), None)  # noqa: PTH113
+
+
+def experiment_folders() -> list[Path]:
+    return sorted(manifest.parent for manifest in saves_folder().glob(f"*/{MANIFEST}"))
+
+
+def read_plan(folder: Path) -> Plan:
+    path = folder / MANIFEST
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_MANIFEST_BYTES)
+        if msgspec.json.decode(data, type=_Version).format > FORMAT_VERSION:
+            raise TooNewError(f"{path} is from a later lollop. Upgrade to read it.")
+        plan = msgspec.json.decode(data, type=_Manifest).plan
+        if plan.replicates * len(plan.conditions) > MAX_RUNS:
+            raise ValueError
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except (ValueError, RecursionError):
+        raise DamagedFileError(
+            f"{path} is damaged. Delete it, and run the experiment again."
+        ) from None
+    return plan
+
+
+def adopt(plan: Plan, folder: Path) -> None:
+    """Make the folder this plan's, unless it holds runs of another."""
+    for standing in standings(plan, folder):
+        path = Path(standing.listing.path)
+        if standing.listing.state == "changed" and (
+            differs := difference(
+                standing.slot.settings, RunReader(path, thorough=False).header.settings
+            )
+        ):
+            raise InputError(
+                f"{path} was run with {differs}. Old and new results must not mix: "
+                "choose another folder with --out, or delete the old runs."
+            )
+    manifest = msgspec.json.format(msgspec.json.encode(_Manifest(FORMAT_VERSION, plan)))
+    write_file(folder / MANIFEST, [manifest], overwrite=True)
+
+
+def difference(
+    wanted: Mapping[str, Any], stored: Mapping[str, Any], ignored: str = ""
+) -> str | None:
+    """A setting that one side lacks came with a later lollop, and has its default."""
+    for key in (key for key in wanted if key in stored and key != ignored):
+        now, then = (msgspec.json.encode(side[key]).decode() for side in (wanted, stored))
+        if now != then:
+            return f"{key} = {quoted(then)}, not {quoted(now)}"
+    return None
+
+
+def standings(plan: Plan, folder: Path) -> list[Standing]:
+    return [standing_of(slot, folder) for slot in plan.slots()]
+
+
+def standing_of(slot: Slot, folder: Path) -> Standing:
+    path = folder / slot.file_name
+    if not os.path.lexists(path):
+        planned = slot.settings.get("generations")
+        return Standing(slot, Listing(path.stem, str(path), "missing", planned_generations=planned))
+    try:
+        reader = RunReader(path, thorough=False)
+        listing = describe(reader)
+    except LollopError as error:
+        return Standing(slot, describe_failure(path, error))
+    for number, (_, settings) in enumerate(reader.changes):
+        # The stop rule lowers the number of generations.
+        stopped = number and settings.get("stagnation_limit")
+        if differs := difference(slot.settings, settings, "generations" if stopped else ""):
+            listing.state, listing.problem = (
+                "changed",
+                f"{path} has {differs}. Delete it to run it afresh.",
+            )
+    return Standing(slot, listing)
+
+
+@contextlib.contextmanager
+def permit(folder: Path) -> Iterator[Path]:
+    """A file without which no worker goes on. Removing it stops them all, on any machine."""
+    path = folder / f"{PERMIT_PREFIX}{secrets.token_hex(6)}"
+    with explaining_disk_errors(path):
+        path.touch()
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def withdraw_permits(folder: Path) -> int:
+    """Gives how many there were."""
+    paths = list(folder.glob(f"{PERMIT_PREFIX}*"))
+    for path in paths:
+        path.unlink(missing_ok=True)
+    return len(paths)

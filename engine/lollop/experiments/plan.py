@@ -1,0 +1,199 @@
+"""An experiment's file, checked in full: its conditions, and the runs that they call for."""
+
+import hashlib
+import itertools
+import math
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from msgspec import Meta, Struct
+
+from lollop.errors import InputError
+from lollop.presets import DEFAULT_PRESET, preset_path
+from lollop.run.fields import Field
+from lollop.run.layers import Given, Layer, flattened, key_lines, layers_of, read_toml
+from lollop.run.settings import resolve
+from lollop.schema import about
+from lollop.text import choose, normal_name, printable, quoted, suggestion
+
+BUILT_IN = Path(__file__).parent / "built_in"
+MAX_CONDITIONS, MAX_REPLICATES, MAX_RUNS = 1000, 10_000, 100_000
+_KEYS = ("preset", "replicates", "seed", "settings", "conditions", "grid")
+_REPLICATES = Field("replicates", Annotated[int, about("", ge=1, le=MAX_REPLICATES)], 10)
+_SEED = Field("seed", Annotated[int, about("", ge=0, le=2**63 - 1)], 1)
+
+
+class Condition(Struct, frozen=True):
+    name: str
+    settings: dict[str, Any]  # all but the seed, by dotted key
+    swept: dict[str, Any]  # its place in the grid
+
+    @property
+    def stem(self) -> str:
+        """For its files. It is the name where that is safe on any disk."""
+        plain = re.sub(r"[^a-z0-9]+", "-", self.name.lower()).strip("-")[:40]
+        digest = hashlib.sha256(self.name.encode(errors="replace")).hexdigest()[:8]
+        return plain if plain == self.name and plain else f"{plain}-{digest}".lstrip("-")
+
+
+class Slot(NamedTuple):
+    """One run of an experiment."""
+
+    condition: Condition
+    replicate: int  # from 1
+    seed: int
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.condition.stem}-{self.replicate:03}.msgpack"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.condition.settings | {"seed": self.seed}
+
+
+class Plan(Struct, frozen=True):
+    name: str
+    seed: int
+    replicates: Annotated[int, Meta(ge=1, le=MAX_REPLICATES)]
+    conditions: Annotated[list[Condition], Meta(min_length=1, max_length=MAX_CONDITIONS)]
+    source: str  # the built-in's name, or the file's
+    text: str  # of that file
+
+    def slots(self) -> Iterator[Slot]:
+        """A replicate of every condition in turn, so that a part is a fair sample of the whole."""
+        for replicate, condition in itertools.product(
+            range(1, self.replicates + 1), self.conditions
+        ):
+            root = f"{self.seed}/{condition.name}/{replicate}".encode(errors="replace")
+            yield Slot(condition, replicate, int.from_bytes(hashlib.sha256(root).digest()[:6]))
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def load_plan(source: str, replicates: int | None = None) -> Plan:
+    """From a built-in's name or a file."""
+    path, names = Path(source).expanduser(), built_in_names()
+    built_in = normal_name(source) in map(normal_name, names)
+    if built_in or not (path.suffix or len(path.parts) > 1 or path.exists()):
+        path = BUILT_IN / f"{choose(source, names, 'experiment')}.toml"
+    text, content = read_toml(path)
+    reader = _Reader(path, text, content)
+    count = reader.number(_REPLICATES) if replicates is None else _REPLICATES.convert(replicates)
+    conditions = reader.conditions()
+    if count * len(conditions) > MAX_RUNS:
+        raise InputError(f"An experiment has {MAX_RUNS:,} runs at most. Use fewer replicates.")
+    name = printable(path.stem)
+    return Plan(
+        name,
+        reader.number(_SEED),
+        count,
+        conditions,
+        name if built_in else printable(path.name),
+        text,
+    )
+
+
+class _Reader:
+    def __init__(self, path: Path, text: str, content: dict[str, Any]) -> None:
+        self._path, self._lines, self._content = path, key_lines(text), dict[str, Any]()
+        for key, value in content.items():
+            if (name := normal_name(key)) not in _KEYS:
+                advice = f"A run's settings go under [settings]. {suggestion(key, _KEYS)}"
+                raise InputError(f"{self._origin(key)}: Unknown key {quoted(key)}. {advice}")
+            if name in self._content:
+                raise InputError(f"{self._origin(key)}: {quoted(key)} is set twice. Keep one.")
+            if name in _KEYS[3:] and not isinstance(value, dict):
+                raise InputError(f"{self._origin(key)}: {name} is a table. Write it as [{name}].")
+            self._content[name] = value
+        if not content:
+            raise InputError(f'{path} is empty. Begin it with preset = "thesis".')
+
+    def _origin(self, key: str) -> str:
+        key = normal_name(re.sub(r"""[\s"']""", "", key))
+        while key and key not in self._lines:
+            key = key.rpartition(".")[0]
+        return f"{self._path}, line {self._lines[key]}" if key else str(self._path)
+
+    def number(self, field: Field) -> int:
+        try:
+            return int(field.convert(self._content.get(field.key, field.default)))
+        except InputError as error:
+            raise InputError(f"{self._origin(field.key)}: {error}") from None
+
+    def _layer(self, table: Mapping[str, Any], prefix: str) -> Layer:
+        layer: Layer = {}
+        for key, value in flattened(table):
+            origin = self._origin(prefix + key)
+            if key == "seed":
+                raise InputError(f"{origin}: Each run gets a seed of its own. Set seed at the top.")
+            if key in layer:
+                raise InputError(f"{origin}: {quoted(key)} is set twice. Keep one.")
+            layer[key] = Given(value, origin)
+        return layer
+
+    def _grid(self) -> list[Layer]:
+        axes = self._layer(self._content.get("grid", {}), "grid.")
+        for key, (values, origin, _) in axes.items():
+            if not (isinstance(values, list) and values):
+                raise InputError(f"{origin}: A grid gives a list of values, as in {key} = [1, 2].")
+        if (
+            math.prod(len(axis.value) for axis in axes.values()) * len(self._named())
+            > MAX_CONDITIONS
+        ):
+            raise InputError(
+                f"{self._path} makes over {MAX_CONDITIONS:,} conditions. Shrink its grid."
+            )
+        choices = [
+            [(key, Given(value, own.origin)) for value in own.value] for key, own in axes.items()
+        ]
+        return [dict(point) for point in itertools.product(*choices)]
+
+    def _named(self) -> dict[str, Any]:
+        return self._content.get("conditions") or {"": {}}
+
+    def conditions(self) -> list[Condition]:
+        shared = {
+            "preset": Given(self._content.get("preset", DEFAULT_PRESET), self._origin("preset"))
+        }
+        shared |= self._layer(self._content.get("settings", {}), "settings.")
+        found: dict[str, Condition] = {}
+        for (name, table), point in itertools.product(self._named().items(), self._grid()):
+            if not isinstance(table, dict):
+                origin = self._origin(f"conditions.{name}")
+                raise InputError(f"{origin}: A condition is a table, as in [conditions.small].")
+            layers = [dict(shared), self._layer(table, f"conditions.{name}."), dict(point)]
+            preset = [layer.pop("preset") for layer in layers if "preset" in layer][-1]
+            values = resolve([*self._preset(preset), *layers]).values
+            swept = {key: values.get(key, own.value) for key, own in point.items()}
+            label = ", ".join(
+                filter(None, [name, *(f"{key}={_shown(value)}" for key, value in swept.items())])
+            )
+            condition = Condition(
+                label or "all", {k: v for k, v in values.items() if k != "seed"}, swept
+            )
+            if found.setdefault(condition.name, condition) is not condition:
+                raise InputError(f"{self._origin('grid')}: {quoted(label)} comes twice. Keep one.")
+        if len({condition.settings["world"] for condition in found.values()}) > 1:
+            raise InputError(f"{self._path} mixes worlds. Make an experiment for each.")
+        return list(found.values())
+
+    def _preset(self, given: Given) -> list[Layer]:
+        """A name, or a settings file beside the experiment's."""
+        name = str(given.value)
+        try:
+            return layers_of(
+                self._path.parent / name if name.lower().endswith(".toml") else preset_path(name)
+            )
+        except InputError as error:
+            raise InputError(f"{given.origin}: {error}") from None
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return str(value).lower() if isinstance(value, bool) else str(value)

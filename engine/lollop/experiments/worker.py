@@ -1,0 +1,85 @@
+"""Taking one run to its end. As a program, it does so for each job on its standard input."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from lollop.errors import AlreadyExistsError, LollopError, RunInUseError, SaveError
+from lollop.experiments.folder import difference
+
+LOCK_POLL_SECONDS = 0.5
+
+
+class Job(msgspec.Struct):
+    path: str
+    name: str  # of its condition
+    settings: dict[str, Any]
+    permit: str
+    threads: int = 1
+
+
+class Ending(msgspec.Struct):
+    """With no problem, the run is finished or was stopped on request."""
+
+    problem: str = ""
+    disk_failed: bool = False
+
+
+def do_job(job: Job, wanted: Callable[[], bool] = lambda: True) -> Ending:
+    """It may be given again, after a worker was lost."""
+
+    def may_go_on() -> bool:
+        return wanted() and Path(job.permit).exists()
+
+    try:
+        while may_go_on():
+            try:
+                _finish(job, may_go_on)
+                break
+            except (RunInUseError, AlreadyExistsError):  # another has it, or a lost one's lock does
+                time.sleep(LOCK_POLL_SECONDS)
+    except LollopError as error:
+        return Ending(str(error), isinstance(error, SaveError))
+    except Exception as error:  # one run's crash must not end the others
+        return Ending(f"Its engine crashed: {error!r}")
+    return Ending()
+
+
+def _finish(job: Job, may_go_on: Callable[[], bool]) -> None:
+    from lollop.run.creation import create_from
+    from lollop.run.engine import Engine
+    from lollop.run.server import Server
+    from lollop.run.settings import stored_settings
+
+    path = Path(job.path)
+    if not os.path.lexists(path):
+        create_from(stored_settings(job.settings, path), job.name, path)
+    with Engine.resume(path, threads=job.threads) as engine:
+        if differs := difference(job.settings, engine.settings.values, "generations"):
+            raise LollopError(f"It has {differs}. Delete it to run it afresh.")
+        server = Server(engine)
+        server.run(lambda _: may_go_on() or server.stop())
+
+
+def _serve() -> None:
+    parent, stopped = os.getppid(), list[int]()
+    signal.signal(signal.SIGTERM, lambda number, _: stopped.append(number))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
+    replies = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)  # so that nothing that a plug-in prints is taken for a reply
+    for line in sys.stdin.buffer:
+        job = msgspec.json.decode(line, type=Job)
+        ending = do_job(job, lambda: not stopped and os.getppid() == parent)
+        if stopped or os.getppid() != parent:
+            return
+        replies.write(msgspec.json.encode(ending) + b"\n")
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,1 @@
+"""Creatures of jointed blocks with neurons, after Creature Evolver and Karl Sims, on MuJoCo."""

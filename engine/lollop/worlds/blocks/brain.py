@@ -1,0 +1,82 @@
+"""One step of all neurons at once, compiled. So a signal moves by one neuron in a step."""
+
+import numpy as np
+
+from lollop.numerics.jit import hot_loop, inlined
+from lollop.numerics.portable import quick_sin_cos
+from lollop.worlds.blocks.genome import FUNCTIONS
+from lollop.worlds.blocks.wiring import Mind, Wiring
+
+LOUDEST = 4.0  # of an output, to either side
+(
+    WAVE, SAW, OSCILLATOR, SUM, PRODUCT, DIVIDE, THRESHOLD, GREATER, SIGN, MIN, MAX, ABS, IF,
+    INTERPOLATE, SIN, SQUASH, INTEGRATE, DIFFERENTIATE, SMOOTH, MEMORY,
+) = range(len(FUNCTIONS))  # fmt: skip
+
+
+@hot_loop
+def think(wiring: Wiring, mind: Mind, seconds: float, interval: float) -> None:
+    signals, count = mind.signals, len(wiring.neurons)
+    mind.drives[:] = 0.0
+    for index in range(count):
+        neuron = wiring.neurons[index]
+        a = signals[neuron.sources[0]] * neuron.weights[0]
+        b = signals[neuron.sources[1]] * neuron.weights[1]
+        c = signals[neuron.sources[2]] * neuron.weights[2]
+        if neuron.function <= OSCILLATOR:
+            turns = wiring.frequency * seconds - neuron.lag + b / 2
+            if neuron.function == OSCILLATOR:  # b sets its pace, up to the body's tempo
+                mind.memories[index] += wiring.frequency * interval * within(b, 1.0)
+                turns = mind.memories[index] - neuron.lag
+            saw = 2 * (turns - np.floor(turns + 0.5))
+            output = a * (saw if neuron.function == SAW else quick_sin_cos(turns)[0]) + c
+        elif neuron.function >= INTEGRATE:
+            output, mind.memories[index] = remember(
+                neuron.function, a, b, mind.memories[index], interval
+            )
+        else:
+            output = reckon(neuron.function, a, b, c)
+        mind.outputs[index] = within(output, LOUDEST)
+        if neuron.motor >= 0:
+            mind.drives[neuron.motor] += mind.outputs[index]
+    for index in range(count):
+        signals[len(signals) - count + index] = mind.outputs[index]
+
+
+@inlined
+def within(value: float, reach: float) -> float:
+    return min(max(value, -reach), reach)
+
+
+@inlined
+def reckon(function: int, a: float, b: float, c: float) -> float:
+    total = a + b + c
+    if function <= SIGN:
+        quotient = a / b if abs(b) > 1e-6 else 0.0
+        return (total, a * b + c, quotient + c, 1.0 * (total > 0), c * (a > b), c * np.sign(a + b))[
+            function - SUM
+        ]
+    if function == SIN:
+        return quick_sin_cos(total / 4)[0]
+    if function == SQUASH:
+        return total / (1 + abs(total))
+    between = b + (c - b) * (within(a, 1.0) + 1) / 2
+    return (min(a, b) + c, max(a, b) + c, abs(a + b) + c, b if a > 0 else c, between)[
+        function - MIN
+    ]
+
+
+@inlined
+def remember(
+    function: int, a: float, b: float, memory: float, interval: float
+) -> tuple[float, float]:
+    """Its output, and its new memory."""
+    if function == DIFFERENTIATE:
+        return (a + b - memory) / (10 * interval), a + b  # the change in a tenth of a second
+    if function == INTEGRATE:
+        memory = within(memory + (a + b) * interval, LOUDEST)
+    elif function == SMOOTH:
+        memory += (a + b - memory) * min(interval / 0.3, 1.0)
+    elif b > 0:
+        memory = a
+    return memory, memory

@@ -1,0 +1,98 @@
+"""A directed graph of block descriptions. Every number in it is kept in one byte."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from lollop.errors import DamagedFileError
+
+FACES = ("front", "left", "right", "top", "bottom", "back")  # only the root's back is free
+FRONT, LEFT, RIGHT, TOP, BOTTOM, BACK = range(len(FACES))
+JOINTS = ("rigid", "x", "y", "z", "yz", "yx", "zx", "yzx")  # by their axes; x points outwards
+FUNCTIONS = (
+    *("wave", "saw", "oscillator", "sum", "product", "divide", "threshold", "greater", "sign"),
+    *("min", "max", "abs", "if", "interpolate", "sin", "squash", "integrate", "differentiate"),
+    *("smooth", "memory"),
+)
+SOURCES = (*FACES, "parent", "self", "one", "angle", "touch", "light")  # a face means its child
+PARENT, SELF, ONE, ANGLE, TOUCH, LIGHT = range(len(FACES), len(SOURCES))
+MAX_DESCRIPTIONS, MAX_NEURONS, INPUTS, MAX_REPEAT = 16, 6, 3, 8
+WEIGHT_STEP, MAX_WEIGHT = 0.05, 100  # a weight is a whole number of steps
+
+
+@dataclass(slots=True)
+class Link:
+    to: int
+    scale: int = 100  # %
+    mirror: int = 0  # 1 swaps left and right in all that it grows
+    lag: int = 0  # hundredths of a cycle by which that part's waves are late
+
+
+@dataclass(slots=True)
+class Input:
+    source: int = ONE
+    index: int = 0  # of a neuron, a degree of freedom or an axis; it wraps round
+    weight: int = 0
+
+
+@dataclass(slots=True)
+class Neuron:
+    function: int
+    motor: int  # the degree of freedom that it drives, from 1; 0 for none
+    inputs: list[Input]
+
+
+@dataclass(slots=True)
+class Description:
+    size: list[int]  # cm: length, width and height
+    joint: int  # to its parent
+    repeat: int  # how often it may appear on one path from the root
+    links: dict[int, Link]  # by face
+    neurons: list[Neuron]
+
+
+@dataclass(slots=True)
+class Graph:
+    root: int
+    tempo: int  # % of the fastest frequency
+    descriptions: list[Description]
+
+    def encode(self) -> bytes:
+        numbers = [self.root, self.tempo]
+        for own in self.descriptions:
+            numbers += [*own.size, own.joint, own.repeat, len(own.links), len(own.neurons)]
+            for face, link in sorted(own.links.items()):
+                numbers += [face, link.to, link.scale, link.mirror, link.lag]
+            for neuron in own.neurons:
+                numbers += [neuron.function, neuron.motor]
+                for each in neuron.inputs:
+                    numbers += [each.source, each.index, each.weight + MAX_WEIGHT]
+        return bytes(numbers)
+
+    @classmethod
+    def decode(cls, genome: bytes) -> "Graph":
+        numbers = iter(genome)
+        try:
+            graph = cls(next(numbers), next(numbers), [])
+            for length in numbers:
+                graph.descriptions.append(_description(length, numbers))
+            if not graph.descriptions:
+                raise ValueError
+        except (StopIteration, ValueError, TypeError):
+            raise DamagedFileError("A stored genome is cut short. Use another copy.") from None
+        return graph
+
+
+def _description(length: int, numbers: Iterator[int]) -> Description:
+    width, height, joint, repeat, links, neurons = islice(numbers, 6)
+    own = Description([length, width, height], joint % len(JOINTS), repeat, {}, [])
+    for _ in range(links):
+        face, to, scale, mirror, lag = islice(numbers, 5)
+        own.links[face % len(FACES)] = Link(to, scale, mirror, lag)
+    for _ in range(neurons):
+        neuron = Neuron(next(numbers) % len(FUNCTIONS), next(numbers), [])
+        for _ in range(INPUTS):
+            source, index, weight = islice(numbers, 3)
+            neuron.inputs.append(Input(source % len(SOURCES), index, weight - MAX_WEIGHT))
+        own.neurons.append(neuron)
+    return own

@@ -1,0 +1,94 @@
+"""A body in MuJoCo's own language. Bodies, joints and actuators keep the order of the blocks."""
+
+import math
+
+from lollop.worlds.blocks.body import Block, X, Y, Z, gap_to_parent, turned
+from lollop.worlds.blocks.settings import BlocksSettings
+
+COLORS = (  # by description
+    (0.98, 0.62, 0.25),
+    (0.45, 0.80, 0.72),
+    (0.45, 0.64, 0.97),
+    (0.96, 0.82, 0.42),
+    (0.95, 0.45, 0.50),
+    (0.72, 0.58, 0.95),
+)
+SWIMMING_DEPTH = 1.2  # m above the floor that a picture shows
+CLEARANCE = 0.01  # m above the ground at birth
+
+
+def mjcf(blocks: list[Block], settings: BlocksSettings) -> str:
+    physics = settings.physics
+    lowest = min(block.bounds()[2][0] for block in blocks)
+    height = (SWIMMING_DEPTH if physics.water else CLEARANCE) - lowest
+    medium = f'integrator="implicitfast" gravity="0 0 {-physics.gravity}"'
+    if physics.water:
+        # A first-order step lets momentum drift, and swimmers evolve to ride on that.
+        medium = f'integrator="RK4" gravity="0 0 0" density="{physics.water_density}"'
+    ground = '    <geom name="ground" type="plane" size="0 0 1" conaffinity="1"/>'
+    actuators: list[str] = []
+    tree = _body(blocks, 0, f'pos="0 0 {height}"', settings, actuators, "    ")
+    return "\n".join(
+        [
+            '<mujoco model="lollop">',
+            '  <compiler angle="radian"/>',
+            # Ample, since running out is fatal. Only what is touched takes memory.
+            f'  <size memory="{1 + len(blocks) ** 2 // 8}M"/>',
+            f'  <option timestep="{physics.time_step}" {medium} '
+            'tolerance="1e-6"><flag island="disable" midphase="disable"/></option>',
+            f'  <default><geom type="box" density="{physics.density}" '
+            f'friction="{physics.friction}" '
+            f'conaffinity="{int(physics.self_collision)}"/></default>',
+            "  <worldbody>",
+            *[ground] * (not physics.water),
+            *tree,
+            "  </worldbody>",
+            "  <actuator>",
+            *actuators,
+            "  </actuator>",
+            "</mujoco>\n",
+        ]
+    )
+
+
+def _numbers(*values: float) -> str:
+    return " ".join(f"{value + 0.0:.6g}" for value in values)
+
+
+def _body(
+    blocks: list[Block],
+    index: int,
+    place: str,
+    settings: BlocksSettings,
+    actuators: list[str],
+    indent: str,
+) -> list[str]:
+    block, joints = blocks[index], settings.joints
+    color = _numbers(*COLORS[block.number % len(COLORS)], 1)
+    inside = ["<freejoint/>"] * (index == 0)
+    for name in block.joint_axes:
+        # A mirror reverses turns about x and z.
+        sign = -1 if block.mirrored and name != "y" else 1
+        axis = _numbers(*(sign * (name == each) for each in "xyz"))
+        torque = joints.strength * min(block.volume, blocks[block.parent].volume) + 1e-9
+        limit, damping = math.radians(joints.limit), torque / math.radians(joints.speed)
+        inside.append(
+            f'<joint name="{name}{index}" pos="{-block.halves[0]:.6g} 0 0" axis="{axis}" '
+            f'range="{_numbers(-limit, limit)}" damping="{damping:.6g}" '
+            f'armature="{damping * joints.inertia:.6g}"/>'
+        )
+        actuators.append(
+            f'    <position joint="{name}{index}" kp="{torque / math.radians(joints.give):.6g}" '
+            f'inheritrange="1" forcerange="{_numbers(-torque, torque)}"/>'
+        )
+    inside.append(f'<geom size="{_numbers(*block.halves)}" rgba="{color}"/>')
+    lines = [
+        f'{indent}<body name="block{index}" {place}>',
+        *(f"{indent}  {each}" for each in inside),
+    ]
+    for child in block.children.values():
+        x, y, _ = turned((X, Y, Z), blocks[child].face)
+        gap = gap_to_parent(blocks[child], block)
+        own = f'pos="{_numbers(*(each * gap for each in x))}" xyaxes="{_numbers(*x, *y)}"'
+        lines += _body(blocks, child, own, settings, actuators, indent + "  ")
+    return [*lines, f"{indent}</body>"]

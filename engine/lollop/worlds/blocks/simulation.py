@@ -1,0 +1,165 @@
+"""One block creature's evaluation, a step at a time. A batch is evaluated through this too."""
+
+import sys
+from itertools import product
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from lollop.numerics.arrays import Floats
+from lollop.worlds.blocks import life
+from lollop.worlds.blocks.body import grow, legality
+from lollop.worlds.blocks.genome import Graph
+from lollop.worlds.blocks.library import step_address
+from lollop.worlds.blocks.mjcf import COLORS, mjcf
+from lollop.worlds.blocks.settings import BlocksSettings
+from lollop.worlds.blocks.state import (
+    FACTS,
+    HAND,
+    LAMP,
+    NOTHING_HELD,
+    TRIALS,
+    Machine,
+    Rules,
+    Score,
+)
+from lollop.worlds.blocks.wiring import UNITY, blank_mind, wire
+from lollop.worlds.clock import sound_results
+from lollop.worlds.frame import Boxes, Frame, Spheres, drawable
+from lollop.worlds.interface import Pull, Results, Simulation
+
+Y_UP = np.array(
+    [(1.0, 0.0, 0.0), (0.0, 0.0, 1.0), (0.0, -1.0, 0.0)]
+)  # from MuJoCo's axes to a frame's
+LIGHT_COLOR, LIGHT_RADIUS = (1.0, 0.93, 0.55), 0.12
+_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
+_STATE = mujoco.mjtState.mjSTATE_INTEGRATION
+
+
+class BlocksSimulation(Simulation):
+    def __init__(self, genome: bytes, settings: BlocksSettings, rules: Rules) -> None:
+        self.time_step, self.steps, self.step = rules.time_step, rules.trials * rules.steps, 0
+        self.trials, self._rules = TRIALS if rules.trials > 1 else (), rules
+        graph = Graph.decode(genome)
+        self._blocks = grow(graph, settings.legal.blocks)
+        self._wiring = wire(self._blocks, settings.brain.fastest * graph.tempo / 100)
+        self._mind = blank_mind(self._wiring)
+        self._score = Score(
+            np.zeros(1, FACTS), np.zeros((HAND + 1, 3)), np.zeros_like(self._mind.aims)
+        )
+        self._facts, self._density = self._score.facts[0], settings.physics.density
+        self._facts["held"], self._facts["status"] = (
+            NOTHING_HELD,
+            legality(self._blocks, settings.legal),
+        )
+        self._machine: Machine | None = None
+        if not self._facts["status"]:
+            step = step_address()
+            model = self.model = mujoco.MjModel.from_xml_string(mjcf(self._blocks, settings))
+            data = self.data = mujoco.MjData(model)
+            views = data.xpos[1:], data.xmat[1:], data.xfrc_applied[1:], data.warning.number
+            addresses = step, model._address, data._address
+            self._machine = Machine(*addresses, self._mass, data.qpos, data.qvel, data.ctrl, *views)
+            self._begin_trial(self._machine)
+
+    @property
+    def _mass(self) -> float:
+        return self._density * float(np.cumsum([block.volume for block in self._blocks])[-1])
+
+    def _begin_trial(self, machine: Machine) -> None:
+        mujoco.mj_resetData(self.model, self.data)
+        mujoco.mj_kinematics(self.model, self.data)
+        for array in self._mind:
+            array[:] = 0.0
+        self._mind.signals[UNITY] = 1.0
+        life.begin_trial(self._rules, self._wiring, machine, self._score)
+
+    def advance(self, steps: int) -> None:
+        self.step = min(self.step + max(steps, 0), self.steps)
+        facts, each = self._facts, self._rules.steps
+        while self._machine:
+            left = self.step - int(facts["trial"]) * each
+            until = left if facts["playing"] else min(left, each)
+            life.live(self._rules, self._wiring, self._mind, self._machine, self._score, until)
+            if until == left or facts["status"]:
+                return
+            facts["trial"] += 1
+            self._begin_trial(self._machine)
+
+    def tug(self, pull: Pull | None) -> None:
+        """The handle after the blocks is the light."""
+        self.steps, self._facts["playing"], self._facts["held"] = sys.maxsize, 1, NOTHING_HELD
+        if pull and pull.handle == len(self._blocks):
+            self._score.places[LAMP] = pull.target @ Y_UP
+        elif pull:
+            self._score.places[HAND], self._facts["held"] = pull.target @ Y_UP, pull.handle
+
+    def _changing(self) -> list[Any]:
+        """Besides MuJoCo's state. Its places are a step behind that, so they are kept too."""
+        own = (
+            [self._machine.xpos, self._machine.xmat, self._machine.warnings]
+            if self._machine
+            else []
+        )
+        return [*self._mind, *self._score, *own]
+
+    def snapshot(self) -> object:
+        state = np.zeros(mujoco.mj_stateSize(self.model, _STATE) if self._machine else 0)
+        if self._machine:
+            mujoco.mj_getState(self.model, self.data, state, _STATE)
+        return self.step, state, [array.copy() for array in self._changing()]
+
+    def restore(self, snapshot: Any) -> None:
+        self.step, state, saved = snapshot
+        if self._machine:
+            mujoco.mj_setState(self.model, self.data, state, _STATE)
+        for array, values in zip(self._changing(), saved, strict=True):
+            array[...] = values
+
+    def finish(self) -> Results:
+        """In the order of the world's traits."""
+        self.advance(self.steps)
+        facts, rules, motors = self._facts, self._rules, len(self._mind.aims)
+        share = 0.0 if facts["status"] else 1 / rules.trials
+        measured = rules.steps - rules.settled
+        traits = [
+            *(facts[name] * share for name in ("distance", "late_distance", "approach")),
+            facts["aloft"] * share / measured,
+            facts["reversals"] * share / (2 * measured * rules.time_step * max(motors, 1)),
+            *(len(self._blocks), motors, len(self._wiring.neurons), self._mass),
+        ]
+        return sound_results(np.array([facts["status"]]), np.array([traits], float))
+
+    def _poses(self) -> tuple[Floats, Floats]:
+        """Centres and rotations, with y up. An illegal body is shown as it grew."""
+        if self._machine:
+            centers, turns = self._machine.xpos, self._machine.xmat.reshape(-1, 3, 3)
+        else:
+            lowest = min(block.bounds()[2][0] for block in self._blocks)
+            centers = np.subtract([block.center for block in self._blocks], (0, 0, lowest))
+            turns = np.transpose([block.axes for block in self._blocks], (0, 2, 1))
+        return drawable(centers) @ Y_UP.T, Y_UP @ drawable(turns)
+
+    def center(self) -> Floats:
+        center: Floats = self._wiring.blocks["share"] @ self._poses()[0]
+        return center
+
+    def frame(self) -> Frame:
+        (centers, turns), halves = self._poses(), self._wiring.blocks["halves"]
+        colors = np.array([COLORS[block.number % len(COLORS)] for block in self._blocks])
+        corners = (
+            (_CORNERS * halves[:, None]) @ turns.transpose(0, 2, 1) + centers[:, None]
+        ).reshape(-1, 3)
+        lamps = self._score.places[LAMP : LAMP + bool(self._rules.light and self._machine)] @ Y_UP.T
+        lamp = Spheres(lamps, np.array([LIGHT_RADIUS]), np.array([LIGHT_COLOR]))
+        alive = not self._facts["status"]
+        return Frame(
+            time=self.step * self.time_step,
+            center=self.center(),
+            layers={"blocks": Boxes(centers, halves, turns, colors)},
+            contacts=corners[(corners[:, 1] < life.TOUCHING) & (not self._rules.water)],
+            handles=np.concatenate([centers, lamps])[: None if alive else 0],
+            scenery={"light": lamp} if len(lamps) else {},
+            lure=len(centers) if len(lamps) and alive else None,
+        )

@@ -1,0 +1,1 @@
+"""Chang's multicellular creatures: cells that grow, join by springs, see and fire."""
