@@ -49,6 +49,7 @@ JUDGED = {
 # Runs that lack one thing, to show what it brings.
 CONTROLS = {"sticks-head": {"fitness": "distance * (1 - airborne)^3"}}
 USUALLY_JUDGED = ("distance", "late_distance")
+ALSO_JUDGED = {"steering"}
 LOWER_IS_BETTER = {"time", "to_goal", "target_gap"}
 THESIS_COLUMNS = {
     "genotype_richness": "distinct genomes",
@@ -128,12 +129,12 @@ def search_table(folder: Path, presets: Sequence[str]) -> None:
             ours, theirs = ([champion[trait] for champion in side] for side in sides)
             sign = -1 if trait in LOWER_IS_BETTER else 1
             passes = all(sign * statistics.median(ours) > sign * value for value in theirs)
-            row = trait, spread(ours), spread(theirs)
+            row, verdict = (trait, spread(ours), spread(theirs)), "yes" if passes else "**no**"
             if trait == traits[0]:
                 individuals = settings.generations * settings.values["population"]
-                print_row(f"`{preset}`", f"{individuals:,}", *row, "yes" if passes else "**no**")
+                print_row(f"`{preset}`", f"{individuals:,}", *row, verdict)
             else:
-                print_row("", "", *row, "")
+                print_row("", "", *row, verdict * (trait in ALSO_JUDGED))
 
 
 def control_table(folder: Path, preset: str) -> None:

@@ -75,3 +75,20 @@ def genes_of(text):
     rows = [line.split() for line in text.splitlines()[1:]]
     pairs = {group: [word.split("=") for word in words] for group, *words in rows}
     return {group: {name: float(value) for name, value in own} for group, own in pairs.items()}
+
+
+SWEEP = """preset = "walker"
+replicates = 2
+
+[settings]
+population = 6
+generations = 4
+physics.seconds = 2
+
+[grid]
+breeding.rate = [0.01, 0.5]
+"""
+
+
+def digests(folder):
+    return {path.name: lollop.open_run(path).digest for path in Path(folder).glob("*.msgpack")}

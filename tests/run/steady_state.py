@@ -3,10 +3,10 @@
 import numpy as np
 
 from lollop.schema import Table
-from lollop.selection.interface import NOBODY, Births, Verdict, best_first
+from lollop.selection.interface import NOBODY, Births, Scheme, Verdict, best_first
 
 
-class SteadyState:
+class SteadyState(Scheme):
     """Several rounds a generation, two parents, newcomers, long lives, and a memory."""
 
     settings_type = Table

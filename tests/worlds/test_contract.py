@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import os
-import random
 import subprocess
 from pathlib import Path
 
@@ -13,18 +12,15 @@ import pytest
 from PIL import Image
 
 import lollop
-from lollop.numerics.streams import Stream, stream_keys
+from lollop.contract import POPULATION, Trial, check_replays
 from lollop.presets import preset_names
-from lollop.run.playback import Playback
 from lollop.run.programme import Wish, open_programme
 from lollop.run.replay import Subject
 from lollop.run.settings import load_settings
 from lollop.store.creature import read_creature
-from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.worlds import WORLDS, world_type
 from lollop.worlds.interface import Pull
-from lollop.worlds.status import Status
 from lollop_tui.widgets.replay import Replay
 from lollop_viewer.overlay import window_overlay
 from lollop_viewer.show import Show
@@ -34,62 +30,28 @@ from tests.viewer.pixels import difference
 
 # If one of these changes, so have results: raise that world's model version.
 DIGESTS = json.loads((ROOT / "tests" / "data" / "digests.json").read_text())
-GENERATIONS, POPULATION = 6, 16
+GENERATIONS = 6
 
 every_preset = pytest.mark.parametrize("preset", preset_names())
 
 
-def brief(preset):
-    """Changes that make its evaluations short."""
-    return load_settings(preset).make_world().lasting(4.0)
-
-
-def small_run(preset, out, generations, threads=1):
-    """From the preset's example, since founders seldom do much."""
-    return lollop.evolve(
-        preset,
-        seed=3,
-        generations=generations,
-        population=POPULATION,
-        settings=brief(preset),
-        start_from=EXAMPLES / f"{preset}.creature",
-        out=out,
-        threads=threads,
-    )
+def trial_of(preset, **changes):
+    return Trial(preset, changes, EXAMPLES / f"{preset}.creature")
 
 
 @pytest.fixture(scope="module", params=WORLDS)
 def run(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("contract") / f"{request.param}.msgpack"
-    return small_run(world_type(request.param).default_preset, path, GENERATIONS)
+    return trial_of(world_type(request.param).default_preset).run(path, GENERATIONS)
 
 
 def world_of(run):
     return Subject.from_file(run.path, None, None).settings.make_world()
 
 
-def assorted(preset, count):
-    """Random genomes, founders, the example, and children of all sorts of couples."""
-    world = load_settings(preset, brief(preset)).make_world()
-    keys = stream_keys(5, "contract", np.arange(count))
-    genomes = [world.random_genome(Stream(key)) for key in keys.tolist()]
-    genomes[:2] = (
-        world.founder(Stream(0)),
-        Subject.from_file(EXAMPLES / f"{preset}.creature", None, None).genome,
-    )
-    couples = [[genomes[n % 3], genomes[n]][: 1 + n % 2] for n in range(count)]
-    genomes += world.breed(couples, keys).genomes
-    return world, genomes, stream_keys(5, "jitter", np.arange(len(genomes)))
-
-
 @every_preset
 def test_the_digest_is_one_at_any_thread_count_and_after_a_resume(preset):
-    whole = small_run(preset, "whole", 2, threads=1)
-    resumed = lollop.resume(small_run(preset, "cut", 1, threads=2).path, generations=2, threads=3)
-    assert resumed.digest == whole.digest
-    assert all(
-        np.isfinite(whole.statistics()[name]).all() for name in ("mean_fitness", "similarity")
-    )
+    trial_of(preset).check_repeats()
 
 
 @every_preset
@@ -104,37 +66,25 @@ def test_its_example_is_its_own_and_replays_exactly(preset):
 
 @every_preset
 def test_any_genome_gets_a_status_and_finite_traits_whatever_its_batch_mates(preset):
-    world, genomes, keys = assorted(preset, 12)
-    together = world.evaluate(genomes, keys, 2)
-    assert set(together.clean.status) <= set(Status)
-    assert together.clean.traits.shape == (len(genomes), len(world.traits))
-    assert np.isfinite([together.clean.traits, together.jittered.traits]).all()
-    for row in reversed(range(len(genomes))):
-        fresh = load_settings(preset, brief(preset)).make_world()  # which remembers nothing
-        alone = fresh.evaluate([genomes[row]], keys[row : row + 1], 1)
-        replayed = (
-            fresh.start(genomes[row]).finish(),
-            fresh.start(genomes[row], int(keys[row])).finish(),
-        )
-        expected = (together.clean, together.jittered) * 2
-        for own, results in zip((alone.clean, alone.jittered, *replayed), expected, strict=True):
-            assert own.status[0] == results.status[row]
-            assert own.traits[0].tolist() == results.traits[row].tolist()
+    trial_of(preset).check_batches()
 
 
 @every_preset
 def test_genomes_survive_text_and_a_child_depends_on_its_parents_and_key_alone(preset):
-    world, genomes, keys = assorted(preset, 12)
-    for genome in genomes:
-        text = world.to_text(genome)
-        assert len(genome) % world.token_bytes == 0
-        assert world.from_text(text, "") == genome
-        assert world.from_text("\ufeff" + text.upper().replace("\n", " \r\n"), "") == genome
-        assert Subject.from_text(text, "", preset).genome == genome
-    couples = list(zip(genomes, genomes[::-1], strict=True))
-    children, mutations = world.breed(couples, keys)
-    assert world.breed(couples[7:], keys[7:]).genomes == children[7:]
-    assert set(mutations.kinds) <= set(range(len(world.mutation_kinds)))
+    trial_of(preset).check_genomes()
+
+
+@pytest.mark.parametrize("world", [name for name in WORLDS if world_type(name).has_gaits])
+def test_descriptors_keep_the_contract_and_change_no_other_trait(world):
+    preset = world_type(world).default_preset
+    trial_of(preset, descriptors=True).check_batches()
+    plain, genomes, keys = trial_of(preset).assorted(6)
+    ours = (
+        trial_of(preset, descriptors=True).settings.make_world().evaluate(genomes, keys, 2).jittered
+    )
+    theirs = plain.evaluate(genomes, keys, 2).jittered
+    assert np.array_equal(ours.traits[:, : len(plain.traits)], theirs.traits)
+    assert ours.traits[1, -2] > 0
 
 
 def test_the_digest_is_the_committed_one_also_on_a_generic_processor(run):
@@ -156,33 +106,11 @@ def test_the_digest_is_the_committed_one_also_on_a_generic_processor(run):
 
 
 def test_many_random_genomes_and_mangled_texts_end_in_a_status_or_a_refusal(run):
-    world, genomes, keys = assorted(RunReader(run.path).header.name, 300)
-    assert np.isfinite(world.evaluate(genomes, keys, 2).clean.traits).all()
-    dice, read = random.Random(1), []
-    for genome in genomes[:200]:
-        words = world.to_text(genome).split(" ")
-        words[dice.randrange(len(words))] = dice.choice([*words, "", "0", "-1", "1e400", "\n"])
-        try:
-            read.append(world.from_text(" ".join(words), "mine"))
-        except lollop.LollopError as error:
-            assert str(error).startswith("mine, line ")
-    assert 0 < len(read) < 200
-    assert np.isfinite(world.evaluate(read, keys[: len(read)], 2).clean.traits).all()
-    assert len(world.breed([[genome] for genome in read], keys[: len(read)]).genomes) == len(read)
+    trial_of(RunReader(run.path).header.name).check_mangled_texts()
 
 
 def test_a_replay_is_the_evaluation_however_it_is_scrubbed(run):
-    history, dice = History(RunReader(run.path)), random.Random(1)
-    for individual in range(0, GENERATIONS * POPULATION, 7):
-        playback = Playback(Subject.from_creature(history.creature(individual), run.path))
-        first = playback.frame.handles
-        for _ in range(5):
-            playback.seek(dice.uniform(0, playback.duration))
-        playback.outcome = None
-        playback.seek(playback.duration)
-        assert playback.matches_record
-        playback.seek(0)
-        assert np.array_equal(playback.frame.handles, first)
+    check_replays(run.path)
 
 
 def test_a_tug_draws_a_handle_along_and_outlasts_the_evaluation(run):
@@ -226,6 +154,8 @@ def test_every_command_works(run, cli):
     for name, start in (("first.png", 0), ("later.png", 1)):
         says("render", run.path, "-o", name, "--size=400x300", f"--start={start}")
     assert difference(Image.open("first.png"), Image.open("later.png")) > 0.002
+    assert says("export", run.path, "--format=lineage").startswith("id,generation,fitness,")
+    assert says("export", run.path, "--format=newick").endswith(";\n")
     for name in ("a.gif", "a.html"):
         says("render", run.path, "best", "0", "-o", name, "--size=96x64", "--speed=20", "--plain")
 
@@ -247,7 +177,9 @@ async def test_every_screen_of_the_dashboard_works(run):
     trait, kind = world_of(run).traits[0].name, world_of(run).mutation_kinds[0]
     async with dashboard(run.path).run_test(size=(160, 45)) as pilot:
         await until(pilot, kind)
-        for key, sign in zip("2345", ("MRCA", "mutation", trait, "Genome"), strict=True):
+        for key, sign in zip(
+            "62345", ("cells filled", "MRCA", "mutation", trait, "Genome"), strict=True
+        ):
             await pilot.press(key)
             await until(pilot, sign)
         assert run.genome("best").splitlines()[-1][:4] in shown(pilot.app)

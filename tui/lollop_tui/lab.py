@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import cast
 
 from rich.style import Style
@@ -25,6 +26,7 @@ class Lab(App[None]):
     ground: Ground = "dark"
     low_bandwidth = False
     window: WindowProcess | None = None
+    marked: Path | None = None  # a run to overlay another on
     _last_stirred = 0.0
 
     @property

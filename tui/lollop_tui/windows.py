@@ -34,7 +34,7 @@ def elsewhere(name: str, wish: Wish) -> str:
     host = f"[{address}]" if ":" in address else address
     with contextlib.suppress(KeyError, OSError):  # a container's user may have no name
         host = f"{getpass.getuser()}@{host}"
-    flags = ["--lineage"] * wish.lineage + ["--follow"] * wish.follow
+    flags = ["--lineage"] * wish.lineage + ["--follow"] * wish.follow + ["--parade"] * wish.parade
     command = shlex.join(["lollop", "view", f"{host}:{path}", *wish.who, *flags])
     return f"On your own computer, run: {command}"
 

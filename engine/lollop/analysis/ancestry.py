@@ -5,6 +5,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Ints
 from lollop.selection.interface import NOBODY
 from lollop.store.columns import unpack
+from lollop.store.reader import RunReader
 from lollop.store.records import GenerationRecord
 
 _ROW = np.dtype([("parents", "i8", (2,)), ("generation", "i4"), ("fitness", "f8")])
@@ -16,6 +17,16 @@ class Ancestry:
     def __init__(self) -> None:
         self._rows = np.zeros(1024, _ROW)
         self.count = 0
+
+    @classmethod
+    def of(cls, reader: RunReader, generations: int | None = None) -> "Ancestry":
+        ancestry = cls()
+        for number in range(reader.generations if generations is None else generations):
+            try:
+                ancestry.add(number, reader.record(number))
+            except (ValueError, KeyError) as error:
+                raise reader.damage_at(number, error) from None
+        return ancestry
 
     def add(self, number: int, record: GenerationRecord) -> None:
         """Raises ValueError or KeyError if the record does not follow on."""

@@ -15,6 +15,7 @@ from lollop.numerics.streams import Stream
 from lollop.selection.interface import best_first
 from lollop.store.generation import NullState
 from lollop.store.population import Population
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL, Gait, clusters
 from lollop.worlds.interface import World
 from lollop.worlds.status import Status
 
@@ -50,11 +51,20 @@ def take_census(
     measures |= _prefixed("null_genotype", null_model.expected(null.genotypes))
     measures |= _prefixed("null_phenotype", null_model.expected(null.phenotypes))
     measures |= variation(living.genomes, world.token_bytes, stream, threads)._asdict()
+    if world.traits[-1] == LABEL:
+        measures |= gait_measures(living.clean.traits[living.clean.ok, -len(GAIT_TRAITS) :])
     measures["mrca_generation"] = mrca.generation if mrca else None
     measures |= offspring.measures(world.mutation_kinds)
     for status in Status:
         measures[f"{status.name.lower()}_count"] = int((living.clean.status == status).sum())
     return Census(best, measures, null)
+
+
+def gait_measures(rows: Floats) -> dict[str, float]:
+    """Behavioural diversity: that of the clusters of like gaits; and each label's share."""
+    found = _prefixed("behaviour", diversity(np.bincount(clusters(rows))))
+    shares = np.bincount(rows[:, -1].astype(int), minlength=len(Gait)) / max(len(rows), 1)
+    return found | {f"{gait.name.lower()}_share": float(shares[gait]) for gait in Gait}
 
 
 def _trait_measures(living: Population, best: int, world: World) -> dict[str, float]:

@@ -14,6 +14,7 @@ from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.store.records import Header
 from lollop.text import printable
+from lollop.worlds.gaits.descriptors import LABEL, gait_name
 from lollop.worlds.status import Status
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
@@ -55,7 +56,10 @@ def _births(generation: Generation, header: Header) -> Columns:
         columns[f"{prefix}status"] = labels[results.status]
         columns[f"{prefix}fitness"] = fitness[born]
         for trait, values in zip(header.traits, results.traits.T, strict=True):
-            columns[prefix + trait] = values
+            named = trait == LABEL.name
+            columns[prefix + trait] = (
+                np.array(list(map(gait_name, values)), object) if named else values
+            )
     return columns
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
+from lollop.numerics.arrays import Floats
 from lollop.numerics.streams import Stream
 
 # Above either limit a random sample is compared. The cost is the square of all their tokens;
@@ -49,6 +50,16 @@ def variation(
         float(weights @ dissimilarity @ weights) / pairs,
         compared,
     )
+
+
+def against(one: bytes, others: Sequence[bytes], token_bytes: int) -> tuple[Floats, Floats]:
+    """The similarity and the dissimilarity of each to the one."""
+    first, *texts = _as_text([one, *others], token_bytes)
+    distance = cdist([first], texts, scorer=Levenshtein.distance, dtype=np.int32)[0]
+    lengths = np.array([len(text) for text in texts])
+    longer, shorter = np.maximum(lengths, len(first)), np.minimum(lengths, len(first))
+    similarity = np.where(distance == 0, 1.0, (longer - distance) / np.maximum(shorter, 1))
+    return similarity, distance / np.maximum(longer, 1)
 
 
 def _as_text(genomes: Sequence[bytes], token_bytes: int) -> list[str]:

@@ -28,7 +28,10 @@ def do_locally(jobs: Sequence[Job], cores: int) -> Iterator[tuple[Job, Ending]]:
         with contextlib.closing(_Process()) as process, contextlib.suppress(queue.Empty):
             while True:
                 job = waiting.get_nowait()
-                ended.put((job, process.do(job) if Path(job.permit).exists() else Ending()))
+                ending = process.do(job) if Path(job.permit).exists() else Ending()
+                if ending.disk_failed:  # at once, or this thread would start another
+                    Path(job.permit).unlink(missing_ok=True)
+                ended.put((job, ending))
 
     threads = [threading.Thread(target=work, daemon=True) for _ in range(min(cores, len(jobs)))]
     for thread in threads:

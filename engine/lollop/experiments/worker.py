@@ -64,7 +64,7 @@ def _finish(job: Job, may_go_on: Callable[[], bool]) -> None:
         if differs := difference(job.settings, engine.settings.values, "generations"):
             raise LollopError(f"It has {differs}. Delete it to run it afresh.")
         server = Server(engine)
-        server.run(lambda _: may_go_on() or server.stop())
+        server.run(lambda _: None if may_go_on() else server.stop())
 
 
 def _serve() -> None:

@@ -1,21 +1,32 @@
 """The presets: a TOML file each, whose first line says what it is for."""
 
+import importlib.util
 from pathlib import Path
 
+from lollop import plugins
 from lollop.text import choose
 
 DEFAULT_PRESET = "thesis"
 _FOLDER = Path(__file__).parent
 
 
+def _paths() -> dict[str, Path]:
+    """An entry point in `lollop.presets` names a package, whose TOML files are presets too."""
+    specs = map(importlib.util.find_spec, plugins.installed("presets").values())
+    theirs = [
+        Path(place) for spec in specs if spec for place in spec.submodule_search_locations or ()
+    ]
+    return {path.stem: path for folder in (*theirs, _FOLDER) for path in folder.glob("*.toml")}
+
+
 def preset_names() -> list[str]:
     """The first look and the thesis come first."""
-    names = sorted(path.stem for path in _FOLDER.glob("*.toml"))
-    return sorted(names, key=lambda name: not name.startswith(("quick", DEFAULT_PRESET)))
+    return sorted(_paths(), key=lambda name: (not name.startswith(("quick", DEFAULT_PRESET)), name))
 
 
 def preset_path(name: str) -> Path:
-    return _FOLDER / f"{choose(name, preset_names(), 'preset')}.toml"
+    paths = _paths()
+    return paths[choose(name, paths, "preset")]
 
 
 def preset_purpose(name: str) -> str:

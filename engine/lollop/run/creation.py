@@ -82,7 +82,8 @@ def fork_run(
     if not afresh and total <= number + 1:  # nothing is left to do, so as many again
         total += number + 1
     settings = before.changed(
-        {"seed": draw_seed(), "generations": total, **changes}, fixed=("world",)
+        {"seed": draw_seed(), "generations": total, **changes},
+        fixed=("world",) if afresh else ("world", "descriptors"),
     )
     header = header_of(settings, reader.header.name)
     if afresh:

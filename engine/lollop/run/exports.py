@@ -3,35 +3,91 @@
 from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from lollop.analysis import tables
+from lollop.analysis.ancestry import Ancestry
+from lollop.analysis.knockouts import can_knock_out, condense
+from lollop.analysis.trees import Phylogeny
 from lollop.errors import InputError
+from lollop.numerics.threads import thread_count
+from lollop.run.behaviour import gaits_of, has_gaits
+from lollop.run.replay import Subject
 from lollop.run.settings import stored_settings
 from lollop.store.creature import encode_creature
 from lollop.store.history import History
 from lollop.store.reader import RunReader
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL, gait_name
 
-Format: TypeAlias = Literal["stats", "individuals", "genome", "creature", "config", "mjcf"]
+Format: TypeAlias = Literal[
+    "stats",
+    "individuals",
+    "lineage",
+    "alife",
+    "newick",
+    "genome",
+    "condensed",
+    "creature",
+    "config",
+    "mjcf",
+]
 
 
-def export(reader: RunReader, form: Format, who: str | None) -> Iterable[bytes]:
+def export(
+    reader: RunReader, form: Format, who: str | None, pruned: bool = False
+) -> Iterable[bytes]:
     history = History(reader)
-    if form == "genome":
-        return [genome_text(history, who or "best").encode()]
-    if form == "creature":
-        return [encode_creature(history.creature(who or "best"))]
-    if form == "mjcf":
-        creature = history.creature(who or "best")
-        world = stored_settings(creature.settings, reader.path).make_world()
-        if form not in world.export_formats:
-            raise InputError(f"The world {reader.settings['world']} has no {form}. Try genome.")
-        return [world.export(world.from_text(world.to_text(creature.genome), ""), form).encode()]
+    if pruned and form not in ("alife", "newick"):
+        raise InputError("--pruned is for the formats alife and newick.")
+    if form in ("genome", "condensed", "creature", "mjcf", "lineage"):
+        return _individual(history, form, who or "best")
     if who is not None:
         raise InputError(f"The format {form} covers the whole run, so there is nobody to choose.")
     if form == "config":
         return [config_text(reader).encode()]
     history.last_generation()
-    parts = [tables.statistics(reader)] if form == "stats" else tables.individuals(history)
-    return tables.to_csv(parts)
+    if form == "newick":
+        return Phylogeny(history, pruned).newick()
+    if form == "alife":
+        return tables.to_csv(Phylogeny(history, pruned).alife())
+    return tables.to_csv(
+        [tables.statistics(reader)] if form == "stats" else tables.individuals(history)
+    )
+
+
+def _individual(history: History, form: Format, who: str) -> Iterable[bytes]:
+    if form == "genome":
+        return [genome_text(history, who).encode()]
+    creature, reader = history.creature(who), history.reader
+    if form == "creature":
+        return [encode_creature(creature)]
+    if form == "lineage":
+        return tables.to_csv([_lineage(history, creature.id)])
+    subject = Subject.from_creature(creature, reader.path)
+    world = subject.settings.make_world()
+    if form in world.export_formats:
+        return [world.export(subject.genome, form).encode()]
+    if form == "condensed" and can_knock_out(world, subject.genome):
+        (found,) = condense([subject.genome], world, subject.settings.formula, thread_count())
+        warning = "# What was left out matters together: this has another fitness.\n"
+        return [(world.to_text(found.genome) + warning * found.epistasis).encode()]
+    raise InputError(f"The world {reader.settings['world']} has no {form} form. Try genome.")
+
+
+def _lineage(history: History, individual: int) -> tables.Columns:
+    ancestry = Ancestry.of(history.reader, history.reader.birth_generation(individual) + 1)
+    line = ancestry.line_of_descent(individual)
+    columns: tables.Columns = {
+        "id": line,
+        "generation": ancestry.generation[line],
+        "fitness": ancestry.fitness[line],
+    }
+    columns |= zip(history.reader.header.traits, history.results(line)[0].traits.T, strict=True)
+    if has_gaits(history):
+        gaits = gaits_of(history, line, thread_count())
+        columns |= zip((trait.name for trait in GAIT_TRAITS), gaits.T, strict=True)
+        columns[LABEL.name] = np.array(list(map(gait_name, gaits[:, -1])), object)
+    return columns
 
 
 def genome_text(history: History, who: int | str) -> str:

@@ -41,7 +41,7 @@ _GRAMMAR = "Use numbers, traits, + - * / ^, comparisons, min, max, abs, sqrt, ra
 
 class Formula:
     def __init__(self, text: str, traits: Sequence[str]) -> None:
-        self._traits = list(traits)
+        self._traits, self.traits_used = list(traits), list[str]()
         self._code = self._tidy(text)
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -82,6 +82,7 @@ class Formula:
                 return lambda traits: np.full(len(traits), float(number))
             case ast.Name(name):
                 column = self._traits.index(choose(name, self._traits, "trait"))
+                self.traits_used.append(self._traits[column])
                 return lambda traits: traits[:, column]
             case ast.BinOp(base, ast.Pow(), exponent):
                 times = _whole_exponent(exponent)

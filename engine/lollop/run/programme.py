@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from lollop.analysis.ancestry import Ancestry
 from lollop.errors import InputError, LollopError
+from lollop.numerics.threads import thread_count
+from lollop.run.behaviour import parade
 from lollop.run.replay import Subject
 from lollop.run.settings import load_settings
 from lollop.store.framing import Kind, kind_of_file
@@ -131,12 +133,15 @@ class Wish(NamedTuple):
     follow: bool = False
     watch: bool = False
     preset: str | None = None
+    parade: bool = False
 
     def check(self) -> None:
-        if self.lineage + self.follow + self.watch > 1:
-            raise InputError("Choose one of --lineage, --follow and --watch.")
+        if self.lineage + self.follow + self.watch + self.parade > 1:
+            raise InputError("Choose one of --lineage, --follow, --watch and --parade.")
         if self.follow and self.who:
             raise InputError("--follow keeps to the champion, so there is nobody to choose.")
+        if self.parade and self.who:
+            raise InputError("--parade chooses its creatures itself. Name nobody.")
         if self.lineage and len(self.who) > 1:
             raise InputError("--lineage plays the line of one individual. Name only one.")
         if len(self.who) > MAX_LANES:
@@ -146,7 +151,7 @@ class Wish(NamedTuple):
 def open_programme(path: Path, wish: Wish) -> Programme:
     wish.check()
     if kind_of_file(path) is not Kind.RUN:
-        if wish.who or wish.lineage or wish.follow:
+        if wish.who or wish.lineage or wish.follow or wish.parade:
             raise InputError(f"{path} holds one creature, so there is nobody to choose.")
         if wish.watch:
             return Watching(path, wish.preset)
@@ -159,7 +164,10 @@ def open_programme(path: Path, wish: Wish) -> Programme:
         return Following(path)
     history, who = History(RunReader(path)), wish.who or ["best"]
     try:
-        acts = _lineage(history, who[0]) if wish.lineage else [act_of(history, who)]
+        if wish.parade:
+            acts = [act_of(history, parade(history, thread_count()), "parade")]
+        else:
+            acts = _lineage(history, who[0]) if wish.lineage else [act_of(history, who)]
     except LollopError as error:
         if history.reader.damage:
             error.add_note(history.reader.damage)
@@ -183,12 +191,8 @@ def act_of_file(path: Path, preset: str | None) -> Act:
 
 
 def _lineage(history: History, who: str) -> list[Act]:
-    individual, reader, ancestry = history.find(who)[0], history.reader, Ancestry()
-    for number in range(reader.birth_generation(individual) + 1):
-        try:
-            ancestry.add(number, reader.record(number))
-        except (ValueError, KeyError) as error:
-            raise reader.damage_at(number, error) from None
+    individual, reader = history.find(who)[0], history.reader
+    ancestry = Ancestry.of(reader, reader.birth_generation(individual) + 1)
     line = [*ancestry.improvers(individual).tolist(), individual]
     if len(line) > 1 and len(set(history.genomes(line[-2:]))) == 1:
         del line[-2]  # it is the last improver, or a copy

@@ -117,7 +117,7 @@ def _connect(place: Place, wish: Wish) -> subprocess.Popen[bytes]:
         raise InputError(f"{quoted(place.host)} is no host's name. For a file, begin with ./")
     script = _SCRIPT.format(
         path=shlex.quote(place.path.removeprefix("~/")),  # ssh starts in the home folder
-        options="--lineage" * wish.lineage + "--follow" * wish.follow,
+        options="--lineage" * wish.lineage + "--follow" * wish.follow + "--parade" * wish.parade,
         who=shlex.join(wish.who),
         whole=_WHOLE_FILE.decode(),
         refusal=_REFUSAL.decode(),

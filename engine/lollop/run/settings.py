@@ -1,6 +1,7 @@
 """A run's settings, checked in full."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,10 +19,12 @@ from lollop.selection import SCHEMES, scheme_type
 from lollop.selection.interface import Scheme
 from lollop.text import choose, printable, quoted, suggestion
 from lollop.worlds import FIRST_WORLD, WORLDS, world_type
+from lollop.worlds.gaits.described import described
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL
 from lollop.worlds.interface import World
 
 MAX_POPULATION, MAX_GENERATIONS = 100_000, 10_000_000
-FIXED_FOR_A_RUN = ("world", "seed")
+FIXED_FOR_A_RUN = ("world", "seed", "descriptors")
 
 
 class _SchemeChoice(Table):
@@ -42,6 +45,7 @@ class _General(Table):
         ),
     ] = 0
     fitness: Annotated[str, about("A formula over the world's traits.")] = "0"
+    descriptors: Annotated[bool, about("Add the gait descriptors to everyone's traits.")] = False
     selection: _SchemeChoice = msgspec.field(default_factory=_SchemeChoice)
 
 
@@ -63,7 +67,11 @@ class Settings:
 
     def make_world(self) -> World:
         world = world_type(self.values["world"])
-        return world(fill(world.settings_type, self.values))
+        made = world(fill(world.settings_type, self.values))
+        return described(made) if self.values["descriptors"] else made
+
+    def with_descriptors(self) -> "Settings":
+        return self.changed({"descriptors": True}, fixed=())
 
     def make_scheme(self) -> Scheme:
         scheme = scheme_type(self.values["selection.scheme"])
@@ -148,13 +156,32 @@ def resolve(layers: Sequence[Layer]) -> Settings:
             values[key] = fields[key].convert(own.value)
     values |= {"world": world_name, "selection.scheme": scheme_name}
 
+    traits = [trait.name for trait in (*world.traits, *GAIT_TRAITS * values["descriptors"])]
+    with _blaming(given, "descriptors"):
+        if values["descriptors"] and not world.has_gaits:
+            raise InputError(f"The world {world_name} has no gaits. Leave descriptors out.")
     with _blaming(given, "fitness"):
-        formula = Formula(values["fitness"], [trait.name for trait in world.traits])
+        _ask_for_descriptors(
+            re.findall(r"\bgait\w*", values["fitness"].lower().partition("#")[0]), traits
+        )
+        formula = Formula(values["fitness"], traits)
     settings = Settings(values, fields, formula)
     with _blaming(given):
         settings.make_world()
-        settings.make_scheme()
+        needs = settings.make_scheme().needs
+    with _blaming(given, "selection.scheme", "selection.axes"):
+        _ask_for_descriptors(needs, traits)
+        for name in needs:
+            choose(name, traits, "trait")
     return settings
+
+
+def _ask_for_descriptors(names: Sequence[str], traits: Sequence[str]) -> None:
+    for name in names:
+        if name.startswith(LABEL.name) and LABEL.name not in traits:
+            raise InputError(
+                f"{quoted(name)} is measured only in runs that start with descriptors = true."
+            )
 
 
 def _choice(given: Layer, key: str, options: Mapping[str, str]) -> str:

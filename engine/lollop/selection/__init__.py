@@ -1,19 +1,26 @@
 """The selection schemes, by name."""
 
-import pkgutil
 from typing import TYPE_CHECKING, cast
+
+from lollop import plugins
 
 if TYPE_CHECKING:
     from lollop.selection.interface import Scheme
 
-SCHEMES = {
+_OURS = {
     "roulette": "lollop.selection.roulette:Roulette",
     "tournament": "lollop.selection.tournament:Tournament",
     "rank": "lollop.selection.rank:Rank",
     "steady-state": "lollop.selection.steady_state:SteadyState",
     "champion": "lollop.selection.champion:Champion",
+    "islands": "lollop.selection.islands:Islands",
+    "fair-competition": "lollop.selection.fair_competition:FairCompetition",
+    "age-fitness": "lollop.selection.age_fitness:AgeFitness",
+    "map-elites": "lollop.selection.map_elites:MapElites",
+    "by-eye": "lollop.selection.by_eye:ByEye",
 }
+SCHEMES = plugins.with_installed("schemes", _OURS)
 
 
 def scheme_type(name: str) -> "type[Scheme]":
-    return cast("type[Scheme]", pkgutil.resolve_name(SCHEMES[name]))
+    return cast("type[Scheme]", plugins.load(SCHEMES[name]))

@@ -6,7 +6,7 @@ import numpy as np
 
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
-from lollop.selection.interface import NOBODY, Births, Candidates, Forgetful, Verdict, best_first
+from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
 
 
 class ChampionSettings(Table):
@@ -15,7 +15,7 @@ class ChampionSettings(Table):
     ] = 0.3
 
 
-class Champion(Forgetful):
+class Champion(Scheme):
     settings_type = ChampionSettings
 
     def __init__(self, settings: ChampionSettings, population: int) -> None:

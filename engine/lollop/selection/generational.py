@@ -9,7 +9,7 @@ from lollop.errors import SettingError
 from lollop.numerics.arrays import Floats, Ints
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
-from lollop.selection.interface import NOBODY, Births, Candidates, Forgetful, Verdict, best_first
+from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
 
 
 class GenerationalSettings(Table):
@@ -19,7 +19,7 @@ class GenerationalSettings(Table):
     ] = 0.0
 
 
-class Generational(Forgetful, ABC):
+class Generational(Scheme, ABC):
     def __init__(self, settings: Any, population: int) -> None:
         if settings.elites > population:
             raise SettingError(

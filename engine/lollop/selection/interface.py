@@ -3,7 +3,7 @@
 The generation loop asks it for births and tells it the results, until it ends the generation.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
@@ -45,6 +45,7 @@ class Verdict:
 
 class Scheme(Protocol):
     settings_type: ClassVar[type[msgspec.Struct]]  # the keys of the [selection] table
+    needs: Sequence[str] = ()  # the traits that it reads
 
     def __init__(self, settings: Any, population: int) -> None: ...
 
@@ -56,15 +57,7 @@ class Scheme(Protocol):
 
     def save(self) -> bytes:
         """What it remembers between generations."""
-
-    def restore(self, state: bytes) -> None: ...
-
-
-class Forgetful:
-    """For a scheme with nothing to remember between generations."""
-
-    def save(self) -> bytes:
         return b""
 
     def restore(self, state: bytes) -> None:
-        """There is nothing to take up."""
+        return

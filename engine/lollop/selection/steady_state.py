@@ -8,7 +8,7 @@ from lollop.numerics.ranks import placings
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
 from lollop.selection.generational import spin_wheel
-from lollop.selection.interface import NOBODY, Births, Candidates, Forgetful, Verdict, best_first
+from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
 
 
 class SteadyStateSettings(Table):
@@ -17,7 +17,7 @@ class SteadyStateSettings(Table):
     ] = 20
 
 
-class SteadyState(Forgetful):
+class SteadyState(Scheme):
     """A generation is one population's worth of births."""
 
     settings_type = SteadyStateSettings

@@ -26,3 +26,11 @@ class Tournament(Generational):
             rivals = stream.integers(len(merit), count)
             winners = np.where(merit[rivals] > merit[winners], rivals, winners)
         return winners
+
+
+def winners(ranked: Ints, count: int, size: int, stream: Stream) -> Ints:
+    """Of `count` tournaments among rows that are given best first."""
+    chosen: Ints = ranked[
+        stream.integers(len(ranked), count * size).reshape(count, size).min(axis=1)
+    ]
+    return chosen

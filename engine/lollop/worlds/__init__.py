@@ -1,12 +1,13 @@
 """The worlds, by name."""
 
-import pkgutil
 from typing import TYPE_CHECKING, cast
+
+from lollop import plugins
 
 if TYPE_CHECKING:
     from lollop.worlds.interface import World
 
-WORLDS = {
+_OURS = {
     "springs": "lollop.worlds.springs.world:SpringsWorld",
     "walkers": "lollop.worlds.walkers.world:WalkersWorld",
     "sticks": "lollop.worlds.sticks.world:SticksWorld",
@@ -14,8 +15,9 @@ WORLDS = {
     "blocks": "lollop.worlds.blocks.world:BlocksWorld",
     "polyminis": "lollop.worlds.polyminis.world:PolyminisWorld",
 }
+WORLDS = plugins.with_installed("worlds", _OURS)
 FIRST_WORLD = next(iter(WORLDS))
 
 
 def world_type(name: str) -> "type[World]":
-    return cast("type[World]", pkgutil.resolve_name(WORLDS[name]))
+    return cast("type[World]", plugins.load(WORLDS[name]))

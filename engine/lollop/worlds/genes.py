@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from lollop.numerics.streams import Stream, uniforms
 from lollop.schema import Table, about
 from lollop.text import choose, plain, quoted
 from lollop.worlds.brood import Brood, Mutations
+from lollop.worlds.interface import World
 
 GENE, ONE = np.dtype("<u2"), 10_000  # a gene is kept in ten-thousandths
 MUTATION_KINDS = ("crossover", "nudge", "reset")
@@ -49,10 +50,6 @@ class Genes:
             )
         values: Floats = np.frombuffer(b"".join(genomes), GENE).reshape(-1, self.count) / ONE
         return np.minimum(values, 1.0)
-
-    def without(self, genome: bytes, tokens: Bools) -> bytes:
-        """A gene that is knocked out is 0.5."""
-        return np.where(tokens, ONE // 2, np.frombuffer(genome, GENE)).astype(GENE).tobytes()
 
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys, rules: Breeding) -> Brood:
         """Runs of genes from each parent in turn, then mutation."""
@@ -103,3 +100,30 @@ class Genes:
             if place in genes:
                 raise InputError(f"The gene {quoted(name)} is given twice. Keep one.")
             genes[place] = round(float(value) * ONE)
+
+
+class GenesWorld(World):
+    """All that follows from a genome of `genes`. Its settings have a table `breeding`."""
+
+    genes: ClassVar[Genes]
+    token_bytes = GENE.itemsize
+    mutation_kinds = MUTATION_KINDS
+
+    def __init__(self, settings: Any) -> None:
+        self.settings = settings
+
+    def founder(self, stream: Stream) -> bytes:
+        return self.genes.random(stream)
+
+    def without(self, genome: bytes, tokens: Bools) -> bytes:
+        """A gene that is knocked out is 0.5."""
+        return np.where(tokens, ONE // 2, np.frombuffer(genome, GENE)).astype(GENE).tobytes()
+
+    def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
+        return self.genes.breed(parents, keys, self.settings.breeding)
+
+    def to_text(self, genome: bytes) -> str:
+        return self.genes.to_text(genome)
+
+    def from_text(self, text: str, source: str) -> bytes:
+        return self.genes.from_text(text, source)

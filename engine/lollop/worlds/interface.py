@@ -10,11 +10,14 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 import msgspec
 import numpy as np
 
-from lollop.numerics.arrays import Bools, Floats, Ints, Keys
+from lollop.numerics.arrays import Bools, Floats, Ints, Keys, Records
 from lollop.numerics.streams import Stream
+from lollop.numerics.threads import run_jobs
 from lollop.worlds.brood import Brood
 from lollop.worlds.frame import Frame
 from lollop.worlds.status import Status
+
+TOUCHING, MOST_MOMENTS = 0.005, 1000  # in a film: m from the ground; and its length
 
 
 class Trait(NamedTuple):
@@ -57,6 +60,32 @@ class Pull(NamedTuple):
     target: Floats  # (3,) m
 
 
+class Film(NamedTuple):
+    """Where a creature's parts are: at birth, then at even moments of the second half."""
+
+    places: Records  # (moments, parts, 3) float32, in m with y up
+    floors: Floats  # (parts,) the height below which each touches the ground
+    interval: float  # s
+
+
+class Shooting(NamedTuple):
+    """The steps at which a film is taken."""
+
+    first: int
+    every: int
+    moments: int
+
+    @classmethod
+    def of(cls, steps: int, time_step: float, interval: float) -> "Shooting":
+        """At about this interval, unless that makes too many moments."""
+        every = max(round(interval / time_step), 1, steps // 2 // MOST_MOMENTS)
+        gaps = steps // 2 // every
+        return cls(steps - gaps * every, every, gaps + 1)
+
+    def blank(self, parts: int) -> Records:
+        return np.zeros((self.moments + 1, parts, 3), np.float32)
+
+
 class Simulation(Protocol):
     """One creature's evaluation, taken a step at a time by the same kernel."""
 
@@ -82,6 +111,19 @@ class Simulation(Protocol):
         """Before the first step: the body when this share of its growth is done."""
         return self.frame()
 
+    def film(self) -> Film | None:
+        """From step 0, to the end of the first trial. A world may have a faster way."""
+        shooting = Shooting.of(self.steps // max(len(self.trials), 1), self.time_step, 0.05)
+        frames = [self.frame()]
+        for moment in range(shooting.moments):
+            self.advance(shooting.every if moment else shooting.first)
+            frames.append(self.frame())
+        parts = [frame.handles[: frame.lure] for frame in frames]
+        if not all(map(len, parts)):
+            return None
+        floors = np.full(len(parts[0]), TOUCHING)
+        return Film(np.array(parts, np.float32), floors, shooting.every * self.time_step)
+
     def center(self) -> Floats:
         """The frame's, at less cost."""
 
@@ -102,6 +144,8 @@ class World(Protocol):
     mutation_kinds: ClassVar[tuple[str, ...]]
     token_bytes: ClassVar[int]  # a genome is tokens of this size, which edit distance counts
     body_traits: ClassVar[tuple[str, ...]] = ()  # the counts that make a body plan
+    has_gaits: ClassVar[bool] = True  # then it has physics.seconds and physics.time_step too
+    disturbed_by: ClassVar[tuple[str, ...]] = ()  # without jitter: settings for an audit to nudge
     export_formats: ClassVar[tuple[str, ...]] = ()  # of its own, for `export`
 
     def __init__(self, settings: Any) -> None: ...
@@ -112,11 +156,13 @@ class World(Protocol):
 
     def lasting(self, seconds: float) -> dict[str, Any]:
         """The changes of settings that make an evaluation this long."""
+        return {"physics.seconds": seconds}
 
     def founder(self, stream: Stream) -> bytes: ...
 
     def random_genome(self, stream: Stream) -> bytes:
         """For newcomers, and a search without evolution. It may be just a founder."""
+        return self.founder(stream)
 
     def mature_genome(self, stream: Stream) -> bytes:
         """One that costs about as much to evaluate as an evolved one, for estimates."""
@@ -133,6 +179,14 @@ class World(Protocol):
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
     ) -> Evaluation:
         """A row a genome, whatever its batch mates and `threads`. Without keys, no jitter."""
+        results = Results.joined(run_jobs(lambda each: self.start(each).finish(), genomes, threads))
+        return Evaluation(results, results)
+
+    def evaluate_with_gaits(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation | None:
+        """With `GAIT_TRAITS` after its own. None leaves it to each simulation's `film`."""
+        return None
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation: ...
 

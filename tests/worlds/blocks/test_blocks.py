@@ -256,7 +256,7 @@ def test_the_exported_body_loads_in_mujoco(cli, finished):
     traits = run.simulate().traits
     assert (model.nbody - 1, model.nu) == (traits["blocks"], traits["motors"])
     assert model.body_mass.sum() == pytest.approx(traits["mass"], 1e-4)
-    assert "springs has no mjcf" in cli("export", finished.path, "--format=mjcf").err
+    assert "springs has no mjcf form" in cli("export", finished.path, "--format=mjcf").err
 
 
 def test_a_run_from_another_mujoco_opens_and_says_so(cli, monkeypatch):
@@ -264,7 +264,7 @@ def test_a_run_from_another_mujoco_opens_and_says_so(cli, monkeypatch):
         patch.setattr(type(world_of("blocks")), "platform", lambda _: "MuJoCo 3.0.0 on Linux vax")
         run = tiny_run()
     assert cli("show", run.path, "best").status == 0
-    reply = cli("render", run.path, "-o=a.png", "--plain")
+    reply = cli("render", run.path, "--out=a.png", "--plain")
     assert reply.status == 0
     assert "made with MuJoCo 3.0.0 on Linux vax" in reply.err
     assert "fork it" in cli("resume", run.path, "--generations=2").err

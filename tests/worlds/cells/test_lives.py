@@ -113,7 +113,7 @@ def test_a_replay_has_trials_views_and_growth_and_still_ends_as_recorded():
 def test_the_commands_take_a_trial_a_view_and_growth(cli):
     def render(preset, *options):
         return cli(
-            "render", EXAMPLES / f"{preset}.creature", "-o=a.png", "--force", "--plain", *options
+            "render", EXAMPLES / f"{preset}.creature", "--out=a.png", "--force", "--plain", *options
         )
 
     assert render("cells-light", "--trial=LEFT", "--view=springs", "--grow").status == 0

@@ -13,6 +13,7 @@ from lollop_tui.cli import (
     experimenting,
     exporting,
     listing,
+    reporting,
     showing,
     viewing,
     watching,
@@ -46,6 +47,7 @@ for _command in (
     evolving.run,
     evolving.resume,
     evolving.fork,
+    evolving.breed,
     watching.attach,
     watching.pause,
     watching.stop,
@@ -59,6 +61,8 @@ for _command in (
     checking.verify,
     exporting.export,
     experimenting.experiment,
+    reporting.report,
+    reporting.audit,
 ):
     lollop.add_command(_command)
 

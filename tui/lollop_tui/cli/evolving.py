@@ -185,3 +185,41 @@ def fork(
             overwrite=force,
         )
     )
+
+
+@click.command()
+@click.argument("source", metavar="[PRESET | FILE.toml | RUN]", default="sticks")
+@seed_option
+@click.option("--population", type=click.IntRange(2, 9), default=6, metavar="N", help="Default: 6.")
+@click.option(
+    "--from", "founders", metavar="RUN|FILE", help="Start from this population or genome."
+)
+@_ENGINE_OPTIONS[0]
+@out_option
+@replace_option
+def breed(source: str, founders: str | None, out: Path | None, force: bool, **options: Any) -> int:
+    """Breed by eye, by default from the preset 'sticks'. Name a RUN to go on with it."""
+    from lollop.presets import preset_names
+    from lollop.run.creation import create_run
+    from lollop.store.framing import Kind, kind_of_file
+    from lollop.store.reader import RunReader
+    from lollop.store.saves import find_file
+    from lollop_tui.cli.watching import show_screen
+    from lollop_tui.screens.breeding import BreedingScreen
+
+    if not on_a_terminal():
+        raise InputError("This needs a terminal (over SSH, use ssh -t).")
+    is_preset = normal_name(source) in map(normal_name, preset_names())
+    if is_preset or kind_of_file(path := find_file(source, "preset, file or run")) is not Kind.RUN:
+        changes = Launch(
+            threads=None, headless=False, detach=False, low_bandwidth=False, **options
+        ).changes()
+        own = {"selection.scheme": "by-eye", "generations": 1}
+        path = create_run(source, changes | own, founders=founders, out=out, overwrite=force)
+    elif RunReader(path, thorough=False).settings.get("selection.scheme") != "by-eye":
+        raise InputError(
+            f"{path} was not bred by eye. Start from it: lollop breed PRESET --from RUN"
+        )
+    status = show_screen(lambda: BreedingScreen(path), low_bandwidth=False)
+    notify(f"To go on: lollop breed {argument(path)}")
+    return status

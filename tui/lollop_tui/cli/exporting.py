@@ -1,6 +1,7 @@
 """`lollop export`."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,31 +14,57 @@ from lollop_tui.cli.showing import open_reader
 if TYPE_CHECKING:
     from lollop.run.exports import Format
 
-FORMATS = ("stats", "individuals", "genome", "creature", "config", "mjcf")
+FORMATS = (
+    "stats",
+    "individuals",
+    "lineage",
+    "alife",
+    "newick",
+    "genome",
+    "condensed",
+    "creature",
+    "config",
+    "mjcf",
+)
 
 
 @click.command()
-@click.argument("name", metavar="RUN")
+@click.argument("name", metavar="RUN|DIR")
 @click.argument("who", required=False)
 @click.option("--format", "form", type=click.Choice(FORMATS, case_sensitive=False), required=True)
 @click.option("-o", "--out", type=Path, metavar="FILE", help="Default: standard output.")
+@click.option("--pruned", is_flag=True, help="For a tree: only the living and their ancestors.")
 @click.option("--force", is_flag=True, help="Replace FILE.")
-def export(name: str, who: str | None, form: "Format", out: Path | None, force: bool) -> None:
+def export(
+    name: str, who: str | None, form: "Format", out: Path | None, pruned: bool, force: bool
+) -> None:
     """Write a run, or one individual, for other programs.
 
     \b
-    stats        CSV, a row a generation
+    stats        CSV, a row a generation; for an experiment's DIR, of all its runs
     individuals  CSV, a row a birth
+    lineage      CSV, a row for each ancestor of WHO
+    alife        the phylogeny as the ALife standard's CSV
+    newick       the phylogeny as a Newick tree
     genome       WHO's genome as text
+    condensed    that, without what does not change its fitness
     creature     WHO as a small file that replays on its own
     config       the settings as TOML, which repeat the run
     mjcf         WHO's body for MuJoCo, in the blocks world
     """
+    from lollop.experiments.folder import find_experiment
     from lollop.run import exports
     from lollop.store.disk import write_file
     from lollop.store.framing import Kind, kind_of_file
 
-    chunks = exports.export(open_reader(name), form, who)
+    if folder := find_experiment(name):
+        if form != "stats" or who or pruned:
+            raise InputError(
+                "An experiment is exported as stats. For the rest, name one of its runs."
+            )
+        chunks = _whole_experiment(folder)
+    else:
+        chunks = exports.export(open_reader(name), form, who, pruned)
     if out is None or str(out) == "-":
         if form == "creature" and sys.stdout.isatty():
             raise InputError("A creature file is not text. Name a file with -o.")
@@ -48,3 +75,13 @@ def export(name: str, who: str | None, form: "Format", out: Path | None, force: 
     else:
         write_file(out, chunks, overwrite=force)
         notify(f"Wrote {out}")
+
+
+def _whole_experiment(folder: Path) -> Iterable[bytes]:
+    from lollop.analysis.tables import to_csv
+    from lollop.experiments.table import tidy_table
+
+    parts, left_out = tidy_table(folder)
+    if left_out:
+        notify(f"Left out, as not finished: {', '.join(left_out)}")
+    return to_csv(parts)

@@ -38,10 +38,10 @@ def progress_display(engine: Engine) -> Iterator[Callable[[Generation], None]]:
 
 
 @contextlib.contextmanager
-def frame_counter() -> Iterator[Callable[[int, int], None]]:
-    """Gives the function to call with the frames done, and all. A still shows nothing."""
+def counter(things: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives the function to call with those done, and all. Until then it shows nothing."""
     with contextlib.ExitStack() as stack:
-        opened = functools.cache(lambda total: stack.enter_context(_display(0, total, "frames")))
+        opened = functools.cache(lambda total: stack.enter_context(_display(0, total, things)))
         yield lambda done, total: opened(total)(done, total, "")
 
 

@@ -22,9 +22,13 @@ def open_reader(name: str) -> "RunReader":
 
 
 def flat(outcome: "Outcome") -> dict[str, Any]:
-    traits = {
+    traits: dict[str, Any] = {
         name: int(value) if value.is_integer() else value for name, value in outcome.traits.items()
     }
+    if "gait" in traits:
+        from lollop.worlds.gaits.descriptors import gait_name
+
+        traits["gait"] = gait_name(traits["gait"])
     return {"status": outcome.status, "fitness": outcome.fitness, **traits}
 
 

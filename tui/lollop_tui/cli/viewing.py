@@ -29,6 +29,9 @@ lineage_option = click.option(
     "--lineage", is_flag=True, help="Play the ancestors at which WHO's line improved."
 )
 follow_option = click.option("--follow", is_flag=True, help="Keep to a live run's champion.")
+parade_option = click.option(
+    "--parade", is_flag=True, help="Race the good creatures that move least alike."
+)
 preset_option = click.option(
     "--preset", metavar="NAME", help="For a FILE: the preset or settings file to simulate it in."
 )
@@ -83,6 +86,7 @@ def _opened(name: str, wish: "Wish") -> Iterator["Programme"]:
 @click.argument("who", nargs=-1)
 @lineage_option
 @follow_option
+@parade_option
 @click.option("--watch", is_flag=True, help="Play a genome's text anew whenever it is saved.")
 @preset_option
 @trial_option
@@ -173,20 +177,29 @@ _seconds: dict[str, Any] = {"type": click.FloatRange(min=0), "metavar": "S", "ca
 @camera_option
 @click.option("--poses", type=click.IntRange(2, 40), metavar="N", help="Make a strip of N poses.")
 @preset_option
+@parade_option
 @click.option("--plain", is_flag=True, help="Draw without OpenGL.")
 @click.option("--force", "overwrite", is_flag=True, help="Replace FILE.")
 def render(
-    name: str, who: tuple[str, ...], preset: str | None, camera: "Mode | None", **asked: Any
+    name: str,
+    who: tuple[str, ...],
+    preset: str | None,
+    parade: bool,
+    camera: "Mode | None",
+    **asked: Any,
 ) -> None:
     """Make a film, a still or a web page. It needs no display. Several WHO race."""
     from lollop.run.programme import Wish
-    from lollop_tui.cli.progress import frame_counter
+    from lollop_tui.cli.progress import counter
     from lollop_viewer import render as renderer
 
     staging = _staging(asked)
     order = renderer.Order(mode=camera, staging=staging, **asked)
     order.check()
-    with _opened(name, Wish(who, preset=preset)) as programme, frame_counter() as report:
+    with (
+        _opened(name, Wish(who, preset=preset, parade=parade)) as programme,
+        counter("frames") as report,
+    ):
         order = replace(order, staging=_checked(staging, programme))
         warnings = renderer.render(programme.bill.acts[0], order, report)
     for warning in filter(None, [programme.bill.warning, *warnings]):
@@ -199,6 +212,7 @@ def render(
 @click.argument("who", nargs=-1)
 @lineage_option
 @follow_option
+@parade_option
 def send(name: str, **asked: Any) -> int:
     """Write creatures to standard output, for the `lollop view` at the other end of ssh."""
     from lollop.run.programme import Wish, open_programme

@@ -31,13 +31,17 @@ def on_a_terminal() -> bool:
 
 
 def open_dashboard(path: Path | None, low_bandwidth: bool) -> int:
-    """On one run, or on the list of all."""
+    """On one run or experiment, or on the list of all."""
     from lollop.store.lock import live_holder
     from lollop.store.saves import run_files
+    from lollop_tui.board import Board
+    from lollop_tui.screens.experiment import ExperimentScreen
     from lollop_tui.screens.home import Home
     from lollop_tui.screens.run import RunScreen
     from lollop_tui.watch import Watch
 
+    if path and path.is_dir():
+        return show_screen(lambda: ExperimentScreen(Board(path)), low_bandwidth)
     watch = Watch(path) if path else None
     status = show_screen(lambda: RunScreen(watch) if watch else Home(), low_bandwidth)
     for run in {each.resolve(): each for each in [*run_files(), *filter(None, [path])]}.values():
@@ -61,10 +65,11 @@ def show_screen(screen: "Callable[[], Screen[None]]", low_bandwidth: bool) -> in
 @click.argument("name", metavar="RUN")
 @low_bandwidth_option
 def attach(name: str, low_bandwidth: bool) -> int:
-    """Open a run in the dashboard, going or not."""
+    """Open a run or an experiment in the dashboard, going or not."""
+    from lollop.experiments.folder import find_experiment
     from lollop.store.saves import find_file
 
-    path = find_file(name)
+    path = find_experiment(name) or find_file(name)
     if not on_a_terminal():
         raise InputError("This needs a terminal (over SSH, use ssh -t). Or use lollop show.")
     return open_dashboard(path, low_bandwidth)

@@ -7,8 +7,14 @@ from numpy.typing import ArrayLike
 from rich.cells import cell_len
 
 from lollop.numerics.arrays import Bools, Floats, Ints
+from lollop.text import printable
 from lollop_tui.drawing.glyphs import DOT_BITS, Glyphs, code_points
 from lollop_tui.drawing.palette import PLAIN
+
+
+def narrow(text: str) -> str:
+    """A user's words, with a stand-in for each character that is not one cell wide."""
+    return "".join(char if cell_len(char) == 1 else "?" for char in printable(text))
 
 
 class Canvas:
@@ -64,7 +70,7 @@ class Canvas:
         self.dots(spots, colors, ranks)
 
     def text(self, column: int, row: int, text: str, color: ArrayLike = PLAIN) -> int:
-        """Our own words, one cell a character. Gives the column after them."""
+        """One cell a character; see `narrow`. Gives the column after them."""
         column = max(column, 0)
         shown = text[: max(self.columns - column, 0)]
         if 0 <= row < self.rows and shown:
@@ -74,9 +80,8 @@ class Canvas:
         return column + len(text)
 
     def paragraph(self, message: str, color: int, row: int | None = None) -> None:
-        """From a row, or in the middle. Characters that are not one cell wide are replaced."""
-        narrow = "".join(char if cell_len(char) == 1 else "?" for char in message)
-        lines = textwrap.wrap(narrow, self.columns - 2)
+        """From a row, or in the middle."""
+        lines = textwrap.wrap(narrow(message), self.columns - 2)
         for own, line in enumerate(lines, (self.rows - len(lines)) // 2 if row is None else row):
             self.text((self.columns - len(line)) // 2, own, line, color)
 

@@ -1,13 +1,15 @@
 """Charts over generations, and a histogram. Their cost follows their size, not the run's length."""
 
 import math
+import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop_tui.drawing.canvas import Canvas
+from lollop_tui.drawing.canvas import Canvas, narrow
 from lollop_tui.drawing.glyphs import EIGHTHS
 from lollop_tui.drawing.palette import FAINT, MUTED, PLAIN, ramp
 
@@ -18,6 +20,7 @@ class Series(NamedTuple):
     name: str
     values: Floats  # one a generation; NaN leaves a gap
     color: int
+    margin: Floats | None = None  # of a band around it
 
 
 def brief(value: float) -> str:
@@ -75,6 +78,7 @@ def line_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int 
     axis, top, bottom = TimeAxis(canvas.columns, 0, span - 1), 5.5, canvas.height - 5.5
     known = np.concatenate([each.values[~np.isnan(each.values)] for each in series])
     low, high = known.min(initial=0), known.max(initial=0)
+    high *= 1.2 if any(each.margin is not None for each in series) else 1
     ticks = round_steps(low, high, max(2, (canvas.rows - 2) // 3))
     # To round numbers, so that a live chart is seldom redrawn; but a slight dip gets no room.
     fine = round_steps(low, high, 10)
@@ -94,6 +98,14 @@ def line_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int 
         canvas.dots(points[drawn], each.color, -order)
         joined = drawn[:-1] & drawn[1:]
         canvas.lines(points[:-1][joined], points[1:][joined], each.color, -order)
+        if each.margin is not None:  # as dotted edges, which hide no other line
+            at = np.linspace(0, len(each.values) - 1, canvas.width * len(each.values) // span // 3)
+            for side in (1, -1):
+                edge = y(
+                    np.interp(at, np.arange(len(each.values)), each.values + side * each.margin)
+                )
+                inside = (top <= edge) & (edge <= bottom)
+                canvas.dots(np.column_stack([axis.x(at), edge])[inside], each.color, -order - 99)
     if cursor is not None:
         x = float(axis.x(cursor))
         canvas.lines((x, top), (x, bottom), MUTED, -len(series), every=2)
@@ -160,14 +172,25 @@ def _thinned(values: Floats, stride: int) -> tuple[Floats, Floats]:
 
 
 def _legend(canvas: Canvas, entries: Sequence[tuple[Series, str]]) -> None:
-    letters = max(len(each.name) for each, _ in entries)
-    while letters > 3 and canvas.columns < sum(
-        len(each.name[:letters]) + len(value) + 3 for each, value in entries
-    ):
-        letters -= 1
-    column = 1
-    for each, value in entries:
-        column = canvas.text(
-            column, 0, each.name[:letters], MUTED if each.color == FAINT else each.color
+    """Where room is short, names lose first what they share, then their ends."""
+    names = [narrow(each.name) for each, _ in entries]
+
+    def width(letters: int) -> int:
+        return sum(
+            len(name[:letters]) + len(e[1]) + 3 for name, e in zip(names, entries, strict=True)
         )
-        column = canvas.text(column + 1, 0, value) + 2
+
+    letters = max(map(len, names))
+    if len(names) > 1 and canvas.columns < width(letters):
+        shared = re.match(r".*[-= ]|", os.path.commonprefix(names))  # noqa: RUF071
+        names = [name[shared.end() if shared else 0 :] for name in names]
+    while letters > 3 and canvas.columns < width(letters):
+        letters -= 1
+    if len({name[:letters] for name in names}) < len(set(names)):  # they matter more than values
+        entries, letters = [(each, "") for each, _ in entries], max(map(len, names))
+    column = 1
+    for name, (each, value) in zip(names, entries, strict=True):
+        column = canvas.text(
+            column, 0, name[:letters], MUTED if each.color == FAINT else each.color
+        )
+        column = canvas.text(column + 1, 0, value) + 2 * bool(value)

@@ -82,7 +82,8 @@ class Camera:
     def eye(self) -> Floats:
         level, rise = math.cos(self.pitch), math.sin(self.pitch)
         back = np.array([math.sin(self.yaw) * level, rise, math.cos(self.yaw) * level])
-        return self.target + back * self.distance
+        eye: Floats = self.target + back * self.distance
+        return eye
 
     @property
     def distance(self) -> float:

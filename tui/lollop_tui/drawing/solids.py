@@ -39,7 +39,7 @@ def draw_boxes(
         np.zeros((canvas.height, canvas.width)),
         np.full((canvas.height, canvas.width), -1),
     )
-    for number in np.flatnonzero(depths.min(axis=1) > 0):
+    for number in np.flatnonzero(depths.min(axis=1) > 0).tolist():
         _cover(spots[number], 1 / depths[number], number, nearest, owner)
     y, x = np.nonzero(owner >= 0)
     brightness = 0.66 + 0.36 * normals[box, face] @ LIGHT

@@ -3,12 +3,25 @@
 import numpy as np
 
 from lollop.analysis.family import FamilyTree
-from lollop.numerics.arrays import Floats
+from lollop.numerics.arrays import Floats, Ints
+from lollop.worlds.gaits.descriptors import gait_name
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import TimeAxis, brief
-from lollop_tui.drawing.palette import MUTED, PLAIN, RAMP, VIOLET, ramp
+from lollop_tui.drawing.palette import (
+    ACCENT,
+    FAINT,
+    GOLD,
+    GREEN,
+    MUTED,
+    PLAIN,
+    RAMP,
+    RED,
+    VIOLET,
+    ramp,
+)
 
 MOST_DOTS_A_LINE = 8
+GAIT_COLORS = np.array([FAINT, MUTED, 142, GOLD, GREEN, RED, VIOLET, ACCENT])
 
 
 def tree_positions(canvas: Canvas, tree: FamilyTree, selected: int, zoom: int) -> Floats:
@@ -25,14 +38,21 @@ def tree_positions(canvas: Canvas, tree: FamilyTree, selected: int, zoom: int) -
 
 
 def draw_tree(
-    canvas: Canvas, tree: FamilyTree, spots: Floats, selected: int, mate: int | None
+    canvas: Canvas,
+    tree: FamilyTree,
+    spots: Floats,
+    selected: int,
+    mate: int | None,
+    gaits: Ints | None,
 ) -> None:
-    """`selected` and `mate`, its second parent, are nodes of the tree."""
+    """`selected` and `mate`, its second parent, are nodes. `gaits` colour them, if given."""
     # A few failures would take up the whole range of colours.
     low, high = float(np.quantile(tree.fitness, 0.1)), tree.fitness.max()
     colors, ranks = ramp(tree.fitness, low, high), tree.fitness.copy()
     lineage = tree.lineage(selected)
     colors[lineage], ranks[lineage] = PLAIN, np.inf
+    if gaits is not None:
+        colors = GAIT_COLORS[gaits]
     child = np.flatnonzero(tree.parent >= 0)
     parent = tree.parent[child]
     corners = np.column_stack([spots[parent, 0], spots[child, 1]])
@@ -49,6 +69,11 @@ def draw_tree(
     for row in (0, canvas.rows - 1):
         canvas.text(0, row, " " * canvas.columns)
     _axis(canvas, tree).label(canvas, int(tree.generations[selected]))
+    if gaits is not None:
+        column = 1
+        for gait in np.unique(gaits).tolist():
+            column = canvas.text(column, 0, f"■ {gait_name(gait)}  ", GAIT_COLORS[gait])
+        return
     column = canvas.text(1, 0, f"fitness {brief(low)} ", MUTED)
     column = canvas.text(column, 0, "■" * len(RAMP[::2]), RAMP[::2])
     canvas.text(column + 1, 0, f"{brief(high)}   {tree.lines} lines", MUTED)

@@ -14,15 +14,19 @@ from lollop.run.creation import create_run
 from lollop.run.replay import Subject
 from lollop.store.history import History
 from lollop.store.saves import delete_run, rename_run, saves_folder
+from lollop_tui.board import BEST, Board
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import Series, line_chart, sparkline
 from lollop_tui.drawing.palette import ACCENT, GOLD, MUTED, RED
+from lollop_tui.entry import Entry
 from lollop_tui.lab import lab_of
 from lollop_tui.screens.controls import Controls, start_engine
 from lollop_tui.screens.dialogs import Ask, Choice, Notice
+from lollop_tui.screens.experiment import ExperimentScreen
 from lollop_tui.screens.form import NewRunForm
+from lollop_tui.screens.overlay import COMPARE, compare
 from lollop_tui.screens.run import open_run
-from lollop_tui.shelf import Entry, Shelf
+from lollop_tui.shelf import Shelf
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.picture import Picture
 from lollop_tui.widgets.replay import Replay
@@ -37,11 +41,14 @@ Press [bold #00afd7]n[/] to choose a preset and its settings."""
 
 
 class Glance(Picture):
-    entry: Entry | None = None
+    entry: Board | Entry | None = None
 
     def paint(self, canvas: Canvas) -> None:
-        if self.entry and self.entry.listing.generations:
-            best, mean = self.entry.curves()
+        if isinstance(self.entry, Board):
+            if series := self.entry.series(BEST):
+                line_chart(canvas, series, max(len(each.values) for each in series), None)
+        elif self.entry and self.entry.listing.generations:
+            best, mean = self.entry.curve(BEST), self.entry.curve("mean_fitness")
             series = [Series("best", best, GOLD), Series("mean", mean, ACCENT)]
             line_chart(
                 canvas, series, max(self.entry.listing.planned_generations or 1, len(best)), None
@@ -55,6 +62,7 @@ class Home(Screen[None]):
         Binding("n", "new", "new", tooltip="Start a new run"),
         Binding("r", "resume", "resume", tooltip="Resume this run"),
         Binding("f", "fork", "fork", tooltip="Fork this run from its last generation"),
+        COMPARE,
         Binding("m", "rename", "rename", tooltip="Rename this run"),
         Binding("d,delete", "delete", "delete", tooltip="Delete this run"),
     ]
@@ -62,7 +70,7 @@ class Home(Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self._shelf = Shelf()
-        self.entries: list[Entry] = []
+        self.entries: list[Board | Entry] = []
         self._polled_at = self._champion_since = 0.0
 
     def compose(self) -> ComposeResult:
@@ -97,7 +105,7 @@ class Home(Screen[None]):
             self.reload(only_if_changed=True)
 
     @property
-    def entry(self) -> Entry | None:
+    def entry(self) -> Board | Entry | None:
         return self.entries[self.query_one(RowList).cursor] if self.entries else None
 
     def reload(self, only_if_changed: bool = False, select: Path | None = None) -> None:
@@ -152,7 +160,9 @@ class Home(Screen[None]):
         glance.entry = entry
         glance.repaint()
         if entry is None or entry.reader is None or not entry.listing.generations:
-            replay.clear("Nobody to show")
+            replay.clear(
+                "Press enter for its runs" if isinstance(entry, Board) else "Nobody to show"
+            )
         elif (
             moved
             or entry.listing.state != "running"
@@ -173,12 +183,14 @@ class Home(Screen[None]):
 
     def on_row_list_moved(self) -> None:
         self._show_selected(moved=True)
+        self.refresh_bindings()
 
     def on_row_list_picked(self) -> None:
         self.action_open()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return bool(self.entries) or action not in ("resume", "fork", "rename", "delete")
+        for_runs = ("resume", "fork", "compare", "rename", "delete")
+        return action not in for_runs or isinstance(self.entry, Entry)
 
     def _controls(self) -> Controls | None:
         lab, entry = lab_of(self), self.entry
@@ -193,10 +205,16 @@ class Home(Screen[None]):
         open_run(lab_of(self), path)
 
     def action_open(self) -> None:
-        if self.entry:
+        if isinstance(self.entry, Board):
+            self.app.push_screen(ExperimentScreen(self.entry))
+        elif self.entry:
             open_run(lab_of(self), self.entry.path)
         else:
             self._start(FIRST_PRESET, {})
+
+    def action_compare(self) -> None:
+        if self.entry:
+            compare(lab_of(self), self.entry.path)
 
     def action_new(self) -> None:
         self.app.push_screen(NewRunForm(self._start))

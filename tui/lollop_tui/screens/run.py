@@ -25,6 +25,7 @@ from lollop_tui.views.lineage import Lineage
 from lollop_tui.views.overview import Overview
 from lollop_tui.views.population import Population
 from lollop_tui.views.view import Looked, View
+from lollop_tui.views.zoo import Zoo
 from lollop_tui.watch import Watch
 from lollop_tui.widgets import status
 from lollop_tui.widgets.keys import KeyBar
@@ -38,6 +39,7 @@ TABS: dict[str, type[View]] = {
     "descent": Descent,
     "population": Population,
     "individual": IndividualView,
+    "zoo": Zoo,
 }
 POLL_SECONDS = 0.25
 WAITING = """

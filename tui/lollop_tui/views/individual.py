@@ -2,20 +2,28 @@
 
 import functools
 import re
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import Vertical
 
+from lollop.analysis.knockouts import can_knock_out, condense, lines_that_matter
+from lollop.numerics.arrays import Bools
+from lollop.run.behaviour import footfalls, gait_in_words
+from lollop.run.replay import Subject
 from lollop.run.settings import stored_settings
 from lollop.selection.interface import NOBODY
 from lollop.worlds.interface import World
-from lollop_tui.drawing.palette import GREEN, MUTED, PLAIN, RED
+from lollop_tui.drawing.palette import GOLD, GREEN, MUTED, PLAIN, RED
+from lollop_tui.errands import Errands
 from lollop_tui.lab import lab_of
-from lollop_tui.views.view import View
+from lollop_tui.views.view import View, subject_of
+from lollop_tui.widgets.footfalls import Footfalls
 from lollop_tui.widgets.rows import RowList, Span
 
+MOST_KNOCKOUTS = 500  # each is an evaluation
 # Shown to five places. An export has them all.
 _LONG_DECIMALS = re.compile(r"(\.\d{5})\d+")
 
@@ -32,6 +40,22 @@ def marked_lines(parent: list[str], child: list[str]) -> list[tuple[str, str, st
     return lines
 
 
+class Findings(NamedTuple):
+    mattering: set[int] | None
+    gait: str
+    footfalls: tuple[Bools | None, float]
+
+
+def examine(subject: Subject) -> Findings:
+    world, genome, lines = subject.settings.make_world(), subject.genome, None
+    if can_knock_out(world, genome) and len(genome) <= MOST_KNOCKOUTS * world.token_bytes:
+        (found,) = condense([genome], world, subject.settings.formula, threads=1)
+        lines = lines_that_matter(genome, found.matters, world)
+    if not world.has_gaits:
+        return Findings(lines, "", (None, 0.0))
+    return Findings(lines, gait_in_words(subject), footfalls(subject))
+
+
 class IndividualView(View):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left,h", "parent", "parent", tooltip="Go to the parent"),
@@ -41,9 +65,13 @@ class IndividualView(View):
     lines: list[tuple[str, str, str]]
     _shown: int | None = None
     _came_from: tuple[int, ...] = ()
+    mattering: set[int] | None = None  # lines of its text, once they are known
 
     def compose(self) -> ComposeResult:
-        yield RowList(classes="panel")
+        with Vertical(id="text"):
+            yield RowList(classes="panel")
+            if self._world.has_gaits:
+                yield Footfalls(classes="panel")
         yield from self.side(with_traits=True)
 
     @functools.cached_property
@@ -64,12 +92,40 @@ class IndividualView(View):
         )
         rows.border_title = f"Genome{against}" if self.lines else "Genome: empty"
         rows.show(len(self.lines), self._row, cursor=changes[0] - 1 if changes else 0)
+        self.mattering, rows.border_subtitle = None, ""
+        for steps in self.query(Footfalls):
+            steps.touching, steps.border_title = None, "Gait"
+            steps.repaint()
+        self._errands.run(lambda: examine(subject_of(self.run, individual)), self._show_findings)
+
+    @functools.cached_property
+    def _errands(self) -> Errands:
+        return Errands(self)
+
+    def _show_findings(self, found: Findings) -> None:
+        rows, self.mattering = self.query_one(RowList), found.mattering
+        if found.mattering is not None:
+            rows.border_subtitle = "● fitness changes without it"
+            rows.refresh()
+        for steps in self.query(Footfalls):
+            (steps.touching, steps.interval), steps.border_title = (
+                found.footfalls,
+                f"Gait: {found.gait}",
+            )
+            steps.repaint()
 
     def _row(self, index: int) -> list[Span]:
         mark, place, text = self.lines[index]
         text = _LONG_DECIMALS.sub(r"\1", text)
         color = {"+": GREEN, "-": RED}.get(mark, PLAIN)
-        return [Span(f"{place:>3} ", MUTED), Span(f"{mark} {text}", color)]
+        matters = bool(place) and int(place) in (self.mattering or ())
+        if self.mattering is not None and not matters and mark == " ":
+            color = MUTED
+        return [
+            Span(f"{place:>3}", MUTED),
+            Span("●" if matters else " ", GOLD),
+            Span(f"{mark} {text}", color),
+        ]
 
     def action_parent(self) -> None:
         parent = int(self.run.ancestry.parents[self.run.selected, 0])

@@ -9,9 +9,12 @@ from textual.binding import Binding, BindingType
 
 from lollop.analysis.family import FamilyTree
 from lollop.numerics.arrays import Floats, Ints
+from lollop.run.behaviour import gaits_of, has_gaits
 from lollop.selection.interface import NOBODY
+from lollop.worlds.gaits.descriptors import Gait
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.tree import draw_tree, tree_positions
+from lollop_tui.errands import Errands
 from lollop_tui.lab import lab_of
 from lollop_tui.views.view import Looked, View
 from lollop_tui.watch import Watch
@@ -31,7 +34,7 @@ class TreePicture(Picture, can_focus=True):
         tree, node = view.tree_and_node()
         self._spots = tree_positions(canvas, tree, node, view.zoom)
         mate = tree.node(view.run.ancestry.parents[view.run.selected, 1])
-        draw_tree(canvas, tree, self._spots, node, mate)
+        draw_tree(canvas, tree, self._spots, node, mate, view.gaits_in(tree))
 
     def on_click(self, event: events.Click) -> None:
         if (place := event.get_content_offset(self)) and len(self._spots):
@@ -64,6 +67,7 @@ class Lineage(View):
         ),
         Binding("full_stop", "change(1)", "Next change of fitness", show=False),
         Binding("m", "mrca", "MRCA", tooltip="Go to the most recent common ancestor"),
+        Binding("a", "gaits", "gaits", tooltip="Colour the tree by gait, or by fitness"),
         Binding("o", "other_parent", "Go to the second parent", show=False),
         Binding(
             "plus,equals_sign",
@@ -81,6 +85,8 @@ class Lineage(View):
         self.zoom = 1
         self._tree: FamilyTree | None = None
         self._tree_generation = -1
+        self._by_gait, self._gaits, self._errands = False, dict[int, int](), Errands(self)
+        self._asked_for: FamilyTree | None = None
         self._line: Ints = np.zeros(0, np.int64)  # the line of descent being walked
 
     def compose(self) -> ComposeResult:
@@ -110,6 +116,35 @@ class Lineage(View):
             tree = self._tree = FamilyTree(run.ancestry, np.append(living, wanted))
             self._tree_generation = run.generation
         return tree, tree.node(run.selected) or 0
+
+    def gaits_in(self, tree: FamilyTree) -> Ints | None:
+        """None unless they are wanted, and until they are measured."""
+        if not self._by_gait:
+            return None
+        unknown = np.array(
+            [each for each in tree.ids.tolist() if each not in self._gaits], np.int64
+        )
+        if not len(unknown):
+            return np.array([self._gaits[each] for each in tree.ids.tolist()]).clip(
+                0, len(Gait) - 1
+            )
+
+        def learn(rows: Floats) -> None:
+            self._gaits |= zip(unknown.tolist(), rows[:, -1].astype(int).tolist(), strict=True)
+            self.query_one(TreePicture).border_subtitle = ""
+            self.query_one(TreePicture).repaint()
+
+        if self._asked_for is not tree:
+            self._asked_for, self.query_one(TreePicture).border_subtitle = tree, "measuring gaits…"
+            self._errands.run(lambda: gaits_of(self.run.history, unknown), learn)
+        return None
+
+    def action_gaits(self) -> None:
+        if has_gaits(self.run.history):
+            self._by_gait = not self._by_gait
+            self.query_one(TreePicture).repaint()
+        else:
+            lab_of(self).say("Creatures of this world have no gaits.")
 
     def _walked_line(self) -> Ints:
         """From a founder to a leaf. It is kept while the selection is on it, so steps retrace."""

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from lollop.numerics.arrays import Floats, Ints
+from lollop.worlds.gaits.descriptors import LABEL, gait_name
 from lollop.worlds.status import Status
 from lollop_tui.drawing.palette import ACCENT, MUTED, PLAIN, RED, ramp
 from lollop_tui.views.view import Looked, View
@@ -31,7 +32,9 @@ class Population(View):
 
     def __init__(self, watch: Watch) -> None:
         super().__init__(watch)
-        self.names = ["id", "fitness", "jittered", *watch.reader.header.traits, "parent"]
+        traits = list(watch.reader.header.traits)
+        self._order = sorted(range(len(traits)), key=lambda column: traits[column] != LABEL.name)
+        self.names = ["id", "fitness", "jittered", *(traits[e] for e in self._order), "parent"]
         self.sort_column, self.descending = 1, True
         self.ids: Ints = np.zeros(0, np.int64)
         self._values: Floats = np.zeros((0, len(self.names)))
@@ -69,7 +72,13 @@ class Population(View):
         fitness = members.fitness[members.alive]
         parents = self.run.ancestry.parents[ids, 0]
         values = np.column_stack(
-            [ids, fitness, members.jittered_fitness[members.alive], results.traits, parents]
+            [
+                ids,
+                fitness,
+                members.jittered_fitness[members.alive],
+                results.traits[:, self._order],
+                parents,
+            ]
         )
         keys = values[:, self.sort_column]
         order = np.argsort(-keys if self.descending else keys, kind="stable")
@@ -103,6 +112,7 @@ class Population(View):
             value, color = self._values[index, column], MUTED if column == 0 else PLAIN
             text = f"{value:.0f}" if value.is_integer() and abs(value) < 1e8 else f"{value:.3f}"
             text = text if len(text) <= LEAST_WIDTH else f"{value:.1e}"
+            text = gait_name(value) if self.names[column] == LABEL.name else text
             if column == 1:
                 color = int(self._colors[index])
                 if self._status[index] != Status.OK:

@@ -7,6 +7,7 @@ from textual.widget import Widget
 from lollop.errors import DamagedFileError
 from lollop.selection.interface import NOBODY
 from lollop.store.generation import outcome
+from lollop.worlds.gaits.descriptors import LABEL, gait_name
 from lollop_tui.drawing.palette import GOLD, GREEN, MUTED, PLAIN, RED
 from lollop_tui.lab import lab_of
 from lollop_tui.watch import Watch
@@ -58,6 +59,8 @@ class Facts(Widget):
         ]
         if found.status != "ok":
             lines[1] = [Span(found.status, RED)]
+        if LABEL.name in found.traits:
+            lines[1].append(Span(f" {gait_name(found.traits[LABEL.name])}", GOLD))
         if self._with_traits:
             lines += [
                 [
@@ -65,6 +68,7 @@ class Facts(Widget):
                     Span(f"{value:.4g} {header.traits[name]}", PLAIN),
                 ]
                 for name, value in found.traits.items()
+                if not name.startswith(LABEL.name)  # the population's table has them
             ]
         if note is not None:
             lines.append([Span(f"★ {note}", GOLD)])

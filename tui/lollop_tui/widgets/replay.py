@@ -55,6 +55,8 @@ class Replay(Picture, can_focus=True):
         Binding("g", "grow", "grow", tooltip="Begin with the body growing, or not"),
     ]
 
+    rests = True
+
     @dataclass
     class Loaded(Message):
         result: Playback | str
@@ -138,7 +140,7 @@ class Replay(Picture, can_focus=True):
         elapsed = now - self._ticked_at
         mode = "low bandwidth" if lab.low_bandwidth else "preview" if self._preview else "full"
         interval = min(self.size.area / CELLS_A_SECOND[mode], 2.0 if lab.low_bandwidth else 0.24)
-        resting = self._preview and lab.resting
+        resting = self._preview and lab.resting and self.rests
         if self.playback and self.playing and not resting and elapsed >= interval:
             self._ticked_at, ended = now, self.playback.ended
             if (self._preview and self.playback.duration) or not ended:

@@ -16,6 +16,7 @@ _STATE_COLORS = {
     "paused": GOLD,
     "finished": ACCENT,
     "stopped": MUTED,
+    "missing": FAINT,
 }
 
 

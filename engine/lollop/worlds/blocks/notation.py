@@ -27,7 +27,7 @@ from lollop.worlds.blocks.genome import (
 
 _NUMBER = re.compile(r"[+-]?(\d{1,9}(\.\d*)?|\.\d+)", re.ASCII)
 # For each kind of line, its keys: the unit, the lowest and highest in units, and the default.
-_KEYS = {
+_KEYS: dict[str, dict[str, tuple[float, int, int, int]]] = {
     "body": {"root": (1, 0, MAX_DESCRIPTIONS - 1, 0), "tempo": (0.01, 0, 100, 60)},
     "block": dict.fromkeys(("length", "width", "height"), (0.01, 1, 255, 20))
     | {"repeat": (1, 1, MAX_REPEAT, 1)},

@@ -27,7 +27,7 @@ from lollop.worlds.blocks.state import (
 from lollop.worlds.blocks.wiring import UNITY, blank_mind, wire
 from lollop.worlds.clock import sound_results
 from lollop.worlds.frame import Boxes, Frame, Spheres, drawable
-from lollop.worlds.interface import Pull, Results, Simulation
+from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting, Simulation
 
 Y_UP = np.array(
     [(1.0, 0.0, 0.0), (0.0, 0.0, 1.0), (0.0, -1.0, 0.0)]
@@ -140,6 +140,26 @@ class BlocksSimulation(Simulation):
             centers = np.subtract([block.center for block in self._blocks], (0, 0, lowest))
             turns = np.transpose([block.axes for block in self._blocks], (0, 2, 1))
         return drawable(centers) @ Y_UP.T, Y_UP @ drawable(turns)
+
+    def film(self) -> Film | None:
+        """Its parts are the blocks' corners."""
+        if not (machine := self._machine):
+            return None
+        shooting, poses = Shooting.of(self._rules.steps, self.time_step, 0.05), []
+        for steps in (0, shooting.first, *[shooting.every] * (shooting.moments - 1)):
+            self.advance(steps)
+            poses.append((machine.xpos.copy(), machine.xmat.copy()))
+        centers, turns = (drawable(np.array(each)) for each in zip(*poses, strict=True))
+        own = _CORNERS * self._wiring.blocks["halves"][:, None]
+        turns = turns.reshape(len(poses), -1, 1, 3, 3)
+        corners = centers[:, :, None] + sum(
+            turns[..., axis] * own[..., axis, None] for axis in range(3)
+        )
+        places = (corners.reshape(len(poses), -1, 3)[..., [0, 2, 1]] * (1, 1, -1)).astype(
+            np.float32, order="C"
+        )
+        floors = np.full(places.shape[1], -np.inf if self._rules.water else TOUCHING)
+        return Film(places, floors, shooting.every * self.time_step)
 
     def center(self) -> Floats:
         center: Floats = self._wiring.blocks["share"] @ self._poses()[0]

@@ -3,7 +3,6 @@
 import importlib.metadata
 import platform
 from collections.abc import Sequence
-from typing import Any
 
 from lollop.numerics.arrays import Keys
 from lollop.numerics.streams import Stream
@@ -26,6 +25,7 @@ class BlocksWorld(World):
     token_bytes = 1
     mutation_kinds = MUTATION_KINDS
     export_formats = ("mjcf",)
+    disturbed_by = ("physics.density",)
     body_traits = ("blocks", "motors")
     traits = (
         Trait("distance", "m", "level travel of the centre of mass, from settling to the end"),
@@ -46,13 +46,8 @@ class BlocksWorld(World):
         version = importlib.metadata.version("mujoco-core")
         return f"MuJoCo {version} on {platform.system()} {platform.machine()}"
 
-    def lasting(self, seconds: float) -> dict[str, Any]:
-        return {"physics.seconds": seconds}
-
     def founder(self, stream: Stream) -> bytes:
         return Breeder(self._settings, stream).founder()
-
-    random_genome = founder
 
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
         breeders = (Breeder(self._settings, Stream(key)) for key in keys.tolist())

@@ -2,7 +2,7 @@
 
 import math
 
-from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.numerics.jit import compiled, hot_loop, inlined
 from lollop.worlds.cells.growth import grow, join, shed_loose_pieces
 from lollop.worlds.cells.nerves import learn, rest, think
@@ -171,3 +171,17 @@ def evaluate_all(
         live(rules, creature, rules.trials * rules.frames * rules.frame_steps)
         measure(rules, creature, traits[row])
         status[row] = creature.facts[0].status
+
+
+@hot_loop
+def film(rules: Rules, creature: Creature, first: int, every: int, places: Records) -> None:
+    across = 1 if rules.matter.gravity > 0 else 2
+    for moment in range(len(places)):
+        live(rules, creature, first + (moment - 1) * every if moment else 0)
+        if creature.facts[0].status != _OK:
+            return
+        for n in range(places.shape[1]):
+            places[moment, n, 0], places[moment, n, across] = (
+                creature.state[n, 0],
+                creature.state[n, 1],
+            )

@@ -26,7 +26,7 @@ def layers(view: str, places: Floats, rules: Rules, creature: Creature) -> dict[
     ends, thin = places[np.column_stack([a, b])], np.full(len(a), SPRING_RADIUS)
     if view == "springs":
         strain = (np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1) / born - 1)[:, None] / FULL_STRAIN
-        colors = _mixed(RELAXED, np.where(strain > 0, STRETCHED, SQUEEZED), np.abs(strain))
+        colors = _mixed(_mixed(RELAXED, STRETCHED, strain), SQUEEZED, -strain)
         dots = Spheres(places, np.full(count, 2 * SPRING_RADIUS), np.tile(RELAXED, (count, 1)))
         return {"springs": Links(ends, 1.4 * thin, colors), "cells": dots}
 
@@ -47,5 +47,5 @@ def layers(view: str, places: Floats, rules: Rules, creature: Creature) -> dict[
 
 
 def _mixed(first: Floats, second: Floats, share: Floats) -> Floats:
-    mixed: Floats = first + (second - first) * np.minimum(share, 1)
+    mixed: Floats = first + (second - first) * np.clip(share, 0, 1)
     return mixed

@@ -11,7 +11,7 @@ from lollop.worlds.cells.picture import CELL_RADIUS, VIEWS, layers
 from lollop.worlds.cells.state import NOTHING_HELD, TRIALS, Plan, Rules, room_for_a_creature
 from lollop.worlds.clock import sound_results
 from lollop.worlds.frame import Frame, Spheres, drawable
-from lollop.worlds.interface import Pull, Results, Simulation
+from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting, Simulation
 
 LIGHT_COLOR, LIGHT_RADIUS = (1.0, 0.93, 0.55), 0.14
 FARTHEST_LURE = 20.0  # m; a light that starts farther off is a sun, which a camera ignores
@@ -73,6 +73,15 @@ class CellsSimulation(Simulation):
         traits = np.zeros((1, self._trait_count))
         life.measure(self._rules, self._creature, traits[0])
         return sound_results(np.array([self._facts["status"]]), traits)
+
+    def film(self) -> Film | None:
+        if self._facts["status"]:
+            return None
+        shooting = Shooting.of(self.steps // self._rules.trials, self.time_step, 0.06)
+        places, floor = shooting.blank(self._count), TOUCHING if self._on_land else -np.inf
+        life.film(self._rules, self._creature, shooting.first, shooting.every, places)
+        film = Film(places, np.full(self._count, floor), shooting.every * self.time_step)
+        return None if self._facts["status"] else film
 
     def _placed(self, flat: Floats) -> Floats:
         """Upright on land, and otherwise lying in a dish."""

@@ -1,24 +1,22 @@
 """The cells world, as the rest of lollop sees it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from lollop.numerics.arrays import Floats, Ints, Keys
-from lollop.worlds.brood import Brood
 from lollop.worlds.cells.genome import GENES
 from lollop.worlds.cells.settings import CellsSettings
 from lollop.worlds.cells.state import plan_of, room_for_a_creature, rules_of
 from lollop.worlds.clock import evaluate_rows
-from lollop.worlds.genes import GENE, MUTATION_KINDS
-from lollop.worlds.interface import Evaluation, Simulation, Trait, World
+from lollop.worlds.genes import GenesWorld
+from lollop.worlds.interface import Evaluation, Simulation, Trait
 
 
-class CellsWorld(World):
+class CellsWorld(GenesWorld):
     model_version = 1
     settings_type = CellsSettings
     default_preset = "cells-swim"
-    token_bytes = GENE.itemsize
-    mutation_kinds = MUTATION_KINDS
+    genes = GENES
+    disturbed_by = ("physics.stiffness",)
     body_traits = ("cells", "muscles", "sensors")
     traits = (
         Trait("distance", "m", "from start to end of the centre of mass; on land, level"),
@@ -35,20 +33,9 @@ class CellsWorld(World):
         Trait("sensors", "", "sensor cells"),
     )
 
-    founder = random_genome = staticmethod(GENES.random)
-    without = staticmethod(GENES.without)
-    to_text = staticmethod(GENES.to_text)
-    from_text = staticmethod(GENES.from_text)
-
     def __init__(self, settings: CellsSettings) -> None:
-        self._breeding = settings.breeding
+        super().__init__(settings)
         self._plan, self._rules = plan_of(settings), rules_of(settings)
-
-    def lasting(self, seconds: float) -> dict[str, Any]:
-        return {"physics.seconds": seconds}
-
-    def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
-        return GENES.breed(parents, keys, self._breeding)
 
     def evaluate(
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int

@@ -22,6 +22,7 @@ class PolyminisWorld(World):
     default_preset = "polyminis"
     token_bytes = 1
     mutation_kinds = MUTATION_KINDS
+    has_gaits = False
     body_traits = ("cells",)
     traits = TRAITS
 

@@ -8,11 +8,14 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.numerics.lanes import aligned_zeros
 from lollop.numerics.streams import uniforms
+from lollop.worlds.interface import Film, Shooting
 from lollop.worlds.springs import physics
 from lollop.worlds.springs.physics import Model, State
-from lollop.worlds.springs.poses import MEASURES, measure_poses
+from lollop.worlds.springs.poses import MEASURES, film, measure_poses
 from lollop.worlds.springs.rig import POINT_RADIX, WAVE_RADIX, Rig
 from lollop.worlds.springs.settings import Physics
+
+FILM_INTERVAL, TOUCHING = 0.2, 0.02  # s; and m, since a point on the ground keeps hopping
 
 
 class Entrant(NamedTuple):
@@ -27,7 +30,7 @@ class Batch:
 
     def __init__(self, entrants: Sequence[Entrant], settings: Physics, width: int) -> None:
         self.steps = settings.steps
-        self.step = 0
+        self.step, self._time_step = 0, settings.time_step
         self._constants = physics.constants(settings)
         self._point_counts = np.array([len(entrant.rig.points) for entrant in entrants])
         with np.errstate(over="ignore"):  # a body beyond float32 ends as diverged
@@ -39,7 +42,7 @@ class Batch:
 
     def advance(self, steps: int) -> None:
         last, halfway = min(self.step + steps, self.steps), self.steps // 2
-        if self.step <= halfway <= last:
+        if self.step < halfway <= last or self.step == halfway == 0:
             self._advance_to(halfway)
             self._measure(1)
         self._advance_to(last)
@@ -49,6 +52,23 @@ class Batch:
         self.advance(self.steps)
         self._measure(2)
         return self._poses.transpose(1, 0, 2)
+
+    def films(self) -> list[Film]:
+        """From step 0 to the end."""
+        shooting, counts = (
+            Shooting.of(self.steps, self._time_step, FILM_INTERVAL),
+            self._point_counts,
+        )
+        places = np.empty((len(counts), shooting.moments + 1, counts.max(), 3), np.float32)
+        film(self.state, self.model, self._constants, 0, 0, places[:, :1])
+        self.advance(shooting.first)
+        film(self.state, self.model, self._constants, shooting.first, shooting.every, places[:, 1:])
+        self.step, floors = self.steps, np.full(counts.max(), TOUCHING)
+        interval = shooting.every * self._time_step
+        return [
+            Film(np.ascontiguousarray(own[:, :count]), floors[:count], interval)
+            for own, count in zip(places, counts, strict=True)
+        ]
 
     def positions(self, lane: int) -> Floats:
         points = self.state.points["position"][: self._point_counts[lane], :, lane]

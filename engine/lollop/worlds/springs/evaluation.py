@@ -8,7 +8,8 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Ints, Keys
 from lollop.numerics.lanes import native_width
 from lollop.numerics.threads import run_jobs
-from lollop.worlds.interface import Evaluation
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, describe
+from lollop.worlds.interface import Evaluation, Results
 from lollop.worlds.springs.batch import Batch, Entrant
 from lollop.worlds.springs.builder import Body, Builder
 from lollop.worlds.springs.grouping import group_by_topology
@@ -18,7 +19,9 @@ from lollop.worlds.springs.rig import Rig, rig_body
 from lollop.worlds.springs.settings import Physics, SpringsSettings
 from lollop.worlds.springs.traits import TOO_LARGE, judge
 
-NO_POSES = np.zeros((3, MEASURES))
+# What is measured of an evaluation: its poses at the start, halfway and the end; then its gait.
+POSES = 3 * MEASURES
+NOTHING = np.zeros(POSES + len(GAIT_TRAITS))
 
 
 @dataclass(eq=False, slots=True)
@@ -27,7 +30,7 @@ class Phenotype:
 
     body: Body | None
     rig: Rig | None
-    clean_poses: Floats | None
+    measured: Floats | None  # without jitter
 
     def sizes(self, genome: bytes) -> tuple[int, int, int]:
         length = len(genome) // INSTRUCTION.size
@@ -37,8 +40,10 @@ class Phenotype:
 
 
 class Evaluator:
-    def __init__(self, settings: SpringsSettings, width: int | None = None) -> None:
-        self._settings = settings
+    def __init__(
+        self, settings: SpringsSettings, width: int | None = None, filming: bool = False
+    ) -> None:
+        self._settings, self._filming = settings, filming
         self._width = width or native_width()
         self._builder = Builder(settings)
         # By genome and by body. Offspring resemble their parents, so older entries are let go.
@@ -51,21 +56,27 @@ class Evaluator:
     ) -> Evaluation:
         phenotypes = self.phenotypes(genomes)
         jittered = [] if jitter_keys is None else self.jittered_rows(phenotypes)
-        unmeasured = [known for known in dict.fromkeys(phenotypes) if known.clean_poses is None]
+        unmeasured = [known for known in dict.fromkeys(phenotypes) if known.measured is None]
         keys = [] if jitter_keys is None else jitter_keys.tolist()
         wanted = [(phenotypes[row], keys[row]) for row in jittered]
         wanted += [(phenotype, None) for phenotype in unmeasured]
         entrants = [Entrant(phenotype.rig, key) for phenotype, key in wanted if phenotype.rig]
-        poses = simulate_all(entrants, self._settings.physics, self._width, threads)
+        found = simulate_all(entrants, self._settings.physics, self._width, threads, self._filming)
 
-        for phenotype, own in zip(unmeasured, poses[len(jittered) :], strict=True):
-            phenotype.clean_poses = own.copy()
-        clean_poses = np.array([known.clean_poses for known in phenotypes]).reshape(-1, 3, MEASURES)
-        jittered_poses = clean_poses.copy()
-        jittered_poses[jittered] = poses[: len(jittered)]
+        for phenotype, own in zip(unmeasured, found[len(jittered) :], strict=True):
+            phenotype.measured = own.copy()
+        clean = np.array([known.measured for known in phenotypes]).reshape(-1, len(NOTHING))
+        shaken = clean.copy()
+        shaken[jittered] = found[: len(jittered)]
         sizes: Ints = np.array(list(map(Phenotype.sizes, phenotypes, genomes))).reshape(-1, 3)
-        return Evaluation(
-            judge(clean_poses, sizes, self._settings), judge(jittered_poses, sizes, self._settings)
+        return Evaluation(self._judged(clean, sizes), self._judged(shaken, sizes))
+
+    def _judged(self, rows: Floats, sizes: Ints) -> Results:
+        results = judge(rows[:, :POSES].reshape(-1, 3, MEASURES), sizes, self._settings)
+        if not self._filming:
+            return results
+        return Results(
+            results.status, np.hstack([results.traits, rows[:, POSES:] * results.ok[:, None]])
         )
 
     def jittered_rows(self, phenotypes: Sequence[Phenotype]) -> list[int]:
@@ -89,7 +100,7 @@ class Evaluator:
     def _build(self, genome: bytes) -> Phenotype:
         body = self._builder.build(genome)
         if body is None or len(body.points) == 0:
-            phenotype = Phenotype(body, None, NO_POSES)
+            phenotype = Phenotype(body, None, NOTHING)
         else:
             identity = body.identity()
             phenotype = self._recent[identity] = self._recall(identity) or Phenotype(
@@ -99,12 +110,17 @@ class Evaluator:
         return phenotype
 
 
-def simulate_all(entrants: Sequence[Entrant], physics: Physics, width: int, threads: int) -> Floats:
-    """(entrants, 3, MEASURES): their poses at the start, halfway and at the end."""
-    poses = np.empty((len(entrants), 3, MEASURES))
+def simulate_all(
+    entrants: Sequence[Entrant], physics: Physics, width: int, threads: int, filming: bool = False
+) -> Floats:
+    """A row like `NOTHING` for each."""
+    rows = np.zeros((len(entrants), len(NOTHING)))
 
     def run(members: list[int]) -> None:
-        poses[members] = Batch([entrants[member] for member in members], physics, width).finish()
+        batch = Batch([entrants[member] for member in members], physics, width)
+        if filming:
+            rows[members, POSES:] = describe(batch.films())
+        rows[members, :POSES] = batch.finish().reshape(-1, POSES)
 
     run_jobs(run, group_by_topology([entrant.rig for entrant in entrants], width), threads)
-    return poses
+    return rows

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints, Records
-from lollop.numerics.jit import kernel
+from lollop.numerics.jit import hot_loop, kernel
+from lollop.worlds.springs.physics import Constants, Model, State, advance
 
 CENTER_X, CENTER_Z, HEIGHT, CENTER_HEIGHT, TOP, DIAGONAL, SOUND = range(7)
 MEASURES = 7
@@ -38,3 +39,20 @@ def measure_poses(points: Records, origin: Records, point_counts: Ints, poses: F
         pose[TOP] = high[1]
         pose[DIAGONAL] = math.sqrt(width * width + height * height + depth * depth)
         pose[SOUND] = sound
+
+
+@hot_loop
+def film(
+    state: State, model: Model, world: Constants, first: int, every: int, places: Records
+) -> None:
+    """From the step `first` on. `places` is (lanes, moments, points, 3)."""
+    for moment in range(places.shape[1]):
+        if moment:
+            advance(state, model, world, first + (moment - 1) * every, first + moment * every)
+        for lane in range(len(places)):
+            for point in range(places.shape[2]):
+                for axis in range(3):
+                    offset = state.origin[0].position[axis, lane]
+                    places[lane, moment, point, axis] = (
+                        state.points[point].position[axis, lane] + offset
+                    )

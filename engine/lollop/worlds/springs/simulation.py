@@ -8,10 +8,11 @@ import numpy as np
 from lollop.numerics.arrays import Floats
 from lollop.numerics.lanes import native_width
 from lollop.worlds.frame import Frame, Links, Spheres, drawable
-from lollop.worlds.interface import Pull, Results, Simulation
+from lollop.worlds.interface import Film, Pull, Results, Simulation
 from lollop.worlds.springs.batch import Batch, Entrant
 from lollop.worlds.springs.builder import Body
-from lollop.worlds.springs.evaluation import NO_POSES, Phenotype
+from lollop.worlds.springs.evaluation import Phenotype
+from lollop.worlds.springs.poses import MEASURES
 from lollop.worlds.springs.settings import SpringsSettings
 from lollop.worlds.springs.traits import judge
 
@@ -69,11 +70,14 @@ class SpringsSimulation(Simulation):
 
     def finish(self) -> Results:
         self.step = self.steps
-        poses = self._batch.finish() if self._batch else NO_POSES[None]
+        poses = self._batch.finish() if self._batch else np.zeros((1, 3, MEASURES))
         return judge(poses, self._sizes, self._settings)
 
     def _points(self) -> Floats:
         return drawable(self._batch.positions(0) if self._batch else self._body.points)
+
+    def film(self) -> Film | None:
+        return self._batch.films()[0] if self._batch else None
 
     def center(self) -> Floats:
         return _mean(self._points())

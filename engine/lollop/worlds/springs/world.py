@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -46,9 +46,6 @@ class SpringsWorld(World):
         self._settings = settings
         self._mutator = Mutator(settings)
 
-    def lasting(self, seconds: float) -> dict[str, Any]:
-        return {"physics.seconds": seconds}
-
     def founder(self, stream: Stream) -> bytes:
         return b""
 
@@ -77,6 +74,11 @@ class SpringsWorld(World):
     ) -> Evaluation:
         return self._evaluator.evaluate(genomes, jitter_keys, threads)
 
+    def evaluate_with_gaits(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
+        return self._filming_evaluator.evaluate(genomes, jitter_keys, threads)
+
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
         from lollop.worlds.springs.simulation import SpringsSimulation
 
@@ -88,3 +90,9 @@ class SpringsWorld(World):
         from lollop.worlds.springs.evaluation import Evaluator  # it imports numba
 
         return Evaluator(self._settings)
+
+    @cached_property
+    def _filming_evaluator(self) -> "Evaluator":
+        from lollop.worlds.springs.evaluation import Evaluator
+
+        return Evaluator(self._settings, filming=True)

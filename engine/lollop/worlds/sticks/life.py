@@ -2,7 +2,7 @@
 
 import math
 
-from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.numerics.jit import compiled, hot_loop, inlined
 from lollop.numerics.portable import quick_sin_cos
 from lollop.numerics.vectors import (
@@ -196,3 +196,12 @@ def evaluate_all(
         live(rules, creature, rules.steps)
         measure(rules, creature, traits[row])
         status[row] = creature.facts[0].status
+
+
+@hot_loop
+def film(rules: Rules, creature: Creature, first: int, every: int, places: Records) -> None:
+    for moment in range(len(places)):
+        live(rules, creature, first + (moment - 1) * every if moment else 0)
+        axes, middle = axes_of(attitude_of(creature)), get(creature.motion, CENTER)
+        for node in range(places.shape[1]):
+            put(places[moment], node, add(middle, apply(axes, get(creature.shape, node))))

@@ -8,7 +8,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats
 from lollop.worlds.clock import sound_results
 from lollop.worlds.frame import Frame, Links, Spheres, drawable
-from lollop.worlds.interface import Pull, Results, Simulation
+from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting, Simulation
 from lollop.worlds.sticks import life
 from lollop.worlds.sticks.state import (
     CENTER,
@@ -67,6 +67,18 @@ class SticksSimulation(Simulation):
         traits = np.zeros((1, self._trait_count))
         life.measure(self._rules, self._creature, traits[0])
         return sound_results(np.array([self._facts["status"]]), traits)
+
+    def film(self) -> Film | None:
+        shooting, nodes = Shooting.of(self.steps, self.time_step, 0.05), len(self._parts) + 1
+        life.film(
+            self._rules,
+            self._creature,
+            shooting.first,
+            shooting.every,
+            places := shooting.blank(nodes),
+        )
+        floors = self._creature.radii[:nodes] + (-np.inf if self._rules.water else TOUCHING)
+        return Film(places, floors, shooting.every * self.time_step)
 
     def center(self) -> Floats:
         return drawable(self._creature.motion[CENTER])

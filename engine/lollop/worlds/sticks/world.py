@@ -1,24 +1,22 @@
 """The sticks world, as the rest of lollop sees it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from lollop.numerics.arrays import Floats, Ints, Keys
-from lollop.worlds.brood import Brood
 from lollop.worlds.clock import evaluate_rows
-from lollop.worlds.genes import GENE, MUTATION_KINDS
-from lollop.worlds.interface import Evaluation, Simulation, Trait, World
+from lollop.worlds.genes import GenesWorld
+from lollop.worlds.interface import Evaluation, Simulation, Trait
 from lollop.worlds.sticks.genome import GENES
 from lollop.worlds.sticks.settings import SticksSettings
 from lollop.worlds.sticks.state import embryology_of, room_for_a_creature, rules_of
 
 
-class SticksWorld(World):
+class SticksWorld(GenesWorld):
     model_version = 1
     settings_type = SticksSettings
     default_preset = "sticks"
-    token_bytes = GENE.itemsize
-    mutation_kinds = MUTATION_KINDS
+    genes = GENES
+    disturbed_by = ("physics.friction", "physics.water_density")
     body_traits = ("parts",)
     traits = (
         Trait("distance", "m", "level travel of the centre of mass, from settling to the end"),
@@ -36,20 +34,9 @@ class SticksWorld(World):
         Trait("mass", "kg", "of the body"),
     )
 
-    founder = random_genome = staticmethod(GENES.random)
-    without = staticmethod(GENES.without)
-    to_text = staticmethod(GENES.to_text)
-    from_text = staticmethod(GENES.from_text)
-
     def __init__(self, settings: SticksSettings) -> None:
-        self._breeding = settings.breeding
+        super().__init__(settings)
         self._plan, self._rules = embryology_of(settings), rules_of(settings)
-
-    def lasting(self, seconds: float) -> dict[str, Any]:
-        return {"physics.seconds": seconds}
-
-    def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
-        return GENES.breed(parents, keys, self._breeding)
 
     def evaluate(
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int

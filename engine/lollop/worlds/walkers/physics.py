@@ -2,7 +2,7 @@
 
 import math
 
-from lollop.numerics.arrays import Floats
+from lollop.numerics.arrays import Floats, Records
 from lollop.numerics.jit import compiled, hot_loop, inlined
 from lollop.numerics.portable import quick_sin_cos
 from lollop.numerics.vectors import (
@@ -246,3 +246,13 @@ def evaluate_all(genes: Floats, rules: Rules, walker: Walker, traits: Floats) ->
         hatch(rules, walker)
         live(genes[row], rules, walker, rules.steps, False)
         measure(rules, walker, traits[row])
+
+
+@hot_loop
+def film(
+    genes: Floats, rules: Rules, walker: Walker, first: int, every: int, places: Records
+) -> None:
+    for moment in range(len(places)):
+        live(genes, rules, walker, first + (moment - 1) * every if moment else 0, False)
+        for point in range(HEAD, RIGHT + 1):
+            put(places[moment], point, get(walker.places, point))

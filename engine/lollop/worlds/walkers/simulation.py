@@ -1,6 +1,7 @@
 """One walker's evaluation, a step at a time."""
 
 import sys
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats
 from lollop.worlds.clock import sound_results
 from lollop.worlds.frame import Frame, Links, Spheres, drawable
-from lollop.worlds.interface import Pull, Results, Simulation
+from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting, Simulation
 from lollop.worlds.walkers import physics
 from lollop.worlds.walkers.state import FACING, FOOD, HAND, HEAD, Rules, room_for_a_walker
 
@@ -22,16 +23,20 @@ LOOK_AHEAD = 200_000  # steps
 
 class WalkerSimulation(Simulation):
     def __init__(self, genes: Floats, rules: Rules, trait_count: int) -> None:
-        self.time_step, self.steps, self.step = rules.time_step, rules.steps, 0
+        self.time_step, self.step = rules.time_step, 0
         self._genes, self._rules, self._trait_count = genes, rules, trait_count
         self._walker = room_for_a_walker()
         self._facts = self._walker.facts[0]
-        # Most fall early. Finding out takes a millisecond, and spares a replay a dead tail.
         physics.hatch(rules, self._walker)
-        physics.live(genes, rules, self._walker, min(rules.steps, LOOK_AHEAD), True)
-        if self._facts["step"] < LOOK_AHEAD:
-            self.steps = int(self._facts["step"])
-        physics.hatch(rules, self._walker)
+
+    @cached_property
+    def steps(self) -> int:  # type: ignore[override]
+        """Most fall early. Finding out takes a millisecond, and spares a replay a dead tail."""
+        scout, rules = room_for_a_walker(), self._rules
+        physics.hatch(rules, scout)
+        physics.live(self._genes, rules, scout, min(rules.steps, LOOK_AHEAD), True)
+        lived = int(scout.facts[0]["step"])
+        return lived if lived < LOOK_AHEAD else rules.steps
 
     def advance(self, steps: int) -> None:
         self.step = min(self.step + max(steps, 0), self.steps)
@@ -55,10 +60,16 @@ class WalkerSimulation(Simulation):
             array[...] = values
 
     def finish(self) -> Results:
-        self.advance(self.steps)
+        physics.live(self._genes, self._rules, self._walker, self._rules.steps, False)
         traits = np.zeros((1, self._trait_count))
         physics.measure(self._rules, self._walker, traits[0])
         return sound_results(np.zeros(1, np.int64), traits)
+
+    def film(self) -> Film | None:
+        shooting = Shooting.of(self._rules.steps, self.time_step, 0.05)
+        places = shooting.blank(FOOD)
+        physics.film(self._genes, self._rules, self._walker, shooting.first, shooting.every, places)
+        return Film(places, np.full(FOOD, TOUCHING), shooting.every * self.time_step)
 
     def center(self) -> Floats:
         masses = np.array([self._rules.head_mass, self._rules.foot_mass, self._rules.foot_mass])

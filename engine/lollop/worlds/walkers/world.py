@@ -1,23 +1,21 @@
 """The walkers world, as the rest of lollop sees it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from lollop.numerics.arrays import Floats, Ints, Keys
-from lollop.worlds.brood import Brood
 from lollop.worlds.clock import evaluate_rows
-from lollop.worlds.genes import GENE, MUTATION_KINDS
-from lollop.worlds.interface import Evaluation, Simulation, Trait, World
+from lollop.worlds.genes import GenesWorld
+from lollop.worlds.interface import Evaluation, Simulation, Trait
 from lollop.worlds.walkers.settings import WalkersSettings
 from lollop.worlds.walkers.state import GENES, room_for_a_walker, rules_of
 
 
-class WalkersWorld(World):
+class WalkersWorld(GenesWorld):
     model_version = 1
     settings_type = WalkersSettings
     default_preset = "walker"
-    token_bytes = GENE.itemsize
-    mutation_kinds = MUTATION_KINDS
+    genes = GENES
+    disturbed_by = ("physics.gravity",)
     traits = (
         Trait("time_up", "s", "until it fell, or else the whole evaluation"),
         Trait("meals", "", "that it reached"),
@@ -29,19 +27,9 @@ class WalkersWorld(World):
         Trait("cadence", "1/s", "footfalls"),
     )
 
-    founder = random_genome = staticmethod(GENES.random)
-    without = staticmethod(GENES.without)
-    to_text = staticmethod(GENES.to_text)
-    from_text = staticmethod(GENES.from_text)
-
     def __init__(self, settings: WalkersSettings) -> None:
-        self._breeding, self._rules = settings.breeding, rules_of(settings)
-
-    def lasting(self, seconds: float) -> dict[str, Any]:
-        return {"physics.seconds": seconds}
-
-    def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
-        return GENES.breed(parents, keys, self._breeding)
+        super().__init__(settings)
+        self._rules = rules_of(settings)
 
     def evaluate(
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int

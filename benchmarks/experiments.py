@@ -1,0 +1,58 @@
+"""An experiment on one core and on two; a report on fifty runs; and condensing a population.
+
+    python -m benchmarks.experiments FOLDER
+
+FOLDER holds `lollop experiment thesis-ch4`, with fifty finished runs or more.
+"""
+
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.speed import command
+from lollop.analysis.knockouts import condense
+from lollop.experiments.folder import MANIFEST, read_plan, standings
+from lollop.reports.cases import Case
+from lollop.reports.study import study_of_run
+
+SMALL = 'preset = "quick"\nreplicates = 6\n'
+
+
+def throughput(scratch: Path) -> None:
+    (plan := scratch / "small.toml").write_text(SMALL)
+    command("experiment", str(plan), "--dry-run")  # warms the caches
+    one, two = (
+        command("experiment", str(plan), f"--threads={n}", f"--out={scratch / str(n)}")[0]
+        for n in (1, 2)
+    )
+    print(f"six runs of quick: {one:.0f} s on one core, {two:.0f} s on two: {one / two:.2f} ×")
+
+
+def report(folder: Path, scratch: Path) -> None:
+    """On a copy that holds only the first fifty."""
+    (copy := scratch / "fifty").mkdir()
+    shutil.copy(folder / MANIFEST, copy)
+    finished = [each for each in standings(read_plan(folder), folder) if each.finished][:50]
+    for _, listing in finished:
+        (copy / Path(listing.path).name).symlink_to(Path(listing.path).absolute())
+    seconds, memory = command("report", str(copy), f"--out={scratch}/fifty.html", "--no-knockouts")
+    print(f"a report on {len(finished)} runs: {seconds:.0f} s, {memory:.0f} MB")
+
+
+def condensing(folder: Path) -> None:
+    case = Case(study_of_run(folder / "base-001.msgpack", 0).groups[0].runs[0])
+    genomes, began = case.history.genomes(case.last.living.tolist()), time.perf_counter()
+    found = condense(genomes, case.settings.make_world(), case.settings.formula, threads=1)
+    knockouts, took = sum(len(each.matters) for each in found), time.perf_counter() - began
+    print(
+        f"condensing {len(genomes)} genomes, {knockouts:,} instructions: {took:.1f} s"
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        throughput(Path(temporary))
+        report(Path(sys.argv[1]), Path(temporary))
+        condensing(Path(sys.argv[1]))

@@ -1,0 +1,49 @@
+"""The public names for a package that adds a world or a selection scheme."""
+
+from lollop.contract import check_scheme, check_world
+from lollop.errors import InputError, SettingError
+from lollop.numerics.portable import cos_turns, sin_turns
+from lollop.numerics.streams import Stream
+from lollop.schema import Table, about
+from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
+from lollop.worlds.brood import Brood, Child, Mutation
+from lollop.worlds.frame import Boxes, Frame, Links, Spheres, Tiles
+from lollop.worlds.genes import Breeding, Genes, GenesWorld
+from lollop.worlds.interface import Evaluation, Pull, Results, Simulation, Trait, World
+from lollop.worlds.status import Status
+
+__all__ = [
+    "NOBODY",
+    "Births",
+    "Boxes",
+    "Breeding",
+    "Brood",
+    "Candidates",
+    "Child",
+    "Evaluation",
+    "Frame",
+    "Genes",
+    "GenesWorld",
+    "InputError",
+    "Links",
+    "Mutation",
+    "Pull",
+    "Results",
+    "Scheme",
+    "SettingError",
+    "Simulation",
+    "Spheres",
+    "Status",
+    "Stream",
+    "Table",
+    "Tiles",
+    "Trait",
+    "Verdict",
+    "World",
+    "about",
+    "best_first",
+    "check_scheme",
+    "check_world",
+    "cos_turns",
+    "sin_turns",
+]

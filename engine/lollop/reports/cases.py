@@ -1,0 +1,206 @@
+"""Case studies of a few runs, as in the thesis's chapter 5."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from lollop.analysis.ancestry import Ancestry
+from lollop.analysis.comparison import mean_and_margin
+from lollop.analysis.family import FamilyTree
+from lollop.analysis.knockouts import can_knock_out, condense
+from lollop.analysis.profile import Profile
+from lollop.analysis.relatives import CLUSTER_GENERATIONS, fitness_steps, kin_clusters
+from lollop.analysis.variation import against, variation
+from lollop.numerics.streams import Stream
+from lollop.reports.parts import Curves, Figure, Part, Pictures, Table, Tree
+from lollop.reports.study import Group, Study
+from lollop.run.replay import Subject
+from lollop.run.settings import stored_settings
+from lollop.store.history import History
+from lollop.store.reader import RunReader
+
+Portraitist: TypeAlias = Callable[[Subject], bytes]
+MOST_CHAMPIONS, CLUSTERS_LISTED = 10, 5
+
+
+class Case:
+    def __init__(self, run: Profile) -> None:
+        self.run, self.name = run, run.path.stem
+        self.history = History(RunReader(run.path, thorough=False))
+        self.last = self.history.generation(len(run.series["generation"]) - 1)
+        self.settings = stored_settings(self.history.reader.settings_at(self.last.number), run.path)
+        self.fitness = self.last.members.fitness[self.last.members.alive]
+
+    @cached_property
+    def ancestry(self) -> Ancestry:
+        return Ancestry.of(self.history.reader)
+
+    @cached_property
+    def line(self) -> np.ndarray:
+        return self.ancestry.line_of_descent(self.last.summary.best_id)
+
+    @cached_property
+    def tree(self) -> FamilyTree:
+        return FamilyTree(self.ancestry, self.last.living)
+
+    @cached_property
+    def champion(self) -> Subject:
+        return Subject.from_creature(
+            self.history.creature(f"best@{self.last.number}"), self.run.path
+        )
+
+
+def choose_cases(group: Group) -> list[Case]:
+    """As the thesis did: the two fittest runs, the two most stagnant, and the two least."""
+    by_merit = group.by_merit()
+    rest = sorted(by_merit[2:], key=lambda run: -run.outcomes.get("stagnation", 0))
+    return [Case(run) for run in by_merit[:2] + rest[:2] + rest[2:][-2:]]
+
+
+def case_studies(study: Study, cases: Sequence[Case], portrait: Portraitist) -> Iterator[Part]:
+    if len(cases) > 2:
+        yield "The two fittest runs come first; then the two most stagnant, and the two least."
+    kinds = ("best", "lineage", "mean")
+    panels = [
+        Curves(e.name, {kind: e.run.series[f"{kind}_fitness"][None] for kind in kinds})
+        for e in cases
+    ]
+    yield Figure(
+        "case-fitness",
+        "Fitness of the best, along the final champion's line, and the mean (5.1).",
+        panels,
+    )
+    shown = [*cases, *(Case(group.by_merit()[0]) for group in study.groups[1:MOST_CHAMPIONS])]
+    titles = [f"{e.name}: #{e.champion.id}, fitness {e.fitness.max():.4g}" for e in shown]
+    caption = (
+        "Champions through their evaluation (5.2 to 5.7)"
+        + "; then each other condition's best" * (len(shown) > len(cases))
+    )
+    yield Pictures(
+        f"{caption}.",
+        [(title, portrait(e.champion)) for title, e in zip(titles, shown, strict=True)],
+    )
+    first = cases[0]
+    heads = kin_clusters(first.ancestry, first.tree.ids, first.last.number)
+    recent = first.tree.generations >= first.last.number - CLUSTER_GENERATIONS
+    classes = np.where(recent, np.unique(heads, return_inverse=True)[1] % 9, -1)
+    trees = [
+        Tree(f"{first.name}: fitness", first.tree),
+        Tree("clusters of close relatives", first.tree, classes),
+    ]
+    yield Figure(
+        "phylogeny", "The final population and its ancestors, back to the MRCA (3.2B, 5.8).", trees
+    )
+    heading = ["run", "MRCA generation", "clusters", "generations since a record"]
+    rows = [
+        [
+            e.name,
+            e.run.outcomes["mrca_generation"],
+            len(set(_heads(e).tolist())),
+            e.run.outcomes.get("stagnation", np.nan),
+        ]
+        for e in cases
+    ]
+    yield Table("cases", "Each run's MRCA (table 5.1).", heading, rows)  # type: ignore[arg-type]
+    caption = (
+        f"The fittest clusters: those with one ancestor within {CLUSTER_GENERATIONS} generations. "
+        "Watch a member with: lollop view RUN ID"
+    )
+    heading = [
+        "run",
+        "ancestor",
+        "members",
+        "best",
+        "its fitness",
+        "about half as fit",
+        "that fitness",
+    ]
+    yield Table("clusters", caption, heading, [row for case in cases for row in _clusters(case)])
+    caption = "The champion's ancestors at each 5% of its fitness, up to the MRCA (5.2.2)."
+    heading = ["run", "reached", "id", "generation", "fitness"]
+    yield Table("ancestors", caption, heading, [row for case in cases for row in _ancestors(case)])
+
+
+def _heads(case: Case) -> np.ndarray:
+    return kin_clusters(case.ancestry, case.last.living, case.last.number)
+
+
+def _clusters(case: Case) -> Iterator[list[Any]]:
+    heads, living, fitness = _heads(case), case.last.living, case.fitness
+    for head in list(dict.fromkeys(heads[np.argsort(-fitness, kind="stable")].tolist()))[
+        :CLUSTERS_LISTED
+    ]:
+        rows = np.flatnonzero(heads == head)
+        best = rows[fitness[rows].argmax()]
+        half = rows[np.abs(fitness[rows] - fitness[best] / 2).argmin()]
+        yield [case.name, head, len(rows), living[best], fitness[best], living[half], fitness[half]]
+
+
+def _ancestors(case: Case) -> Iterator[list[Any]]:
+    line, ancestry, mrca = case.line, case.ancestry, case.last.summary.mrca_id
+    last = len(line) if mrca is None else int(line.searchsorted(mrca))
+    for place, share in fitness_steps(ancestry.fitness[line], last).items():
+        yield [
+            case.name,
+            f"{share:.0%}",
+            line[place],
+            ancestry.generation[line[place]],
+            ancestry.fitness[line[place]],
+        ]
+
+
+def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[Part]:
+    world = cases[0].settings.make_world()
+    if not can_knock_out(world, cases[0].champion.genome):
+        return
+    yield "A condensed genome lacks all instructions or genes whose loss alone changes no fitness."
+    richness: list[list[Any]] = []
+    within: list[list[Any]] = []
+    from_mrca: list[list[Any]] = []
+    for case in cases:
+        world, mrca, size = case.settings.make_world(), case.last.summary.mrca_id, len(case.fitness)
+        whole = case.history.genomes(
+            [*case.last.living.tolist(), *[mrca or 0] * (mrca is not None)]
+        )
+        found = condense(whole, world, case.settings.formula, threads)
+        both = whole, [each.genome for each in found]
+        epistasis = np.mean([each.epistasis for each in found[:size]])
+        counts = [len(set(genomes[:size])) for genomes in both]
+        richness.append([case.name, *counts, len(set(case.fitness.tolist())), f"{epistasis:.0%}"])
+        pairs = [
+            variation(genomes[:size], world.token_bytes, Stream(0), threads) for genomes in both
+        ]
+        within.append(
+            [case.name, *(e.dissimilarity for e in pairs), *(e.similarity for e in pairs)]
+        )
+        if mrca is not None:
+            alike, unlike = zip(
+                *(against(e[-1], e[:size], world.token_bytes) for e in both), strict=True
+            )
+            from_mrca.append(
+                [
+                    case.name,
+                    *("{:.3f} ± {:.3f}".format(*mean_and_margin(e)) for e in unlike + alike),
+                ]
+            )
+    heading = ["run", "genomes", "condensed genomes", "fitness values", "with epistasis"]
+    yield Table(
+        "condensed-richness", "Richness of the final population (table 5.2).", heading, richness
+    )
+    heading = [
+        "run",
+        "dissimilarity",
+        "dissimilarity, condensed",
+        "similarity",
+        "similarity, condensed",
+    ]
+    yield Table("condensed-variation", "Within the final population (table 5.3).", heading, within)
+    if from_mrca:
+        yield Table(
+            "condensed-mrca",
+            "The final population against its MRCA, with 95% intervals (table 5.4).",
+            heading,
+            from_mrca,
+        )

@@ -1,0 +1,61 @@
+"""Hierarchical fair competition (Hu, 2004): individuals compete only within a band of fitness."""
+
+from typing import Annotated
+
+import numpy as np
+
+from lollop.numerics.arrays import Ints
+from lollop.numerics.streams import Stream
+from lollop.schema import Table, about
+from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
+from lollop.selection.tournament import winners
+
+
+class FairCompetitionSettings(Table):
+    levels: Annotated[
+        int, about("Equal bands from the worst fitness to the best.", ge=1, le=1000)
+    ] = 5
+    newcomers: Annotated[float, about("Share of births that are random.", ge=0, le=1)] = 0.04
+    size: Annotated[int, about("Of a tournament.", ge=1, le=100)] = 2
+
+
+class FairCompetition(Scheme):
+    settings_type = FairCompetitionSettings
+
+    def __init__(self, settings: FairCompetitionSettings, population: int) -> None:
+        self._settings, self._population = settings, population
+
+    def _levels(self, pool: Candidates) -> list[Ints]:
+        """The rows of each level that has any: the highest level first, and in it the best."""
+        order, sound = best_first(pool.fitness, pool.ok), pool.fitness[pool.ok]
+        low, high = (sound.min(), sound.max()) if len(sound) else (0.0, 0.0)
+        bars = low + (high - low) * np.arange(1, self._settings.levels) / self._settings.levels
+        level = (bars.searchsorted(pool.fitness) * pool.ok)[order]
+        return np.split(order, np.flatnonzero(np.diff(level)) + 1)
+
+    def ask(self, living: Candidates, stream: Stream) -> Births:
+        """Each level has an equal share of the births, however few are in it."""
+        parents = np.full((self._population, 2), NOBODY)
+        if len(living.ids):
+            levels, bred = (
+                self._levels(living),
+                round((1 - self._settings.newcomers) * self._population),
+            )
+            for rows, places in zip(
+                levels, np.array_split(np.arange(bred), len(levels)), strict=True
+            ):
+                parents[places, 0] = living.ids[
+                    winners(rows, len(places), self._settings.size, stream)
+                ]
+        return Births(parents, np.zeros(self._population, bool))
+
+    def tell(self, pool: Candidates, born: int) -> Verdict:
+        """The levels take turns to keep one: their best, then their newborn, then the rest."""
+        turns = np.zeros(len(pool.ids), np.int64)
+        for rows in self._levels(pool):
+            elder = rows < len(pool.ids) - born
+            elder[0] = False
+            turns[rows[np.argsort(elder, kind="stable")]] = np.arange(len(rows))
+        survives = np.zeros(len(turns), bool)
+        survives[np.lexsort((-pool.fitness, ~pool.ok, turns))[: self._population]] = True
+        return Verdict(survives, ends_generation=True)

@@ -1,0 +1,155 @@
+import csv
+import io
+from pathlib import Path
+
+import dendropy
+import numpy as np
+import pytest
+import scipy.stats
+from phylotrackpy import systematics
+
+import lollop
+from lollop.analysis.ancestry import Ancestry
+from lollop.analysis.comparison import contrasts, mean_and_margin
+from lollop.analysis.knockouts import condense, lines_that_matter
+from lollop.analysis.profile import profile
+from lollop.analysis.relatives import fitness_steps, kin_clusters, settled_from
+from lollop.numerics.streams import Stream
+from lollop.run.settings import load_settings
+from lollop.store.history import History
+from lollop.store.reader import RunReader
+from tests.samples import example, small_run
+
+
+def history_of(run):
+    return History(RunReader(run.path))
+
+
+@pytest.mark.parametrize("options", [[], ["--pruned"]])
+def test_dendropy_and_phylotrackpy_agree_on_the_mrca_and_the_size_of_the_tree(
+    finished, cli, options
+):
+    history, ancestry = history_of(finished), Ancestry.of(RunReader(finished.path))
+    living, mrca = history.generation(59).living, history.find("mrca")[0]
+    size = (
+        len({each for own in living for each in ancestry.line_of_descent(own)})
+        if options
+        else ancestry.count
+    )
+
+    newick = cli("export", finished.path, "--format=newick", *options).out
+    tree = dendropy.Tree.get(
+        data=newick, schema="newick", rooting="force-rooted", suppress_internal_node_taxa=False
+    )
+    nodes = {int(node.taxon.label): node for node in tree if node.taxon}
+    assert len(nodes) == size
+    assert tree.mrca(taxa=[nodes[each].taxon for each in living]) is nodes[mrca]
+    assert {nodes[each].distance_from_root() for each in living} == {59}
+
+    cli("export", finished.path, "--format=alife", *options, "-o", "tree.csv")
+    theirs = systematics.Systematics()
+    theirs.load_from_file("tree.csv", "id", False, False)
+    assert len(Path("tree.csv").read_text().splitlines()) == size + 1
+    assert {taxon.get_id() for taxon in theirs.get_active_taxa()} == set(living.tolist())
+    if options:  # it takes every dead leaf for an ancestor
+        assert (theirs.get_num_taxa(), theirs.get_mrca().get_id()) == (size, mrca)
+
+
+def test_the_statistics_agree_with_scipy_and_with_holm_s_steps():
+    stream = Stream(1)
+    baseline, *samples = (np.round(stream.uniforms(12) + shift, 1) for shift in (0, 0.1, 0.6, 0.3))
+    mean, margin = mean_and_margin(np.append(baseline, np.nan))
+    assert (mean - margin, mean + margin) == pytest.approx(
+        scipy.stats.ttest_1samp(baseline, 0).confidence_interval()
+    )
+    found = contrasts([(sample, baseline) for sample in samples])
+    ps = [scipy.stats.mannwhitneyu(sample, baseline).pvalue for sample in samples]
+    assert [each.p for each in found] == pytest.approx(ps)
+    assert ps[1] < ps[2] < ps[0]
+    assert [each.adjusted_p for each in found] == pytest.approx(
+        [max(ps[0], 2 * ps[2]), 3 * ps[1], 2 * ps[2]]
+    )
+    assert [each.delta for each in found] == pytest.approx(
+        [np.sign(e[:, None] - baseline).mean() for e in samples]
+    )
+    assert contrasts([(np.ones(3), np.ones(3))]) == [(1, 1, 0)]
+
+
+def test_knockouts_find_what_matters_and_epistasis():
+    settings = load_settings(
+        "thesis", {"fitness": "points + (springs > 0)", "physics.seconds": 0.1}
+    )
+    world = settings.make_world()
+    lines = ["split(up)", "nop", "split(right)", "push(up)"]
+    # Either line gives the body its one spring back, so neither matters alone.
+    redundant = [
+        "split(up)",
+        "split(right)",
+        "remove-line(0, 0, 0)",
+        "add-line(right)",
+        "add-line(right)",
+    ]
+    genomes = [world.from_text("\n".join(own), "") for own in (lines, redundant, [])]
+    plain, twice, empty = condense(genomes, world, settings.formula, 2)
+    assert (world.to_text(plain.genome).split(), plain.epistasis) == (lines[::2], False)
+    assert lines_that_matter(genomes[0], plain.matters, world) == {0, 2}
+    assert (twice.matters.tolist()[2:], empty.genome) == ([False] * 3, b"")
+    twice = condense(
+        [world.from_text("split(up)\nsplit(up)", "")], world, lambda found: found.ok * 1.0, 1
+    )[0]
+    assert (twice.genome, twice.epistasis) == (b"", True)
+
+
+def test_genes_of_parts_that_a_body_lacks_do_not_matter():
+    settings = load_settings("sticks-2d", {"physics.seconds": 3})
+    world, genome = settings.make_world(), example("sticks-2d")
+    (found,) = condense([genome], world, settings.formula, 2)
+    lines = world.to_text(genome).splitlines()
+    groups = {lines[row].split()[0] for row in lines_that_matter(genome, found.matters, world)}
+    assert groups == {"body", *(f"part{n}.z" for n in range(5))}
+
+
+def test_clusters_are_of_those_with_a_recent_common_ancestor(finished):
+    ancestry, living = (
+        Ancestry.of(RunReader(finished.path)),
+        history_of(finished).generation(59).living,
+    )
+    heads = kin_clusters(ancestry, living, 75)
+    recent = [
+        set(line[ancestry.generation[line] >= 50]) for line in map(ancestry.line_of_descent, living)
+    ]
+    assert [[bool(a & b) for b in recent] for a in recent] == (heads[:, None] == heads).tolist()
+    assert 1 < len(set(heads)) < len(living)
+
+
+def test_ancestors_at_steps_of_fitness():
+    assert fitness_steps(np.array([0, 1, 0.2, 1.1, 5, 7, 10]), last=5) == {1: 0.1, 4: 0.5, 5: 0.7}
+    assert [settled_from(np.array(e, bool)) for e in ([1, 0, 1, 1], [1, 1])] == [2, 0]
+
+
+def test_a_profile_agrees_with_the_census_and_bins_coarsen_it(finished):
+    exact, binned = (profile(history_of(finished), 26, ["distance"], width) for width in (0, 1))
+    for index in ("richness", "entropy", "simpson", "mcintosh"):
+        assert exact.series[f"fitness_{index}"] == pytest.approx(exact.series[f"phenotype_{index}"])
+    assert binned.series["distance_richness"].sum() < exact.series["distance_richness"].sum()
+    assert exact.outcomes["lineage_distance"] == exact.outcomes["best_distance"]
+    assert [own.sum() for own in exact.distributions.values()] == [20] * 7
+
+
+def test_stagnation_is_counted_and_stops_a_run_wherever_it_was_cut(cli):
+    run = small_run("whole", 500, stagnation_limit=3)
+    stats = run.statistics()
+    records = np.flatnonzero(np.diff(np.maximum.accumulate(stats["best_fitness"]), prepend=-1))
+    expected = stats["generation"] - records[records.searchsorted(stats["generation"], "right") - 1]
+    assert stats["stagnation"].tolist() == expected.tolist()
+    assert np.flatnonzero(expected == 3).tolist() == [run.generations - 1]
+    assert "finished" in cli("show", run.path).out
+    Path("cut").write_bytes(run.path.read_bytes()[:-5])  # the record that ends it is torn
+    assert lollop.resume("cut").digest == run.digest
+
+
+def test_the_lineage_export_has_traits_and_gaits(finished, cli):
+    rows = list(csv.DictReader(io.StringIO(cli("export", finished.path, "--format=lineage").out)))
+    assert [int(row["generation"]) for row in rows] == list(range(60))
+    assert float(rows[-1]["distance"]) == finished.simulate().traits["distance"]
+    assert rows[-1]["gait"].replace("-", "").isalpha()

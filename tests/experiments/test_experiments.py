@@ -1,0 +1,229 @@
+import csv
+import io
+import json
+import os
+import resource
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from lollop.experiments.folder import read_plan, standings
+from lollop.experiments.plan import built_in_names, load_plan
+from lollop.store.lock import live_holder
+from tests.samples import LOLLOP, SWEEP, digests, eventually, saved
+
+LONG = SWEEP.replace("generations = 4", "generations = 120")
+
+
+def written(text=SWEEP, name="sweep.toml"):
+    Path(name).write_text(text)
+    return name
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    """The digests of LONG, run here."""
+    folder = tmp_path_factory.mktemp("local")
+    command = [*LOLLOP, "experiment", written(LONG, folder / "sweep.toml"), "--out", folder]
+    subprocess.run(command, check=True, capture_output=True)
+    assert len(set(digests(folder).values())) == 4
+    return digests(folder)
+
+
+def under_way(folder):
+    """The process that has a run part of the way."""
+    holders = (live_holder(path) for path in Path(folder).glob("*.msgpack") if 1 < saved(path) < 80)
+    return next((holder.pid for holder in holders if holder), None)
+
+
+def test_the_built_in_ones_are_as_large_as_the_thesis_s():
+    plans = {name: load_plan(name) for name in built_in_names()}
+    sizes = {name: (len(plan.conditions), plan.replicates) for name, plan in plans.items()}
+    assert sizes == {"instruction-sets": (2, 50), "thesis-ch3": (1, 50), "thesis-ch4": (7, 50)}
+    assert len({slot.seed for slot in plans["thesis-ch4"].slots()}) == 350
+
+
+def test_running_again_does_only_what_is_missing_and_more_replicates_add_runs(cli, saves):
+    reply = cli("experiment", written(), "--threads=1")
+    assert "4 runs (2 × 2); 4 to do" in reply.err
+    assert "MB of disk" in reply.err
+    before, (gone, cut, *kept) = digests(saves / "sweep"), (saves / "sweep").glob("*.msgpack")
+    times = [path.stat().st_mtime_ns for path in kept]
+    gone.unlink()
+    os.truncate(cut, cut.stat().st_size // 2)
+    assert (
+        "6 runs (2 × 3); 4 to do"
+        in cli("experiment", "sweep.toml", "--replicates=3", "--threads=1").err
+    )
+    assert before.items() < digests(saves / "sweep").items()
+    assert [path.stat().st_mtime_ns for path in kept] == times
+    rows = list(csv.DictReader(io.StringIO(cli("export", "sweep", "--format=stats").out)))
+    assert (
+        len({(e["breeding.rate"], e["replicate"], e["generation"]) for e in rows})
+        == len(rows)
+        == 24
+    )
+
+    manifest = (saves / "sweep" / "experiment.json").read_bytes()
+    reply = cli("experiment", written(SWEEP.replace("seconds = 2", "seconds = 3")))
+    assert reply.status == 2
+    assert "physics.seconds = '2.0', not '3.0'" in reply.err
+    assert (saves / "sweep" / "experiment.json").read_bytes() == manifest
+    cli("resume", kept[0], "--generations=5")
+    assert [e.listing.state for e in standings(read_plan(saves / "sweep"), saves / "sweep")].count(
+        "changed"
+    ) == 1
+
+
+def test_one_failed_run_is_named_and_stops_no_other(cli, saves):
+    first = next(load_plan(written()).slots()).file_name
+    (saves / "sweep").mkdir(parents=True)
+    (saves / "sweep" / first).write_text("not a run")
+    reply = cli("experiment", "sweep.toml", "--threads=1")
+    assert (reply.status, f"{first} failed" in reply.err) == (1, True)
+    assert sum(e.finished for e in standings(read_plan(saves / "sweep"), saves / "sweep")) == 3
+
+
+def test_a_full_disk_stops_all_and_the_same_command_goes_on(local, saves):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    command = [*LOLLOP, "experiment", written(LONG), "--threads=2"]
+    stopped = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True, check=False)
+    assert (stopped.returncode, "disk is full" in stopped.stderr) == (1, True)
+    assert len(digests(saves / "sweep")) <= 2
+    subprocess.run(command, check=True, capture_output=True)
+    assert digests(saves / "sweep") == local
+
+
+def test_detached_it_survives_a_killed_worker_and_stops_when_told(local, cli, saves):
+    assert cli("experiment", written(LONG), "--detach", "--threads=1").status == 0
+    os.kill(killed := eventually(lambda: under_way(saves / "sweep")), signal.SIGKILL)
+    eventually(lambda: under_way(saves / "sweep") not in (None, killed))
+    assert cli("stop", "sweep").status == 0
+    eventually(lambda: "unfinished" in (saves / "sweep" / "log.txt").read_text())
+    assert cli("experiment", "sweep.toml").status == 0
+    assert digests(saves / "sweep") == local
+
+
+def test_shards_may_all_start_at_once(local, saves):
+    command = [*LOLLOP, "experiment", written(LONG), "--threads=1"]
+    parts = [
+        subprocess.Popen([*command, f"--shard={n}/3"], stderr=subprocess.PIPE) for n in (1, 2, 3)
+    ]
+    assert [
+        f"{n} to do".encode() in part.communicate()[1]
+        for n, part in zip((2, 1, 1), parts, strict=True)
+    ] == [True] * 3
+    assert digests(saves / "sweep") == local
+
+
+@pytest.fixture
+def cluster():
+    """A real scheduler and two worker processes, on loopback."""
+    dask, quiet = (
+        [LOLLOP[0], "-m", "distributed.cli.dask_scheduler"],
+        {"stderr": subprocess.DEVNULL},
+    )
+    options = [
+        "--host=127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address=127.0.0.1:0",
+        "--scheduler-file=dask.json",
+    ]
+    processes = [subprocess.Popen([*dask, *options, "--port=0"], **quiet)]
+    try:
+        worker = [
+            LOLLOP[0],
+            "-m",
+            "distributed.cli.dask_worker",
+            *options,
+            "--nthreads=1",
+            "--no-nanny",
+        ]
+        processes += [
+            subprocess.Popen([*worker, "--local-directory=dask"], **quiet) for _ in range(2)
+        ]
+        eventually(
+            lambda: Path("dask.json").exists() and Path("dask.json").read_text().endswith("}")
+        )
+        yield json.loads(Path("dask.json").read_text())["address"], processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_on_dask_with_a_worker_killed_part_way_every_run_has_its_digest(local, cluster, saves):
+    from distributed import Client
+
+    from lollop import LollopError
+    from lollop.experiments.cluster import check_workers
+
+    address, workers = cluster
+    with Client(address) as client:
+        client.wait_for_workers(2)
+        Path("here").mkdir()
+        Path("here/permit").touch()
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(LollopError, match="shared disk"):
+            patch.setattr(Path, "absolute", lambda path: Path("/not/on/the/workers") / path.name)
+            check_workers(client, Path("here/permit"))
+    launcher = subprocess.Popen([*LOLLOP, "experiment", written(LONG), "--scheduler", address])
+    busy = eventually(lambda: under_way(saves / "sweep"))
+    next(worker for worker in workers if worker.pid == busy).kill()
+    assert launcher.wait() == 0
+    assert digests(saves / "sweep") == local
+
+
+def test_an_unreachable_scheduler_is_said_and_nothing_is_made(cli, saves, monkeypatch):
+    monkeypatch.setattr("lollop.experiments.cluster.CONNECT_SECONDS", 0.2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # and it does not listen
+        reply = cli("experiment", written(), f"--scheduler=127.0.0.1:{ours.getsockname()[1]}")
+    assert (reply.status, "No Dask scheduler answers" in reply.err, saves.exists()) == (
+        2,
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        (
+            "breeding.rate",
+            "breeding.rat",
+            "line 10: Unknown setting 'breeding.rat'. Did you mean 'breeding.rate'",
+        ),
+        ("0.5]", "1.5]", "line 10: breeding.rate must be a number from 0 to 1"),
+        ("[0.01, 0.5]", "0.5", "line 10: A grid gives a list"),
+        ("0.01", "0.50", "comes twice"),
+        ("replicates", "replicate", "line 2: Unknown key"),
+        ("replicates = 2", "replicates = 0", "line 2: replicates must be"),
+        ("population", "seed", "line 5: Each run gets a seed of its own"),
+        ("walker", "wlaker", "line 1: Unknown preset"),
+        ("[grid]", "[conditions]\na = {}\nb = { preset = 'sticks' }\n[grid]", "mixes worlds"),
+        ("[0.01, 0.5]", str([n / 2000 for n in range(1001)]), "over 1,000 conditions"),
+    ],
+)
+def test_a_mistake_is_refused_before_the_first_run(cli, saves, old, new, says):
+    reply = cli("experiment", written(SWEEP.replace(old, new)))
+    assert (reply.status, saves.exists()) == (2, False)
+    assert says in reply.err
+
+
+def test_any_name_makes_a_safe_file_of_its_own():
+    names = ["../up", "A", "a", "a b", "a-b", "=1+1", "é", "."]
+    conditions = "".join(f"{json.dumps(name)} = {{}}\n" for name in names)
+    files = {
+        slot.file_name
+        for slot in load_plan(written(f"replicates = 1\n[conditions]\n{conditions}")).slots()
+    }
+    assert len(files) == len(names)
+    assert all(
+        name[0].isalnum() and name.isascii() and name.islower() and "/" not in name
+        for name in files
+    )

@@ -1,0 +1,75 @@
+import csv
+import re
+from pathlib import Path
+
+import pytest
+
+import lollop
+from tests.samples import EXAMPLES, SWEEP
+
+HOSTILE = "=<script>document.title='run'</script>$\\frac"
+
+
+def test_an_experiment_s_report_in_a_browser(cli, saves, browser):
+    Path("sweep.toml").write_text(
+        f"{SWEEP}\n[conditions]\n'''{HOSTILE}''' = {{}}\n".replace("'''", '"').replace("\\", "\\\\")
+    )
+    cli("experiment", "sweep.toml", "--replicates=3", "--threads=1")
+    (missing := sorted((saves / "sweep").glob("*.msgpack"))[-1]).unlink()
+    reply = cli("report", "sweep", "--out=sweep.html", "--files=files", "--log", "--no-knockouts")
+    assert reply.status == 0, reply.err
+
+    page, requests = browser, []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(Path("sweep.html").absolute().as_uri())
+    text = page.inner_text("body")
+    assert page.title() == "sweep"
+    assert len([url for url in requests if not url.startswith("data:")]) == 1
+    assert (
+        page.evaluate("[...document.images].filter(image => image.naturalWidth > 400).length") > 18
+    )
+    for words in (
+        HOSTILE,
+        f"{missing.stem} is missing",
+        "Holm",
+        "lollop experiment --replicates=3 -- sweep.toml",
+    ):
+        assert words in text
+
+    with Path("files/comparisons.csv").open() as file:
+        first = next(csv.DictReader(file))
+    runs = [
+        path
+        for path in (saves / "sweep").glob("*.msgpack")
+        if lollop.open_run(path).settings["breeding.rate"] == 0.01
+    ]
+    bests = [lollop.open_run(path).statistics()["best_fitness"][-1] for path in runs]
+    assert (first["condition"][:2], float(first["mean"])) == (
+        "'=",
+        pytest.approx(sum(bests) / len(bests)),
+    )
+    assert Path("files/sweep-breeding.rate.svg").read_text().count("<svg") == 1
+
+
+def test_a_run_s_report_has_every_kind_of_figure_of_the_thesis(finished, cli):
+    assert cli("report", finished.path, "--out=run.html", "--bin=0.5").status == 0
+    numbers = set(
+        re.findall(
+            r"\b[345]\.\d+",
+            " ".join(re.findall(r"\(((?:table )?[345]\.[^)]*)\)", Path("run.html").read_text())),
+        )
+    )
+    assert numbers >= {*(f"3.{n}" for n in range(1, 14)), "5.1", "5.2", "5.3", "5.4", "5.7", "5.8"}
+    assert "exists" in cli("report", finished.path, "--out=run.html").err
+
+
+@pytest.mark.parametrize("preset", ["polyminis", "cells-light"])
+def test_a_report_on_a_world_without_knockouts_or_a_single_generation(preset, cli, monkeypatch):
+    monkeypatch.setattr(
+        "matplotlib.figure.Figure.savefig", lambda *_, **__: None
+    )  # most of the time
+    run = lollop.evolve(
+        preset, seed=1, generations=1, population=3, start_from=EXAMPLES / f"{preset}.creature"
+    )
+    assert cli("report", run.path, "--out=run.html").status == 0
+    assert ("Condensed genomes" in Path("run.html").read_text()) == (preset != "polyminis")

@@ -1,0 +1,156 @@
+"""`lollop report` and `lollop audit`."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from lollop.errors import InputError
+from lollop_tui.cli.output import json_option, notify, print_json, print_table, threads_option
+
+if TYPE_CHECKING:
+    from lollop.reports.parts import Part
+
+FLAGGED = 1
+
+
+@click.command()
+@click.argument("name", metavar="RUN|DIR")
+@click.option("-o", "--out", type=Path, metavar="FILE.html", required=True)
+@click.option(
+    "--files", type=Path, metavar="DIR", help="Also save each figure, and its data as CSV."
+)
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(("svg", "pdf", "png"), case_sensitive=False),
+    default="svg",
+    help="Of the figures in --files. Default: svg.",
+)
+@click.option(
+    "--bin",
+    "bin_width",
+    type=click.FloatRange(0, 1e9),
+    default=0.0,
+    metavar="WIDTH",
+    help="Class phenotypes in bins. Default: by exact value.",
+)
+@click.option("--log", is_flag=True, help="Put swept numbers on a log axis.")
+@click.option("--no-knockouts", is_flag=True, help="Leave out condensed genomes, which are slow.")
+@threads_option
+@click.option("--force", is_flag=True, help="Replace what is there.")
+def report(
+    name: str,
+    out: Path,
+    files: Path | None,
+    kind: str,
+    bin_width: float,
+    log: bool,
+    no_knockouts: bool,
+    threads: int | None,
+    force: bool,
+) -> None:
+    """Write a run's or an experiment's figures and tables as one web page."""
+    from lollop.experiments.folder import find_experiment
+    from lollop.numerics.threads import thread_count
+    from lollop.reports import contents, page, study
+    from lollop.store.disk import explaining_disk_errors, prepare, write_file
+    from lollop.store.saves import find_file
+    from lollop_tui.cli.progress import counter
+    from lollop_viewer.portrait import portrait
+
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"End the name {out} with .html")
+    if math.isnan(bin_width):
+        raise InputError("--bin needs a number.")
+    wishes, folder = (
+        contents.Wishes(not no_knockouts, log, thread_count(threads)),
+        find_experiment(name),
+    )
+    path = folder or find_file(name, "run or experiment")
+    with explaining_disk_errors(out):
+        prepare(out, force)
+        if files:
+            prepare(files / "summary.csv", force)
+    with counter("runs") as count:
+        found = (
+            study.study_of_experiment(path, bin_width, count)
+            if folder
+            else study.study_of_run(path, bin_width)
+        )
+    if found.amiss:
+        notify(
+            f"{found.amiss[0]} The report names all {len(found.amiss)}."
+            if len(found.amiss) > 1
+            else found.amiss[0]
+        )
+    planned = list(contents.sections(found, wishes, portrait))
+    sections: list[tuple[str, list[Part]]] = []
+    with counter("sections") as count:
+        for title, parts in planned:
+            count(len(sections), len(planned) + 1)
+            sections.append((title, list(parts)))
+        write_file(out, [page.page(found.name, sections)], force)
+        count(len(planned) + 1, len(planned) + 1)
+    if files:
+        _save_files([part for _, parts in sections for part in parts], files, kind, force)
+    notify(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB)")
+
+
+def _save_files(parts: list["Part"], folder: Path, kind: str, force: bool) -> None:
+    from lollop.reports.page import as_csv, drawn
+    from lollop.reports.parts import Figure, Table
+    from lollop.store.disk import write_file
+
+    for part in parts:
+        if isinstance(part, Figure | Table):
+            write_file(folder / f"{part.name}.csv", as_csv(part), force)
+        if isinstance(part, Figure):
+            write_file(folder / f"{part.name}.{kind}", [drawn(part, kind)], force)
+
+
+@click.command()
+@click.argument("name", metavar="RUN|FILE")
+@click.argument("who", required=False)
+@click.option("--preset", metavar="NAME", help="For a FILE: the preset or settings file.")
+@json_option
+@threads_option
+def audit(
+    name: str, who: str | None, preset: str | None, as_json: bool, threads: int | None
+) -> int:
+    """Check that a champion is real. Exits with 1 if it is flagged."""
+    from lollop.numerics.threads import thread_count
+    from lollop.run import audit as checks
+    from lollop.run.replay import Subject
+    from lollop.store.saves import find_file
+
+    subject = Subject.from_file(find_file(name, "run or file"), who, preset)
+    if subject.warning:
+        notify(subject.warning)
+    found = checks.audit(subject, thread_count(threads))
+    if as_json:
+        print_json(found)
+    else:
+        trials = {
+            key: getattr(found, key)
+            for key in ("clean", "fresh_jitter", "half_time_step", "twice_as_long")
+        }
+        rows = [
+            (
+                key.replace("_", " "),
+                f"{own.fitness:.4g}",
+                own.gait,
+                f"{own.speed:.3f}",
+                f"{own.late_speed:.3f}",
+            )
+            for key, own in trials.items()
+        ]
+        print_table(rows, ("", "fitness", "gait", "m/s", "late m/s"), right=(1, 3, 4))
+        click.echo(
+            "\n"
+            + "\n".join(
+                [f"{flag}: {checks.FLAGS[flag]}" for flag in found.flags] or [found.verdict]
+            )
+        )
+    return 0 if found.passes else FLAGGED
