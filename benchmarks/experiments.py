@@ -46,9 +46,7 @@ def condensing(folder: Path) -> None:
     genomes, began = case.history.genomes(case.last.living.tolist()), time.perf_counter()
     found = condense(genomes, case.settings.make_world(), case.settings.formula, threads=1)
     knockouts, took = sum(len(each.matters) for each in found), time.perf_counter() - began
-    print(
-        f"condensing {len(genomes)} genomes, {knockouts:,} instructions: {took:.1f} s"
-    )
+    print(f"condensing {len(genomes)} genomes, {knockouts:,} instructions: {took:.1f} s")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ LARGEST_DOUBLED = 2048  # pixels a side. Up to here, pictures are drawn at twice
 
 
 def artist(plain: bool) -> Artist:
-    draw = None if plain else _with_opengl()
+    draw = None if plain else with_opengl()
     if not (draw or plain):
         logging.getLogger("lollop").info(
             "No OpenGL here, so the picture is plainer. On Debian or Ubuntu, for lit bodies: "
@@ -37,7 +37,7 @@ def artist(plain: bool) -> Artist:
 
 
 @functools.cache
-def _with_opengl() -> Artist | None:
+def with_opengl() -> Artist | None:
     os.environ.setdefault("EGL_PLATFORM", "surfaceless")
     os.environ.setdefault("EGL_LOG_LEVEL", "fatal")
     for backend in ("egl", "glfw") if has_display() else ("egl",):  # macOS has no EGL

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from lollop.numerics.arrays import Floats
-from lollop.numerics.streams import Stream
+from lollop.numerics.streams import Stream, stream_keys
 
 # Above either limit a random sample is compared. The cost is the square of all their tokens;
 # 500 genomes of 200 tokens reach it.
@@ -66,8 +66,9 @@ def _as_text(genomes: Sequence[bytes], token_bytes: int) -> list[str]:
     """rapidfuzz is fastest with text, and with characters below 256: the commonest get those."""
     if token_bytes == 1:
         return [genome.decode("latin-1") for genome in genomes]
-    kind = f"u{token_bytes}" if token_bytes in (2, 4, 8) else f"V{token_bytes}"
-    tokens = np.frombuffer(b"".join(genomes), kind)
+    rows = np.frombuffer(b"".join(genomes), np.uint8).reshape(-1, token_bytes)
+    # As numbers, which sort far faster. Two long tokens share one about once in 2⁵⁶ pairs.
+    tokens = rows @ (stream_keys(0, "tokens", np.arange(token_bytes)) | np.uint64(1))
     _, kinds, counts = np.unique(tokens, return_inverse=True, return_counts=True)
     codes = np.argsort(np.argsort(-counts))[kinds].astype("<u4")
     text = codes.tobytes().decode("utf-32-le", "surrogatepass")

@@ -114,7 +114,9 @@ def _cache_folder(package: Path) -> Path:
     for folder in (Path(__file__).parent, package):
         for source in sorted(folder.glob("*.py")):
             key.update(source.read_bytes())
-    root = os.environ.get("LOLLOP_CACHE") or (
-        Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lollop"
-    )
-    return Path(root) / f"{package.name}-{cpu}-{key.hexdigest()[:16]}"
+    return cache_root() / f"{package.name}-{cpu}-{key.hexdigest()[:16]}"
+
+
+def cache_root() -> Path:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lollop"
+    return Path(os.environ.get("LOLLOP_CACHE") or usual)

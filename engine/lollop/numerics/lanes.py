@@ -8,6 +8,7 @@ Lanes live in structured arrays: a field of shape (width,) loads as lanes, and o
 (3, width) as a triple.
 """
 
+import ctypes
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -37,10 +38,9 @@ def native_width() -> int:
 
 def aligned_zeros(count: int, dtype: np.dtype[Any]) -> Records:
     """Records that start on a cache line, so that no load straddles two."""
-    size = count * dtype.itemsize
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
-    return memory[start : start + size].view(dtype)
+    memory = np.zeros(count * dtype.itemsize + _CACHE_LINE, np.uint8)
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(memory.data)) % _CACHE_LINE
+    return np.ndarray(count, dtype, memory, start)
 
 
 class LanesType(types.Type):  # type: ignore[misc]

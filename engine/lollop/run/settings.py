@@ -98,11 +98,11 @@ class Settings:
             if own_table != table:
                 table = own_table
                 lines += ["", f"[{table}]"]
-            lines += [f"# {self.fields[key].help}", f"{name} = {_as_toml(self.values[key])}"]
+            lines += [f"# {self.fields[key].help}", f"{name} = {as_toml(self.values[key])}"]
         return "\n".join(lines) + "\n"
 
 
-def _as_toml(value: Any) -> str:
+def as_toml(value: Any) -> str:
     rows = value.split("\n") if isinstance(value, str) else []
     if len(rows) < 2:
         return json.dumps(value, ensure_ascii=False)

@@ -9,6 +9,7 @@ import click
 from lollop.errors import LollopError, SaveError
 from lollop_tui.cli import (
     checking,
+    doctoring,
     evolving,
     experimenting,
     exporting,
@@ -18,6 +19,7 @@ from lollop_tui.cli import (
     viewing,
     watching,
 )
+from lollop_tui.cli.completing import add_completion
 from lollop_tui.cli.output import NoticeHandler, complain
 
 FAILURE, MISTAKE, INTERRUPTED = 1, 2, 130
@@ -63,8 +65,11 @@ for _command in (
     experimenting.experiment,
     reporting.report,
     reporting.audit,
+    doctoring.doctor,
+    doctoring.completion,
 ):
     lollop.add_command(_command)
+    add_completion(_command)
 
 
 def main(arguments: list[str] | None = None) -> int:

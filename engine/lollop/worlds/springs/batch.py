@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats, Ints, Records
+from lollop.numerics.arrays import Floats, Records
 from lollop.numerics.lanes import aligned_zeros
-from lollop.numerics.streams import uniforms
 from lollop.worlds.interface import Film, Shooting
 from lollop.worlds.springs import physics
+from lollop.worlds.springs.packing import Rigs, distinct, fill_lanes
 from lollop.worlds.springs.physics import Model, State
 from lollop.worlds.springs.poses import MEASURES, film, measure_poses
-from lollop.worlds.springs.rig import POINT_RADIX, WAVE_RADIX, Rig
+from lollop.worlds.springs.rig import Rig
 from lollop.worlds.springs.settings import Physics
 
 FILM_INTERVAL, TOUCHING = 0.2, 0.02  # s; and m, since a point on the ground keeps hopping
@@ -33,9 +33,7 @@ class Batch:
         self.step, self._time_step = 0, settings.time_step
         self._constants = physics.constants(settings)
         self._point_counts = np.array([len(entrant.rig.points) for entrant in entrants])
-        with np.errstate(over="ignore"):  # a body beyond float32 ends as diverged
-            self.state = _pack_state(entrants, settings.jitter, width)
-            self.model = _pack_model([rig for rig, _ in entrants], len(self.state.points), width)
+        self.state, self.model = _pack(entrants, settings.jitter, width)
         # At the start, halfway and at the end.
         self._poses = np.zeros((3, len(entrants), MEASURES))
         self._measure(0)
@@ -96,47 +94,24 @@ class Batch:
         measure_poses(self.state.points, self.state.origin, self._point_counts, self._poses[moment])
 
 
-def _pack_state(entrants: Sequence[Entrant], jitter: float, width: int) -> State:
-    records = physics.layout(width)
-    points = aligned_zeros(max(len(rig.points) for rig, _ in entrants), records.point)
-    waves = aligned_zeros(max(len(rig.waves) for rig, _ in entrants), records.wave)
-    keys = np.array([key or 0 for _, key in entrants], np.uint64)
-    sizes = np.array([0.0 if key is None else jitter for _, key in entrants])
-    shifts = (2.0 * uniforms(keys, 2 * len(points)) - 1.0) * sizes[:, None]
-    positions = np.zeros((width, len(points), 3))
-    positions[: len(entrants), :, ::2] = shifts.reshape(len(entrants), -1, 2)
-    wave_values = waves.view(np.float32).reshape(-1, 3, width)
-    for lane, (rig, _) in enumerate(entrants):
-        positions[lane, : len(rig.points)] += rig.points
-        wave_values[: len(rig.waves), :, lane] = rig.waves
-    points["position"] = positions.transpose(1, 2, 0)
-    return State(points, waves, aligned_zeros(1, records.origin))
-
-
-def _pack_model(rigs: Sequence[Rig], point_count: int, width: int) -> Model:
-    records = physics.layout(width)
-    pair_keys, rows, lanes = _union([rig.pair_keys for rig in rigs])
-    pairs = aligned_zeros(len(pair_keys), records.pair)
-    pair_values = pairs.view(np.float32).reshape(-1, 4, width)
-    pair_values[rows, :3, lanes] = np.concatenate([rig.pairs for rig in rigs])
-    pairs["push"] = pairs["steady_push"]
-
-    drive_keys, rows, lanes = _union([rig.drive_keys for rig in rigs])
-    drives = aligned_zeros(len(drive_keys), records.drive)
-    drives["amplitude"][rows, lanes] = np.concatenate([rig.drives for rig in rigs])
-
-    indices = (
-        pair_keys.searchsorted(np.arange(1, point_count + 1) * POINT_RADIX),
-        pair_keys % POINT_RADIX,
-        pair_keys.searchsorted(drive_keys // WAVE_RADIX),
-        drive_keys % WAVE_RADIX,
+def _pack(entrants: Sequence[Entrant], jitter: float, width: int) -> tuple[State, Model]:
+    *columns, _ = zip(*(entrant.rig for entrant in entrants), strict=True)
+    counts = np.array([list(map(len, column)) for column in columns])
+    rigs, records = Rigs(*map(np.concatenate, columns), counts), physics.layout(width)
+    most_points, *_, most_waves = counts.max(axis=1).tolist()
+    pair_keys, drive_keys = distinct(rigs.pair_keys), distinct(rigs.drive_keys)
+    state = State(
+        aligned_zeros(most_points, records.point),
+        aligned_zeros(most_waves, records.wave),
+        aligned_zeros(1, records.origin),
     )
-    return Model(pairs, drives, *(index.astype(np.uint32) for index in indices))
-
-
-def _union(keys_by_lane: list[Ints]) -> tuple[Ints, Ints, Ints]:
-    """The sorted union; and for each key given, its row in the union and its lane."""
-    keys = np.concatenate(keys_by_lane)
-    union = np.array(sorted(set(keys.tolist())), np.int64)
-    lanes = np.arange(len(keys_by_lane)).repeat([len(own) for own in keys_by_lane])
-    return union, union.searchsorted(keys), lanes
+    sizes = most_points, len(pair_keys), len(drive_keys), len(drive_keys)
+    model = Model(
+        aligned_zeros(len(pair_keys), records.pair),
+        aligned_zeros(len(drive_keys), records.drive),
+        *(np.empty(size, np.uint32) for size in sizes),
+    )
+    keys = np.array([key or 0 for _, key in entrants], np.uint64)
+    shakes = np.array([0.0 if key is None else jitter for _, key in entrants])
+    fill_lanes(rigs, keys, shakes, pair_keys, drive_keys, state, model)
+    return state, model

@@ -1,0 +1,115 @@
+"""Makes docs/reference.md from the code: python -m docs.reference"""
+
+import inspect
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import click
+
+import lollop
+from lollop import extend
+from lollop.run.fields import Field, fields_of
+from lollop.run.settings import as_toml, load_settings
+from lollop.selection import SCHEMES, scheme_type
+from lollop.worlds import WORLDS, world_type
+from lollop_tui.app import Dashboard
+from lollop_tui.cli import lollop as command_line
+from lollop_tui.screens.breeding import BreedingScreen
+from lollop_tui.screens.experiment import ExperimentScreen
+from lollop_tui.screens.home import Home
+from lollop_tui.screens.run import TABS, RunScreen
+from lollop_tui.widgets.replay import Replay
+from lollop_viewer.keys import help_rows
+
+SCREENS = {
+    "Everywhere": Dashboard,
+    "All runs": Home,
+    "An experiment": ExperimentScreen,
+    "A run": RunScreen,
+    **{f"Its {name}": view for name, view in TABS.items() if "BINDINGS" in vars(view)},
+    "A replay": Replay,
+    "Breeding": BreedingScreen,
+}
+
+
+def table(heading: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Iterator[str]:
+    for row in (heading, ("---",) * len(heading), *rows):
+        yield "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |"
+    yield ""
+
+
+def settings_table(fields: dict[str, Field]) -> Iterator[str]:
+    def default(field: Field) -> str:
+        return "several lines" if "\n" in as_toml(field.default) else f"`{as_toml(field.default)}`"
+
+    return table(
+        ("setting", "default", "is"), ((f"`{e.key}`", default(e), e.help) for e in fields.values())
+    )
+
+
+def settings() -> Iterator[str]:
+    yield "## Settings\n\nA preset may change these; `lollop presets NAME` gives its own.\n"
+    yield from settings_table(
+        {key: own for key, own in load_settings("thesis").fields.items() if "." not in key}
+    )
+    for name in SCHEMES:
+        yield f"### Scheme `{name}`\n"
+        yield from settings_table(fields_of(scheme_type(name).settings_type, "selection."))
+    for name, world in zip(WORLDS, map(world_type, WORLDS), strict=True):
+        yield f"### World `{name}`\n"
+        yield from settings_table(fields_of(world.settings_type))
+        yield from table(
+            ("trait", "unit", "is"), ((f"`{e.name}`", e.unit, e.meaning) for e in world.traits)
+        )
+
+
+def keys() -> Iterator[str]:
+    yield "## Keys\n"
+    for title, screen in SCREENS.items():
+        yield f"### {title}\n"
+        described = [each for each in screen.BINDINGS if not each.system]
+        rows = ((f"`{e.key.replace(',', '` `')}`", e.tooltip or e.description) for e in described)
+        yield from table(("keys", "do"), rows)
+    yield "### The window\n"
+    yield from table(("keys", "do"), ((f"`{own}`", meaning) for own, meaning in help_rows()))
+
+
+def signature(function: object) -> str:
+    parameters = inspect.signature(function).parameters.values()
+    bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
+    return str(inspect.Signature(bare))
+
+
+def interface() -> Iterator[str]:
+    """A line for each thing that later releases must keep."""
+    for name, command in command_line.commands.items():
+        for parameter in command.params if not command.hidden else ():
+            words = (
+                parameter.opts if isinstance(parameter, click.Option) else [parameter.name.upper()]
+            )
+            choices = getattr(parameter.type, "choices", [""])
+            yield from (
+                f"lollop {name} {word} {choice}".strip() for word in words for choice in choices
+            )
+    for module, names in ((lollop, lollop.__all__), (extend, extend.__all__)):
+        for name in names:
+            thing = getattr(module, name)
+            yield f"{module.__name__}.{name}{signature(thing) if inspect.isfunction(thing) else ''}"
+            members = vars(thing).items() if inspect.isclass(thing) else ()
+            for member, own in (pair for pair in members if not pair[0].startswith("_")):
+                yield f"{module.__name__}.{name}.{member}{signature(own) if inspect.isfunction(own) else ''}"
+
+
+def page() -> str:
+    return "\n".join(
+        [
+            "# Reference\n",
+            "<sub>Made from the code by `python -m docs.reference`.</sub>\n",
+            *settings(),
+            *keys(),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    Path(__file__).with_suffix(".md").write_text(page())

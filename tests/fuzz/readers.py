@@ -1,0 +1,206 @@
+"""Every reader of outside data, behind one signature, for a seeded test and for atheris.
+
+Each takes bytes that steer a change to a sound sample. It must return, or raise a LollopError.
+"""
+
+import contextlib
+import functools
+import io
+import tempfile
+from pathlib import Path
+
+import msgpack
+import numpy as np
+
+import lollop
+from lollop.experiments.plan import load_plan
+from lollop.numerics.streams import Stream
+from lollop.presets import preset_path
+from lollop.run.engine import Engine
+from lollop.run.replay import Subject
+from lollop.run.server import Server
+from lollop.run.settings import load_settings
+from lollop.store import framing
+from lollop.worlds import WORLDS, world_type
+from lollop.worlds.interface import Results
+from lollop_tui.cli import main
+from tests.samples import EXAMPLES, SWEEP
+
+ODD_VALUES = [
+    None,
+    -1,
+    0,
+    2**40,
+    1e308,
+    float("nan"),
+    "",
+    "x",
+    b"",
+    b"\xff" * 9,
+    [],
+    [2**31] * 2,
+    {},
+    True,
+]
+ODD_WORDS = [
+    b"",
+    b"\n",
+    b"-1",
+    b"1e999",
+    b"nan",
+    b"9" * 30,
+    b'"',
+    b"[",
+    b"(",
+    b"\x00",
+    b"\xff",
+    b"=",
+    b"#",
+    b".",
+]
+FOLDER = Path(tempfile.mkdtemp(prefix="lollop-fuzz-"))
+
+
+def edits(data):
+    return [
+        (int.from_bytes(data[at : at + 2]), data[at + 2], data[at + 3])
+        for at in range(0, len(data) - 3, 4)
+    ][:4]
+
+
+def mangled(sample, data):
+    for place, length, choice in edits(data):
+        at = place % (len(sample) + 1)
+        sample = (
+            sample[:at]
+            + (ODD_WORDS[choice] if choice < len(ODD_WORDS) else bytes([choice]))
+            + sample[at + length % 6 :]
+        )
+    return sample
+
+
+def slots(node):
+    for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+        yield node, key
+        if isinstance(child, dict | list):
+            yield from slots(child)
+
+
+def forged(sample, data):
+    """With right checksums, so that what lies behind them is reached."""
+    records = list(msgpack.Unpacker(io.BytesIO(sample)))
+    for place, record, choice in edits(data):
+        found = list(slots(records[record % len(records)]["body"]))
+        node, key = found[place % len(found)]
+        if choice < 128:
+            node[key] = ODD_VALUES[choice % len(ODD_VALUES)]
+        elif choice < 160:
+            del node[key]
+        elif isinstance(node[key], int | bytes):
+            node[key] = (
+                node[key] + choice - 208
+                if isinstance(node[key], int)
+                else mangled(node[key], data[::-1])
+            )
+    kinds = {kind.value[0]: kind for kind in framing.Kind}
+    return b"".join(
+        framing.encode(kinds[e["lollop"]], e[kinds[e["lollop"]].value[1]], e["body"])
+        for e in records
+    )
+
+
+def saved(name, content):
+    (FOLDER / name).write_bytes(content)
+    return FOLDER / name
+
+
+@functools.cache
+def small_run():
+    settings = {"physics.seconds": 0.2, "selection.scheme": "age-fitness"}
+    return lollop.evolve(
+        "walker", seed=1, generations=2, population=3, settings=settings, out=FOLDER / "sound"
+    )
+
+
+def commands(*lines):
+    with (
+        (FOLDER / "out").open("w") as out,
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(out),
+    ):
+        for line in lines:
+            assert main(list(map(str, line))) in (0, 1, 2)
+
+
+def run_file(data):
+    path = saved("run", forged(small_run().path.read_bytes(), data))
+    forms = [
+        ("export", path, f"--format={form}")
+        for form in ("stats", "individuals", "newick", "config")
+    ]
+    commands(
+        ("show", path),
+        ("show", path, "best"),
+        *forms,
+        ("verify", path),
+        ("resume", path, "--generations=3"),
+    )
+
+
+def creature_file(data):
+    preset = world_type(list(WORLDS)[len(data) % len(WORLDS)]).default_preset
+    path = saved("creature", forged((EXAMPLES / f"{preset}.creature").read_bytes(), data))
+    Subject.from_file(path, None, None).start(False).frame()
+
+
+def genome_text(data):
+    world = load_settings(
+        world_type(list(WORLDS)[len(data) % len(WORLDS)]).default_preset
+    ).make_world()
+    path = saved("genome", mangled(world.to_text(world.random_genome(Stream(1))).encode(), data))
+    Subject.from_file(path, None, None).lasting(0.2).simulate(False)
+
+
+def formula(data):
+    text = mangled(b"max(0, 3*distance^2 / rank(height) - (springs > 54))", data).decode(
+        errors="replace"
+    )
+    results = Results(np.zeros(2, np.int64), np.arange(16.0).reshape(2, 8))
+    assert np.isfinite(load_settings("thesis", {"fitness": text}).formula(results)).all()
+
+
+def settings_and_maps(data):
+    preset = ("polyminis-maze", "polyminis-tiles", "zoo", "cells-land")[len(data) % 4]
+    lines = [
+        line
+        for line in preset_path(preset).read_bytes().splitlines(True)
+        if not line.startswith(b"# ")
+    ]
+    load_settings(saved("settings.toml", mangled(b"".join(lines), data)))
+
+
+def experiment_file(data):
+    list(load_plan(str(saved("plan.toml", mangled(SWEEP.encode(), data)))).slots())
+
+
+def control_message(data):
+    with Engine.resume(small_run().path) as engine:
+        Server(engine)._accept(
+            mangled(b'{"command": "change", "changes": {"physics.gravity": 2}}', data)
+        )
+
+
+READERS = [
+    run_file,
+    creature_file,
+    genome_text,
+    formula,
+    settings_and_maps,
+    experiment_file,
+    control_message,
+]
+
+
+def attempt(reader, data):
+    with contextlib.suppress(lollop.LollopError):
+        reader(data)

@@ -1,0 +1,72 @@
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+from PIL import Image
+
+import lollop
+from docs import reference
+from lollop.experiments.plan import load_plan
+from lollop.run.settings import load_settings
+from lollop_tui.cli import lollop as command_line
+from tests.samples import ROOT
+
+PAGES = [
+    ROOT / "README.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+    ROOT / "saves" / "examples" / "README.md",
+]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def test_the_reference_is_up_to_date():
+    assert (ROOT / "docs" / "reference.md").read_text() == reference.page(), (
+        "python -m docs.reference"
+    )
+
+
+def test_the_public_interface_is_the_listed_one():
+    """Lines may be added to the list. Once released, none may go."""
+    assert (
+        sorted(reference.interface())
+        == (ROOT / "tests" / "data" / "interface.txt").read_text().splitlines()
+    )
+
+
+def test_the_tutorial_word_for_word():
+    script = "".join(blocks(ROOT / "docs" / "tutorial.md", "sh")).replace("make install\n", "")
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-e", "-c", script], env=env, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stderr
+    assert Image.open("mine.gif").n_frames == 101
+    assert "frequency" in Path("mine.genome").read_text().splitlines()[1]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_s_commands_parse_its_files_load_and_its_links_lead_somewhere(page):
+    for line in "".join(blocks(page, "sh")).splitlines():
+        words = shlex.split(line.rstrip("\\"), comments=True)
+        if words[:1] == ["lollop"] and words[1:] and "SEED" not in line:
+            click.Command.make_context(command_line.commands[words[1]], words[1], words[2:])
+    for text in blocks(page, "toml"):
+        Path("own.toml").write_text(text)
+        (load_plan if "replicates" in text else load_settings)("own.toml")
+    for text in re.findall(r"```\n(world .*?)```", page.read_text(), re.DOTALL):
+        assert lollop.simulate(text, seconds=1).status == "ok"
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", e).lower().replace(" ", "-") for e in headings], (
+            anchor
+        )

@@ -1,0 +1,113 @@
+"""`lollop doctor` and `lollop completion`."""
+
+import importlib.metadata
+import importlib.util
+import os
+import platform
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from lollop_tui.cli.output import json_option, print_json, print_table
+
+EXTRAS = {"video": ("av", "MP4 films"), "cluster": ("distributed", "experiments on Dask")}
+# In a process of its own, since a bad driver may crash it.
+_TRY_OPENGL = "import sys, lollop_viewer.studio as s; sys.exit(not s.with_opengl())"
+
+
+class Finding(NamedTuple):
+    topic: str
+    state: str
+    remedy: str = ""
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Say what this machine offers, and how to get what it lacks."""
+    findings = [*_engine(), *_folders(), *_pictures(), *_extras()]
+    if as_json:
+        print_json({each.topic: {"state": each.state, "remedy": each.remedy} for each in findings})
+        return
+    rows = []
+    for topic, state, remedy in findings:
+        rows += [("!" if remedy else "", topic, state), *[("", "", f"→ {remedy}")] * bool(remedy)]
+    print_table(rows)
+
+
+def _engine() -> Iterator[Finding]:
+    from lollop.numerics.jit import cpu_features
+    from lollop.numerics.lanes import native_width
+    from lollop.numerics.threads import thread_count
+
+    versions = [f"{name} {importlib.metadata.version(name)}" for name in ("lollop", "numba")]
+    yield Finding("versions", ", ".join([*versions, f"Python {platform.python_version()}"]))
+    features = cpu_features().split(",")
+    kind = next((name for name in ("avx512f", "avx2", "neon") if f"+{name}" in features), None)
+    slow = (
+        "Without AVX2 it is many times slower. Unset NUMBA_CPU_FEATURES, or use a newer processor."
+    )
+    yield Finding("vectors", f"{native_width()} lanes, {kind or 'plain'}", "" if kind else slow)
+    threads, cores = thread_count(), os.cpu_count() or 1
+    fewer = "This job may use only some cores. Ask for more, or set LOLLOP_THREADS."
+    yield Finding("threads", f"{threads} of {cores} cores", fewer * (threads < cores))
+
+
+def _folders() -> Iterator[Finding]:
+    from lollop.numerics.jit import cache_root
+    from lollop.store.saves import saves_folder
+
+    cache = cache_root()
+    size = sum(path.stat().st_size for path in cache.rglob("*.nbc")) / 1e6
+    remedy = "It cannot be written, so every start compiles. Set LOLLOP_CACHE to another folder."
+    yield Finding("cache", f"{cache}, {size:.0f} MB", "" if _writable(cache) else remedy)
+    remedy = "It cannot be written. Set LOLLOP_SAVES to another folder."
+    yield Finding("saves", str(saves_folder()), "" if _writable(saves_folder()) else remedy)
+
+
+def _writable(folder: Path) -> bool:
+    there = next(each for each in (folder, *folder.absolute().parents) if os.path.lexists(each))
+    return there.is_dir() and os.access(there, os.W_OK)
+
+
+def _pictures() -> Iterator[Finding]:
+    from lollop_viewer.display import has_display
+
+    remedy = (
+        "Replays play in the terminal. For a window, on your own computer: lollop view HOST:RUN"
+    )
+    yield Finding("display", "yes") if has_display() else Finding("display", "none", remedy)
+    tried = subprocess.run(
+        [sys.executable, "-P", "-c", _TRY_OPENGL], capture_output=True, check=False
+    )
+    remedy = "Films are plainer. On Debian or Ubuntu: apt install libgl1 libegl1 libgl1-mesa-dri"
+    yield Finding("OpenGL", "none", remedy) if tried.returncode else Finding("OpenGL", "yes")
+
+
+def _extras() -> Iterator[Finding]:
+    for extra, (module, purpose) in EXTRAS.items():
+        if importlib.util.find_spec(module):
+            yield Finding(extra, "installed")
+        else:
+            yield Finding(extra, "not installed", f"For {purpose}: pip install 'lollop[{extra}]'")
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(("bash", "zsh", "fish"), case_sensitive=False))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script that makes a shell complete commands, presets and runs.
+
+    \b
+    bash:  eval "$(lollop completion bash)"   in ~/.bashrc; likewise for zsh
+    fish:  lollop completion fish > ~/.config/fish/completions/lollop.fish
+    """
+    from click.shell_completion import get_completion_class
+
+    writer = get_completion_class(shell)
+    assert writer
+    click.echo(writer(context.find_root().command, {}, "lollop", "_LOLLOP_COMPLETE").source())
