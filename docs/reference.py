@@ -95,9 +95,14 @@ def interface() -> Iterator[str]:
         for name in names:
             thing = getattr(module, name)
             yield f"{module.__name__}.{name}{signature(thing) if inspect.isfunction(thing) else ''}"
-            members = vars(thing).items() if inspect.isclass(thing) else ()
+            members = (
+                (inspect.get_annotations(thing) | vars(thing)).items()
+                if inspect.isclass(thing)
+                else ()
+            )
             for member, own in (pair for pair in members if not pair[0].startswith("_")):
-                yield f"{module.__name__}.{name}.{member}{signature(own) if inspect.isfunction(own) else ''}"
+                arguments = signature(own) if inspect.isfunction(own) else ""
+                yield f"{module.__name__}.{name}.{member}{arguments}"
 
 
 def page() -> str:

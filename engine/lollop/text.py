@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -85,3 +86,8 @@ def printable(text: str) -> str:
     return "".join(
         ascii(char)[1:-1] if unicodedata.category(char)[0] == "C" else char for char in text
     )
+
+
+def typed_path(name: str | os.PathLike[str]) -> Path:
+    """With `~` for a home. `Path.expanduser` would raise for a user who does not exist."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111

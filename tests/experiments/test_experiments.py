@@ -67,8 +67,13 @@ def test_running_again_does_only_what_is_missing_and_more_replicates_add_runs(cl
         == 24
     )
 
+    assert "4 more runs" in cli("experiment", "sweep.toml", "--replicates=1").err
+    assert "4 more runs" in cli("export", "sweep", "--format=stats").err
+    cli("experiment", "sweep.toml", "--replicates=3")
+
     manifest = (saves / "sweep" / "experiment.json").read_bytes()
     reply = cli("experiment", written(SWEEP.replace("seconds = 2", "seconds = 3")))
+    assert cli("experiment", "sweep.toml", "--dry-run").err == reply.err
     assert reply.status == 2
     assert "physics.seconds = '2.0', not '3.0'" in reply.err
     assert (saves / "sweep" / "experiment.json").read_bytes() == manifest
@@ -200,6 +205,11 @@ def test_an_unreachable_scheduler_is_said_and_nothing_is_made(cli, saves, monkey
         ),
         ("0.5]", "1.5]", "line 10: breeding.rate must be a number from 0 to 1"),
         ("[0.01, 0.5]", "0.5", "line 10: A grid gives a list"),
+        (
+            "[grid]",
+            "[conditions.a]\nbreeding.rate = 0\n[grid]",
+            "line 10: breeding.rate is in the grid",
+        ),
         ("0.01", "0.50", "comes twice"),
         ("replicates", "replicate", "line 2: Unknown key"),
         ("replicates = 2", "replicates = 0", "line 2: replicates must be"),

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import lollop
+from lollop.reports.study import study_of_experiment
 from tests.samples import EXAMPLES, SWEEP
 
 HOSTILE = "=<script>document.title='run'</script>$\\frac"
@@ -63,7 +64,7 @@ def test_a_run_s_report_has_every_kind_of_figure_of_the_thesis(finished, cli):
     assert "exists" in cli("report", finished.path, "--out=run.html").err
 
 
-@pytest.mark.parametrize("preset", ["polyminis", "cells-light"])
+@pytest.mark.parametrize("preset", ["polyminis", "walker"])
 def test_a_report_on_a_world_without_knockouts_or_a_single_generation(preset, cli, monkeypatch):
     monkeypatch.setattr(
         "matplotlib.figure.Figure.savefig", lambda *_, **__: None
@@ -73,3 +74,26 @@ def test_a_report_on_a_world_without_knockouts_or_a_single_generation(preset, cl
     )
     assert cli("report", run.path, "--out=run.html").status == 0
     assert ("Condensed genomes" in Path("run.html").read_text()) == (preset != "polyminis")
+
+
+def test_runs_that_stop_early_or_lack_descriptors_stay_in_the_means(cli, saves):
+    conditions = (
+        "[conditions]\na = { descriptors = true, fitness = 'time_up + gait_air' }\nb = {}\n"
+    )
+    text = SWEEP.partition("[grid]")[0].replace(
+        "generations = 4", "generations = 40\nstagnation_limit = 2"
+    )
+    Path("early.toml").write_text(text + conditions)
+    cli("experiment", "early.toml", "--replicates=4", "--threads=1")
+    study = study_of_experiment(saves / "early", 0, lambda *_: None)
+    assert (study.amiss, [len(group.runs) for group in study.groups]) == ([], [4, 4])
+    group = study.groups[0]
+    assert len({len(run.series["generation"]) for run in group.runs}) > 1
+    assert group.series("best_fitness")[:, -1].tolist() == group.outcomes("best_fitness").tolist()
+    assert len({tuple(run.distributions) for run in group.runs}) == 1
+
+
+def test_a_report_on_a_run_with_nobody_sound(cli, monkeypatch):
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+    run = lollop.evolve("sticks", generations=2, population=3, settings={"body.parts": [1, 1]})
+    assert cli("report", run.path, "--out=run.html").status == 0

@@ -7,7 +7,6 @@ import pytest
 import lollop
 from lollop.errors import InputError
 from lollop.run.verify import verify
-from lollop.selection import SCHEMES
 from lollop.worlds.springs.world import SpringsWorld
 from tests.samples import small_run
 
@@ -16,9 +15,10 @@ def assert_sound(run, sample=50):
     assert verify(run.path, sample, 1).problems == []
 
 
-@pytest.mark.parametrize("scheme", [*SCHEMES, "steady"])
+@pytest.mark.parametrize("scheme", ["roulette", "islands", "age-fitness", "map-elites", "steady"])
 def test_a_resumed_run_equals_an_unbroken_one(scheme, steady):
     settings = {"selection.scheme": scheme, "population": 8, "physics.seconds": 1}
+    settings["descriptors"] = scheme == "map-elites"
     whole = small_run("whole", 55, **settings)
     small_run("pieces", 1, **settings)
     for total in (2, 49, 50, 51, 55):

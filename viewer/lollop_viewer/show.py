@@ -72,6 +72,8 @@ class Show:
         return self.playing and (self.backwards or not self.track.ended)
 
     def scene(self, lens: Lens) -> Scene:
+        if self.hand and self.hand.handle >= len(self.hand.lane.playback.frame.handles):
+            self.hand = None  # the creature has blown up
         if not (hand := self.hand):
             return self.track.scene(lens)
         held = hand.lane.place(hand.lane.playback.frame.handles[hand.handle])

@@ -48,8 +48,8 @@ def contrasts(pairs: Sequence[tuple[Floats, Floats]]) -> list[Contrast]:
 
 
 def stacked(rows: Sequence[Floats]) -> Floats:
-    """A row a run, with NaN after the end of a shorter one."""
+    """A row a run. One that stopped early keeps its last value, or a mean would favour the rest."""
     table = np.full((len(rows), max(map(len, rows), default=0)), np.nan)
     for padded, row in zip(table, rows, strict=True):
-        padded[: len(row)] = row
+        padded[: len(row)], padded[len(row) :] = row, row[-1] if len(row) else np.nan
     return table

@@ -23,6 +23,7 @@ class Profile:
     path: Path
     series: dict[str, Floats]  # a value a generation: the recorded measures, and more
     outcomes: dict[str, float]  # the last of each series, and more
+    model: str  # what its results depend on
     distributions: dict[int, Ints]  # by generation: counts of fitness as a share of the best's
 
 
@@ -44,7 +45,7 @@ def profile(history: History, token_bytes: int, classed: list[str], bin_width: f
             births.append(traits.astype(np.float32))
         born = dict(zip(names, np.concatenate(births, axis=1), strict=True))
         series = {name: own.astype(float) for name, own in tables.statistics(reader).items()}
-        for name in (FITNESS, *classed):
+        for name in (FITNESS, *(each for each in classed if each in born)):
             values = (own if name == FITNESS else born[name][ids] for ids, own in members)
             indices = np.array([diversity(_class_sizes(own, bin_width)) for own in values])
             series |= {
@@ -70,10 +71,14 @@ def profile(history: History, token_bytes: int, classed: list[str], bin_width: f
             "mrca_dissimilarity": float(unlike.mean()),
             "mrca_similarity": float(alike.mean()),
         }
-    planned = reader.header.settings["generations"]
-    moments = sorted({min(round(share * planned), last) for share in MOMENTS})
+    planned = max(reader.header.settings["generations"], last + 1)
+    moments = sorted({min(round(share * planned), planned - 1) for share in MOMENTS})
     return Profile(
-        reader.path, series, outcomes, {at: _scaled_counts(members[at][1]) for at in moments}
+        reader.path,
+        series,
+        outcomes,
+        f"model version {reader.header.model_version} {reader.header.platform}".strip(),
+        {at: _scaled_counts(members[min(at, last)][1]) for at in moments},
     )
 
 

@@ -14,7 +14,7 @@ from lollop.experiments.plan import MAX_RUNS, Plan, Slot
 from lollop.store.disk import explaining_disk_errors, write_file
 from lollop.store.reader import RunReader
 from lollop.store.saves import Listing, describe, describe_failure, saves_folder
-from lollop.text import quoted
+from lollop.text import quoted, typed_path
 
 MANIFEST, FORMAT_VERSION = "experiment.json", 1
 MAX_MANIFEST_BYTES = 64 << 20
@@ -40,7 +40,7 @@ class Standing(NamedTuple):
 
 def find_experiment(name: str | os.PathLike[str]) -> Path | None:
     """A path, or a name in the saves folder."""
-    places = Path(name).expanduser(), saves_folder() / name
+    places = typed_path(name), saves_folder() / name
     return next((place for place in places if os.path.isfile(place / MANIFEST)), None)  # noqa: PTH113
 
 
@@ -67,19 +67,36 @@ def read_plan(folder: Path) -> Plan:
     return plan
 
 
-def adopt(plan: Plan, folder: Path) -> None:
-    """Make the folder this plan's, unless it holds runs of another."""
-    for standing in standings(plan, folder):
-        path = Path(standing.listing.path)
-        if standing.listing.state == "changed" and (
-            differs := difference(
-                standing.slot.settings, RunReader(path, thorough=False).header.settings
-            )
-        ):
+def refuse_to_mix(plan: Plan, folder: Path) -> None:
+    for slot, listing in standings(plan, folder):
+        began_with = (
+            RunReader(Path(listing.path), False).header.settings
+            if listing.state == "changed"
+            else {}
+        )
+        if differs := difference(slot.settings, began_with):
             raise InputError(
-                f"{path} was run with {differs}. Old and new results must not mix: "
+                f"{listing.path} was run with {differs}. Old and new results must not mix: "
                 "choose another folder with --out, or delete the old runs."
             )
+
+
+def strays(plan: Plan, folder: Path) -> str | None:
+    """A warning, if the folder has runs that the plan does not call for."""
+    names = sorted(
+        {path.name for path in folder.glob("*.msgpack")} - {slot.file_name for slot in plan.slots()}
+    )
+    if not names:
+        return None
+    return (
+        f"{len(names)} more runs in {folder}, such as {names[0]}, are left out: "
+        "the last command had fewer replicates, or other conditions."
+    )
+
+
+def adopt(plan: Plan, folder: Path) -> None:
+    """Make the folder this plan's, unless it holds runs of another."""
+    refuse_to_mix(plan, folder)
     manifest = msgspec.json.format(msgspec.json.encode(_Manifest(FORMAT_VERSION, plan)))
     write_file(folder / MANIFEST, [manifest], overwrite=True)
 

@@ -16,7 +16,7 @@ from lollop.run.fields import Field
 from lollop.run.layers import Given, Layer, flattened, key_lines, layers_of, read_toml
 from lollop.run.settings import resolve
 from lollop.schema import about
-from lollop.text import choose, normal_name, printable, quoted, suggestion
+from lollop.text import choose, normal_name, printable, quoted, suggestion, typed_path
 
 BUILT_IN = Path(__file__).parent / "built_in"
 MAX_CONDITIONS, MAX_REPLICATES, MAX_RUNS = 1000, 10_000, 100_000
@@ -77,7 +77,7 @@ def built_in_names() -> list[str]:
 
 def load_plan(source: str, replicates: int | None = None) -> Plan:
     """From a built-in's name or a file."""
-    path, names = Path(source).expanduser(), built_in_names()
+    path, names = typed_path(source), built_in_names()
     built_in = normal_name(source) in map(normal_name, names)
     if built_in or not (path.suffix or len(path.parts) > 1 or path.exists()):
         path = BUILT_IN / f"{choose(source, names, 'experiment')}.toml"
@@ -167,6 +167,8 @@ class _Reader:
                 origin = self._origin(f"conditions.{name}")
                 raise InputError(f"{origin}: A condition is a table, as in [conditions.small].")
             layers = [dict(shared), self._layer(table, f"conditions.{name}."), dict(point)]
+            for key in point.keys() & layers[1].keys():
+                raise InputError(f"{layers[1][key].origin}: {key} is in the grid too. Keep one.")
             preset = [layer.pop("preset") for layer in layers if "preset" in layer][-1]
             values = resolve([*self._preset(preset), *layers]).values
             swept = {key: values.get(key, own.value) for key, own in point.items()}

@@ -7,13 +7,13 @@ import numpy as np
 
 from lollop.analysis.tables import Columns, statistics
 from lollop.errors import InputError
-from lollop.experiments.folder import read_plan, standings
+from lollop.experiments.folder import read_plan, standings, strays
 from lollop.store.reader import RunReader
 
 
 def tidy_table(folder: Path) -> tuple[Iterator[Columns], list[str]]:
-    """A row for each generation of each finished run; and the names of the other runs."""
-    found = standings(read_plan(folder), folder)
+    """A row for each generation of each finished run; and warnings."""
+    found = standings(plan := read_plan(folder), folder)
     finished = [each for each in found if each.finished]
     if not finished:
         raise InputError(f"No run of {folder} is finished yet.")
@@ -42,4 +42,6 @@ def tidy_table(folder: Path) -> tuple[Iterator[Columns], list[str]]:
                 name: own.get(name, np.full(rows, np.nan)) for name in ("generation", *measures)
             }
 
-    return parts(), [each.listing.name for each in found if not each.finished]
+    unfinished = ", ".join(each.listing.name for each in found if not each.finished)
+    warnings = unfinished and f"Left out, as not finished: {unfinished}", strays(plan, folder)
+    return parts(), list(filter(None, warnings))

@@ -44,6 +44,8 @@ def _summary(study: Study) -> Iterator[Part]:
         yield Listing(
             f"{left_out} ({len(study.amiss)})", "\n".join(study.amiss), folded=len(study.amiss) > 20
         )
+    if len(models := {run.model for group in study.groups for run in group.runs}) > 1:
+        yield f"Mind: these runs were made with different physics: {'; '.join(sorted(models))}."
     measures = dynamics.compared_measures(study)
     rows: list[list[Any]] = []
     for group in study.groups:

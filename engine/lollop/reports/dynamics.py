@@ -30,6 +30,8 @@ def _together(title: str, group: Group, measures: Sequence[str]) -> Curves:
 
 def convergence(study: Study) -> Iterator[Part]:
     group = study.groups[0]
+    if any(e.settings.values["stagnation_limit"] for e in study.groups) and study.plan:
+        yield "In all curves, a run that stopped early keeps its last values."
     if len(study.groups) > 1:
         yield f"This section and the next two are about the first condition, {group.name}."
     panels = [

@@ -108,7 +108,7 @@ class Curves:
         if self.null is not None and self.null.size:
             expected = mean_and_margin(self.null)[0]
             legend["no selection"] = axes.plot(expected, color=color(1), ls="--", lw=1.2)[0]
-        settled = np.concatenate([e[:, e.shape[1] // 25 :].ravel() for e in self.groups.values()])
+        settled = np.hstack([[], *(e[:, e.shape[1] // 25 :].ravel() for e in self.groups.values())])
         if self.zoomed and np.ptp(settled := settled[~np.isnan(settled)]) > 0:
             top = max(settled.max(), np.nanmax(settled if self.null is None else self.null))
             axes.set_ylim(

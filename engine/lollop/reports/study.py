@@ -10,7 +10,7 @@ import numpy as np
 from lollop.analysis.comparison import stacked
 from lollop.analysis.profile import Profile, profile
 from lollop.errors import InputError, LollopError
-from lollop.experiments.folder import read_plan, standings
+from lollop.experiments.folder import read_plan, standings, strays
 from lollop.experiments.plan import Plan
 from lollop.numerics.arrays import Floats
 from lollop.run.settings import Settings, stored_settings
@@ -109,6 +109,7 @@ def study_of_experiment(
         report(done, len(found))
     if len(amiss) == len(found):
         raise InputError(f"No run of {folder} is finished yet. Wait, or report on a single run.")
+    amiss += filter(None, [strays(plan, folder)])
     return Study(
         plan.name, plan, [group for group in groups.values() if group.runs], amiss, bin_width
     )

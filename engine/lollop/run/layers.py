@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from lollop.errors import InputError
 from lollop.presets import preset_names, preset_path
-from lollop.text import normal_name, quoted, read_text, suggestion
+from lollop.text import normal_name, quoted, read_text, suggestion, typed_path
 from lollop.worlds import FIRST_WORLD, WORLDS, world_type
 
 
@@ -35,7 +35,7 @@ def layers_of(source: str | Path) -> list[Layer]:
     names = preset_names()
     if isinstance(source, str) and normal_name(source) in map(normal_name, names):
         return _with_bases(_read_file(preset_path(source)))
-    path = Path(source).expanduser()
+    path = typed_path(source)
     if isinstance(source, str) and not path.suffix and len(path.parts) < 2 and not path.exists():
         raise InputError(
             f"No preset or file is called {quoted(source)}. {suggestion(source, names)}"

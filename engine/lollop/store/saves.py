@@ -13,7 +13,7 @@ from lollop.store.disk import explaining_disk_errors
 from lollop.store.framing import Kind, kind_of_file
 from lollop.store.lock import Holder, RunLock, cause_of_death, live_holder
 from lollop.store.reader import RunReader
-from lollop.text import quoted, suggestion
+from lollop.text import quoted, suggestion, typed_path
 
 SUFFIX = ".msgpack"
 
@@ -33,7 +33,7 @@ class Listing(Struct):
 
 
 def saves_folder() -> Path:
-    return Path(os.environ.get("LOLLOP_SAVES") or "saves").expanduser()
+    return typed_path(os.environ.get("LOLLOP_SAVES") or "saves")
 
 
 def state_folder() -> Path:
@@ -43,7 +43,7 @@ def state_folder() -> Path:
 
 def find_file(name: str | os.PathLike[str], what: str = "run") -> Path:
     """A path, or a name in the saves folder."""
-    given = Path(name).expanduser()
+    given = typed_path(name)
     places = (given, saves_folder() / given)
     for path in (Path(f"{place}{suffix}") for place in places for suffix in ("", SUFFIX)):
         if os.path.exists(path) and not path.is_dir():  # noqa: PTH110 (Path.exists may raise)

@@ -83,7 +83,10 @@ class _Launch:
         from lollop.experiments import cluster, folder
 
         address, client = self._options["scheduler"], None
+        if warning := folder.strays(self._plan, self._folder):
+            notify(warning)
         if self._options["dry_run"]:
+            folder.refuse_to_mix(self._plan, self._folder)
             self._announce(self._unfinished())
             return 0
         if address:
@@ -199,6 +202,8 @@ class _Launch:
         for _, listing in unfinished:
             if listing.state == "changed":
                 notify(str(listing.problem))
+            elif listing.state in ("damaged", "unreadable"):
+                notify(f"{listing.path} cannot go on. Delete it to run it afresh.")
         names = ", ".join(listing.name for _, listing in unfinished[:5]) + ", …" * (
             len(unfinished) > 5
         )

@@ -81,7 +81,7 @@ def _whole_experiment(folder: Path) -> Iterable[bytes]:
     from lollop.analysis.tables import to_csv
     from lollop.experiments.table import tidy_table
 
-    parts, left_out = tidy_table(folder)
-    if left_out:
-        notify(f"Left out, as not finished: {', '.join(left_out)}")
+    parts, warnings = tidy_table(folder)
+    for warning in warnings:
+        notify(warning)
     return to_csv(parts)

@@ -10,7 +10,7 @@ from textual.screen import Screen
 
 from lollop.experiments.folder import withdraw_permits
 from lollop_tui.board import BEST, Board
-from lollop_tui.drawing.palette import MUTED
+from lollop_tui.drawing.palette import DISTINCT, MUTED
 from lollop_tui.lab import lab_of
 from lollop_tui.screens.dialogs import Notice
 from lollop_tui.screens.overlay import COMPARE, Comparison, compare
@@ -46,7 +46,9 @@ class ExperimentScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self.query_one(RowList).border_title = "Runs"
-        self.query_one(Comparison).border_subtitle = "means, with 95% bands"
+        many = self.board.plan and len(self.board.plan.conditions) > len(DISTINCT)
+        which = f" of the first {len(DISTINCT)}" if many else ""
+        self.query_one(Comparison).border_subtitle = f"means{which}, with 95% bands"
         self._show()
         self.set_interval(2 * lab_of(self).seconds_between_updates, self._poll)
 

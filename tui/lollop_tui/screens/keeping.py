@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
 
 from lollop.errors import AlreadyExistsError
 from lollop.run import exports
 from lollop.store.disk import write_file
+from lollop.text import typed_path
 from lollop_tui.lab import Lab
 from lollop_tui.screens.dialogs import Ask, Choice, Pick
 from lollop_tui.watch import Watch
@@ -53,7 +53,7 @@ def offer_exports(lab: Lab, run: Watch) -> None:
         form, _, pattern = EXPORTS[answer]
 
         def write(name: str) -> None:
-            path = Path(name).expanduser()
+            path = typed_path(name)
             if os.path.lexists(path):
                 raise AlreadyExistsError(f"{path} exists. Choose another name.")
             who = str(individual) if "{id}" in pattern else None

@@ -23,7 +23,9 @@ _Frequency = Annotated[float, about("Hz", ge=0, le=10)]
 class Body(Table):
     embryology: Annotated[str, about(f"How genes make a body: {', '.join(EMBRYOLOGIES)}.")] = "fine"
     flat: Annotated[bool, about("Build and move in one upright plane.")] = False
-    parts: Annotated[tuple[_Parts, _Parts], about("The fewest and the most.")] = (4, 10)
+    parts: Annotated[
+        tuple[_Parts, _Parts], about("The fewest (not if constrained) and the most.")
+    ] = (4, 10)
     length: Annotated[tuple[_Length, _Length], about("Of a part, from and to, in m.")] = (0.2, 0.7)
     radius: Annotated[tuple[_Radius, _Radius], about("Of a part, from and to, in m.")] = (
         0.03,
