@@ -17,7 +17,7 @@ from lollop.experiments.folder import MANIFEST, read_plan, standings
 from lollop.reports.cases import Case
 from lollop.reports.study import study_of_run
 
-SMALL = 'preset = "quick"\nreplicates = 6\n'
+SMALL = 'preset = "quick"\nreplicates = 4\n'
 
 
 def throughput(scratch: Path) -> None:
@@ -27,7 +27,7 @@ def throughput(scratch: Path) -> None:
         command("experiment", str(plan), f"--threads={n}", f"--out={scratch / str(n)}")[0]
         for n in (1, 2)
     )
-    print(f"six runs of quick: {one:.0f} s on one core, {two:.0f} s on two: {one / two:.2f} ×")
+    print(f"four runs of quick: {one:.0f} s on one core, {two:.0f} s on two: {one / two:.2f} ×")
 
 
 def report(folder: Path, scratch: Path) -> None:

@@ -19,7 +19,7 @@ from lollop.run.replay import Subject
 from lollop.run.settings import load_settings
 
 EXAMPLES = Path(__file__).parent.parent / "saves" / "examples"
-TURNS = 9
+TURNS = 7
 # A sheet of muscles behind columns of sensors. It grows until `growth.depth` stops it.
 SHEET = """
 gene0 type=0.9 stop=1 divisions=1 angle=0.25 distance=0.2 child=0.15
@@ -52,7 +52,7 @@ def sticks() -> None:
 
 def cells() -> None:
     simulate = compiled("cells.c").simulate
-    for divisions, depth in ((5, 4), (9, 4), (8, 7)):
+    for divisions, depth in ((7, 4), (10, 7), (16, 7)):
         changes = {"growth.cells": 5000, "growth.divisions": divisions, "growth.depth": depth}
         settings = load_settings(
             "cells-swim", changes | {"muscles.contraction": 0.2, "physics.seconds": 4}
@@ -99,29 +99,24 @@ def blocks() -> None:
 
 def _blocks_beside_mujoco(preset: str, world: Any, champion: bytes) -> None:
     """A champion's children. Bare MuJoCo is given their recorded controls, so it moves alike."""
-    import mujoco
-
     from lollop.numerics.jit import hot_loop
     from lollop.worlds.blocks.library import call as step
-    from lollop.worlds.blocks.library import step_address
 
     keys = np.arange(60, dtype="u8")
     genomes, bare = list(set(world.breed([[champion]] * 60, keys).genomes)), []
     for simulation in map(world.start, genomes):
-        if hasattr(simulation, "model"):
+        if simulation._machine:
             controls = []
             for _ in range(simulation.steps):
                 simulation.advance(1)
-                controls.append(simulation.data.ctrl.copy())
-            bare.append((simulation.model, simulation.data, np.array(controls)))
+                controls.append(simulation._machine.ctrl.copy())
+            bare.append((simulation.physics, simulation._machine.ctrl, np.array(controls)))
 
     def stepping() -> float:
         total = 0.0
-        for model, data, controls in bare:
-            mujoco.mj_resetData(model, data)
-            total += seconds(
-                partial(_replay, step_address(), model._address, data._address, data.ctrl, controls)
-            )
+        for own, ctrl, controls in bare:
+            own.reset()
+            total += seconds(partial(_replay, own.step, own.model, own.data, ctrl, controls))
         return total
 
     @hot_loop

@@ -24,7 +24,7 @@ SHOWN = {
     "blocks": (3, 1),
     "polyminis-maze": (0, 4),
 }
-TILE, COLUMNS, SECONDS = (264, 176), 3, 3.2
+TILE, COLUMNS, SECONDS = (264, 176), 3, 2.0
 
 
 def frames(preset: str, start: float, speed: float) -> list[Image.Image]:

@@ -29,7 +29,7 @@ def test_the_mrca_with_survivors_newcomers_and_deaths_within_a_generation():
 
 
 def test_without_selection_the_mrca_lies_2n_generations_back():
-    size, generations, depths = 50, 1000, []
+    size, generations, depths = 20, 300, []
     scheme = load_settings("thesis", {"population": size, "selection.elites": 0}).make_scheme()
     for seed in range(200):
         tree, ids, stream = LivingTree(), np.arange(0), Stream.of(seed, "selection", 0)

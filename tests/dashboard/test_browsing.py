@@ -169,7 +169,9 @@ async def test_the_full_replay(finished):
             await pilot.press(key)
             assert shown(pilot.app) != before
         await pilot.press("end")
-        assert f"fitness {finished.simulate().fitness:.6g}, exactly as recorded" in shown(pilot.app)
+        assert f"{finished.simulate().fitness:.6g} replayed: exactly as recorded" in shown(
+            pilot.app
+        )
         assert replay.playback.distance == pytest.approx(
             finished.simulate().traits["distance"], 1e-4
         )
@@ -183,7 +185,7 @@ def test_boxes_and_tiles_are_drawn_in_their_colours():
         "body": Boxes(at, np.array([[1.0, 0.5, 0.5]]), np.eye(3)[None], red),
         "floor": Tiles(at * 0, np.array([3.0]), blue),
     }
-    frame, camera, canvas = Frame(0.0, at[0], layers, at[:0]), Camera(), Canvas(60, 20)
+    frame, camera, canvas = Frame(0.0, at[0], layers, at[:0], at), Camera(), Canvas(60, 20)
     camera.follow(frame, snap=True)
     draw_scene(canvas, frame, camera, at[:0])
     colors = canvas.cells("braille")[1]

@@ -21,6 +21,8 @@ def test_the_main_screens(snap_compare, finished, saves, monkeypatch, keys):
         await pilot.pause()
         replays = [replay for replay in pilot.app.screen.query(Replay) if replay.region]
         await until(pilot, lambda: all(replay.is_ready for replay in replays))
+        if keys.endswith("5"):
+            await until(pilot, "fitness changes without it")
 
     # In low-bandwidth mode the replays stand still.
     app = dashboard(low_bandwidth=True)

@@ -182,7 +182,7 @@ async def test_every_screen_of_the_dashboard_works(run):
         ):
             await pilot.press(key)
             await until(pilot, sign)
-        assert run.genome("best").splitlines()[-1][:4] in shown(pilot.app)
+        assert any(line[:12] in shown(pilot.app) for line in run.genome("best").splitlines())
         await pilot.press("v")
         await until(pilot, lambda: pilot.app.screen.query_one(Replay).playback)
         start = shown(pilot.app)

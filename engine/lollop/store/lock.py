@@ -139,8 +139,9 @@ class RunLock:
         return holder is not None and holder.token == self._holder.token
 
     def _write(self) -> None:
-        text = msgspec.json.encode(self._holder)
-        os.pwrite(self._fd, text.ljust(LOCK_BYTES - 1) + b"\n", 0)
+        text, written = msgspec.json.encode(self._holder).ljust(LOCK_BYTES - 1) + b"\n", 0
+        while written < len(text):
+            written += os.pwrite(self._fd, text[written:], written)
 
     def _open_locked(self) -> int:
         while True:

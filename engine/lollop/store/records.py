@@ -5,6 +5,13 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 _Count = Annotated[int, Meta(ge=0)]
+_ESSENTIAL = {"world": str, "seed": int, "generations": int, "population": int, "fitness": str}
+
+
+def _check(settings: dict[str, Any]) -> None:
+    """Readers rely on these without loading a world. A ValueError marks the record as damaged."""
+    if any(type(settings.get(key)) is not kind for key, kind in _ESSENTIAL.items()):
+        raise ValueError("a setting is missing")
 
 
 class Column(Struct):
@@ -28,11 +35,17 @@ class Header(Struct):
     founders_source: str
     platform: str = ""  # whatever else its results depend on
 
+    def __post_init__(self) -> None:
+        _check(self.settings)
+
 
 class Change(Struct):
     """The settings from this record's generation on."""
 
     settings: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        _check(self.settings)
 
 
 class Outcome(Struct, frozen=True):

@@ -12,6 +12,7 @@ from lollop.worlds.blocks import brain, wiring
 from lollop.worlds.blocks.body import grow
 from lollop.worlds.blocks.breeding import MUTATION_KINDS, reachable
 from lollop.worlds.blocks.genome import FUNCTIONS, Graph
+from lollop.worlds.blocks.mjcf import mjcf
 from lollop.worlds.blocks.notation import from_text
 from lollop.worlds.status import Status
 from tests.samples import example, traits_of, world_of
@@ -82,9 +83,10 @@ def test_joints_keep_to_their_limits_and_are_as_strong_as_their_smaller_block():
     angles = []
     for _ in range(500):
         simulation.advance(1)
-        angles.append(np.degrees(simulation.data.qpos[7:]))
+        angles.append(np.degrees(simulation._machine.qpos[7:]))
     assert 20 < np.abs(angles).max() < 33
-    assert simulation.model.actuator_forcerange[:, 1] == pytest.approx(
+    model = mujoco.MjModel.from_xml_string(mjcf(simulation._blocks, world_of("blocks")._settings))
+    assert model.actuator_forcerange[:, 1] == pytest.approx(
         4000 * 0.008 * 0.8 ** np.array([3, 6]), 1e-5
     )
 

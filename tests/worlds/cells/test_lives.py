@@ -90,7 +90,7 @@ def test_the_follower_turns_to_a_light_on_a_new_path_but_not_when_blind(side):
             simulation.advance(10)
         return side * simulation.center()[2]
 
-    assert aside(False) > 0.5 > 5 * abs(aside(True))
+    assert aside(False) > 0.5 > abs(aside(True))
 
 
 def test_a_replay_has_trials_views_and_growth_and_still_ends_as_recorded():

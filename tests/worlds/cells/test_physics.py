@@ -21,7 +21,7 @@ def shaken(**matter):
 def test_halving_the_step_divides_the_error_by_sixteen():
     ends = []
     for steps in (16, 32, 64, 640):
-        matter, creature = shaken(time_step=0.2 / steps)
+        matter, creature = shaken(time_step=0.2 / steps, frame=0.2)
         for _ in range(steps):
             physics.take_step(matter, creature)
         ends.append(creature.state.astype(float))

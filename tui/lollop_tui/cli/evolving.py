@@ -82,17 +82,17 @@ class Launch:
     ) -> int:
         from lollop.run.remote import leave_a_pointer
 
-        leave_a_pointer()
         if self.in_the_foreground:
             from lollop.run.engine import Engine
             from lollop_tui.cli.foreground import run_to_the_end
 
-            return run_to_the_end(
-                Engine.resume(path, changes, threads=self.threads, cut_damage=cut_damage)
-            )
+            engine = Engine.resume(path, changes, threads=self.threads, cut_damage=cut_damage)
+            leave_a_pointer()
+            return run_to_the_end(engine)
         from lollop.run import daemon
 
         daemon.launch(path, changes, self.threads, cut_damage)
+        leave_a_pointer()
         return self.watch(path)
 
     def watch(self, path: Path) -> int:

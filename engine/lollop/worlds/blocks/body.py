@@ -3,6 +3,7 @@
 Here x is ahead, y left and z up, as in MuJoCo. At birth every block lies along those axes.
 """
 
+import functools
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import TypeAlias
@@ -52,6 +53,7 @@ class Block:
         return [(mid - reach, mid + reach) for mid, reach in zip(self.center, reaches, strict=True)]
 
 
+@functools.cache
 def turned(axes: Axes, face: int) -> Axes:
     x, y, z = (_times(axes[abs(n) - 1], 1.0 if n > 0 else -1.0) for n in FACE_AXES[face])
     return x, y, z

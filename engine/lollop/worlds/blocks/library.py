@@ -1,24 +1,116 @@
-"""MuJoCo, loaded and silenced, and a way for a kernel to call it."""
+"""MuJoCo through its C interface.
+
+Its Python classes wrap hundreds of arrays whenever one is made, which takes a tenth of an
+evaluation. We need seven, and use those classes only to learn where they are.
+"""
 
 import ctypes
 import functools
+import math
+import weakref
 from pathlib import Path
 from typing import Any
 
 import mujoco
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from lollop.errors import InputError
+from lollop.numerics.arrays import Floats, Records
+
+_POINTER, _INT = ctypes.c_void_p, ctypes.c_int
+_SIGNATURES = {
+    "mj_parseXMLString": (_POINTER, ctypes.c_char_p, _POINTER, ctypes.c_char_p, _INT),
+    "mj_compile": (_POINTER, _POINTER, _POINTER),
+    "mjs_getError": (ctypes.c_char_p, _POINTER),
+    "mj_makeData": (_POINTER, _POINTER),
+    "mj_stateSize": (_INT, _POINTER, _INT),
+    **dict.fromkeys(("mj_deleteSpec", "mj_deleteModel", "mj_deleteData"), (None, _POINTER)),
+    **dict.fromkeys(("mj_resetData", "mj_kinematics", "mj_step"), (None, _POINTER, _POINTER)),
+    **dict.fromkeys(("mj_getState", "mj_setState"), (None, _POINTER, _POINTER, _POINTER, _INT)),
+}
+_STATE = int(mujoco.mjtState.mjSTATE_INTEGRATION)
+_ARRAYS = ("qpos", "qvel", "ctrl", "xpos", "xmat", "xfrc_applied")
+_SAMPLE = """<mujoco><worldbody><body><joint name="j"/><geom size="1"/></body></worldbody>
+<actuator><position joint="j"/></actuator></mujoco>"""
+
 
 @functools.cache
-def step_address() -> int:
-    """Where `mj_step` is. Asking also stops MuJoCo's warnings, which print and make a file."""
+def library() -> ctypes.CDLL:
+    """Loading it also stops its warnings, which would print and make a file."""
     log = mujoco.MjLogConfig.get()
     log.logto_console = log.logto_file = False
     log.set()
-    library = ctypes.CDLL(str(next(Path(mujoco.__file__).parent.glob("libmujoco*"))))
-    return int(ctypes.cast(library.mj_step, ctypes.c_void_p).value or 0)
+    loaded = ctypes.CDLL(str(next(Path(mujoco.__file__).parent.glob("libmujoco*"))))
+    for name, (result, *arguments) in _SIGNATURES.items():
+        getattr(loaded, name).restype, getattr(loaded, name).argtypes = result, arguments
+    return loaded
+
+
+@functools.cache
+def _layout() -> tuple[dict[str, int], Records]:
+    """The offset in mjData of each array's pointer, and of the warnings; and those of a sample."""
+    data = mujoco.MjData(mujoco.MjModel.from_xml_string(_SAMPLE))
+    offsets, offset = {}, 0
+    for name in sorted(_ARRAYS, key=lambda name: getattr(data, name).ctypes.data):
+        while (
+            _POINTER.from_address(data._address + offset).value != getattr(data, name).ctypes.data
+        ):
+            offset += ctypes.sizeof(_POINTER)
+        offsets[name] = offset
+    return offsets | {
+        "warnings": data.warning.number.ctypes.data - data._address
+    }, data.warning.number
+
+
+class Physics:
+    """A model and its data. The arrays that it gives are good only while it lives."""
+
+    def __init__(self, xml: str) -> None:
+        c, complaint = library(), ctypes.create_string_buffer(500)
+        spec = c.mj_parseXMLString(xml.encode(), None, complaint, len(complaint))
+        self.model = spec and c.mj_compile(spec, None)
+        cause = c.mjs_getError(spec) if spec else complaint.value
+        c.mj_deleteSpec(spec)
+        if not self.model:
+            raise InputError(f"MuJoCo refuses a body under these settings: {cause.decode()}")
+        self.data, self.step = (
+            c.mj_makeData(self.model),
+            int(ctypes.cast(c.mj_step, _POINTER).value or 0),
+        )
+        weakref.finalize(
+            self, _delete, self.model, self.data
+        ).atexit = False  # a thread may be in it
+
+    def array(self, name: str, *shape: int) -> Floats:
+        address = _POINTER.from_address(self.data + _layout()[0][name]).value or 0
+        return np.ndarray(shape, float, (ctypes.c_double * math.prod(shape)).from_address(address))
+
+    def warnings(self) -> Records:
+        offsets, sample = _layout()
+        memory = (ctypes.c_char * (len(sample) * sample.strides[0])).from_address(
+            self.data + offsets["warnings"]
+        )
+        return np.ndarray(sample.shape, sample.dtype, memory, strides=sample.strides)
+
+    def reset(self) -> None:
+        library().mj_resetData(self.model, self.data)
+        library().mj_kinematics(self.model, self.data)
+
+    def state(self) -> Floats:
+        state = np.zeros(library().mj_stateSize(self.model, _STATE))
+        library().mj_getState(self.model, self.data, state.ctypes.data, _STATE)
+        return state
+
+    def set_state(self, state: Floats) -> None:
+        library().mj_setState(self.model, self.data, state.ctypes.data, _STATE)
+
+
+def _delete(model: int, data: int) -> None:
+    library().mj_deleteData(data)
+    library().mj_deleteModel(model)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

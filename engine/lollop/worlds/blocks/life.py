@@ -85,7 +85,7 @@ def touches(index: int, rules: Rules, wiring: Wiring, machine: Machine) -> bool:
     return bool(lowest < TOUCHING and not rules.water)
 
 
-@compiled
+@inlined
 def sense(rules: Rules, wiring: Wiring, mind: Mind, machine: Machine, lamp: Vector) -> None:
     for index in range(len(wiring.blocks)):
         block, first, turn = wiring.blocks[index], FIRST_SENSE + SENSES * index, machine.xmat[index]
@@ -114,7 +114,7 @@ def blown_up(machine: Machine) -> bool:
     return wrong > 0
 
 
-@compiled
+@inlined
 def keep_count(rules: Rules, wiring: Wiring, machine: Machine, score: Score) -> None:
     facts, places = score.facts[0], score.places
     middle = get(places, CENTER)
@@ -125,15 +125,16 @@ def keep_count(rules: Rules, wiring: Wiring, machine: Machine, score: Score) -> 
         return
     touching = rules.water
     for index in range(len(wiring.blocks)):
-        touching |= touches(index, rules, wiring, machine)
+        touching = touching or touches(index, rules, wiring, machine)
     facts.aloft += not touching
     for motor in range(len(score.headings)):
         speed = machine.qvel[FIRST_ANGLE - 1 + motor]
         if abs(speed) > TURNING:
             facts.reversals += speed * score.headings[motor] < 0
             score.headings[motor] = 1.0 if speed > 0 else -1.0
-    facts.gap += norm(sub(get(places, LAMP), middle))
-    facts.idle_gap += norm(sub(get(places, LAMP), get(places, START)))
+    if rules.light > 0:
+        facts.gap += norm(sub(get(places, LAMP), middle))
+        facts.idle_gap += norm(sub(get(places, LAMP), get(places, START)))
     if facts.step == rules.steps:
         facts.distance += travel(get(places, START), middle)
         facts.late_distance += travel(get(places, HALFWAY), middle)

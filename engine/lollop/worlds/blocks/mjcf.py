@@ -1,5 +1,6 @@
 """A body in MuJoCo's own language. Bodies, joints and actuators keep the order of the blocks."""
 
+import functools
 import math
 
 from lollop.worlds.blocks.body import Block, X, Y, Z, gap_to_parent, turned
@@ -51,8 +52,9 @@ def mjcf(blocks: list[Block], settings: BlocksSettings) -> str:
     )
 
 
+@functools.lru_cache(maxsize=4096)
 def _numbers(*values: float) -> str:
-    return " ".join(f"{value + 0.0:.6g}" for value in values)
+    return " ".join([f"{value + 0.0:.6g}" for value in values])
 
 
 def _body(

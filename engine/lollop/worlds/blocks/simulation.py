@@ -1,21 +1,21 @@
 """One block creature's evaluation, a step at a time. A batch is evaluated through this too."""
 
 import sys
-from itertools import product
+from itertools import accumulate, product
 from typing import Any
 
-import mujoco
 import numpy as np
 
 from lollop.numerics.arrays import Floats
 from lollop.worlds.blocks import life
 from lollop.worlds.blocks.body import grow, legality
 from lollop.worlds.blocks.genome import Graph
-from lollop.worlds.blocks.library import step_address
+from lollop.worlds.blocks.library import Physics
 from lollop.worlds.blocks.mjcf import COLORS, mjcf
 from lollop.worlds.blocks.settings import BlocksSettings
 from lollop.worlds.blocks.state import (
     FACTS,
+    FIRST_ANGLE,
     HAND,
     LAMP,
     NOTHING_HELD,
@@ -34,7 +34,6 @@ Y_UP = np.array(
 )  # from MuJoCo's axes to a frame's
 LIGHT_COLOR, LIGHT_RADIUS = (1.0, 0.93, 0.55), 0.12
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
-_STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 
 
 class BlocksSimulation(Simulation):
@@ -48,28 +47,33 @@ class BlocksSimulation(Simulation):
         self._score = Score(
             np.zeros(1, FACTS), np.zeros((HAND + 1, 3)), np.zeros_like(self._mind.aims)
         )
-        self._facts, self._density = self._score.facts[0], settings.physics.density
+        self._facts, volumes = self._score.facts[0], accumulate(e.volume for e in self._blocks)
+        self._mass = settings.physics.density * list(volumes)[-1]
         self._facts["held"], self._facts["status"] = (
             NOTHING_HELD,
             legality(self._blocks, settings.legal),
         )
         self._machine: Machine | None = None
         if not self._facts["status"]:
-            step = step_address()
-            model = self.model = mujoco.MjModel.from_xml_string(mjcf(self._blocks, settings))
-            data = self.data = mujoco.MjData(model)
-            views = data.xpos[1:], data.xmat[1:], data.xfrc_applied[1:], data.warning.number
-            addresses = step, model._address, data._address
-            self._machine = Machine(*addresses, self._mass, data.qpos, data.qvel, data.ctrl, *views)
+            own = self.physics = Physics(mjcf(self._blocks, settings))
+            motors, bodies = len(self._mind.aims), len(self._blocks) + 1
+            self._machine = Machine(
+                step=own.step,
+                model=own.model,
+                data=own.data,
+                mass=self._mass,
+                qpos=own.array("qpos", FIRST_ANGLE + motors),
+                qvel=own.array("qvel", FIRST_ANGLE - 1 + motors),
+                ctrl=own.array("ctrl", motors),
+                xpos=own.array("xpos", bodies, 3)[1:],
+                xmat=own.array("xmat", bodies, 9)[1:],
+                forces=own.array("xfrc_applied", bodies, 6)[1:],
+                warnings=own.warnings(),
+            )
             self._begin_trial(self._machine)
 
-    @property
-    def _mass(self) -> float:
-        return self._density * float(np.cumsum([block.volume for block in self._blocks])[-1])
-
     def _begin_trial(self, machine: Machine) -> None:
-        mujoco.mj_resetData(self.model, self.data)
-        mujoco.mj_kinematics(self.model, self.data)
+        self.physics.reset()
         for array in self._mind:
             array[:] = 0.0
         self._mind.signals[UNITY] = 1.0
@@ -105,31 +109,33 @@ class BlocksSimulation(Simulation):
         return [*self._mind, *self._score, *own]
 
     def snapshot(self) -> object:
-        state = np.zeros(mujoco.mj_stateSize(self.model, _STATE) if self._machine else 0)
-        if self._machine:
-            mujoco.mj_getState(self.model, self.data, state, _STATE)
+        state = self.physics.state() if self._machine else None
         return self.step, state, [array.copy() for array in self._changing()]
 
     def restore(self, snapshot: Any) -> None:
         self.step, state, saved = snapshot
         if self._machine:
-            mujoco.mj_setState(self.model, self.data, state, _STATE)
+            self.physics.set_state(state)
         for array, values in zip(self._changing(), saved, strict=True):
             array[...] = values
 
     def finish(self) -> Results:
-        """In the order of the world's traits."""
+        return results_of([self.measure()])
+
+    def measure(self) -> list[float]:
+        """Go on to the end. Gives the status, then the traits in the world's order."""
         self.advance(self.steps)
-        facts, rules, motors = self._facts, self._rules, len(self._mind.aims)
+        facts = dict(zip(FACTS.names or (), self._facts.item(), strict=True))
+        rules, motors = self._rules, len(self._mind.aims)
         share = 0.0 if facts["status"] else 1 / rules.trials
         measured = rules.steps - rules.settled
-        traits = [
+        return [
+            facts["status"],
             *(facts[name] * share for name in ("distance", "late_distance", "approach")),
             facts["aloft"] * share / measured,
             facts["reversals"] * share / (2 * measured * rules.time_step * max(motors, 1)),
             *(len(self._blocks), motors, len(self._wiring.neurons), self._mass),
         ]
-        return sound_results(np.array([facts["status"]]), np.array([traits], float))
 
     def _poses(self) -> tuple[Floats, Floats]:
         """Centres and rotations, with y up. An illegal body is shown as it grew."""
@@ -183,3 +189,8 @@ class BlocksSimulation(Simulation):
             scenery={"light": lamp} if len(lamps) else {},
             lure=len(centers) if len(lamps) and alive else None,
         )
+
+
+def results_of(rows: list[list[float]]) -> Results:
+    table = np.array(rows, float)
+    return sound_results(table[:, 0].astype(np.int64), table[:, 1:])

@@ -15,7 +15,7 @@ from lollop.worlds.blocks.mjcf import mjcf
 from lollop.worlds.blocks.settings import BlocksSettings
 from lollop.worlds.blocks.state import rules_of
 from lollop.worlds.brood import Brood
-from lollop.worlds.interface import Evaluation, Results, Simulation, Trait, World
+from lollop.worlds.interface import Evaluation, Simulation, Trait, World
 
 
 class BlocksWorld(World):
@@ -57,10 +57,14 @@ class BlocksWorld(World):
     def evaluate(
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
     ) -> Evaluation:
+        from lollop.worlds.blocks.simulation import BlocksSimulation, results_of
+
+        def measure(genome: bytes) -> list[float]:
+            return BlocksSimulation(genome, self._settings, self._rules).measure()
+
         distinct = list(dict.fromkeys(genomes))
-        found = run_jobs(lambda genome: self.start(genome).finish(), distinct, threads)
-        by_genome = dict(zip(distinct, found, strict=True))
-        results = Results.joined([by_genome[genome] for genome in genomes])
+        rows = dict(zip(distinct, run_jobs(measure, distinct, threads), strict=True))
+        results = results_of([rows[genome] for genome in genomes])
         return Evaluation(results, results)
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
