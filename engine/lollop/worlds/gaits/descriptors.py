@@ -71,13 +71,17 @@ def labels(rows: Floats) -> Ints:
 
 def describe(films: Sequence[Film | None]) -> Floats:
     """A row of `GAIT_TRAITS` for each. With no film, or after a blow-up, it is all 0."""
+    return labelled(measured(films))
+
+
+def measured(films: Sequence[Film | None]) -> Floats:
     from lollop.worlds.gaits.measuring import measure  # it imports numba
 
     rows = np.zeros((len(films), len(GAIT_TRAITS)))
     for film, row in zip(films, rows, strict=True):
         if film is not None:
             measure(*film, row)
-    return labelled(rows)
+    return rows
 
 
 def labelled(rows: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Ints, Keys
 from lollop.numerics.lanes import native_width
 from lollop.numerics.threads import run_jobs
-from lollop.worlds.gaits.descriptors import GAIT_TRAITS, describe
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, labelled, measured
 from lollop.worlds.interface import Evaluation, Results
 from lollop.worlds.springs.batch import Batch, Entrant
 from lollop.worlds.springs.builder import Body, Builder
@@ -75,9 +75,8 @@ class Evaluator:
         results = judge(rows[:, :POSES].reshape(-1, 3, MEASURES), sizes, self._settings)
         if not self._filming:
             return results
-        return Results(
-            results.status, np.hstack([results.traits, rows[:, POSES:] * results.ok[:, None]])
-        )
+        gaits = labelled(rows[:, POSES:]) * results.ok[:, None]
+        return Results(results.status, np.hstack([results.traits, gaits]))
 
     def jittered_rows(self, phenotypes: Sequence[Phenotype]) -> list[int]:
         """Those that need an evaluation of their own."""
@@ -119,7 +118,7 @@ def simulate_all(
     def run(members: list[int]) -> None:
         batch = Batch([entrants[member] for member in members], physics, width)
         if filming:
-            rows[members, POSES:] = describe(batch.films())
+            rows[members, POSES:] = measured(batch.films())
         rows[members, :POSES] = batch.finish().reshape(-1, POSES)
 
     run_jobs(run, group_by_topology([entrant.rig for entrant in entrants], width), threads)

@@ -30,6 +30,9 @@ class Language(Table):
     relative_targets: Annotated[
         bool, about("Read a target as an offset from the current point, not as a position.")
     ] = False
+    dilation: Annotated[
+        float, about("Scales every split, until a genome sets another.", gt=0, le=1000)
+    ] = 1.0
     loop_passes: Annotated[int, about("The most passes of one loop.", ge=1, le=1000)] = 10
     call_depth: Annotated[
         int, about("A jump deeper than this ends the program.", ge=1, le=MAX_CALL_DEPTH)

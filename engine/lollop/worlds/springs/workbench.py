@@ -38,6 +38,7 @@ WORKBENCH = np.dtype(
         ("max_calls", "i8"),
         ("unit_splits", "i8"),
         ("relative_targets", "i8"),
+        ("dilation", "f8"),
         ("mass", "f8"),
         ("new_stiffness", "f8"),
         ("softening", "f8"),
@@ -83,6 +84,7 @@ def new_workbench(settings: SpringsSettings) -> Any:
     benches["max_calls"] = language.call_depth
     benches["unit_splits"] = language.unit_splits
     benches["relative_targets"] = language.relative_targets
+    benches["dilation"] = language.dilation
     benches["mass"] = physics.mass
     benches["new_stiffness"] = physics.stiffness
     benches["softening"] = physics.softening
@@ -102,7 +104,7 @@ def clear(bench: Bench) -> None:
     put(bench.registers, RIGHT, (1.0, 0.0, 0.0))
     put(bench.registers, UP, (0.0, 1.0, 0.0))
     put(bench.registers, FORWARD, (0.0, 0.0, -1.0))
-    put(bench.registers, DILATION, (1.0, 1.0, 1.0))
+    put(bench.registers, DILATION, (bench.dilation, bench.dilation, bench.dilation))
     put(bench.registers, PARTIAL, ZERO)
     put(bench.registers, FLUCTUATION, ZERO)
 
