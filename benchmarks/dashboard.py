@@ -18,7 +18,7 @@ import lollop
 from benchmarks.speed import LOLLOP
 from benchmarks.terminal import Terminal
 from lollop.run import control, daemon
-from lollop.run.creation import fork_run
+from lollop.run.forking import fork_run
 from lollop.store.reader import RunReader
 
 SIZE = 160, 45

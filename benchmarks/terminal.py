@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import termios
 import threading
@@ -42,6 +43,10 @@ class Terminal:
 
     def type(self, keys: str) -> None:
         os.write(self._ours, keys.encode())
+
+    def resize(self, columns: int, rows: int) -> None:
+        termios.tcsetwinsize(self._theirs, (rows, columns))
+        self.process.send_signal(signal.SIGWINCH)
 
     def wait_for(self, text: str | bytes) -> None:
         """Until it comes, after whatever was last waited for."""

@@ -34,10 +34,8 @@ def base(group: Group) -> None:
     print_heading("mean of the runs", "highest to 25", "lowest from 10", "at", "last 100", "null")
     for name in ("genotype_richness", "genotype_entropy", "dissimilarity"):
         mean, null = group.series(name).mean(axis=0), group.series(f"null_{name}")
-        dip, expected = (
-            10 + int(mean[10:].argmin()),
-            float(null[:, -100:].mean()) if null.size else "",
-        )
+        dip = 10 + int(mean[10:].argmin())
+        expected = float(null[:, -100:].mean()) if null.size else ""
         print_row(
             name, float(mean[:25].max()), float(mean[dip]), dip, float(mean[-100:].mean()), expected
         )

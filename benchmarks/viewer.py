@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.screen import Screen
-from lollop.run.programme import Wish, open_programme
+from lollop.showing.programme import Wish, open_programme
 from lollop.store.reader import RunReader
 from lollop.store.saves import find_file
 

@@ -1,7 +1,7 @@
 """How far champions keep travelling, and which sound gaits live beside them.
 
-    lollop experiment benchmarks/schemes.toml
-    python -m benchmarks.zoo saves/schemes
+    lollop experiment benchmarks/zoo.toml
+    python -m benchmarks.zoo saves/zoo
 
 It prints a row for each condition of the experiments named. With --generation, longer runs are
 read at that generation.

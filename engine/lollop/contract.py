@@ -12,10 +12,10 @@ from lollop import api
 from lollop.errors import LollopError
 from lollop.numerics.arrays import Keys
 from lollop.numerics.streams import Stream, stream_keys
-from lollop.run.playback import Playback
 from lollop.run.replay import Subject
 from lollop.run.settings import load_settings
 from lollop.run.verify import verify
+from lollop.showing.playback import Playback
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.worlds.interface import World

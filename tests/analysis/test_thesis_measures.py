@@ -110,10 +110,8 @@ def test_genes_of_parts_that_a_body_lacks_do_not_matter():
 
 
 def test_clusters_are_of_those_with_a_recent_common_ancestor(finished):
-    ancestry, living = (
-        Ancestry.of(RunReader(finished.path)),
-        history_of(finished).generation(59).living,
-    )
+    ancestry = Ancestry.of(RunReader(finished.path))
+    living = history_of(finished).generation(59).living
     heads = kin_clusters(ancestry, living, 75)
     recent = [
         set(line[ancestry.generation[line] >= 50]) for line in map(ancestry.line_of_descent, living)

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import lollop
-from lollop.run.programme import Act, Bill, Programme
 from lollop.run.replay import Subject
+from lollop.showing.programme import Act, Bill, Programme
 from lollop.worlds.frame import Boxes, Frame, Tiles
 from lollop_tui.app import Dashboard
 from lollop_tui.drawing.canvas import Canvas

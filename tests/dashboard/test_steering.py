@@ -168,3 +168,12 @@ async def test_damage_while_open_is_shown_and_damage_can_be_cut(finished):
         await pilot.press("r", "y")
         await until(pilot, "finished 60/60")
     assert lollop.open_run("run").digest == finished.digest
+
+
+@piloted
+async def test_a_run_that_is_replaced_is_shown_anew(finished):
+    Path("run").write_bytes(finished.path.read_bytes())
+    async with dashboard(Path("run")).run_test(size=(160, 45)) as pilot:
+        await until(pilot, "finished 60/60")
+        lollop.evolve(generations=2, population=3, out="run", overwrite=True)
+        await until(pilot, "finished 2/2")

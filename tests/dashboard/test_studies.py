@@ -6,7 +6,7 @@ import pytest
 
 import lollop
 from lollop.run.creation import create_run
-from lollop.run.programme import Wish, open_programme
+from lollop.showing.programme import Wish, open_programme
 from lollop.store.reader import RunReader
 from lollop_tui.app import Dashboard
 from lollop_tui.screens.breeding import BreedingScreen

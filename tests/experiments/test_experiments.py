@@ -129,10 +129,8 @@ def test_shards_may_all_start_at_once(local, saves):
 @pytest.fixture
 def cluster():
     """A real scheduler and two worker processes, on loopback."""
-    dask, quiet = (
-        [LOLLOP[0], "-m", "distributed.cli.dask_scheduler"],
-        {"stderr": subprocess.DEVNULL},
-    )
+    dask = [LOLLOP[0], "-m", "distributed.cli.dask_scheduler"]
+    quiet = {"stderr": subprocess.DEVNULL}
     options = [
         "--host=127.0.0.1",
         "--no-dashboard",

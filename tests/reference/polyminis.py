@@ -26,11 +26,9 @@ def build(body, levels, gene_bits):
             level += 1
         if not stream:
             break
-        gene, entries, place = (
-            stream.popleft() % (chaining + 1),
-            levels.get(level, []),
-            waiting.popleft(),
-        )
+        gene = stream.popleft() % (chaining + 1)
+        entries = levels.get(level, [])
+        place = waiting.popleft()
         cells.append((place, entries[gene] if gene < len(entries) else set(), head // 16))
         for bit, side in enumerate(SIDES):
             if head & 2**bit and place + side not in taken:
@@ -93,11 +91,9 @@ def evaluate(genome, rows, start, values):
         reward = sum(values["target.size_decay"] ** n for n in range(len(cells)))
         return reward - values["target.error_weight"] * error()
 
-    brain, steps, top_speed = (
-        read_brain(genome),
-        values["scenario.steps"],
-        values["motion.max_speed"],
-    )
+    brain = read_brain(genome)
+    steps = values["scenario.steps"]
+    top_speed = values["motion.max_speed"]
     speed_cells = sum("speed" in functions for _, functions, _ in cells)
     root, heading, last_move, route = start, 1, 1, [start]
     turns = collisions = energy = idle = 0

@@ -21,10 +21,8 @@ def candidates(fitness, ids=None, **traits):
 
 
 def test_islands_breed_apart_until_their_best_move_round_the_ring():
-    scheme, living = (
-        scheme_of("islands", 12, islands=3, interval=2, migrants=1),
-        candidates(range(12)),
-    )
+    scheme = scheme_of("islands", 12, islands=3, interval=2, migrants=1)
+    living = candidates(range(12))
     homes = np.arange(12) // 4
     scheme.tell(living, 12)
     assert (scheme.ask(living, Stream(1)).parents[:, 0] // 4 == homes).all()
@@ -75,10 +73,8 @@ def test_the_archive_agrees_with_pyribs_when_many_want_one_cell(cells):
         "map-elites", 60, axes=[f"{name} -1 2 {n}" for name, n in zip(names, cells, strict=True)]
     )
     theirs = GridArchive(solution_dim=1, dims=cells, ranges=[(-1, 2)] * len(cells))
-    fitness, traits = (
-        stream.integers(40, 1200) - 10.0,
-        4 * stream.uniforms(1200 * len(cells)).reshape(1200, -1) - 1.5,
-    )
+    fitness = stream.integers(40, 1200) - 10.0
+    traits = 4 * stream.uniforms(1200 * len(cells)).reshape(1200, -1) - 1.5
     living = np.zeros(0, np.int64)
     for born in np.arange(1200).reshape(20, 60):
         ids = np.append(living, born)

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from lollop.run.programme import SECONDS_AN_ANCESTOR, Act, Bill, Programme, Wish, open_programme
 from lollop.run.replay import Subject
+from lollop.showing.programme import SECONDS_AN_ANCESTOR, Act, Bill, Programme, Wish, open_programme
 from lollop_viewer.keys import BINDINGS
 from lollop_viewer.overlay import verdicts, window_overlay
 from lollop_viewer.show import Show

@@ -14,9 +14,9 @@ from PIL import Image
 import lollop
 from lollop.contract import POPULATION, Trial, check_replays
 from lollop.presets import preset_names
-from lollop.run.programme import Wish, open_programme
 from lollop.run.replay import Subject
 from lollop.run.settings import load_settings
+from lollop.showing.programme import Wish, open_programme
 from lollop.store.creature import read_creature
 from lollop.store.reader import RunReader
 from lollop.worlds import WORLDS, world_type

@@ -7,7 +7,8 @@ from scipy.spatial.transform import Rotation
 from lollop.run.audit import audit
 from lollop.run.replay import Subject
 from lollop.worlds.gaits import descriptors
-from lollop.worlds.gaits.descriptors import PERIOD, Gait, clusters, describe, most_different
+from lollop.worlds.gaits.descriptors import PERIOD, Gait, describe
+from lollop.worlds.gaits.likeness import clusters, most_different
 from lollop.worlds.interface import Film
 from tests.samples import EXAMPLES, WALKER
 

@@ -58,10 +58,8 @@ class Board:
                 entry.let_go()
             if renewed or stirred:
                 self.standings[row : row + 1], changed = [standing_of(slot, self.path)], True
-        states, done = (
-            {each.listing.state for each in self.standings},
-            sum(e.finished for e in self.standings),
-        )
+        states = {each.listing.state for each in self.standings}
+        done = sum(e.finished for e in self.standings)
         going = states & {"running", "starting"}
         self.listing = Listing(
             name=f"{self.path.name}/",

@@ -1,6 +1,8 @@
 """A run as the dashboard sees it: what is saved, its engine, and what the user is looking at."""
 
 import functools
+import math
+from array import array
 from collections import defaultdict
 from pathlib import Path
 
@@ -32,7 +34,7 @@ class Watch:
         # None follows the run: its latest generation, and that generation's best.
         self.cursor: int | None = None
         self.chosen: int | None = None
-        self._measures: dict[str, list[float | None]] = defaultdict(list)
+        self._measures: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self._damage: str | None = None
         self.measure = functools.cache(self._measure)
         self.poll()
@@ -65,14 +67,14 @@ class Watch:
             self._damage = str(self.reader.damage_at(self.generations, error))
         else:
             for name, value in record.measures.items():
-                self._measures[name].append(value)
+                self._measures[name].append(math.nan if value is None else value)
             self.generations += 1
             self.measure.cache_clear()
 
     def _measure(self, name: str) -> Floats:
         """A value a generation; NaN where it has none."""
-        values = self._measures.get(name, [])
-        return np.array([None] * (self.generations - len(values)) + values, float)
+        values = np.array(self._measures.get(name, ()), float)
+        return np.concatenate([np.full(self.generations - len(values), math.nan), values])
 
     @property
     def measure_names(self) -> list[str]:

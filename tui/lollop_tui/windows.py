@@ -12,9 +12,9 @@ import threading
 from collections.abc import Callable
 
 from lollop.errors import InputError
-from lollop.run.programme import Bill, Wish
-from lollop.run.relay import encode_bill
-from lollop.run.remote import leave_a_pointer
+from lollop.showing.programme import Bill, Wish
+from lollop.showing.relay import encode_bill
+from lollop.showing.remote import leave_a_pointer
 from lollop.store.saves import find_file
 
 NO_DISPLAY = "There is no display here for a 3D window."

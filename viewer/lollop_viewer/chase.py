@@ -6,8 +6,8 @@ import numpy as np
 
 from lollop.errors import InputError
 from lollop.numerics.arrays import Floats
-from lollop.run.programme import Act
-from lollop.run.staging import Staging
+from lollop.showing.programme import Act
+from lollop.showing.staging import Staging
 from lollop_viewer.lane import Lane
 from lollop_viewer.track import Track
 

@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop.run.playback import Playback
+from lollop.showing.playback import Playback
 from lollop.worlds.interface import Pull
 from lollop_viewer.scene import all_solids, solids_of
 

@@ -2,8 +2,8 @@
 
 import math
 
-from lollop.run.programme import Act
 from lollop.run.replay import Subject
+from lollop.showing.programme import Act
 from lollop_viewer import encoders
 from lollop_viewer.film import Take
 from lollop_viewer.studio import artist

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lollop.errors import InputError
-from lollop.run.programme import Act
-from lollop.run.staging import Staging
+from lollop.showing.programme import Act
+from lollop.showing.staging import Staging
 from lollop.store.disk import explaining_disk_errors, prepare, write_file
 from lollop.store.framing import kind_of_file
 from lollop_viewer import encoders

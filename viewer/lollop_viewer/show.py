@@ -8,8 +8,8 @@ import numpy as np
 
 from lollop.errors import LollopError
 from lollop.numerics.arrays import Floats
-from lollop.run.programme import SECONDS_AN_ANCESTOR, Programme
-from lollop.run.staging import Staging
+from lollop.showing.programme import SECONDS_AN_ANCESTOR, Programme
+from lollop.showing.staging import Staging
 from lollop_viewer import look
 from lollop_viewer.camera import MODES, Lens, Mode
 from lollop_viewer.chase import Chase

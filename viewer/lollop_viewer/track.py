@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop.run.playback import Playback
-from lollop.run.programme import Act
-from lollop.run.staging import Staging
+from lollop.showing.playback import Playback
+from lollop.showing.programme import Act
+from lollop.showing.staging import Staging
 from lollop_viewer import look
 from lollop_viewer.camera import Camera, Lens, Mode
 from lollop_viewer.lane import Lane

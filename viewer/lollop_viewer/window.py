@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from lollop.errors import LollopError
-from lollop.run.programme import Programme
-from lollop.run.staging import Staging
+from lollop.showing.programme import Programme
+from lollop.showing.staging import Staging
 from lollop.store.disk import write_file
 from lollop.text import printable
 from lollop_viewer.camera import Mode

@@ -15,7 +15,8 @@ from lollop.numerics.streams import Stream
 from lollop.selection.interface import best_first
 from lollop.store.generation import NullState
 from lollop.store.population import Population
-from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL, Gait, clusters
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL, Gait
+from lollop.worlds.gaits.likeness import clusters
 from lollop.worlds.interface import World
 from lollop.worlds.status import Status
 

@@ -40,11 +40,9 @@ def estimate(unfinished: Sequence[Standing]) -> Cost:
 
 def _cost_of_a_birth(condition: Condition) -> Cost:
     settings = _plain(condition)
-    world, header, size = (
-        settings.make_world(),
-        header_of(settings, ""),
-        settings.values["population"],
-    )
+    world = settings.make_world()
+    header = header_of(settings, "")
+    size = settings.values["population"]
     header.founders = [world.mature_genome(Stream(key)) for key in range(size)]
     evolution = Evolution(settings, header, threads=1)
     evolution.next_generation()  # which also loads the kernels

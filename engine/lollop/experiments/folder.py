@@ -130,10 +130,8 @@ def standing_of(slot: Slot, folder: Path) -> Standing:
         # The stop rule lowers the number of generations.
         stopped = number and settings.get("stagnation_limit")
         if differs := difference(slot.settings, settings, "generations" if stopped else ""):
-            listing.state, listing.problem = (
-                "changed",
-                f"{path} has {differs}. Delete it to run it afresh.",
-            )
+            listing.state = "changed"
+            listing.problem = f"{path} has {differs}. Delete it to run it afresh."
     return Standing(slot, listing)
 
 

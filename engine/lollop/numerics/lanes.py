@@ -25,7 +25,6 @@ from lollop.numerics.jit import cpu_features
 # These exist only in compiled code, where numba checks them.
 Lanes: TypeAlias = Any
 Triple: TypeAlias = Any
-Mask: TypeAlias = Any
 
 _CACHE_LINE = 64
 _INDEX = ir.IntType(32)

@@ -11,7 +11,8 @@ from lollop.reports.cases import Case
 from lollop.reports.parts import Curves, Figure, Footfalls, Part, Table, Tree
 from lollop.run.audit import audit
 from lollop.run.behaviour import footfalls, gaits_of
-from lollop.worlds.gaits.descriptors import PERIOD, Gait, clusters, gait_name
+from lollop.worlds.gaits.descriptors import PERIOD, Gait, gait_name
+from lollop.worlds.gaits.likeness import clusters
 
 SAMPLED_GENERATIONS, MOST_SAMPLED = 11, 120  # where a run did not record them; individuals in each
 MOST_IN_A_TREE = 4000

@@ -15,8 +15,8 @@ from lollop.worlds.gaits.descriptors import (
     Gait,
     describe,
     gait_name,
-    most_different,
 )
+from lollop.worlds.gaits.likeness import most_different
 
 PARADE, GOOD = 8, 0.2  # creatures; and the share of the best fitness that they must have
 

@@ -1,7 +1,6 @@
 """A run, or one of its individuals, in forms that other programs read."""
 
 from collections.abc import Iterable
-from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -12,25 +11,13 @@ from lollop.analysis.trees import Phylogeny
 from lollop.errors import InputError
 from lollop.numerics.threads import thread_count
 from lollop.run.behaviour import gaits_of, has_gaits
+from lollop.run.formats import Format
 from lollop.run.replay import Subject
 from lollop.run.settings import stored_settings
 from lollop.store.creature import encode_creature
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL, gait_name
-
-Format: TypeAlias = Literal[
-    "stats",
-    "individuals",
-    "lineage",
-    "alife",
-    "newick",
-    "genome",
-    "condensed",
-    "creature",
-    "config",
-    "mjcf",
-]
 
 
 def export(

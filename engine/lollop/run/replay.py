@@ -28,10 +28,8 @@ def jitter_keys(seed: int, ids: Ints) -> Keys:
 def model_warning(record: Header | Creature, settings: Settings, path: Path) -> str | None:
     world = settings.make_world()
     if record.model_version != world.model_version:
-        then, now = (
-            f"model version {record.model_version} of its world",
-            f"version {world.model_version}",
-        )
+        then = f"model version {record.model_version} of its world"
+        now = f"version {world.model_version}"
     elif record.platform != world.platform():
         then, now = printable(record.platform), world.platform()
     else:

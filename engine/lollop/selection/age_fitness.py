@@ -51,10 +51,8 @@ class AgeFitness(Scheme):
 
 def pareto_fronts(ages: Ints, fitness: Floats, ids: Ints) -> Ints:
     """0 for those whom none as young is as fit as. Of two equals the newer wins, so lines drift."""
-    fronts, bars = (
-        np.zeros(len(ages), np.int64),
-        list[float](),
-    )  # minus the best of each front so far
+    fronts = np.zeros(len(ages), np.int64)
+    bars: list[float] = []  # minus the best of each front so far
     for row in np.lexsort((-ids, -fitness, ages)).tolist():
         front = fronts[row] = bisect.bisect_right(bars, -fitness[row])
         bars[front : front + 1] = [-fitness[row]]

@@ -37,10 +37,8 @@ class FairCompetition(Scheme):
         """Each level has an equal share of the births, however few are in it."""
         parents = np.full((self._population, 2), NOBODY)
         if len(living.ids):
-            levels, bred = (
-                self._levels(living),
-                round((1 - self._settings.newcomers) * self._population),
-            )
+            levels = self._levels(living)
+            bred = round((1 - self._settings.newcomers) * self._population)
             for rows, places in zip(
                 levels, np.array_split(np.arange(bred), len(levels)), strict=True
             ):

@@ -71,11 +71,9 @@ class MapElites(Scheme):
     settings_type = MapElitesSettings
 
     def __init__(self, settings: MapElitesSettings, population: int) -> None:
-        self.axes, self._size, self._births = (
-            list(map(Axis.read, settings.axes)),
-            settings.size,
-            population,
-        )
+        self.axes = list(map(Axis.read, settings.axes))
+        self._size = settings.size
+        self._births = population
         if len(self.axes) not in (2, 3) or math.prod(axis.cells for axis in self.axes) > MAX_CELLS:
             raise SettingError(
                 f"Give two or three axes, with {MAX_CELLS:,} cells at most.", "selection.axes"

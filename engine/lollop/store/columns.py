@@ -36,7 +36,7 @@ def unpack(column: Column) -> NDArray[Any]:
     if column.dtype not in _WIDENED:
         raise ValueError("a column has an unknown type")
     size = math.prod(column.shape) * np.dtype(column.dtype).itemsize
-    if size > MAX_RECORD_BYTES:
+    if math.prod(column.shape) * np.dtype(_WIDENED[column.dtype]).itemsize > MAX_RECORD_BYTES:
         raise ValueError("a column is over the size limit")
     try:
         data = zlib.decompressobj().decompress(column.data, size + 1)

@@ -22,6 +22,8 @@ from lollop.store.records import (
 
 T = TypeVar("T")
 
+SUMMARIES_KEPT = 256
+
 
 def open_for_reading(path: Path) -> int:
     try:
@@ -54,6 +56,7 @@ class RunReader:
         self.torn_bytes = 0
         self._records: list[Record] = []
         self._summaries: dict[int, Summary] = {}
+        self._born: dict[int, int] = {}
         self.refresh()
 
     @property
@@ -116,9 +119,12 @@ class RunReader:
         return self.changes[after - 1][1]
 
     def summary(self, generation: int) -> Summary:
-        if generation not in self._summaries:
-            self._summaries[generation] = self._decode(generation, GenerationSummary).summary
-        return self._summaries[generation]
+        if summary := self._summaries.get(generation):
+            return summary
+        if len(self._summaries) >= SUMMARIES_KEPT:
+            self._summaries = {}
+        summary = self._summaries[generation] = self._decode(generation, GenerationSummary).summary
+        return summary
 
     def measures(self, generation: int) -> dict[str, float | int | None]:
         return self._decode(generation, GenerationMeasures).measures
@@ -137,8 +143,10 @@ class RunReader:
         """How many individuals had been born by the end of a generation."""
         if generation < 0:
             return 0
-        summary = self.summary(generation)
-        return summary.first_id + summary.births
+        if generation not in self._born:
+            summary = self.summary(generation)
+            self._born[generation] = summary.first_id + summary.births
+        return self._born[generation]
 
     def birth_generation(self, individual: int) -> int:
         return bisect.bisect(range(self.generations), individual, key=self.born_by)

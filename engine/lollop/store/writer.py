@@ -19,9 +19,8 @@ def write_run(path: Path, chunks: Iterable[bytes], overwrite: bool) -> Path:
     with explaining_disk_errors(path):
         prepare(path, overwrite=True)
         if not overwrite and not live_holder(path):
-            prepare(
-                path, overwrite
-            )  # before the lock, which would erase a dead engine's last words
+            # Before the lock, which would erase a dead engine's last words.
+            prepare(path, overwrite)
         with contextlib.closing(RunLock(path)):
             write_file(path, chunks, overwrite)
     return path

@@ -14,12 +14,10 @@ def assembled(kinds, places=None, weights=1, joins=None, **tables):
     rules = rules_of(fill(CellsSettings, load_settings("cells-swim", tables).values))
     count, creature = len(kinds), room_for_a_creature(len(kinds))
     cells = creature.cells[:count]
-    creature.facts["cells"], cells["type"], cells["weight"], cells["relaxing"] = (
-        count,
-        kinds,
-        weights,
-        10,
-    )
+    creature.facts["cells"] = count
+    cells["type"] = kinds
+    cells["weight"] = weights
+    cells["relaxing"] = 10
     creature.birthplaces[:, :count] = np.transpose(places) if joins is None else np.arange(count)
     if joins is None:
         assert growth.join(0.27, 0.0, creature)

@@ -3,9 +3,9 @@ import pytest
 
 import lollop
 from lollop.numerics.streams import Stream
-from lollop.run.playback import Playback
 from lollop.run.replay import Subject
-from lollop.run.staging import Staging
+from lollop.showing.playback import Playback
+from lollop.showing.staging import Staging
 from lollop.worlds.interface import Pull
 from lollop.worlds.status import Status
 from tests.samples import EXAMPLES, example, traits_of, world_of

@@ -9,6 +9,7 @@ import click
 from lollop.errors import LollopError, SaveError
 from lollop_tui.cli import (
     checking,
+    completing,
     doctoring,
     evolving,
     experimenting,
@@ -19,7 +20,6 @@ from lollop_tui.cli import (
     viewing,
     watching,
 )
-from lollop_tui.cli.completing import add_completion
 from lollop_tui.cli.output import NoticeHandler, complain
 
 FAILURE, MISTAKE, INTERRUPTED = 1, 2, 130
@@ -64,12 +64,12 @@ for _command in (
     exporting.export,
     experimenting.experiment,
     reporting.report,
-    reporting.audit,
+    checking.audit,
     doctoring.doctor,
-    doctoring.completion,
+    completing.completion,
 ):
     lollop.add_command(_command)
-    add_completion(_command)
+    completing.add_completion(_command)
 
 
 def main(arguments: list[str] | None = None) -> int:

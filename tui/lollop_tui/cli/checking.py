@@ -1,4 +1,4 @@
-"""`lollop simulate` and `lollop verify`."""
+"""`lollop simulate`, `verify` and `audit`."""
 
 import click
 
@@ -6,7 +6,7 @@ from lollop.text import printable
 from lollop_tui.cli.output import json_option, notify, print_json, print_table, threads_option
 from lollop_tui.cli.showing import flat, with_units
 
-MISMATCH = 1
+MISMATCH = FLAGGED = 1
 PROBLEMS_SHOWN = 10
 
 
@@ -75,3 +75,45 @@ def verify(name: str, sample: int, threads: int | None) -> int:
         f"checked, {report.simulated:,} simulated again."
     )
     return MISMATCH if report.problems else 0
+
+
+@click.command()
+@click.argument("name", metavar="RUN|FILE")
+@click.argument("who", required=False)
+@click.option("--preset", metavar="NAME", help="For a FILE: the preset or settings file.")
+@json_option
+@threads_option
+def audit(
+    name: str, who: str | None, preset: str | None, as_json: bool, threads: int | None
+) -> int:
+    """Check that a champion is real. Exits with 1 if it is flagged."""
+    from lollop.numerics.threads import thread_count
+    from lollop.run import audit as checks
+    from lollop.run.replay import Subject
+    from lollop.store.saves import find_file
+
+    subject = Subject.from_file(find_file(name, "run or file"), who, preset)
+    if subject.warning:
+        notify(subject.warning)
+    found = checks.audit(subject, thread_count(threads))
+    if as_json:
+        print_json(found)
+    else:
+        trials = {
+            key: getattr(found, key)
+            for key in ("clean", "fresh_jitter", "half_time_step", "twice_as_long")
+        }
+        rows = [
+            (
+                key.replace("_", " "),
+                f"{own.fitness:.4g}",
+                own.gait,
+                f"{own.speed:.3f}",
+                f"{own.late_speed:.3f}",
+            )
+            for key, own in trials.items()
+        ]
+        print_table(rows, ("", "fitness", "gait", "m/s", "late m/s"), right=(1, 3, 4))
+        reasons = [f"{flag}: {checks.FLAGS[flag]}" for flag in found.flags]
+        click.echo("\n".join(["", *(reasons or [found.verdict])]))
+    return 0 if found.passes else FLAGGED

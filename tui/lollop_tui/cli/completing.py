@@ -1,9 +1,9 @@
-"""What a shell offers for a command's first argument."""
+"""`lollop completion`, and what a shell offers for a command's first argument."""
 
 from collections.abc import Callable, Iterable
 
 import click
-from click.shell_completion import CompletionItem
+from click.shell_completion import CompletionItem, get_completion_class
 
 
 def _presets() -> list[str]:
@@ -45,3 +45,18 @@ def add_completion(command: click.Command) -> None:
     for parameter in command.params:
         if isinstance(parameter, click.Argument) and parameter.name in ("name", "source"):
             parameter._custom_shell_complete = _offering(_NAMES.get(str(command.name), _saved))
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(("bash", "zsh", "fish"), case_sensitive=False))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script that makes a shell complete commands, presets and runs.
+
+    \b
+    bash:  eval "$(lollop completion bash)"   in ~/.bashrc; likewise for zsh
+    fish:  lollop completion fish > ~/.config/fish/completions/lollop.fish
+    """
+    writer = get_completion_class(shell)
+    assert writer
+    click.echo(writer(context.find_root().command, {}, "lollop", "_LOLLOP_COMPLETE").source())

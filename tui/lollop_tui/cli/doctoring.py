@@ -1,4 +1,4 @@
-"""`lollop doctor` and `lollop completion`."""
+"""`lollop doctor`."""
 
 import importlib.metadata
 import importlib.util
@@ -94,20 +94,3 @@ def _extras() -> Iterator[Finding]:
             yield Finding(extra, "installed")
         else:
             yield Finding(extra, "not installed", f"For {purpose}: pip install 'lollop[{extra}]'")
-
-
-@click.command()
-@click.argument("shell", type=click.Choice(("bash", "zsh", "fish"), case_sensitive=False))
-@click.pass_context
-def completion(context: click.Context, shell: str) -> None:
-    """Print the script that makes a shell complete commands, presets and runs.
-
-    \b
-    bash:  eval "$(lollop completion bash)"   in ~/.bashrc; likewise for zsh
-    fish:  lollop completion fish > ~/.config/fish/completions/lollop.fish
-    """
-    from click.shell_completion import get_completion_class
-
-    writer = get_completion_class(shell)
-    assert writer
-    click.echo(writer(context.find_root().command, {}, "lollop", "_LOLLOP_COMPLETE").source())

@@ -1,5 +1,6 @@
-"""`lollop run`, `resume` and `fork`."""
+"""`lollop run`, `resume`, `fork` and `breed`."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,7 +81,7 @@ class Launch:
     def go(
         self, path: Path, changes: dict[str, str] | None = None, cut_damage: bool = False
     ) -> int:
-        from lollop.run.remote import leave_a_pointer
+        from lollop.showing.remote import leave_a_pointer
 
         if self.in_the_foreground:
             from lollop.run.engine import Engine
@@ -109,6 +110,8 @@ class Launch:
             click.echo(printable(str(path)))
             return 0
         notify(f"{path}: seed {seed}")
+        if self.threads:  # for the engines that the dashboard starts
+            os.environ["LOLLOP_THREADS"] = str(self.threads)
         return open_dashboard(path, self.low_bandwidth)
 
 
@@ -171,7 +174,7 @@ def fork(
     **options: Any,
 ) -> int:
     """Start another run from a generation, with its history, or from an individual."""
-    from lollop.run.creation import fork_run
+    from lollop.run.forking import fork_run
     from lollop.store.saves import find_file
 
     launch = Launch(**options)

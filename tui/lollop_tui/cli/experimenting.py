@@ -2,10 +2,9 @@
 
 import contextlib
 import re
-import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,8 @@ import click
 
 from lollop.errors import InputError, SaveError
 from lollop.text import printable
-from lollop_tui.cli.output import argument, notify, threads_option
+from lollop_tui.cli.output import argument, notify, print_table, threads_option
+from lollop_tui.cli.signals import catching_signals
 
 if TYPE_CHECKING:
     from lollop.experiments.folder import Standing
@@ -40,7 +40,6 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
 def experiment(source: str | None, **options: Any) -> int:
     """Run an experiment, or what is missing of it. With no name, list the built-in ones."""
     from lollop.experiments.plan import BUILT_IN, built_in_names
-    from lollop_tui.cli.output import print_table
 
     if source is None:
         texts = {name: (BUILT_IN / f"{name}.toml").read_text() for name in built_in_names()}
@@ -59,12 +58,9 @@ class _Launch:
         from lollop.store.saves import saves_folder
 
         self._source, self._options = source, options
-        self._plan, self._cores = (
-            load_plan(source, options["replicates"]),
-            thread_count(options["threads"]),
-        )
+        self._plan = load_plan(source, options["replicates"])
+        self._cores = thread_count(options["threads"])
         self._folder: Path = options["out"] or saves_folder() / self._plan.name
-        self._caught: list[int] = []
         if self._folder.exists() and not self._folder.is_dir():
             raise InputError(f"{self._folder} is a file. Name a folder with --out.")
 
@@ -98,9 +94,9 @@ class _Launch:
         self._announce(unfinished := self._unfinished())
         if self._options["detach"] and unfinished:
             return self._detach()
-        cleanup.enter_context(self._stopping_on_signals(permit))
+        caught = cleanup.enter_context(catching_signals(lambda _: permit.unlink(missing_ok=True)))
         self._work(unfinished, permit, client)
-        return self._conclude()
+        return self._conclude(caught)
 
     def _announce(self, unfinished: Sequence["Standing"]) -> None:
         from lollop.experiments.estimate import estimate
@@ -145,21 +141,6 @@ class _Launch:
         click.echo(printable(str(self._folder)))
         return 0
 
-    @contextlib.contextmanager
-    def _stopping_on_signals(self, permit: Path) -> Iterator[None]:
-        def stop(number: int, _: object) -> None:
-            self._caught.append(number)
-            permit.unlink(missing_ok=True)
-
-        numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-        heeded = [number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN]
-        before = {number: signal.signal(number, stop) for number in heeded}
-        try:
-            yield
-        finally:
-            for number, handler in before.items():
-                signal.signal(number, handler)
-
     def _work(self, unfinished: Sequence["Standing"], permit: Path, client: Any) -> None:
         from lollop.experiments.cluster import do_on_cluster
         from lollop.experiments.local import do_locally
@@ -191,7 +172,7 @@ class _Launch:
         if disk_failure:
             raise SaveError(f"{disk_failure} All runs have stopped; the same command goes on.")
 
-    def _conclude(self) -> int:
+    def _conclude(self, caught: Sequence[int]) -> int:
         unfinished = self._unfinished()
         if not unfinished:
             notify(
@@ -208,7 +189,7 @@ class _Launch:
             len(unfinished) > 5
         )
         notify(f"{len(unfinished):,} unfinished: {names}. The same command goes on with them.")
-        return 128 + self._caught[0] if self._caught else 1
+        return 128 + caught[0] if caught else 1
 
 
 def _roughly(seconds: float) -> str:

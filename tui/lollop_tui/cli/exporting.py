@@ -3,29 +3,13 @@
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lollop.errors import InputError
+from lollop.run.formats import FORMATS, Format
 from lollop_tui.cli.output import notify
 from lollop_tui.cli.showing import open_reader
-
-if TYPE_CHECKING:
-    from lollop.run.exports import Format
-
-FORMATS = (
-    "stats",
-    "individuals",
-    "lineage",
-    "alife",
-    "newick",
-    "genome",
-    "condensed",
-    "creature",
-    "config",
-    "mjcf",
-)
 
 
 @click.command()
@@ -36,7 +20,7 @@ FORMATS = (
 @click.option("--pruned", is_flag=True, help="For a tree: only the living and their ancestors.")
 @click.option("--force", is_flag=True, help="Replace FILE.")
 def export(
-    name: str, who: str | None, form: "Format", out: Path | None, pruned: bool, force: bool
+    name: str, who: str | None, form: Format, out: Path | None, pruned: bool, force: bool
 ) -> None:
     """Write a run, or one individual, for other programs.
 

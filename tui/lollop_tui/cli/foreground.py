@@ -3,7 +3,6 @@
 import contextlib
 import os
 import signal
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
@@ -15,8 +14,7 @@ from lollop.store.reader import RunReader
 from lollop.text import printable
 from lollop_tui.cli.output import argument, notify
 from lollop_tui.cli.progress import progress_display
-
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+from lollop_tui.cli.signals import catching_signals
 
 
 def run_to_the_end(engine: Engine) -> int:
@@ -26,7 +24,7 @@ def run_to_the_end(engine: Engine) -> int:
         if engine.finished:
             notify(f"{path} is finished. To extend it, give a larger total with --generations.")
             return 0
-        with _catching_signals(path, server.stop) as caught:
+        with catching_signals(lambda caught: _stop(server, path, caught)) as caught:
             notify(
                 f"{path}: seed {settings.seed}, population {settings.values['population']}, "
                 f"generations {engine.generation} to {settings.generations - 1}"
@@ -53,27 +51,12 @@ def _resume_advice(path: Path) -> str:
     return f"To go on: lollop resume {argument(path)}"
 
 
-@contextlib.contextmanager
-def _catching_signals(path: Path, stop: Callable[[], None]) -> Iterator[list[int]]:
+def _stop(server: Server, path: Path, caught: list[int]) -> None:
     """The first signal lets the generation finish. A second gives it up."""
-    caught: list[int] = []
-
-    def handle(number: int, _: object) -> None:
-        caught.append(number)
-        stop()
-        if len(caught) > 1 and number != signal.SIGHUP:  # a hang-up often comes twice
-            # An exception could be swallowed inside the compiler, and dying loses nothing saved.
-            with contextlib.suppress(OSError):
-                cursor = "\x1b[?25h\n" if os.isatty(2) else ""
-                os.write(2, f"{cursor}Stopped. {printable(_resume_advice(path))}\n".encode())
-            os._exit(128 + number)
-
-    # Under nohup a hang-up is ignored, and must stay so.
-    nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
-    numbers = [number for number in STOP_SIGNALS if not (nohup and number == signal.SIGHUP)]
-    before = {number: signal.signal(number, handle) for number in numbers}
-    try:
-        yield caught
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+    server.stop()
+    if len(caught) > 1 and caught[-1] != signal.SIGHUP:  # a hang-up often comes twice
+        # An exception could be swallowed inside the compiler, and dying loses nothing saved.
+        with contextlib.suppress(OSError):
+            cursor = "\x1b[?25h\n" if os.isatty(2) else ""
+            os.write(2, f"{cursor}Stopped. {printable(_resume_advice(path))}\n".encode())
+        os._exit(128 + caught[-1])

@@ -1,4 +1,4 @@
-"""`lollop report` and `lollop audit`."""
+"""`lollop report`."""
 
 import math
 from pathlib import Path
@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from lollop.errors import InputError
-from lollop_tui.cli.output import json_option, notify, print_json, print_table, threads_option
+from lollop_tui.cli.output import notify, threads_option
 
 if TYPE_CHECKING:
     from lollop.reports.parts import Part
-
-FLAGGED = 1
 
 
 @click.command()
@@ -64,10 +62,8 @@ def report(
         raise InputError(f"End the name {out} with .html")
     if math.isnan(bin_width):
         raise InputError("--bin needs a number.")
-    wishes, folder = (
-        contents.Wishes(not no_knockouts, log, thread_count(threads)),
-        find_experiment(name),
-    )
+    wishes = contents.Wishes(not no_knockouts, log, thread_count(threads))
+    folder = find_experiment(name)
     path = folder or find_file(name, "run or experiment")
     with explaining_disk_errors(out):
         prepare(out, force)
@@ -108,49 +104,3 @@ def _save_files(parts: list["Part"], folder: Path, kind: str, force: bool) -> No
             write_file(folder / f"{part.name}.csv", as_csv(part), force)
         if isinstance(part, Figure):
             write_file(folder / f"{part.name}.{kind}", [drawn(part, kind)], force)
-
-
-@click.command()
-@click.argument("name", metavar="RUN|FILE")
-@click.argument("who", required=False)
-@click.option("--preset", metavar="NAME", help="For a FILE: the preset or settings file.")
-@json_option
-@threads_option
-def audit(
-    name: str, who: str | None, preset: str | None, as_json: bool, threads: int | None
-) -> int:
-    """Check that a champion is real. Exits with 1 if it is flagged."""
-    from lollop.numerics.threads import thread_count
-    from lollop.run import audit as checks
-    from lollop.run.replay import Subject
-    from lollop.store.saves import find_file
-
-    subject = Subject.from_file(find_file(name, "run or file"), who, preset)
-    if subject.warning:
-        notify(subject.warning)
-    found = checks.audit(subject, thread_count(threads))
-    if as_json:
-        print_json(found)
-    else:
-        trials = {
-            key: getattr(found, key)
-            for key in ("clean", "fresh_jitter", "half_time_step", "twice_as_long")
-        }
-        rows = [
-            (
-                key.replace("_", " "),
-                f"{own.fitness:.4g}",
-                own.gait,
-                f"{own.speed:.3f}",
-                f"{own.late_speed:.3f}",
-            )
-            for key, own in trials.items()
-        ]
-        print_table(rows, ("", "fitness", "gait", "m/s", "late m/s"), right=(1, 3, 4))
-        click.echo(
-            "\n"
-            + "\n".join(
-                [f"{flag}: {checks.FLAGS[flag]}" for flag in found.flags] or [found.verdict]
-            )
-        )
-    return 0 if found.passes else FLAGGED

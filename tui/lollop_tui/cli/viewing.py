@@ -17,8 +17,8 @@ from lollop_tui.cli.output import notify
 from lollop_tui.cli.watching import low_bandwidth_option, on_a_terminal, show_screen
 
 if TYPE_CHECKING:
-    from lollop.run.programme import Programme, Wish
-    from lollop.run.staging import Staging
+    from lollop.showing.programme import Programme, Wish
+    from lollop.showing.staging import Staging
     from lollop_viewer.camera import Mode
 
 CAMERAS = ("follow", "free", "top", "flat")
@@ -50,7 +50,7 @@ camera_option = click.option(
 
 def _staging(asked: dict[str, Any]) -> "Staging":
     """It takes its options out of `asked`."""
-    from lollop.run.staging import Staging
+    from lollop.showing.staging import Staging
 
     return Staging(*(asked.pop(name) for name in Staging._fields))
 
@@ -65,8 +65,8 @@ def _checked(staging: "Staging", programme: "Programme") -> "Staging":
 
 @contextlib.contextmanager
 def _opened(name: str, wish: "Wish") -> Iterator["Programme"]:
-    from lollop.run.programme import open_programme
-    from lollop.run.remote import fetch_programme, remote_place
+    from lollop.showing.programme import open_programme
+    from lollop.showing.remote import fetch_programme, remote_place
     from lollop.store.saves import find_file
 
     try:
@@ -103,7 +103,7 @@ def view(
 
     HOST:PATH in place of RUN gets the creature from another computer, through ssh.
     """
-    from lollop.run.programme import Wish
+    from lollop.showing.programme import Wish
     from lollop_tui.windows import NO_DISPLAY, elsewhere
     from lollop_viewer.display import NoWindowError, has_display
 
@@ -189,7 +189,7 @@ def render(
     **asked: Any,
 ) -> None:
     """Make a film, a still or a web page. It needs no display. Several WHO race."""
-    from lollop.run.programme import Wish
+    from lollop.showing.programme import Wish
     from lollop_tui.cli.progress import counter
     from lollop_viewer import render as renderer
 
@@ -215,9 +215,9 @@ def render(
 @parade_option
 def send(name: str, **asked: Any) -> int:
     """Write creatures to standard output, for the `lollop view` at the other end of ssh."""
-    from lollop.run.programme import Wish, open_programme
-    from lollop.run.relay import encode_bill
-    from lollop.run.remote import refusal_line
+    from lollop.showing.programme import Wish, open_programme
+    from lollop.showing.relay import encode_bill
+    from lollop.showing.remote import refusal_line
     from lollop.store.saves import find_file
 
     def write(line: bytes) -> None:

@@ -115,11 +115,9 @@ def line_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int 
 
 def share_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int | None) -> None:
     """Shares that add up to 1, stacked from the bottom. Each has a texture, for want of colour."""
-    axis, rows, done = (
-        TimeAxis(canvas.columns, 0, span - 1),
-        canvas.rows - 2,
-        len(series[0].values),
-    )
+    axis = TimeAxis(canvas.columns, 0, span - 1)
+    rows = canvas.rows - 2
+    done = len(series[0].values)
     # Each column keeps its generations as the run grows, so only the last is redrawn.
     columns = np.arange(int(axis.x(done - 1)) // 2 - axis.left + 1) + axis.left
     edges = np.minimum((axis.x(np.arange(done, dtype=float)) // 2).searchsorted(columns), done - 1)

@@ -35,10 +35,8 @@ def draw_boxes(
         return
     first, a, b = corners[box, face].transpose(1, 0, 2)
     spots, depths = project(np.stack([first, a, a + b - first, b], axis=1))
-    nearest, owner = (
-        np.zeros((canvas.height, canvas.width)),
-        np.full((canvas.height, canvas.width), -1),
-    )
+    nearest = np.zeros((canvas.height, canvas.width))
+    owner = np.full((canvas.height, canvas.width), -1)
     for number in np.flatnonzero(depths.min(axis=1) > 0).tolist():
         _cover(spots[number], 1 / depths[number], number, nearest, owner)
     y, x = np.nonzero(owner >= 0)

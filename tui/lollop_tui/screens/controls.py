@@ -8,7 +8,8 @@ from typing import Any
 from lollop.errors import InputError, LollopError
 from lollop.run import control, daemon
 from lollop.run.control import Request
-from lollop.run.creation import draw_seed, fork_run
+from lollop.run.creation import draw_seed
+from lollop.run.forking import fork_run
 from lollop.run.settings import refuse_going_back, stored_settings
 from lollop.store.lock import live_holder
 from lollop.store.reader import RunReader

@@ -139,11 +139,9 @@ class Form(Screen[None]):
             self._set(as_typed(not current))
         else:
             editor = self.query_one(Input)
-            editor.value, editor.border_title, editor.display = (
-                self._value(self._key),
-                self._key,
-                True,
-            )
+            editor.value = self._value(self._key)
+            editor.border_title = self._key
+            editor.display = True
             editor.focus()
 
     def on_input_submitted(self, submitted: Input.Submitted) -> None:

@@ -85,10 +85,8 @@ class Home(Screen[None]):
 
     def on_mount(self) -> None:
         self.query_one(Banner).show(breadcrumbs(), [Span(f"{saves_folder()} ", MUTED)])
-        self.query_one(RowList).border_title, self.query_one(Glance).border_title = (
-            "Runs",
-            "Fitness",
-        )
+        self.query_one(RowList).border_title = "Runs"
+        self.query_one(Glance).border_title = "Fitness"
         self.set_interval(1.0, self._poll)
 
     def on_screen_resume(self) -> None:
@@ -168,11 +166,9 @@ class Home(Screen[None]):
             or entry.listing.state != "running"
             or time.monotonic() - self._champion_since > lab_of(self).seconds_a_champion
         ):
-            self._champion_since, reader, last = (
-                time.monotonic(),
-                entry.reader,
-                entry.listing.generations - 1,
-            )
+            self._champion_since = time.monotonic()
+            reader = entry.reader
+            last = entry.listing.generations - 1
             replay.play(
                 (entry.path, last),
                 lambda: Subject.from_creature(

@@ -5,13 +5,14 @@ from collections.abc import Callable
 
 from lollop.errors import AlreadyExistsError
 from lollop.run import exports
+from lollop.run.formats import Format
 from lollop.store.disk import write_file
 from lollop.text import typed_path
 from lollop_tui.lab import Lab
 from lollop_tui.screens.dialogs import Ask, Choice, Pick
 from lollop_tui.watch import Watch
 
-EXPORTS: dict[str, tuple[exports.Format, str, str]] = {
+EXPORTS: dict[str, tuple[Format, str, str]] = {
     "g": ("genome", "This individual's genome, as text", "{run}-{id}.genome"),
     "c": ("creature", "This individual, as a file that replays on its own", "{run}-{id}.creature"),
     "s": ("stats", "The run's measures, as CSV", "{run}-stats.csv"),

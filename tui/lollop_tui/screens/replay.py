@@ -8,9 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from lollop.errors import LollopError
-from lollop.run.programme import SECONDS_AN_ANCESTOR, Programme
 from lollop.run.replay import Subject
-from lollop.run.staging import Staging
+from lollop.showing.programme import SECONDS_AN_ANCESTOR, Programme
+from lollop.showing.staging import Staging
 from lollop_tui.screens.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay

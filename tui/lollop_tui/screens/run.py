@@ -1,5 +1,6 @@
 """One run: its state, its tabs, and the keys that steer it."""
 
+import contextlib
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +12,10 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Static
 
+from lollop.errors import LollopError
 from lollop.run import control
 from lollop.run.control import Request
-from lollop.run.programme import Bill, Programme, Wish, act_of
+from lollop.showing.programme import Bill, Programme, Wish, act_of
 from lollop_tui.lab import Lab, lab_of
 from lollop_tui.screens import keeping
 from lollop_tui.screens.controls import Controls
@@ -124,6 +126,11 @@ class RunScreen(Screen[None]):
     async def poll(self) -> None:
         """A change of state shows at once. New generations are paced by the clock."""
         lab, state = lab_of(self), self.run.state
+        if self.is_current and self.run.reader.replaced():
+            with contextlib.suppress(LollopError):  # by something that is no run
+                lab.switch_screen(RunScreen(Watch(self.run.path)))
+                lab.say("Another run has taken this name. It is shown now.")
+                return
         if self._views and (unmade := [tab for tab in TABS if tab not in self._views]):
             await self._view(unmade[0])  # ahead of its key, and after the first picture
         paced = state == "running" and self.run.generations > 0

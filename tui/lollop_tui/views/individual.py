@@ -108,10 +108,8 @@ class IndividualView(View):
             rows.border_subtitle = "● fitness changes without it"
             rows.refresh()
         for steps in self.query(Footfalls):
-            (steps.touching, steps.interval), steps.border_title = (
-                found.footfalls,
-                f"Gait: {found.gait}",
-            )
+            (steps.touching, steps.interval) = found.footfalls
+            steps.border_title = f"Gait: {found.gait}"
             steps.repaint()
 
     def _row(self, index: int) -> list[Span]:

@@ -95,10 +95,8 @@ class Lineage(View):
 
     def update(self) -> None:
         super().update()
-        picture, title = (
-            self.query_one(TreePicture),
-            f"Ancestors of generation {self.run.generation}",
-        )
+        picture = self.query_one(TreePicture)
+        title = f"Ancestors of generation {self.run.generation}"
         if picture.border_title != title:
             picture.border_title = title
         picture.repaint()

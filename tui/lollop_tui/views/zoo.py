@@ -130,10 +130,8 @@ class Zoo(View):
 
     def _fill(self) -> None:
         run = self.run
-        generation, settings = (
-            run.history.generation(run.generation),
-            run.reader.settings_at(run.generation),
-        )
+        generation = run.history.generation(run.generation)
+        settings = run.reader.settings_at(run.generation)
         results = run.history.results(generation.living)[0]
         traits = dict(zip(run.reader.header.traits, results.traits.T, strict=True))
         fitness = generation.members.fitness[generation.members.alive]

@@ -13,9 +13,9 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from lollop.errors import LollopError
-from lollop.run.playback import Playback
 from lollop.run.replay import Subject
-from lollop.run.staging import Staging
+from lollop.showing.playback import Playback
+from lollop.showing.staging import Staging
 from lollop.text import printable
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import brief

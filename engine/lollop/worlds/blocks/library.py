@@ -60,9 +60,8 @@ def _layout() -> tuple[dict[str, int], Records]:
         ):
             offset += ctypes.sizeof(_POINTER)
         offsets[name] = offset
-    return offsets | {
-        "warnings": data.warning.number.ctypes.data - data._address
-    }, data.warning.number
+    warnings = data.warning.number
+    return offsets | {"warnings": warnings.ctypes.data - data._address}, warnings
 
 
 class Physics:
@@ -76,23 +75,18 @@ class Physics:
         c.mj_deleteSpec(spec)
         if not self.model:
             raise InputError(f"MuJoCo refuses a body under these settings: {cause.decode()}")
-        self.data, self.step = (
-            c.mj_makeData(self.model),
-            int(ctypes.cast(c.mj_step, _POINTER).value or 0),
-        )
-        weakref.finalize(
-            self, _delete, self.model, self.data
-        ).atexit = False  # a thread may be in it
+        self.data = c.mj_makeData(self.model)
+        self.step = int(ctypes.cast(c.mj_step, _POINTER).value or 0)
+        cleanup = weakref.finalize(self, _delete, self.model, self.data)
+        cleanup.atexit = False  # a thread may be in it
 
     def array(self, name: str, *shape: int) -> Floats:
         address = _POINTER.from_address(self.data + _layout()[0][name]).value or 0
-        return np.ndarray(shape, float, (ctypes.c_double * math.prod(shape)).from_address(address))
+        return np.ndarray(shape, float, _memory(address, math.prod(shape) * 8))
 
     def warnings(self) -> Records:
         offsets, sample = _layout()
-        memory = (ctypes.c_char * (len(sample) * sample.strides[0])).from_address(
-            self.data + offsets["warnings"]
-        )
+        memory = _memory(self.data + offsets["warnings"], len(sample) * sample.strides[0])
         return np.ndarray(sample.shape, sample.dtype, memory, strides=sample.strides)
 
     def reset(self) -> None:
@@ -106,6 +100,10 @@ class Physics:
 
     def set_state(self, state: Floats) -> None:
         library().mj_setState(self.model, self.data, state.ctypes.data, _STATE)
+
+
+def _memory(address: int, size: int) -> memoryview:
+    return memoryview((ctypes.c_char * size).from_address(address))
 
 
 def _delete(model: int, data: int) -> None:

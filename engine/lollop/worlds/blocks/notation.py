@@ -154,8 +154,6 @@ def _input(word: str) -> Input:
     )
     name, _, index = (signal or "one").partition(".")
     weight = _units("A weight", factor, WEIGHT_STEP, -MAX_WEIGHT, MAX_WEIGHT)
-    source, place = (
-        _one_of(name, SOURCES, "source"),
-        _units("An index", index or "0", 1, 0, MAX_NEURONS - 1),
-    )
+    source = _one_of(name, SOURCES, "source")
+    place = _units("An index", index or "0", 1, 0, MAX_NEURONS - 1)
     return Input(source, 0 if source in (ONE, TOUCH) else place, weight)

@@ -1,12 +1,14 @@
 """One block creature's evaluation, a step at a time. A batch is evaluated through this too."""
 
 import sys
+from collections.abc import Sequence
 from itertools import accumulate, product
 from typing import Any
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats
+from lollop.numerics.arrays import Floats, Records
+from lollop.worlds.arrayed import ArrayedSimulation
 from lollop.worlds.blocks import life
 from lollop.worlds.blocks.body import grow, legality
 from lollop.worlds.blocks.genome import Graph
@@ -25,18 +27,17 @@ from lollop.worlds.blocks.state import (
     Score,
 )
 from lollop.worlds.blocks.wiring import UNITY, blank_mind, wire
-from lollop.worlds.clock import sound_results
 from lollop.worlds.frame import Boxes, Frame, Spheres, drawable
-from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting, Simulation
+from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting
+from lollop.worlds.rows import sound_results
 
-Y_UP = np.array(
-    [(1.0, 0.0, 0.0), (0.0, 0.0, 1.0), (0.0, -1.0, 0.0)]
-)  # from MuJoCo's axes to a frame's
+# From MuJoCo's axes to a frame's.
+Y_UP = np.array([(1.0, 0.0, 0.0), (0.0, 0.0, 1.0), (0.0, -1.0, 0.0)])
 LIGHT_COLOR, LIGHT_RADIUS = (1.0, 0.93, 0.55), 0.12
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
-class BlocksSimulation(Simulation):
+class BlocksSimulation(ArrayedSimulation):
     def __init__(self, genome: bytes, settings: BlocksSettings, rules: Rules) -> None:
         self.time_step, self.steps, self.step = rules.time_step, rules.trials * rules.steps, 0
         self.trials, self._rules = TRIALS if rules.trials > 1 else (), rules
@@ -99,7 +100,7 @@ class BlocksSimulation(Simulation):
         elif pull:
             self._score.places[HAND], self._facts["held"] = pull.target @ Y_UP, pull.handle
 
-    def _changing(self) -> list[Any]:
+    def changing(self) -> Sequence[Records]:
         """Besides MuJoCo's state. Its places are a step behind that, so they are kept too."""
         own = (
             [self._machine.xpos, self._machine.xmat, self._machine.warnings]
@@ -109,15 +110,13 @@ class BlocksSimulation(Simulation):
         return [*self._mind, *self._score, *own]
 
     def snapshot(self) -> object:
-        state = self.physics.state() if self._machine else None
-        return self.step, state, [array.copy() for array in self._changing()]
+        return self.physics.state() if self._machine else None, super().snapshot()
 
     def restore(self, snapshot: Any) -> None:
-        self.step, state, saved = snapshot
+        state, arrays = snapshot
         if self._machine:
             self.physics.set_state(state)
-        for array, values in zip(self._changing(), saved, strict=True):
-            array[...] = values
+        super().restore(arrays)
 
     def finish(self) -> Results:
         return results_of([self.measure()])

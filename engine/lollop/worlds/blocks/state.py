@@ -8,7 +8,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Records
 from lollop.numerics.portable import cos_turns, sin_turns
 from lollop.worlds.blocks.settings import BlocksSettings
-from lollop.worlds.clock import count_steps
+from lollop.worlds.checks import count_steps
 
 TRIALS = ("ahead", "left", "right")
 NOTHING_HELD = -1

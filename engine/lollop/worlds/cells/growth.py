@@ -120,12 +120,10 @@ def shed_loose_pieces(cohesion: float, creature: Creature) -> None:
 @hot_loop
 def join(cohesion: float, sheltered: float, creature: Creature) -> bool:
     """Gives whether there is room for the springs."""
-    count, places, synapses, made = (
-        creature.facts[0].cells,
-        creature.birthplaces,
-        creature.synapses,
-        0,
-    )
+    count = creature.facts[0].cells
+    places = creature.birthplaces
+    synapses = creature.synapses
+    made = 0
     for index in range(count):
         cell = creature.cells[index]
         cell.first_synapse = made

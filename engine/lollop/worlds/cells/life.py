@@ -181,7 +181,5 @@ def film(rules: Rules, creature: Creature, first: int, every: int, places: Recor
         if creature.facts[0].status != _OK:
             return
         for n in range(places.shape[1]):
-            places[moment, n, 0], places[moment, n, across] = (
-                creature.state[n, 0],
-                creature.state[n, 1],
-            )
+            places[moment, n, 0] = creature.state[n, 0]
+            places[moment, n, across] = creature.state[n, 1]

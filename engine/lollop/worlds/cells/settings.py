@@ -6,7 +6,7 @@ from msgspec import field
 
 from lollop.errors import SettingError
 from lollop.schema import Table, about
-from lollop.worlds.clock import check_ranges, count_steps
+from lollop.worlds.checks import check_ranges, count_steps
 from lollop.worlds.genes import Breeding
 
 _Length = Annotated[float, about("m", ge=0.001, le=10)]

@@ -1,23 +1,24 @@
 """One multicellular creature's evaluation, a step at a time."""
 
 import sys
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats
+from lollop.numerics.arrays import Floats, Records
+from lollop.worlds.arrayed import ArrayedSimulation
 from lollop.worlds.cells import life
 from lollop.worlds.cells.picture import CELL_RADIUS, VIEWS, layers
 from lollop.worlds.cells.state import NOTHING_HELD, TRIALS, Plan, Rules, room_for_a_creature
-from lollop.worlds.clock import sound_results
 from lollop.worlds.frame import Frame, Spheres, drawable
-from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting, Simulation
+from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting
+from lollop.worlds.rows import sound_results
 
 LIGHT_COLOR, LIGHT_RADIUS = (1.0, 0.93, 0.55), 0.14
 FARTHEST_LURE = 20.0  # m; a light that starts farther off is a sun, which a camera ignores
 
 
-class CellsSimulation(Simulation):
+class CellsSimulation(ArrayedSimulation):
     views, view, grows = VIEWS, VIEWS[0], True
 
     def __init__(self, genes: Floats, plan: Plan, rules: Rules, trait_count: int) -> None:
@@ -40,16 +41,14 @@ class CellsSimulation(Simulation):
         self.steps, facts = sys.maxsize, self._facts
         facts["playing"], facts["held"] = 1, NOTHING_HELD
         if pull:
-            x, y = (
-                pull.target[0],
-                pull.target[1] - CELL_RADIUS if self._on_land else -pull.target[2],
-            )
+            x = pull.target[0]
+            y = pull.target[1] - CELL_RADIUS if self._on_land else -pull.target[2]
             if pull.handle == self._count:
                 facts["light_x"], facts["light_y"], facts["lured"] = x, y, 1
             else:
                 facts["hand_x"], facts["hand_y"], facts["held"] = x, y, pull.handle
 
-    def _changing(self) -> list[Any]:
+    def changing(self) -> Sequence[Records]:
         own, count = self._creature, self._count
         springs = int(self._facts["springs"])
         rows = (own.cells, own.state, own.lengths, own.firing)
@@ -59,14 +58,6 @@ class CellsSimulation(Simulation):
             own.bundles[: springs // 8 + 1],
             *(e[:count] for e in rows),
         ]
-
-    def snapshot(self) -> object:
-        return self.step, [array.copy() for array in self._changing()]
-
-    def restore(self, snapshot: Any) -> None:
-        self.step, saved = snapshot
-        for array, values in zip(self._changing(), saved, strict=True):
-            array[...] = values
 
     def finish(self) -> Results:
         self.advance(self.steps)

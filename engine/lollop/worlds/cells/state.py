@@ -118,12 +118,10 @@ def plan_of(settings: CellsSettings) -> Plan:
 
 
 def rules_of(settings: CellsSettings) -> Rules:
-    physics, nerves, sensors, light = (
-        settings.physics,
-        settings.nerves,
-        settings.sensors,
-        settings.light,
-    )
+    physics = settings.physics
+    nerves = settings.nerves
+    sensors = settings.sensors
+    light = settings.light
     return Rules(
         matter=Matter(*(getattr(physics, name) for name in Matter._fields)),
         frame=physics.frame,

@@ -6,9 +6,9 @@ from lollop.numerics.arrays import Floats, Ints, Keys
 from lollop.worlds.cells.genome import GENES
 from lollop.worlds.cells.settings import CellsSettings
 from lollop.worlds.cells.state import plan_of, room_for_a_creature, rules_of
-from lollop.worlds.clock import evaluate_rows
 from lollop.worlds.genes import GenesWorld
 from lollop.worlds.interface import Evaluation, Simulation, Trait
+from lollop.worlds.rows import evaluate_rows
 
 
 class CellsWorld(GenesWorld):

@@ -33,10 +33,8 @@ def measure(places: Records, floors: Floats, interval: float, out: Floats) -> No
             if here[1] < floors[part]:
                 touching += 1
                 if now > 1 and places[now - 1, part, 1] < floors[part]:
-                    stays, slid = (
-                        stays + 1,
-                        slid + norm(level(sub(here, place(places, now - 1, part)))),
-                    )
+                    stays += 1
+                    slid += norm(level(sub(here, place(places, now - 1, part))))
         touches, aloft = touches + touching, aloft + (touching == 0)
         size += math.sqrt(spread / parts) / moments
     size = max(size, SMALLEST_SIZE)
@@ -68,10 +66,8 @@ def follow_the_path(places: Records, centers: Floats, size: float, out: Floats) 
     last = len(centers) - 1
     path = squares = rolled = 0.0
     for stretch in range(STRETCHES):
-        start, end = (
-            1 + (last - 1) * stretch // STRETCHES,
-            1 + (last - 1) * (stretch + 1) // STRETCHES,
-        )
+        start = 1 + (last - 1) * stretch // STRETCHES
+        end = 1 + (last - 1) * (stretch + 1) // STRETCHES
         way = level(sub(get(centers, end), get(centers, start)))
         length = norm(way)
         path, squares = path + length, squares + length * length
@@ -102,10 +98,8 @@ def roll(places: Records, centers: Floats, start: int, end: int, axle: Vector) -
             before = sub(place(places, now, part), get(centers, now))
             after = sub(place(places, now + 1, part), get(centers, now + 1))
             out = dot(before, axle)
-            turn, inertia = (
-                turn + dot(cross(before, after), axle),
-                inertia + dot(before, before) - out * out,
-            )
+            turn += dot(cross(before, after), axle)
+            inertia = inertia + dot(before, before) - out * out
         total += turn / math.sqrt(inertia * places.shape[1] + 1e-30)  # angle × radius
     return total
 
@@ -128,7 +122,6 @@ def period(signals: Records, centers: Floats, grounded: bool, size: float, gaps:
         before, here, after = gaps[delay - 1], gaps[delay], gaps[delay + 1]
         usual += (here - usual) / delay
         if before > here <= after and here < REPEAT * usual and usual > faintest:
-            return float(
-                delay + (before - after) / (2 * (before - 2 * here + after))
-            )  # a parabola's foot
+            # The foot of the parabola through the three.
+            return float(delay + (before - after) / (2 * (before - 2 * here + after)))
     return 0.0

@@ -64,11 +64,9 @@ def decode(body: Bytes, table: Bytes, limit: int, cells: Records) -> int:
             break
         cell, level = cells[made], last - place - 2
         cell["functions"] = table[level, body[last] & chaining] if level < len(table) else 0
-        cell["shade"], cell["u"], cell["v"] = (
-            body[place] >> 4,
-            body[place + 1] >> 4,
-            body[place + 1] & 15,
-        )
+        cell["shade"] = body[place] >> 4
+        cell["u"] = body[place + 1] >> 4
+        cell["v"] = body[place + 1] & 15
         cell["begins"], cell["ends"] = place, last + 1
         for side in range(4):
             x = cell["x"] + int(side == 1) - int(side == 3)

@@ -170,12 +170,10 @@ def squash(value: Any) -> Any:
 
 @inlined
 def think(creature: Creature) -> None:
-    now, weights, inputs, outputs = (
-        creature.pulse[0],
-        creature.weights,
-        creature.signals[0],
-        creature.signals[1],
-    )
+    now = creature.pulse[0]
+    weights = creature.weights
+    inputs = creature.signals[0]
+    outputs = creature.signals[1]
     input_count, output_count = now.inputs, now.outputs
     for output in range(output_count):
         outputs[output] = weights[0, 1 + input_count + output]

@@ -53,10 +53,8 @@ class Batch:
 
     def films(self) -> list[Film]:
         """From step 0 to the end."""
-        shooting, counts = (
-            Shooting.of(self.steps, self._time_step, FILM_INTERVAL),
-            self._point_counts,
-        )
+        shooting = Shooting.of(self.steps, self._time_step, FILM_INTERVAL)
+        counts = self._point_counts
         places = np.empty((len(counts), shooting.moments + 1, counts.max(), 3), np.float32)
         film(self.state, self.model, self._constants, 0, 0, places[:, :1])
         self.advance(shooting.first)
@@ -97,7 +95,7 @@ class Batch:
 def _pack(entrants: Sequence[Entrant], jitter: float, width: int) -> tuple[State, Model]:
     *columns, _ = zip(*(entrant.rig for entrant in entrants), strict=True)
     counts = np.array([list(map(len, column)) for column in columns])
-    rigs, records = Rigs(*map(np.concatenate, columns), counts), physics.layout(width)
+    rigs, records = Rigs._make([*map(np.concatenate, columns), counts]), physics.layout(width)
     most_points, *_, most_waves = counts.max(axis=1).tolist()
     pair_keys, drive_keys = distinct(rigs.pair_keys), distinct(rigs.drive_keys)
     state = State(

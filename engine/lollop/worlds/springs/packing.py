@@ -61,16 +61,13 @@ def fill_lanes(
             own.stiffness[lane], own.amplitude[lane] = rigs.pairs[row, 0], rigs.pairs[row, 2]
             own.push[lane] = own.steady_push[lane] = rigs.pairs[row, 1]
         for row in range(drive, drive + drives):
-            model.drives[place_of(rigs.drive_keys[row], drive_keys)].amplitude[lane] = rigs.drives[
-                row
-            ]
+            own_drive = model.drives[place_of(rigs.drive_keys[row], drive_keys)]
+            own_drive.amplitude[lane] = rigs.drives[row]
         for row in range(waves):
             rhythm, values = state.waves[row], rigs.waves[wave + row]
-            rhythm.sine[lane], rhythm.cosine[lane], rhythm.turn[lane] = (
-                values[0],
-                values[1],
-                values[2],
-            )
+            rhythm.sine[lane] = values[0]
+            rhythm.cosine[lane] = values[1]
+            rhythm.turn[lane] = values[2]
         point, pair, drive, wave = point + points, pair + pairs, drive + drives, wave + waves
 
 

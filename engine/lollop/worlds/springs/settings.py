@@ -8,6 +8,7 @@ from msgspec import field
 from lollop.errors import InputError, SettingError
 from lollop.schema import Table, about
 from lollop.text import choose
+from lollop.worlds.checks import count_steps
 from lollop.worlds.springs.language import DEFAULT_SET, OPS_BY_NAME, Op
 
 # The builder's memory is laid out for these.
@@ -16,7 +17,6 @@ MAX_SPRINGS = 4096
 MAX_BUILDER_STEPS = 100_000
 MAX_CALL_DEPTH = 100
 
-MAX_TIME_STEPS = 10_000_000
 MUTATION_KINDS = ("insertion", "duplication", "deletion", "replacement", "parameter")
 
 _Acceleration = Annotated[float, about("m/s²", ge=-1000, le=1000)]
@@ -120,13 +120,7 @@ class Physics(Table):
     ] = 1e-6
 
     def __post_init__(self) -> None:
-        if not 1 <= self.steps <= MAX_TIME_STEPS:
-            raise SettingError(
-                f"{self.seconds:g} s in steps of {self.time_step:g} s makes {self.steps:,} steps. "
-                f"Choose values that make 1 to {MAX_TIME_STEPS:,}.",
-                "physics.seconds",
-                "physics.time_step",
-            )
+        count_steps(self.seconds, self.time_step)
 
     @property
     def steps(self) -> int:

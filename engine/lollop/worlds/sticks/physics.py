@@ -113,10 +113,8 @@ def struck(
     motion: Motion, ease: Matrix, lightness: float, impulse: Vector, twist: Vector
 ) -> Motion:
     """`lightness` is 1 / mass, and `ease` the inverse of the inertia."""
-    velocity, spin = (
-        along(motion.velocity, impulse, lightness),
-        add(motion.spin, apply(ease, twist)),
-    )
+    velocity = along(motion.velocity, impulse, lightness)
+    spin = add(motion.spin, apply(ease, twist))
     return Motion(velocity, add(motion.momentum, twist), spin)
 
 
@@ -143,12 +141,10 @@ def ground_contact(
     motion: Motion, ease: Matrix, axes: Matrix, rules: Rules, creature: Creature
 ) -> Motion:
     """Impulses without bounce, found by passes over the contacts, starting from the last step's."""
-    facts, contacts, impulses, dt = (
-        creature.facts[0],
-        creature.contacts,
-        creature.impulses,
-        rules.time_step,
-    )
+    facts = creature.facts[0]
+    contacts = creature.contacts
+    impulses = creature.impulses
+    dt = rules.time_step
     lightness, count, free = 1.0 / facts.mass, 0, motion
     for node in range(facts.parts + 1):
         arm, last = get(creature.arms, node), get(impulses, node)
@@ -173,11 +169,9 @@ def ground_contact(
     for _ in range(rules.iterations):
         for contact in range(count):
             node = int(contacts[contact, 0])
-            arm, stride, last = (
-                get(creature.arms, node),
-                get(creature.strides, node),
-                get(impulses, node),
-            )
+            arm = get(creature.arms, node)
+            stride = get(creature.strides, node)
+            last = get(impulses, node)
             # The ground only pushes.
             short = contacts[contact, 1] - velocity_of(motion, arm, stride)[1]
             push = max(last[1] + short * contacts[contact, 2], 0.0)

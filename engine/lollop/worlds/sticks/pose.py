@@ -59,23 +59,19 @@ def turned(first: Vector, second: Vector, sine: float, cosine: float) -> tuple[V
 def find_shape(seconds: float, rules: Rules, creature: Creature) -> None:
     """Into `next_shape`. A joint turns about x, the new y, then the new z; a part lies along x."""
     bend_joints(seconds, rules, creature)
-    facts, swings, frames, nodes = (
-        creature.facts[0],
-        creature.swings,
-        creature.frames,
-        creature.next_shape,
-    )
+    facts = creature.facts[0]
+    swings = creature.swings
+    frames = creature.frames
+    nodes = creature.next_shape
     moment = ZERO
     put(nodes, 0, ZERO)
     for index in range(facts.parts):
         part, n = creature.parts[index], 3 * index
         x, y, z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
         if index:
-            x, y, z = (
-                get(frames, 3 * part.parent),
-                get(frames, 3 * part.parent + 1),
-                get(frames, 3 * part.parent + 2),
-            )
+            x = get(frames, 3 * part.parent)
+            y = get(frames, 3 * part.parent + 1)
+            z = get(frames, 3 * part.parent + 2)
             y, z = turned(y, z, swings[SINES, n], swings[COSINES, n])
             z, x = turned(z, x, swings[SINES, n + 1], swings[COSINES, n + 1])
             x, y = turned(x, y, swings[SINES, n + 2], swings[COSINES, n + 2])

@@ -7,7 +7,7 @@ from msgspec import field
 from lollop.errors import InputError, SettingError
 from lollop.schema import Table, about
 from lollop.text import choose
-from lollop.worlds.clock import check_ranges, count_steps
+from lollop.worlds.checks import check_ranges, count_steps
 from lollop.worlds.genes import Breeding
 
 MAX_PARTS = 12  # a genome has genes for this many

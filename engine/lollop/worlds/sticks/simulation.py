@@ -1,14 +1,15 @@
 """One stick creature's evaluation, a step at a time."""
 
 import sys
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats
-from lollop.worlds.clock import sound_results
+from lollop.numerics.arrays import Floats, Records
+from lollop.worlds.arrayed import ArrayedSimulation
 from lollop.worlds.frame import Frame, Links, Spheres, drawable
-from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting, Simulation
+from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting
+from lollop.worlds.rows import sound_results
 from lollop.worlds.sticks import life
 from lollop.worlds.sticks.state import (
     CENTER,
@@ -29,7 +30,7 @@ JOINT_COLOR, HEAD_COLOR, TARGET_COLOR = (0.88, 0.90, 0.94), (0.95, 0.36, 0.40), 
 JOINT_SIZE, HEAD_SIZE, TARGET_RADIUS = 1.3, 0.05, 0.12  # of a node's radius; m more; m
 
 
-class SticksSimulation(Simulation):
+class SticksSimulation(ArrayedSimulation):
     def __init__(self, genes: Floats, plan: Embryology, rules: Rules, trait_count: int) -> None:
         self.time_step, self.steps, self.step = rules.time_step, rules.steps, 0
         self._rules, self._flat, self._trait_count = rules, plan.flat, trait_count
@@ -54,13 +55,8 @@ class SticksSimulation(Simulation):
             else:
                 motion[HAND], self._facts["held"] = place, pull.handle
 
-    def snapshot(self) -> object:
-        return self.step, [array.copy() for array in self._creature]
-
-    def restore(self, snapshot: Any) -> None:
-        self.step, saved = snapshot
-        for array, values in zip(self._creature, saved, strict=True):
-            array[...] = values
+    def changing(self) -> Sequence[Records]:
+        return self._creature
 
     def finish(self) -> Results:
         self.advance(self.steps)
@@ -70,13 +66,8 @@ class SticksSimulation(Simulation):
 
     def film(self) -> Film | None:
         shooting, nodes = Shooting.of(self.steps, self.time_step, 0.05), len(self._parts) + 1
-        life.film(
-            self._rules,
-            self._creature,
-            shooting.first,
-            shooting.every,
-            places := shooting.blank(nodes),
-        )
+        places = shooting.blank(nodes)
+        life.film(self._rules, self._creature, shooting.first, shooting.every, places)
         floors = self._creature.radii[:nodes] + (-np.inf if self._rules.water else TOUCHING)
         return Film(places, floors, shooting.every * self.time_step)
 

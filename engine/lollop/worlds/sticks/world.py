@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from lollop.numerics.arrays import Floats, Ints, Keys
-from lollop.worlds.clock import evaluate_rows
 from lollop.worlds.genes import GenesWorld
 from lollop.worlds.interface import Evaluation, Simulation, Trait
+from lollop.worlds.rows import evaluate_rows
 from lollop.worlds.sticks.genome import GENES
 from lollop.worlds.sticks.settings import SticksSettings
 from lollop.worlds.sticks.state import embryology_of, room_for_a_creature, rules_of

@@ -91,12 +91,10 @@ def live(genes: Floats, rules: Rules, walker: Walker, until: int, watched: bool)
 
 @inlined
 def take_step(genes: Floats, rules: Rules, walker: Walker) -> None:
-    facts, places, velocities, dt = (
-        walker.facts[0],
-        walker.places,
-        walker.velocities,
-        rules.time_step,
-    )
+    facts = walker.facts[0]
+    places = walker.places
+    velocities = walker.velocities
+    dt = rules.time_step
     head, up = get(places, HEAD), facts.fell < 0
     way = level(sub(get(places, HAND if facts.leashed else FOOD), head))
     facing = along(

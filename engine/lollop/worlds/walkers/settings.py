@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import field
 
 from lollop.schema import Table, about
-from lollop.worlds.clock import count_steps
+from lollop.worlds.checks import count_steps
 from lollop.worlds.genes import Breeding
 
 

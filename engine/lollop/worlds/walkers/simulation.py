@@ -1,15 +1,16 @@
 """One walker's evaluation, a step at a time."""
 
 import sys
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats
-from lollop.worlds.clock import sound_results
+from lollop.numerics.arrays import Floats, Records
+from lollop.worlds.arrayed import ArrayedSimulation
 from lollop.worlds.frame import Frame, Links, Spheres, drawable
-from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting, Simulation
+from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting
+from lollop.worlds.rows import sound_results
 from lollop.worlds.walkers import physics
 from lollop.worlds.walkers.state import FACING, FOOD, HAND, HEAD, Rules, room_for_a_walker
 
@@ -21,7 +22,7 @@ LEASH, LURE = range(2)  # the handles
 LOOK_AHEAD = 200_000  # steps
 
 
-class WalkerSimulation(Simulation):
+class WalkerSimulation(ArrayedSimulation):
     def __init__(self, genes: Floats, rules: Rules, trait_count: int) -> None:
         self.time_step, self.step = rules.time_step, 0
         self._genes, self._rules, self._trait_count = genes, rules, trait_count
@@ -51,13 +52,8 @@ class WalkerSimulation(Simulation):
         if pull:
             places[HAND if facts["leashed"] else FOOD] = pull.target * (1, 0, 1)
 
-    def snapshot(self) -> object:
-        return self.step, [array.copy() for array in self._walker]
-
-    def restore(self, snapshot: Any) -> None:
-        self.step, saved = snapshot
-        for array, values in zip(self._walker, saved, strict=True):
-            array[...] = values
+    def changing(self) -> Sequence[Records]:
+        return self._walker
 
     def finish(self) -> Results:
         physics.live(self._genes, self._rules, self._walker, self._rules.steps, False)

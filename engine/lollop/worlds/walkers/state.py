@@ -6,7 +6,7 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Records
 from lollop.numerics.portable import cos_turns, sin_turns
-from lollop.worlds.clock import count_steps
+from lollop.worlds.checks import count_steps
 from lollop.worlds.genes import Genes
 from lollop.worlds.walkers.settings import WalkersSettings
 

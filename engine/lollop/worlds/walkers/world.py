@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from lollop.numerics.arrays import Floats, Ints, Keys
-from lollop.worlds.clock import evaluate_rows
 from lollop.worlds.genes import GenesWorld
 from lollop.worlds.interface import Evaluation, Simulation, Trait
+from lollop.worlds.rows import evaluate_rows
 from lollop.worlds.walkers.settings import WalkersSettings
 from lollop.worlds.walkers.state import GENES, room_for_a_walker, rules_of
 

@@ -1,35 +1,15 @@
-"""What the worlds that run in seconds share."""
+"""Evaluating creatures one by one in a kernel, a row each."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 
-from lollop.errors import SettingError
 from lollop.numerics.arrays import Floats, Ints
 from lollop.numerics.threads import run_jobs
 from lollop.worlds.interface import Evaluation, Results
 from lollop.worlds.status import Status
 
-MAX_TIME_STEPS = 10_000_000
 JOBS_A_THREAD = 3  # evaluations differ in length, so smaller jobs even them out
-
-
-def count_steps(seconds: float, time_step: float) -> int:
-    steps = round(seconds / time_step)
-    if not 2 <= steps <= MAX_TIME_STEPS:
-        raise SettingError(
-            f"{seconds:g} s in steps of {time_step:g} s makes {steps:,} steps. "
-            f"Choose from 2 to {MAX_TIME_STEPS:,}.",
-            "physics.seconds",
-            "physics.time_step",
-        )
-    return steps
-
-
-def check_ranges(ranges: Mapping[str, tuple[float, float]]) -> None:
-    for key, (low, high) in ranges.items():
-        if low > high:
-            raise SettingError(f"{key} runs from {low:g} down to {high:g}. Swap them.", key)
 
 
 def evaluate_rows(

@@ -7,7 +7,7 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats
 from lollop.run.replay import Subject
-from lollop.run.staging import Growing, Staging
+from lollop.showing.staging import Growing, Staging
 from lollop.store.records import Outcome
 from lollop.worlds.interface import Pull, Simulation
 

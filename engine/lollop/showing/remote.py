@@ -13,8 +13,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from lollop.errors import InputError, LollopError
-from lollop.run.programme import Programme, Wish, open_programme
-from lollop.run.relay import LONGEST_LINE, MARK, Relayed
+from lollop.showing.programme import Programme, Wish, open_programme
+from lollop.showing.relay import LONGEST_LINE, MARK, Relayed
 from lollop.store.disk import explaining_disk_errors, write_file
 from lollop.store.saves import state_folder
 from lollop.text import printable, quoted

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 import lollop
 from lollop.errors import InputError
-from lollop.run import programme
-from lollop.run.playback import Playback
-from lollop.run.programme import Wish, open_programme
 from lollop.run.replay import Subject
+from lollop.showing import programme
+from lollop.showing.playback import Playback
+from lollop.showing.programme import Wish, open_programme
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 from tests.samples import WALKER, small_run

@@ -9,9 +9,9 @@ from typing import IO, Any
 import msgspec
 
 from lollop.errors import InputError, LollopError
-from lollop.run.programme import Act, Bill, Programme
 from lollop.run.replay import Subject
 from lollop.run.settings import stored_settings
+from lollop.showing.programme import Act, Bill, Programme
 from lollop.store.records import Creature
 
 # It sets our lines apart from a shell's greeting, which may not even end its own line.

@@ -9,8 +9,8 @@ import pytest
 
 import lollop
 from lollop.errors import InputError
-from lollop.run.programme import Wish, open_programme
-from lollop.run.remote import Place, fetch_programme, leave_a_pointer, remote_place
+from lollop.showing.programme import Wish, open_programme
+from lollop.showing.remote import Place, fetch_programme, leave_a_pointer, remote_place
 from tests.samples import WALKER, eventually, small_run
 
 AWKWARD = "my 'run' $(touch hit); `touch hit` & *\n-é.msgpack"

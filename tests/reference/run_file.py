@@ -1,0 +1,55 @@
+"""A reader written from docs/run-file.md alone. It imports nothing of lollop."""
+
+import hashlib
+import zlib
+
+import msgpack
+import numpy as np
+
+
+def records(path):
+    data, unpacker, found = path.read_bytes(), msgpack.Unpacker(), []
+    unpacker.feed(data)
+    for record in unpacker:
+        number = record.get("format", record.get("generation"))
+        body = data[unpacker.tell() - record["size"] : unpacker.tell()]
+        assert zlib.crc32(body, number) == record["crc32"]
+        found.append((record["lollop"], record["body"]))
+    return found
+
+
+def column(body, name):
+    own = body["columns"][name]
+    return np.frombuffer(zlib.decompress(own["data"]), own["dtype"]).reshape(own["shape"]).T
+
+
+def births(body, genomes):
+    """Adds them to `genomes`, whose index is an id."""
+    splices, inserted = iter(column(body, "edits.splices").tolist()), column(body, "edits.inserted")
+    for (parent, _), count in zip(
+        column(body, "parents"), column(body, "edits.counts"), strict=True
+    ):
+        old, new, copied = genomes[parent] if parent >= 0 else b"", b"", 0
+        for _ in range(count):
+            offset, removed, added = next(splices)
+            new += old[copied:offset] + inserted[:added].tobytes()
+            inserted, copied = inserted[added:], offset + removed
+        genomes.append(new + old[copied:])
+
+
+def read(path):
+    """Every genome, and the digest."""
+    genomes, digest = [], ""
+    for body in (body for kind, body in records(path) if kind == "generation"):
+        first = len(genomes)
+        births(body, genomes)
+        born = genomes[first:]
+        members = np.append(column(body, "members.carried"), np.arange(first, len(genomes)))
+        living = members[column(body, "members.alive")]
+        numbers = [len(born), len(living), *map(len, born), *column(body, "parents").flat, *living]
+        parts = [digest.encode(), np.array(numbers, "<i8").tobytes(), *born]
+        for kind in ("clean", "jittered"):
+            parts.append(column(body, f"{kind}.status").astype("<i8").tobytes())
+            parts.append(column(body, f"{kind}.traits").astype("<f8").tobytes())
+        digest = hashlib.sha256(b"".join(parts)).hexdigest()
+    return genomes, digest

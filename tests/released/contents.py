@@ -1,0 +1,20 @@
+"""All that a run holds, as a digest for each thing. Later releases may add to it."""
+
+import hashlib
+import json
+
+MORE = 3  # generations, by which a run is resumed
+
+
+def contents(run):
+    tables = {"statistics": run.statistics(), "individuals": run.individuals()}
+    found = {
+        f"{table}.{name}": column.tolist()
+        for table, columns in tables.items()
+        for name, column in columns.items()
+    }
+    found["genomes"] = list(map(run.genome, found["individuals.id"]))
+    found |= {"settings": list(run.settings.items()), "digest": run.digest}
+    return {
+        key: hashlib.sha256(json.dumps(own).encode()).hexdigest()[:8] for key, own in found.items()
+    }

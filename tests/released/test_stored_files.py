@@ -1,0 +1,77 @@
+"""What was stored with a release opens whole, and at its model version replays and resumes."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import lollop
+from lollop.run.replay import Subject
+from lollop.store.framing import FORMAT_VERSION
+from lollop.store.history import History
+from lollop.store.reader import RunReader
+from lollop.worlds import WORLDS
+from lollop_tui.preferences import Bookmarks, remembered
+from tests.reference import run_file
+from tests.released.contents import MORE, contents
+from tests.samples import ROOT, digests
+
+FOLDERS = [ROOT / "tests" / "data" / f"format-{n}" for n in range(1, FORMAT_VERSION + 1)]
+every_format = pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: path.name)
+every_run = pytest.mark.parametrize(
+    "path",
+    [path for folder in FOLDERS for path in sorted(folder.glob("*.msgpack"))],
+    ids=lambda path: f"{path.parent.name}-{path.stem}",
+)
+
+
+def expected(path):
+    return json.loads((path.parent / "expected.json").read_text())[path.name]
+
+
+def test_the_present_format_has_a_run_of_every_world():
+    runs = map(lollop.open_run, FOLDERS[-1].glob("*.msgpack"))
+    assert {run.settings["world"] for run in runs} == set(WORLDS)
+
+
+@every_run
+def test_a_run_opens_whole(path):
+    found, wanted = contents(lollop.open_run(path)), expected(path)
+    assert [key for key in wanted if found.get(key) != wanted[key]] == ["resumed"]
+
+
+@every_run
+def test_it_replays_and_resumes_exactly_or_says_why_not(path, cli):
+    copy, creature = shutil.copy(path, "run"), path.with_suffix(".creature")
+    total = lollop.open_run(copy).generations + MORE
+    if Subject.from_file(creature, None, None).warning:
+        assert "fork it" in cli("resume", copy, f"--generations={total}").err
+        assert cli("fork", copy, "--generations=1").status == 0
+    else:
+        assert cli("verify", copy, "--sample=1000").out.startswith("OK")
+        assert "ends exactly" in cli("simulate", creature).err
+        assert lollop.resume(copy, generations=total).digest == expected(path)["resumed"]
+
+
+@every_run
+def test_the_manual_is_enough_to_read_it(path):
+    genomes, digest = run_file.read(path)
+    assert digest == lollop.open_run(path).digest
+    assert genomes == History(RunReader(path)).genomes(list(range(len(genomes))))
+
+
+@every_format
+def test_an_experiment_goes_on(folder, cli):
+    shutil.copytree(folder / "sweep", "sweep")
+    assert cli("export", "sweep", "--format=stats").out.count("\n") == 9
+    reply = cli("experiment", folder / "sweep.toml", "--out=sweep", "--replicates=2")
+    assert (reply.status, "2 to do" in reply.err) == (0, True)
+    assert digests(folder / "sweep").items() < digests(Path("sweep")).items()
+
+
+@every_format
+def test_bookmarks_and_preferences_are_kept(folder, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder / "state"))
+    assert Bookmarks(RunReader(folder / "walker.msgpack").header).read() == {3: "a [b]note[/b]"}
+    assert remembered("glyphs", ["braille", "ascii"], "braille") == "ascii"
