@@ -74,7 +74,7 @@ def test_the_null_model_settles_where_theory_says():
 
 def test_a_run_without_selection_stays_on_its_null_model():
     settings = {"selection": {"scheme": "tournament", "size": 1, "elites": 0}}
-    settings |= {"physics.seconds": 0.01, "mutation.insertion": 0.3, "mutation.parameter": 0.15}
+    settings |= {"physics.seconds": 0.02, "mutation.insertion": 0.3, "mutation.parameter": 0.15}
     stats = lollop.evolve(seed=1, population=100, generations=120, settings=settings).statistics()
     for index in ("richness", "entropy"):
         real, null = (stats[f"{kind}genotype_{index}"][60:].mean() for kind in ("", "null_"))

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from types import FunctionType, ModuleType
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import lollop
 from lollop.analysis.ancestry import Ancestry
 from lollop.analysis.family import FamilyTree
+from lollop.numerics.streams import Stream
 from lollop.presets import DEFAULT_PRESET
 from lollop.run.creation import header_of
 from lollop.run.evolution import Evolution
@@ -23,20 +25,32 @@ SETUPS = [(world_type(world).default_preset, "tournament") for world in WORLDS]
 SETUPS += [("walker", scheme) for scheme in SCHEMES if scheme not in ("tournament", "by-eye")]
 
 
+def objects_held_by(root):
+    seen, waiting = {}, [root]
+    while waiting:
+        each = waiting.pop()
+        if id(each) not in seen and not isinstance(each, type | ModuleType | FunctionType | int):
+            seen[id(each)] = each
+            waiting += gc.get_referents(each)
+    return len(seen)
+
+
 @pytest.mark.parametrize(("preset", "scheme"), SETUPS)
-def test_an_engine_keeps_nothing_for_each_birth(preset, scheme):
+def test_an_engine_keeps_less_than_an_object_for_each_birth(preset, scheme):
     changes = {"population": 10, "selection.scheme": scheme, "descriptors": scheme == "map-elites"}
     settings = load_settings(preset, load_settings(preset).make_world().lasting(2) | changes)
-    evolution, blocks = Evolution(settings, header_of(settings, ""), 1), []
-    for _ in range(2):
-        for _ in range(40):
+    header, held = header_of(settings, ""), []
+    header.founders = [settings.make_world().mature_genome(Stream(key)) for key in range(10)]
+    evolution = Evolution(settings, header, 1)
+    for generations in (10, 30):
+        for _ in range(generations):
             evolution.next_generation()
-        gc.collect()
-        blocks.append(sys.getallocatedblocks())
-    assert blocks[1] - blocks[0] < 400
+        held.append(objects_held_by(evolution))
+    assert held[1] - held[0] < 300
 
 
-def test_a_line_deeper_than_python_s_stack_is_exported_and_watched(cli):
+def test_a_line_deeper_than_python_s_stack_is_exported_and_watched(cli, monkeypatch):
+    monkeypatch.setattr("os.fsync", lambda _: None)  # a thousand would take seconds
     depth = sys.getrecursionlimit() + 100
     run = lollop.evolve(
         DEFAULT_PRESET, population=1, generations=depth, settings={"physics.seconds": 0.1}

@@ -8,7 +8,8 @@ import numpy as np
 from lollop.analysis.census import gait_measures
 from lollop.analysis.relatives import settled_from
 from lollop.reports.cases import Case
-from lollop.reports.parts import Curves, Figure, Footfalls, Part, Table, Tree
+from lollop.reports.panels import Curves, Footfalls, Tree
+from lollop.reports.parts import Figure, Part, Table
 from lollop.run.audit import audit
 from lollop.run.behaviour import footfalls, gaits_of
 from lollop.worlds.gaits.descriptors import PERIOD, Gait, gait_name

@@ -9,7 +9,8 @@ from lollop.analysis.comparison import contrasts, mean_and_margin
 from lollop.analysis.diversity import Diversity
 from lollop.analysis.offspring import EFFECTS
 from lollop.numerics.arrays import Floats
-from lollop.reports.parts import Bars, Boxes, Curves, Figure, Part, Sweep, Table
+from lollop.reports.panels import Bars, Boxes, Curves, Sweep
+from lollop.reports.parts import Figure, Part, Table
 from lollop.reports.study import Group, Study
 
 MOST_CURVES = 10  # conditions in one panel; the tables have them all

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from lollop.analysis.tables import to_csv
-from lollop.reports.parts import Figure, Listing, Part, Pictures, Table, Tree
+from lollop.reports.panels import Tree
+from lollop.reports.parts import Figure, Listing, Part, Pictures, Table
 from lollop.text import printable
 
 FOLDED_ROWS = 24  # a longer table is shown on a click
@@ -103,14 +104,10 @@ def _image(png: bytes, description: str) -> str:
 def _cell(value: float | str) -> str:
     if isinstance(value, str):
         return f"<td>{_text(value)}</td>"
-    shown = (
-        ""
-        if math.isnan(value)
-        else f"{value:.0f}"
-        if value == int(value) or abs(value) >= 100
-        else f"{value:.3g}"
-    )
-    return f"<td{_NUMBER}>{shown}</td>"
+    if math.isnan(value):
+        return f"<td{_NUMBER}></td>"
+    whole = value == int(value) or abs(value) >= 100
+    return f"<td{_NUMBER}>{value:{'.0f' if whole else '.3g'}}</td>"
 
 
 def _html(part: Part) -> str:

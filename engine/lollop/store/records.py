@@ -62,7 +62,7 @@ class Summary(Struct):
     first_id: _Count  # births take consecutive ids
     births: _Count
     digest: str  # of the run so far
-    seconds: float  # that this generation took
+    seconds: Annotated[float, Meta(ge=0, le=1e12)]  # that this generation took
     best_id: int
     best: Outcome
     mrca_id: int | None

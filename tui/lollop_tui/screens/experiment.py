@@ -13,6 +13,7 @@ from lollop_tui.board import BEST, Board
 from lollop_tui.drawing.palette import DISTINCT, MUTED
 from lollop_tui.lab import lab_of
 from lollop_tui.screens.dialogs import Notice
+from lollop_tui.screens.leaving import leave
 from lollop_tui.screens.overlay import COMPARE, Comparison, compare
 from lollop_tui.screens.run import RunScreen
 from lollop_tui.watch import Watch
@@ -123,9 +124,4 @@ class ExperimentScreen(Screen[None]):
         )
 
     def action_back(self) -> None:
-        from lollop_tui.screens.home import Home  # which imports this module
-
-        if len(self.app.screen_stack) > 2:
-            self.dismiss()
-        else:
-            self.app.switch_screen(Home())
+        leave(self)

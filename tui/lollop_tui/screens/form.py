@@ -10,9 +10,7 @@ from textual.screen import Screen
 from textual.widgets import Input, Static
 
 from lollop.errors import InputError, LollopError, SettingError
-from lollop.presets import preset_names, preset_purpose
-from lollop.run.creation import draw_seed
-from lollop.run.settings import FIXED_FOR_A_RUN, Settings, load_settings
+from lollop.run.settings import FIXED_FOR_A_RUN, Settings
 from lollop.text import printable
 from lollop_tui.drawing.palette import GOLD, MUTED, PLAIN, RED
 from lollop_tui.lab import lab_of
@@ -176,29 +174,3 @@ class Form(Screen[None]):
         else:
             if self.is_active:
                 self.dismiss()
-
-
-class NewRunForm(Form):
-    def __init__(self, start: Callable[[str, dict[str, Any]], object]) -> None:
-        self._presets, seed = preset_names(), draw_seed()
-        self._preset = self._presets[0]
-        base = load_settings(self._preset, seed=seed)
-        super().__init__(
-            "new run", base, lambda typed: start(self._preset, {"seed": seed, **typed}), ("world",)
-        )
-
-    def choosers(self) -> ComposeResult:
-        presets = RowList(id="presets", classes="panel")
-        presets.border_title = "Preset"
-        presets.show(len(self._presets), lambda index: [Span(self._presets[index])])
-        yield presets
-
-    def explanation(self) -> str:
-        choosing = self.focused is None or self.focused.id == "presets"
-        return preset_purpose(self._preset) if choosing else super().explanation()
-
-    def on_row_list_moved(self, moved: RowList.Moved) -> None:  # type: ignore[override]
-        if moved.rows.id == "presets":
-            self._preset = self._presets[moved.rows.cursor]
-            self.base = load_settings(self._preset, seed=self.base.seed)
-            self.check()

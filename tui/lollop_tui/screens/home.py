@@ -23,7 +23,7 @@ from lollop_tui.lab import lab_of
 from lollop_tui.screens.controls import Controls, start_engine
 from lollop_tui.screens.dialogs import Ask, Choice, Notice
 from lollop_tui.screens.experiment import ExperimentScreen
-from lollop_tui.screens.form import NewRunForm
+from lollop_tui.screens.new_run import NewRunForm
 from lollop_tui.screens.overlay import COMPARE, compare
 from lollop_tui.screens.run import open_run
 from lollop_tui.shelf import Shelf

@@ -20,6 +20,7 @@ from lollop_tui.lab import Lab, lab_of
 from lollop_tui.screens import keeping
 from lollop_tui.screens.controls import Controls
 from lollop_tui.screens.dialogs import Ask, Choice, Notice
+from lollop_tui.screens.leaving import leave
 from lollop_tui.screens.replay import ReplayScreen
 from lollop_tui.views.descent import Descent
 from lollop_tui.views.individual import IndividualView
@@ -206,17 +207,9 @@ class RunScreen(Screen[None]):
 
     async def action_back(self) -> None:
         if self.tab == "overview":
-            self.action_home()
+            leave(self)
         else:
             await self.action_tab("overview")
-
-    def action_home(self) -> None:
-        from lollop_tui.screens.home import Home  # which imports this module
-
-        if len(self.app.screen_stack) > 2:
-            self.dismiss()
-        else:
-            self.app.switch_screen(Home())
 
     def action_pause(self) -> None:
         self.controls.pause_or_continue()

@@ -12,7 +12,7 @@ from lollop.numerics.arrays import Floats, Ints
 from lollop.selection.interface import Candidates
 from lollop.selection.map_elites import Axis, elites
 from lollop.text import printable
-from lollop.worlds.gaits.descriptors import LABEL, gait_name
+from lollop.worlds.gaits.descriptors import LABEL, Gait, gait_name
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import GUTTER, brief
 from lollop_tui.drawing.palette import FAINT, MUTED, PLAIN, RAMP, ramp
@@ -67,9 +67,13 @@ class HeatMap(Picture, can_focus=True):
         (across, up, *deep), (right, bottom), left = self._zoo.axes, end, GUTTER + 1
         canvas.text(0, 1, brief(up.highest).rjust(GUTTER), MUTED)
         canvas.text(0, bottom - 1, brief(up.lowest).rjust(GUTTER), MUTED)
-        canvas.text(left, bottom, brief(across.lowest), MUTED)
-        canvas.text(right - 1 - len(brief(across.highest)), bottom, brief(across.highest), MUTED)
-        canvas.text((left + right - len(across.trait)) // 2, bottom, f"{printable(across.trait)} →")
+        if across.trait == LABEL.name:
+            _name_the_gaits(canvas, across, left, right, bottom)
+        else:
+            highest, name = brief(across.highest), f"{printable(across.trait)} →"
+            canvas.text(left, bottom, brief(across.lowest), MUTED)
+            canvas.text(right - 1 - len(highest), bottom, highest, MUTED)
+            canvas.text((left + right - len(across.trait)) // 2, bottom, name)
         column = canvas.text(1, 0, f"↑ {printable(up.trait)}   ")
         for axis in deep:
             layer = self._zoo.cells[self._zoo.cursor, 2]
@@ -84,6 +88,15 @@ class HeatMap(Picture, can_focus=True):
         if (place := event.get_content_offset(self)) and len(self._spots):
             gaps = np.abs(self._spots - (place.x + 0.5, place.y + 0.5)) @ (1, 2)
             self._zoo.choose(int(self._zoo.ids[gaps.argmin()]))
+
+
+def _name_the_gaits(canvas: Canvas, axis: Axis, left: int, right: int, row: int) -> None:
+    gaits = [gait for gait in Gait if axis.lowest <= gait <= axis.highest]
+    cells, width = axis.cell(np.array(gaits, float)), (right - left) / axis.cells
+    # Of those that share a cell, the first is written last.
+    for gait, cell in reversed(list(zip(gaits, cells.tolist(), strict=True))):
+        room = max(int(width) - 1, 1)
+        canvas.text(left + int(cell * width), row, gait.label[:room].center(room))
 
 
 class Zoo(View):

@@ -1,0 +1,38 @@
+"""The form for a new run, with its choice of presets."""
+
+from collections.abc import Callable
+from typing import Any
+
+from textual.app import ComposeResult
+
+from lollop.presets import preset_names, preset_purpose
+from lollop.run.creation import draw_seed
+from lollop.run.settings import load_settings
+from lollop_tui.screens.form import Form
+from lollop_tui.widgets.rows import RowList, Span
+
+
+class NewRunForm(Form):
+    def __init__(self, start: Callable[[str, dict[str, Any]], object]) -> None:
+        self._presets, seed = preset_names(), draw_seed()
+        self._preset = self._presets[0]
+        base = load_settings(self._preset, seed=seed)
+        super().__init__(
+            "new run", base, lambda typed: start(self._preset, {"seed": seed, **typed}), ("world",)
+        )
+
+    def choosers(self) -> ComposeResult:
+        presets = RowList(id="presets", classes="panel")
+        presets.border_title = "Preset"
+        presets.show(len(self._presets), lambda index: [Span(self._presets[index])])
+        yield presets
+
+    def explanation(self) -> str:
+        choosing = self.focused is None or self.focused.id == "presets"
+        return preset_purpose(self._preset) if choosing else super().explanation()
+
+    def on_row_list_moved(self, moved: RowList.Moved) -> None:  # type: ignore[override]
+        if moved.rows.id == "presets":
+            self._preset = self._presets[moved.rows.cursor]
+            self.base = load_settings(self._preset, seed=self.base.seed)
+            self.check()
