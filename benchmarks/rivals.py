@@ -21,9 +21,10 @@ from lollop.numerics.jit import hot_loop
 from lollop.numerics.lanes import aligned_zeros, load, native_width, sqrt, store
 from lollop.store.history import History
 from lollop.store.reader import RunReader
-from lollop.worlds.springs.batch import Batch, Entrant
-from lollop.worlds.springs.evaluation import Evaluator, simulate_all
-from lollop.worlds.springs.grouping import group_by_topology
+from lollop.worlds.springs.batch import Batch
+from lollop.worlds.springs.evaluation import Evaluator
+from lollop.worlds.springs.heats import group_by_topology, simulate_all
+from lollop.worlds.springs.packing import Entrant
 from lollop.worlds.springs.physics import TINY, constants
 from lollop.worlds.springs.rig import POINT_RADIX, Rig
 from lollop.worlds.springs.settings import Physics, SpringsSettings

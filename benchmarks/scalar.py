@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop.worlds.springs.batch import Batch, Entrant
+from lollop.worlds.springs.batch import Batch
+from lollop.worlds.springs.packing import Entrant
 from lollop.worlds.springs.physics import constants
 from lollop.worlds.springs.settings import Physics
 

@@ -22,9 +22,9 @@ from lollop.analysis import variation
 from lollop.run.creation import create_run
 from lollop.run.engine import Engine
 from lollop.store.reader import RunReader
-from lollop.worlds.springs import evaluation
+from lollop.worlds.springs import heats
 
-TURNS, CORES = 20, 64
+TURNS, GENERATIONS_A_TURN, CORES = 3, 16, 64
 
 
 @contextlib.contextmanager
@@ -41,6 +41,8 @@ def ratio(one: Engine, other: Engine) -> float:
     times = {one: 0.0, other: 0.0}
     for each in [one, other] * TURNS:
         began = time.perf_counter()
+        for _ in range(GENERATIONS_A_TURN - 1):
+            each.step(goes_on=lambda: True)
         each.step()
         times[each] += time.perf_counter() - began
     return times[one] / times[other]
@@ -68,13 +70,12 @@ def serial_share(own: Engine) -> float:
 
         return timed
 
-    kernels = sys.modules[evaluation.__package__ + ".physics"]
     with (
-        mock.patch.object(kernels, "advance", clocked(kernels.advance)),
+        mock.patch.object(heats, "run_heat", clocked(heats.run_heat)),
         mock.patch.object(variation, "cdist", clocked(vars(variation)["cdist"])),
     ):
         began = time.perf_counter()
-        for _ in range(TURNS):
+        for _ in range(GENERATIONS_A_TURN):
             own.step()
         return 1 - parallel / (time.perf_counter() - began)
 

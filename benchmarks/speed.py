@@ -23,8 +23,9 @@ from lollop.numerics.lanes import native_width
 from lollop.run.creation import create_run
 from lollop.run.engine import Engine
 from lollop.worlds.springs import evaluation
-from lollop.worlds.springs.batch import Batch, Entrant
-from lollop.worlds.springs.grouping import group_by_topology
+from lollop.worlds.springs.batch import Batch
+from lollop.worlds.springs.heats import group_by_topology, simulate_all
+from lollop.worlds.springs.packing import Entrant
 from lollop.worlds.springs.settings import Physics
 
 LOLLOP = [sys.executable, "-m", "lollop_tui"]
@@ -40,7 +41,7 @@ def whole_run(
     total, kept, chance = 0, [], random.Random(seed)
     changes = {"seed": seed, "generations": generations}
     with (
-        mock.patch.object(evaluation, "simulate_all", wraps=evaluation.simulate_all) as spy,
+        mock.patch.object(evaluation, "simulate_all", wraps=simulate_all) as spy,
         Engine.resume(create_run("thesis", changes), threads=1) as engine,
     ):
         while not engine.finished:

@@ -74,7 +74,7 @@ def test_a_dead_engine_is_explained_and_replaced(paused, cli, number, cause):
     ("error", "words"), [(SaveError("The disk is full."), "disk is full"), (KeyError(7), "crashed")]
 )
 def test_a_failing_engine_leaves_its_last_words(error, words, monkeypatch):
-    def fail(_):
+    def fail(*_):
         raise error
 
     monkeypatch.setattr(Engine, "step", fail)

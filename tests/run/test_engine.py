@@ -6,6 +6,7 @@ import pytest
 
 import lollop
 from lollop.errors import InputError
+from lollop.run.engine import Engine
 from lollop.run.verify import verify
 from lollop.worlds.springs.world import SpringsWorld
 from tests.samples import small_run
@@ -105,3 +106,14 @@ def test_a_run_of_another_model_version_opens_but_does_not_resume(finished, monk
 def test_default_names_never_collide():
     runs = [lollop.evolve(seed=3, generations=1, population=2) for _ in range(2)]
     assert [run.path.name for run in runs] == ["thesis-3.msgpack", "thesis-3-2.msgpack"]
+
+
+def test_births_that_were_started_early_are_dropped_by_a_change():
+    def digest(name, threads):
+        with Engine.resume(small_run(name, 2).path, {"generations": 9}, threads=threads) as engine:
+            for rate in (3, 1, 1, 5):
+                engine.change({"mutation.genome_rate": rate})
+                last = engine.step(goes_on=lambda: True)
+        return last.summary.digest
+
+    assert digest("two", 2) == digest("one", 1)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import hashlib
 import inspect
 import logging
@@ -12,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import binding as llvm
+from numba.core import event
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
@@ -27,9 +29,39 @@ for _, _function in inspect.getmembers(portable, inspect.isfunction):
     register_jitable(error_model="numpy")(_function)
 
 
+def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
+    """Left to itself, numba compiles a function anew for each constant that it is called with."""
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)
+    if usual := getattr(dispatcher, "get_call_template", None):
+        dispatcher.get_call_template = lambda kinds, named: usual(
+            tuple(map(numba.types.unliteral, kinds)), named
+        )
+    return dispatcher
+
+
+class _CollectorPause(event.Listener):  # type: ignore[misc]
+    """The compiler makes millions of objects. Sifting them takes a tenth of its time."""
+
+    depth, was_on = 0, False
+
+    def on_start(self, _: object) -> None:
+        if not self.depth:
+            self.was_on = gc.isenabled()
+            gc.disable()
+        self.depth += 1
+
+    def on_end(self, _: object) -> None:
+        self.depth -= 1
+        if not self.depth and self.was_on:
+            gc.enable()
+
+
+event.register("numba:compile", _CollectorPause())
+
+
 def kernel(function: F, **options: Any) -> F:
     """Compile a function that Python calls, and keep the result on disk."""
-    dispatcher = numba.njit(**_OPTIONS, **options)(function)
+    dispatcher = _dispatcher(function, **options)
     dispatcher._cache = _open_cache(function)
     return cast(F, dispatcher)
 
@@ -40,14 +72,17 @@ def hot_loop(function: F) -> F:
 
 
 def compiled(function: F) -> F:
-    """Compile a function that only kernels call, and that allocates nothing."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    """Compile a function that only kernels call, and that allocates nothing.
+
+    It counts no references, so it may return an array only to a caller that counts none either.
+    """
+    return cast(F, _dispatcher(function, no_cpython_wrapper=True, _nrt=False))
 
 
 def inlined(function: F) -> F:
     """The same, and always copied into its callers."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
-    return cast(F, numba.njit(**options, **_OPTIONS)(function))
+    return cast(F, _dispatcher(function, **options))
 
 
 @functools.cache

@@ -4,8 +4,9 @@ A stream is SplitMix64 (Steele, Lea and Flood, 2014): its n-th number is a hash 
 so one draw in Python and a million in numpy give the same values.
 """
 
+import contextlib
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -71,6 +72,13 @@ class Stream:
         values: Floats = uniforms(np.array([self._key], np.uint64), count, self._drawn)[0]
         self._drawn += count
         return values
+
+    @contextlib.contextmanager
+    def lent(self) -> Iterator[Keys]:
+        """As a kernel draws from it. Afterwards it goes on where the kernel left off."""
+        state = np.array([(self._key + self._drawn * GAMMA) & _MASK], np.uint64)
+        yield state
+        self._key, self._drawn = int(state[0]), 0
 
     def integers(self, below: int, count: int) -> Ints:
         return (self.uniforms(count) * below).astype(np.int64)

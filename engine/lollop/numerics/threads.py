@@ -2,8 +2,9 @@
 
 import math
 import os
+import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +15,8 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MAX_THREADS = 1024
+
+_background = threading.local()
 
 
 def thread_count(asked: int | None = None) -> int:
@@ -68,4 +71,18 @@ def run_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], threads: int) -
     if threads == 1 or len(jobs) < 2:
         return [work(job) for job in jobs]
     with ThreadPoolExecutor(min(threads, len(jobs)), "lollop-kernel") as pool:
-        return list(pool.map(work, jobs))
+        results = pool.map(work, jobs)
+        if under_way := getattr(_background, "under_way", None):
+            under_way.set()
+        return list(results)
+
+
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """Returns once `work` has handed out jobs, or is done: before that it needs the GIL."""
+    under_way = threading.Event()
+    pool = ThreadPoolExecutor(1, "lollop-early", setattr, (_background, "under_way", under_way))
+    future = pool.submit(work)
+    future.add_done_callback(lambda _: under_way.set())
+    pool.shutdown(wait=False)
+    under_way.wait()
+    return future

@@ -1,6 +1,6 @@
 """An evolution that is saved as it goes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -69,9 +69,9 @@ class Engine:
     def finished(self) -> bool:
         return self.generation >= self.settings.generations
 
-    def step(self) -> Generation:
+    def step(self, goes_on: Callable[[], bool] = lambda: False) -> Generation:
         """Run one generation and save it. After an error, resume from the file."""
-        generation = self._evolution.next_generation()
+        generation = self._evolution.next_generation(goes_on)
         self._writer.add_generation(generation.number, generation.to_record())
         self._stop_if_stagnant()
         return generation

@@ -1,36 +1,25 @@
-"""The generation loop: the only code that knows both a world and a scheme. It touches no file."""
+"""The generation loop: where a world and a scheme meet. It touches no file."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import compress
-from typing import NamedTuple
+from collections.abc import Callable
+from concurrent.futures import Future
 
 import numpy as np
 
 from lollop.analysis.census import Stagnation, take_census
 from lollop.analysis.offspring import Offspring
 from lollop.analysis.phylogeny import LivingTree
-from lollop.numerics.arrays import Bools, Ints
-from lollop.numerics.streams import Stream, stream_keys
-from lollop.run.replay import jitter_keys
+from lollop.numerics.streams import Stream
+from lollop.numerics.threads import in_background
+from lollop.run.nursery import Litter, Nursery
 from lollop.run.settings import Settings
-from lollop.selection.interface import NOBODY, Births, Candidates
+from lollop.selection.interface import Births, Candidates
 from lollop.store.generation import Generation, Members, NullState, next_digest, outcome
 from lollop.store.genomes import Edits, Snapshot
 from lollop.store.history import History
 from lollop.store.population import Population
 from lollop.store.records import Header, Summary
-from lollop.worlds.brood import Brood, Mutations
-
-
-class _Litter(NamedTuple):
-    """The births of one round."""
-
-    parents: Ints
-    first_parent_genomes: list[bytes]
-    mutations: Mutations
-    newborn: Population
+from lollop.worlds.brood import Mutations
 
 
 class Evolution:
@@ -46,6 +35,7 @@ class Evolution:
         self._digest = ""
         self._tree = LivingTree()
         self._null: NullState | None = None
+        self._early: Future[Litter] | None = None
         self.stagnation = Stagnation()
 
     def recall(self, history: History) -> None:
@@ -65,58 +55,48 @@ class Evolution:
         if type(scheme) is type(self._scheme):
             scheme.restore(self._scheme.save())
         self.settings, self._world, self._scheme = settings, settings.make_world(), scheme
+        self._early = None
 
-    def next_generation(self) -> Generation:
+    def next_generation(self, goes_on: Callable[[], bool] = lambda: False) -> Generation:
+        """If it `goes_on` at once, the next one's first births are evaluated meanwhile."""
         started, before = time.perf_counter(), self._living
         litters, choices = [], Stream.of(self.settings.seed, "selection", self.generation)
         while True:
-            litter = self._give_birth(self._scheme.ask(self._candidates(self._living), choices))
+            births = self._scheme.ask(self._candidates(self._living), choices)
+            early, self._early = self._early, None
+            litter = early.result() if early else self._breed(births, self.generation)()
             litters.append(litter)
+            self._next_id += len(litter.parents)
             pool = Population.joined([self._living, litter.newborn])
             verdict = self._scheme.tell(self._candidates(pool), len(litter.parents))
             self._living = pool.only(pool.ids[verdict.survives])
             if verdict.ends_generation:
                 break
+        if self._threads > 1 and self.generation + 1 < self.settings.generations and goes_on():
+            self._start_early()
         generation = self._record(before, litters, started)
         self.generation += 1
         return generation
+
+    def _start_early(self) -> None:
+        """Measuring and saving use one core, so the others go ahead. A change drops their work."""
+        scheme, number = self.settings.make_scheme(), self.generation + 1
+        scheme.restore(self._scheme.save())  # a copy, as asking may alter what is yet to be saved
+        choices = Stream.of(self.settings.seed, "selection", number)
+        births = scheme.ask(self._candidates(self._living), choices)
+        self._early = in_background(self._breed(births, number))
 
     def _candidates(self, population: Population) -> Candidates:
         results = population.jittered
         traits = dict(zip(self._traits, results.traits.T, strict=True))
         return Candidates(population.ids, self.settings.formula(results), results.ok, traits)
 
-    def _give_birth(self, births: Births) -> _Litter:
-        seed, ids = self.settings.seed, self._next_id + np.arange(len(births.parents))
-        self._next_id += len(ids)
-        genomes = dict(zip(self._living.ids.tolist(), self._living.genomes, strict=True))
-        parents = [[genomes[p] for p in pair if p != NOBODY] for pair in births.parents.tolist()]
-        born, mutations = self._brood(ids, parents, births.exact)
-        results = self._world.evaluate(born, jitter_keys(seed, ids), self._threads)
-        newborn = Population(ids, born, results.clean, results.jittered)
-        first_parents = [own[0] if own else b"" for own in parents]
-        return _Litter(births.parents, first_parents, mutations, newborn)
+    def _breed(self, births: Births, generation: int) -> Callable[[], Litter]:
+        founders = None if generation else self._header.founders
+        nursery = Nursery(self._world, self.settings.seed, founders, self._threads)
+        return nursery.breed(births, self._living, self._next_id)
 
-    def _brood(self, ids: Ints, parents: Sequence[Sequence[bytes]], exact: Bools) -> Brood:
-        """The bred, with founders and exact copies in their places."""
-        keys = stream_keys(self.settings.seed, "birth", ids)
-        bred = np.fromiter(map(bool, parents), bool, len(parents)) & ~exact
-        genomes, mutations = self._world.breed(list(compress(parents, bred)), keys[bred])
-        for row in np.flatnonzero(~bred).tolist():
-            own = parents[row]
-            genomes.insert(row, own[0] if own else self._founder(int(ids[row]), int(keys[row])))
-        counts = np.zeros(len(ids), np.int64)
-        counts[bred] = mutations.counts
-        return Brood(genomes, replace(mutations, counts=counts))
-
-    def _founder(self, own_id: int, key: int) -> bytes:
-        if self.generation:  # a newcomer, for whom an empty genome would be no start
-            return self._world.random_genome(Stream(key))
-        if imported := self._header.founders:
-            return imported[own_id % len(imported)]
-        return self._world.founder(Stream(key))
-
-    def _record(self, before: Population, litters: list[_Litter], started: float) -> Generation:
+    def _record(self, before: Population, litters: list[Litter], started: float) -> Generation:
         number, living, formula = self.generation, self._living, self.settings.formula
         newborn = Population.joined([litter.newborn for litter in litters])
         parents = np.concatenate([litter.parents for litter in litters])

@@ -47,7 +47,7 @@ class Server:
             with self._listening():
                 on_ready()
                 while self._may_go_on():
-                    on_generation(self._engine.step())
+                    on_generation(self._engine.step(self._undisturbed))
                     if not self._paused:  # a single step leaves it paused throughout
                         lock.announce(activity="running")
         except LollopError as error:
@@ -58,6 +58,9 @@ class Server:
             where = f"{Path(place.filename).name}, line {place.lineno}"
             lock.announce(last_words=f"The engine crashed in {where}: {error!r}")
             raise
+
+    def _undisturbed(self) -> bool:
+        return not self._paused and self._requests.empty()
 
     def _may_go_on(self) -> bool:
         while True:

@@ -29,7 +29,7 @@ def test_random_genomes_build_as_in_the_twin():
     growing = SpringsSettings(language=Language(disable=("remove-point",)))
     builder, springs = Builder(settings), 0
     for mutator in [Mutator(settings), Mutator(growing)] * 150:
-        genome = b"".join(mutator.random_instruction(stream) for _ in range(120))
+        genome = mutator.random_instructions(120, stream)
         body, plain = builder.build(genome), twin.Builder().run(to_text(genome))
         index = plain.points.index
         assert pairs(body) == [tuple(sorted((index(s.a), index(s.b)))) for s in plain.springs]

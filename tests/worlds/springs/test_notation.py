@@ -12,7 +12,7 @@ from lollop.worlds.springs.settings import Language, SpringsSettings
 
 def test_every_instruction_reads_back_exactly():
     mutator, stream = Mutator(SpringsSettings(language=Language(extended=True))), Stream(1)
-    instructions = [mutator.random_instruction(stream) for _ in range(3000)]
+    instructions = [mutator.random_instructions(1, stream) for _ in range(3000)]
     assert {instruction[0] for instruction in instructions} == set(Op)
     genome = b"".join(instructions)
     assert from_text(to_text(genome), "") == genome

@@ -3,9 +3,10 @@ import math
 import numpy as np
 import pytest
 
-from lollop.worlds.springs.batch import Batch, Entrant
+from lollop.worlds.springs.batch import Batch
 from lollop.worlds.springs.builder import Body
 from lollop.worlds.springs.evaluation import Evaluator
+from lollop.worlds.springs.packing import Entrant
 from lollop.worlds.springs.rig import rig_body
 from lollop.worlds.springs.settings import Physics, SpringsSettings
 from lollop.worlds.status import Status

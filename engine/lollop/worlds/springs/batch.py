@@ -1,28 +1,17 @@
-"""Packing creatures into the lanes of a batch, and running it."""
+"""One batch, taken a step at a time: for a replay or a film."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from lollop.numerics.arrays import Floats, Records
-from lollop.numerics.lanes import aligned_zeros
 from lollop.worlds.interface import Film, Shooting
 from lollop.worlds.springs import physics
-from lollop.worlds.springs.packing import Rigs, distinct, fill_lanes
-from lollop.worlds.springs.physics import Model, State
+from lollop.worlds.springs.packing import POINTS, Entrant, Lineup, Room, pack, packed
 from lollop.worlds.springs.poses import MEASURES, film, measure_poses
-from lollop.worlds.springs.rig import Rig
 from lollop.worlds.springs.settings import Physics
 
 FILM_INTERVAL, TOUCHING = 0.2, 0.02  # s; and m, since a point on the ground keeps hopping
-
-
-class Entrant(NamedTuple):
-    """One evaluation: a body of at least one point, and the stream that jitters it, if any."""
-
-    rig: Rig
-    jitter_key: int | None
 
 
 class Batch:
@@ -32,15 +21,16 @@ class Batch:
         self.steps = settings.steps
         self.step, self._time_step = 0, settings.time_step
         self._constants = physics.constants(settings)
-        self._point_counts = np.array([len(entrant.rig.points) for entrant in entrants])
-        self.state, self.model = _pack(entrants, settings.jitter, width)
+        lineup = Lineup.of(entrants, settings.jitter)
+        room, self._point_counts = Room.of(lineup, width), lineup.counts[POINTS]
+        self.state, self.model = packed(room, pack(lineup, 0, len(entrants), room))
         # At the start, halfway and at the end.
         self._poses = np.zeros((3, len(entrants), MEASURES))
         self._measure(0)
 
     def advance(self, steps: int) -> None:
         last, halfway = min(self.step + steps, self.steps), self.steps // 2
-        if self.step < halfway <= last or self.step == halfway == 0:
+        if self.step < halfway <= last:
             self._advance_to(halfway)
             self._measure(1)
         self._advance_to(last)
@@ -90,26 +80,3 @@ class Batch:
 
     def _measure(self, moment: int) -> None:
         measure_poses(self.state.points, self.state.origin, self._point_counts, self._poses[moment])
-
-
-def _pack(entrants: Sequence[Entrant], jitter: float, width: int) -> tuple[State, Model]:
-    *columns, _ = zip(*(entrant.rig for entrant in entrants), strict=True)
-    counts = np.array([list(map(len, column)) for column in columns])
-    rigs, records = Rigs._make([*map(np.concatenate, columns), counts]), physics.layout(width)
-    most_points, *_, most_waves = counts.max(axis=1).tolist()
-    pair_keys, drive_keys = distinct(rigs.pair_keys), distinct(rigs.drive_keys)
-    state = State(
-        aligned_zeros(most_points, records.point),
-        aligned_zeros(most_waves, records.wave),
-        aligned_zeros(1, records.origin),
-    )
-    sizes = most_points, len(pair_keys), len(drive_keys), len(drive_keys)
-    model = Model(
-        aligned_zeros(len(pair_keys), records.pair),
-        aligned_zeros(len(drive_keys), records.drive),
-        *(np.empty(size, np.uint32) for size in sizes),
-    )
-    keys = np.array([key or 0 for _, key in entrants], np.uint64)
-    shakes = np.array([0.0 if key is None else jitter for _, key in entrants])
-    fill_lanes(rigs, keys, shakes, pair_keys, drive_keys, state, model)
-    return state, model

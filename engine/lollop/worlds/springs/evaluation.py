@@ -7,21 +7,16 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints, Keys
 from lollop.numerics.lanes import native_width
-from lollop.numerics.threads import run_jobs
-from lollop.worlds.gaits.descriptors import GAIT_TRAITS, labelled, measured
+from lollop.worlds.gaits.descriptors import labelled
 from lollop.worlds.interface import Evaluation, Results
-from lollop.worlds.springs.batch import Batch, Entrant
 from lollop.worlds.springs.builder import Body, Builder
-from lollop.worlds.springs.grouping import group_by_topology
+from lollop.worlds.springs.heats import NOTHING, POSES, simulate_all
 from lollop.worlds.springs.language import INSTRUCTION
+from lollop.worlds.springs.packing import Entrant
 from lollop.worlds.springs.poses import MEASURES
 from lollop.worlds.springs.rig import Rig, rig_body
-from lollop.worlds.springs.settings import Physics, SpringsSettings
+from lollop.worlds.springs.settings import SpringsSettings
 from lollop.worlds.springs.traits import TOO_LARGE, judge
-
-# What is measured of an evaluation: its poses at the start, halfway and the end; then its gait.
-POSES = 3 * MEASURES
-NOTHING = np.zeros(POSES + len(GAIT_TRAITS))
 
 
 @dataclass(eq=False, slots=True)
@@ -107,19 +102,3 @@ class Evaluator:
             )
         self._recent[genome] = phenotype
         return phenotype
-
-
-def simulate_all(
-    entrants: Sequence[Entrant], physics: Physics, width: int, threads: int, filming: bool = False
-) -> Floats:
-    """A row like `NOTHING` for each."""
-    rows = np.zeros((len(entrants), len(NOTHING)))
-
-    def run(members: list[int]) -> None:
-        batch = Batch([entrants[member] for member in members], physics, width)
-        if filming:
-            rows[members, POSES:] = measured(batch.films())
-        rows[members, :POSES] = batch.finish().reshape(-1, POSES)
-
-    run_jobs(run, group_by_topology([entrant.rig for entrant in entrants], width), threads)
-    return rows

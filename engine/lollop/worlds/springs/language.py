@@ -1,7 +1,7 @@
 """The genetic language: its instructions, their parameters, and how a genome is laid out."""
 
 import struct
-from enum import Enum, IntEnum, auto
+from enum import IntEnum, auto
 
 import numpy as np
 
@@ -74,7 +74,7 @@ class Parameter(IntEnum):
     NONE = 14
 
 
-class Takes(Enum):
+class Takes(IntEnum):
     NOTHING = auto()
     VECTOR = auto()
     STACK = auto()

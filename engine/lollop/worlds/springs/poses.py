@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints, Records
-from lollop.numerics.jit import hot_loop, kernel
+from lollop.numerics.jit import compiled, hot_loop
 from lollop.worlds.springs.physics import Constants, Model, State, advance
 
 CENTER_X, CENTER_Z, HEIGHT, CENTER_HEIGHT, TOP, DIAGONAL, SOUND = range(7)
@@ -15,30 +15,34 @@ MEASURES = 7
 BLOW_UP = 1e9  # m
 
 
-@kernel
+@hot_loop
 def measure_poses(points: Records, origin: Records, point_counts: Ints, poses: Floats) -> None:
     """Fill a row of `poses` for each lane in use."""
-    low, high, mean = np.empty(3), np.empty(3), np.empty(3)
-    for lane, count in enumerate(point_counts):
-        sound = True
-        for axis in range(3):
-            low[axis], high[axis], total = math.inf, -math.inf, 0.0
-            for point in points[:count]:
-                value = np.float64(point.position[axis, lane])
-                low[axis], high[axis] = min(low[axis], value), max(high[axis], value)
-                total += value
-                if not (abs(value) < BLOW_UP and abs(point.displacement[axis, lane]) < BLOW_UP):
-                    sound = False  # as for a NaN, which compares false
-            mean[axis] = total / count
-        width, height, depth = high[0] - low[0], high[1] - low[1], high[2] - low[2]
-        pose = poses[lane]
-        pose[CENTER_X] = mean[0] + origin[0].position[0, lane]
-        pose[CENTER_Z] = mean[2] + origin[0].position[2, lane]
+    for lane in range(len(point_counts)):
+        own, pose = points[: point_counts[lane]], poses[lane]
+        left, right, x, sound_x = extent(own, 0, lane)
+        bottom, top, y, sound_y = extent(own, 1, lane)
+        back, front, z, sound_z = extent(own, 2, lane)
+        width, height, depth = right - left, top - bottom, front - back
+        pose[CENTER_X] = x + origin[0].position[0, lane]
+        pose[CENTER_Z] = z + origin[0].position[2, lane]
         pose[HEIGHT] = height
-        pose[CENTER_HEIGHT] = mean[1] - low[1]
-        pose[TOP] = high[1]
+        pose[CENTER_HEIGHT] = y - bottom
+        pose[TOP] = top
         pose[DIAGONAL] = math.sqrt(width * width + height * height + depth * depth)
-        pose[SOUND] = sound
+        pose[SOUND] = sound_x and sound_y and sound_z
+
+
+@compiled
+def extent(points: Records, axis: int, lane: int) -> tuple[float, float, float, bool]:
+    """The lowest, the highest and the mean; and whether all is sound."""
+    low, high, total, sound = math.inf, -math.inf, 0.0, True
+    for point in points:
+        value = np.float64(point.position[axis, lane])
+        low, high, total = min(low, value), max(high, value), total + value
+        if not (abs(value) < BLOW_UP and abs(point.displacement[axis, lane]) < BLOW_UP):
+            sound = False  # as for a NaN, which compares false
+    return low, high, total / len(points), sound
 
 
 @hot_loop

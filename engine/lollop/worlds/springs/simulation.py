@@ -9,9 +9,10 @@ from lollop.numerics.arrays import Floats
 from lollop.numerics.lanes import native_width
 from lollop.worlds.frame import Frame, Links, Spheres, drawable
 from lollop.worlds.interface import Film, Pull, Results, Simulation
-from lollop.worlds.springs.batch import Batch, Entrant
+from lollop.worlds.springs.batch import Batch
 from lollop.worlds.springs.builder import Body
 from lollop.worlds.springs.evaluation import Phenotype
+from lollop.worlds.springs.packing import Entrant
 from lollop.worlds.springs.poses import MEASURES
 from lollop.worlds.springs.settings import SpringsSettings
 from lollop.worlds.springs.traits import judge

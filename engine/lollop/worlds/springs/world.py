@@ -11,11 +11,11 @@ from lollop.numerics.streams import Stream
 from lollop.worlds.brood import Brood
 from lollop.worlds.interface import Evaluation, Simulation, Trait, World
 from lollop.worlds.springs import language, notation
-from lollop.worlds.springs.mutation import Mutator
 from lollop.worlds.springs.settings import MUTATION_KINDS, SpringsSettings
 
 if TYPE_CHECKING:
     from lollop.worlds.springs.evaluation import Evaluator
+    from lollop.worlds.springs.mutation import Mutator
 
 LONGEST_RANDOM_GENOME = 80  # so the mean is 40, about that of evolved genomes
 MATURE_POINTS = 10
@@ -44,30 +44,26 @@ class SpringsWorld(World):
 
     def __init__(self, settings: SpringsSettings) -> None:
         self._settings = settings
-        self._mutator = Mutator(settings)
 
     def founder(self, stream: Stream) -> bytes:
         return b""
 
     def random_genome(self, stream: Stream) -> bytes:
         length = stream.pick(range(1, LONGEST_RANDOM_GENOME + 1))
-        return b"".join(self._mutator.random_instruction(stream) for _ in range(length))
+        return self._mutator.random_instructions(length, stream)
 
     def mature_genome(self, stream: Stream) -> bytes:
         """Evolved bodies are nearly complete graphs, which chance never makes."""
-        splits = [
-            self._mutator.random_of(language.Op.SPLIT_DUP, stream) for _ in range(MATURE_POINTS)
-        ]
-        idle = [self._mutator.random_of(language.Op.PUSH, stream) for _ in range(3 * MATURE_POINTS)]
-        return b"".join(splits + idle)
+        draw, ops = self._mutator.random_instructions, language.Op
+        body = draw(MATURE_POINTS, stream, ops.SPLIT_DUP)
+        return body + draw(3 * MATURE_POINTS, stream, ops.PUSH)
 
     def without(self, genome: bytes, tokens: Bools) -> bytes:
         return np.frombuffer(genome, f"V{self.token_bytes}")[~tokens].tobytes()
 
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
         """The thesis has no crossover, so a second parent passes nothing on."""
-        pairs = zip(parents, keys.tolist(), strict=True)
-        return Brood.of([self._mutator.mutate(own[0], Stream(key)) for own, key in pairs])
+        return self._mutator.mutate([own[0] for own in parents], keys)
 
     def evaluate(
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
@@ -86,8 +82,14 @@ class SpringsWorld(World):
         return SpringsSimulation(genome, phenotype, jitter_key, self._settings)
 
     @cached_property
+    def _mutator(self) -> "Mutator":
+        from lollop.worlds.springs.mutation import Mutator  # it imports numba
+
+        return Mutator(self._settings)
+
+    @cached_property
     def _evaluator(self) -> "Evaluator":
-        from lollop.worlds.springs.evaluation import Evaluator  # it imports numba
+        from lollop.worlds.springs.evaluation import Evaluator
 
         return Evaluator(self._settings)
 
