@@ -54,7 +54,7 @@ def soak(path: Path, minutes: float) -> None:
             passed = time.monotonic() - began
             if passed > visits * SECONDS_A_VISITOR:
                 with Terminal(attach) as visitor:  # which leaves as by a lost connection
-                    visitor.wait_for("fitness")
+                    visitor.wait_for("Fitness")
                     fiddle(visitor, dice)
                 fiddle(staying, dice)
                 visits += 1

@@ -46,8 +46,8 @@ def plain(text: str) -> str:
 
 
 def normal_name(name: str) -> str:
-    """A name as it is compared: letter case, and `-` for `_`, make no difference."""
-    return name.strip().lower().replace("-", "_")
+    """A name as it is compared: letter case and width, and `-` for `_`, make no difference."""
+    return unicodedata.normalize("NFKC", name).strip().lower().replace("-", "_")
 
 
 def choose(name: str, known: Iterable[str], what: str) -> str:
@@ -71,6 +71,8 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     nearest = max(options, key=likeness)
     if likeness(nearest)[0] < 0.6 and len(options) <= 16:
         return f"Choose from {', '.join(options)}."
+    if likeness(nearest)[0] < 0.3:
+        return f"Choose from {', '.join(options[:4])} and {len(options) - 4} more."
     return f"Did you mean '{nearest}'?"
 
 

@@ -63,6 +63,7 @@ def test_a_careless_file_is_read_as_meant(encoding):
         ("language.disable", "merge", ("merge",)),
         ("fitness", "'distance'", "distance"),
         ("selection.scheme", "Rank", "rank"),
+        ("selection.scheme", "ｒａｎｋ", "rank"),
     ],
 )
 def test_values_from_the_command_line(key, typed, value):
@@ -75,6 +76,8 @@ def test_values_from_the_command_line(key, typed, value):
         ("populaton = 5", "Did you mean 'population'"),
         ("mass = 5", "Did you mean 'physics.mass'"),
         ("[physics]\ngenerations = 5", "Did you mean 'generations'"),
+        ("[scenario]\nwidth = 9", "a setting of polyminis, not of this world"),
+        ('preset = ""', "Choose from .* more"),
         ("physics = 5", "is a table"),
         ("population = 0", "a whole number from 1 to 100,000, not '0'"),
         ("population = 100001", "a whole number from 1 to 100,000"),

@@ -140,6 +140,15 @@ def test_verify_sees_through_a_right_checksum(finished, column, fault):
     assert fault in problem
 
 
+def test_a_header_whose_traits_are_not_its_world_s_is_damage(tiny, cli):
+    header = RunReader(tiny.path).header
+    header.settings["descriptors"] = True
+    rest = tiny.path.read_bytes()[record_ends("tiny")[0][1] : record_ends("tiny")[2][1]]
+    Path("altered").write_bytes(framing.encode(Kind.RUN, 1, header) + rest)
+    assert "its traits are not" in cli("verify", "altered").out
+    assert "its traits are not" in cli("resume", "altered", "--generations=4").err
+
+
 def test_a_replay_that_differs_says_so(finished, monkeypatch, cli):
     from lollop.worlds.springs import physics
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lollop.errors import InputError
+from lollop.errors import DamagedFileError, InputError
 from lollop.numerics.arrays import Ints, Keys
 from lollop.numerics.streams import stream_keys
 from lollop.run.genome_text import genome_from_text, world_of
@@ -27,11 +27,14 @@ def jitter_keys(seed: int, ids: Ints) -> Keys:
 
 def model_warning(record: Header | Creature, settings: Settings, path: Path) -> str | None:
     world = settings.make_world()
+    stored = record.traits if isinstance(record, Header) else record.clean.traits
     if record.model_version != world.model_version:
         then = f"model version {record.model_version} of its world"
         now = f"version {world.model_version}"
     elif record.platform != world.platform():
         then, now = printable(record.platform), world.platform()
+    elif list(stored) != [trait.name for trait in world.traits]:
+        raise DamagedFileError(f"{path} is damaged: its traits are not its world's.")
     else:
         return None
     return f"{path} was made with {then}, and this lollop has {now}, so results may differ."

@@ -195,6 +195,8 @@ def _unknown_key_message(key: str, fields: Mapping[str, Field]) -> str:
     for name in SCHEMES:
         if key in fields_of(scheme_type(name).settings_type, "selection."):
             return f'{key} belongs to another scheme. Set selection.scheme = "{name}" too.'
+    if owners := [name for name in WORLDS if key in fields_of(world_type(name).settings_type)]:
+        return f"{key} is a setting of {', '.join(owners)}, not of this world. Name such a preset."
     if key.endswith("preset"):
         return 'A preset is named on the first line of a file, as in preset = "thesis".'
     if inner := [known for known in fields if known.startswith(f"{key}.")]:
