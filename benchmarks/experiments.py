@@ -1,4 +1,4 @@
-"""An experiment on one core and on two; a report on fifty runs; and condensing a population.
+"""An experiment on one core and on two; a report on fifty runs; condensing; and an audit.
 
     python -m benchmarks.experiments FOLDER
 
@@ -17,7 +17,7 @@ from lollop.experiments.folder import MANIFEST, read_plan, standings
 from lollop.reports.cases import Case
 from lollop.reports.study import study_of_run
 
-SMALL = 'preset = "quick"\nreplicates = 4\n'
+SMALL = 'preset = "quick"\nreplicates = 12\n'
 
 
 def throughput(scratch: Path) -> None:
@@ -27,7 +27,7 @@ def throughput(scratch: Path) -> None:
         command("experiment", str(plan), f"--threads={n}", f"--out={scratch / str(n)}")[0]
         for n in (1, 2)
     )
-    print(f"four runs of quick: {one:.0f} s on one core, {two:.0f} s on two: {one / two:.2f} ×")
+    print(f"twelve runs of quick: {one:.0f} s on one core, {two:.0f} s on two: {one / two:.2f} ×")
 
 
 def report(folder: Path, scratch: Path) -> None:
@@ -49,8 +49,15 @@ def condensing(folder: Path) -> None:
     print(f"condensing {len(genomes)} genomes, {knockouts:,} instructions: {took:.1f} s")
 
 
+def auditing(folder: Path) -> None:
+    run = folder / "base-001.msgpack"
+    took = min(command("audit", str(run), flagged=True)[0] for _ in range(2))  # the first compiles
+    print(f"lollop audit, of a thesis champion: {took:.1f} s")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         throughput(Path(temporary))
         report(Path(sys.argv[1]), Path(temporary))
         condensing(Path(sys.argv[1]))
+        auditing(Path(sys.argv[1]))

@@ -93,14 +93,14 @@ def kernel(populations: Sequence[Sequence[Entrant]], scalar: ScalarC) -> None:
         sys.exit("The C does not compute what the kernel does.")
 
 
-def command(*arguments: str) -> tuple[float, float]:
-    """Its seconds, and its peak memory in MB."""
+def command(*arguments: str, flagged: bool = False) -> tuple[float, float]:
+    """Its seconds, and its peak memory in MB. If it may be `flagged`, it may exit with 1."""
     started = time.perf_counter()
     process = subprocess.Popen(
         [*LOLLOP, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in (0, flagged):
         sys.exit(f"lollop {' '.join(arguments)} failed.")
     unit = 1 if sys.platform == "darwin" else 1024
     return time.perf_counter() - started, usage.ru_maxrss * unit / 1e6

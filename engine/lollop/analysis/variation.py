@@ -14,8 +14,8 @@ from lollop.numerics.arrays import Floats
 from lollop.numerics.streams import Stream, stream_keys
 
 # Above either limit a random sample is compared. The cost is the square of all their tokens;
-# 500 genomes of 200 tokens reach it.
-MOST_COMPARED, MOST_TOKENS = 1000, 100_000
+# 500 genomes of 60 tokens reach it, which the thesis's do not.
+MOST_COMPARED, MOST_TOKENS = 1000, 30_000
 
 
 class Variation(NamedTuple):

@@ -46,7 +46,7 @@ class HeatMap(Picture, can_focus=True):
 
         for cell in np.ndindex(*np.minimum(counts, 60)):
             x, y = corner(np.array(cell))
-            canvas.text(x + (width - 1) // 2, y + height // 2, "·", FAINT)
+            canvas.text(x + (width - 1) // 2, y + (height - 1) // 2, "·", FAINT)
         low, high = zoo.fitness.min(), zoo.fitness.max()
         shades = np.minimum(
             (zoo.fitness - low) / ((high - low) or 1) * len(SHADES), len(SHADES) - 1
@@ -57,10 +57,10 @@ class HeatMap(Picture, can_focus=True):
         for row in sorted(shown.tolist(), key=lambda row: (row == zoo.cursor, zoo.fitness[row])):
             x, y = corner(zoo.cells[row])
             self._spots[row], body = (x + width / 2, y + height / 2), max(width - (width > 2), 1)
-            for line in range(height):
+            for line in range(height - (height > 2)):
                 canvas.text(x, y + line, SHADES[int(shades[row])] * body, int(colors[row]))
             if row == zoo.cursor:
-                canvas.text(x, y + height // 2, "●".center(body), PLAIN)
+                canvas.text(x, y + (height - 1) // 2, "●".center(body), PLAIN)
         self._label(canvas, corner(np.array([across.cells, -1])), low, high)
 
     def _label(self, canvas: Canvas, end: tuple[int, int], low: float, high: float) -> None:
