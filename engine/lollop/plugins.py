@@ -1,4 +1,4 @@
-"""What other packages add through entry points. A name of ours cannot be taken."""
+"""What other packages add: extras, and entry points. A name of ours cannot be taken."""
 
 import functools
 import pkgutil
@@ -25,3 +25,7 @@ def load(place: str) -> Any:
         return pkgutil.resolve_name(place)
     except (ImportError, AttributeError, SyntaxError) as error:
         raise InputError(f"Cannot load {place}: {error}. Install its package again.") from error
+
+
+def how_to_install(extra: str) -> str:
+    return f"In lollop's folder: uv tool install '.[{extra}]', or pip install '.[{extra}]'"

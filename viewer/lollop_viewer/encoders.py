@@ -9,6 +9,7 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from lollop.errors import InputError
+from lollop.plugins import how_to_install
 from lollop_viewer import look
 from lollop_viewer.film import FRAME_RATE
 
@@ -64,10 +65,7 @@ def _palette(samples: Sequence[Image.Image]) -> Image.Image:
 
 def need_video() -> None:
     if importlib.util.find_spec("av") is None:
-        raise InputError(
-            "MP4 needs the video extra. In lollop's folder: pip install '.[video]', or "
-            "uv sync --extra video. Or make a .gif."
-        )
+        raise InputError(f"MP4 needs the video extra; a .gif does not. {how_to_install('video')}")
 
 
 def mp4(frames: Iterable[Image.Image], size: tuple[int, int]) -> Iterator[bytes]:

@@ -113,9 +113,7 @@ class Track:
                 points.append(lane.center + SURROUNDINGS)
             if (lure := lane.playback.frame.lure) is not None and not lane.loose:
                 way = lane.place(lane.playback.frame.handles[[lure]]) - lane.center
-                near = NEAR_LURE * (
-                    3 if self.flat else 1
-                )  # a flat picture has no depth to show it in
+                near = NEAR_LURE * (3 if self.flat else 1)  # a flat picture has no depth for it
                 points.append(lane.center + way * near / max(math.hypot(*way[0]), near))
             if overview:
                 points += [lane.solids.points(), lane.trail()]

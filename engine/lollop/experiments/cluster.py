@@ -10,6 +10,7 @@ from typing import Any
 
 from lollop.errors import InputError, UnreachableError
 from lollop.experiments.worker import Ending, Job, do_job
+from lollop.plugins import how_to_install
 from lollop.text import quoted
 
 CONNECT_SECONDS, POLL_SECONDS = 4, 0.2
@@ -19,9 +20,7 @@ def connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError(
-            "--scheduler needs Dask. Install lollop's extra: pip install 'lollop[cluster]'"
-        ) from None
+        raise InputError(f"--scheduler needs Dask. {how_to_install('cluster')}") from None
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import click
 
+from lollop.plugins import how_to_install
 from lollop_tui.cli.output import json_option, print_json, print_table
 
 EXTRAS = {"video": ("av", "MP4 films"), "cluster": ("distributed", "experiments on Dask")}
@@ -93,4 +94,4 @@ def _extras() -> Iterator[Finding]:
         if importlib.util.find_spec(module):
             yield Finding(extra, "installed")
         else:
-            yield Finding(extra, "not installed", f"For {purpose}: pip install 'lollop[{extra}]'")
+            yield Finding(extra, "not installed", f"For {purpose}. {how_to_install(extra)}")

@@ -1,5 +1,6 @@
 """A creature, moving. It needs no OpenGL and knows no world."""
 
+import functools
 import gc
 import threading
 import time
@@ -31,6 +32,15 @@ ANGLES = {"side": (0.0, 0.12), "top": (0.0, np.pi / 2)}  # the yaw and pitch for
 LOAD_DELAY_SECONDS = 0.2  # so that a held key loads only where it stops
 # Frames a second are set so that about this many cells are drawn in a second.
 CELLS_A_SECOND = {"preview": 3500, "full": 60_000, "low bandwidth": 1500}
+
+
+@functools.cache
+def _freeze_once() -> None:
+    """Numba brings so many objects that a full collection would stall a key.
+
+    Only once, since what is frozen is never collected.
+    """
+    gc.freeze()
 
 
 class Replay(Picture, can_focus=True):
@@ -109,7 +119,7 @@ class Replay(Picture, can_focus=True):
             result.look_ahead(FIRST_LOOK_SECONDS)
         except LollopError as error:
             result = printable(str(error))
-        gc.freeze()  # numba brings so many objects that a full collection would stall a key
+        _freeze_once()
         self.post_message(self.Loaded(result))
 
     def on_replay_loaded(self, loaded: Loaded) -> None:

@@ -53,17 +53,15 @@ def reckon(function: int, a: float, b: float, c: float) -> float:
     total = a + b + c
     if function <= SIGN:
         quotient = a / b if abs(b) > 1e-6 else 0.0
-        return (total, a * b + c, quotient + c, 1.0 * (total > 0), c * (a > b), c * np.sign(a + b))[
-            function - SUM
-        ]
+        options = total, a * b + c, quotient + c, 1.0 * (total > 0), c * (a > b), c * np.sign(a + b)
+        return options[function - SUM]
     if function == SIN:
         return quick_sin_cos(total / 4)[0]
     if function == SQUASH:
         return total / (1 + abs(total))
     between = b + (c - b) * (within(a, 1.0) + 1) / 2
-    return (min(a, b) + c, max(a, b) + c, abs(a + b) + c, b if a > 0 else c, between)[
-        function - MIN
-    ]
+    others = min(a, b) + c, max(a, b) + c, abs(a + b) + c, b if a > 0 else c, between
+    return others[function - MIN]
 
 
 @inlined
