@@ -13,7 +13,7 @@ import pytest
 from lollop.experiments.folder import read_plan, standings
 from lollop.experiments.plan import built_in_names, load_plan
 from lollop.store.lock import live_holder
-from tests.samples import LOLLOP, SWEEP, digests, eventually, saved
+from tests.samples import LOLLOP, SWEEP, activity, digests, eventually, saved
 
 LONG = SWEEP.replace("generations = 4", "generations = 120")
 
@@ -112,6 +112,29 @@ def test_detached_it_survives_a_killed_worker_and_stops_when_told(local, cli, sa
     eventually(lambda: "unfinished" in (saves / "sweep" / "log.txt").read_text())
     assert cli("experiment", "sweep.toml").status == 0
     assert digests(saves / "sweep") == local
+
+
+def test_it_stops_when_told_though_a_run_is_paused(cli, saves):
+    endless = SWEEP.replace("generations = 4", "generations = 100_000")
+    launcher = subprocess.Popen([*LOLLOP, "experiment", written(endless), "--threads=1"])
+    first = saves / "sweep" / next(load_plan("sweep.toml").slots()).file_name
+    eventually(lambda: first.exists() and saved(first))
+    assert cli("pause", first).status == 0
+    eventually(lambda: activity(first) == "paused")
+    cli("stop", "sweep")
+    assert launcher.wait(120) == 1
+
+
+def test_a_run_that_is_damaged_in_the_middle_is_named_and_left_out(cli, saves):
+    cli("experiment", written(), "--threads=1")
+    first = min((saves / "sweep").glob("*.msgpack"))
+    data = bytearray(first.read_bytes())
+    data[len(data) // 2] ^= 1
+    first.write_bytes(data)
+    reply = cli("experiment", "sweep.toml")
+    assert (reply.status, f"{first.name} cannot go on" in reply.err) == (1, True)
+    reply = cli("export", "sweep", "--format=stats")
+    assert (len(reply.out.splitlines()), "(damaged)" in reply.err) == (1 + 3 * 4, True)
 
 
 def test_shards_may_all_start_at_once(local, saves):

@@ -7,6 +7,7 @@ import pytest
 import lollop
 from lollop.errors import InputError
 from lollop.run.engine import Engine
+from lollop.run.forking import fork_run
 from lollop.run.verify import verify
 from lollop.worlds.springs.world import SpringsWorld
 from tests.samples import small_run
@@ -63,7 +64,7 @@ def test_changed_settings_are_recorded_and_each_individual_replays_in_its_own():
     run = lollop.resume("run", generations=5, settings=changes)
     run = lollop.resume("run", generations=6)
     everyone = run.individuals()
-    assert np.bincount(everyone["generation"]).tolist() == [20, 20, 20, 9, 9, 9]
+    assert np.bincount(everyone["generation"]).tolist() == [20, 20, 20, 20 + 9, 9, 9]
     assert run.statistics()["best_fitness"][-1] <= 1
     for individual in (59, 60):
         assert run.simulate(individual).traits["height"] == everyone["height"][individual]
@@ -117,3 +118,61 @@ def test_births_that_were_started_early_are_dropped_by_a_change():
         return last.summary.digest
 
     assert digest("two", 2) == digest("one", 1)
+
+
+@pytest.mark.parametrize("scheme", ["champion", "age-fitness", "steady-state"])
+def test_survivors_are_reborn_only_when_a_change_alters_their_results(scheme):
+    def history(name, *totals):
+        small_run(name, 3, **{"selection.scheme": scheme, "fitness": "distance"})
+        lollop.resume(name, generations=4, settings={"mutation.genome_rate": 1})
+        for total in totals:
+            run = lollop.resume(name, generations=total, settings={"physics.seconds": 0.1})
+        return run
+
+    run = history("whole", 7)
+    assert np.bincount(run.individuals()["generation"]).tolist() == [20] * 4 + [40, 20, 20]
+    best = run.statistics()["best_fitness"]
+    assert best[4:].max() < best[3] / 2
+    assert history("cut", 5, 7).digest == run.digest
+    assert_sound(run)
+
+
+def test_a_change_that_is_undone_before_the_next_generation_has_no_effect():
+    ages = {"selection.scheme": "age-fitness"}
+    with Engine.resume(small_run("undone", 6, **ages).path, {"generations": 9}) as engine:
+        engine.change({"selection.scheme": "rank"})
+        engine.change(ages)
+        last = [engine.step() for _ in range(3)][-1]
+    assert last.summary.digest == small_run("plain", 9, **ages).digest
+
+
+def test_a_run_that_is_replaced_before_the_lock_is_taken_is_not_cut(monkeypatch):
+    from lollop.store.writer import RunWriter
+
+    def replace_first(path):
+        Path("long").replace(path)
+        return RunWriter(path)
+
+    small_run("run", 1), small_run("long", 4)
+    monkeypatch.setattr("lollop.run.engine.RunWriter", replace_first)
+    with Engine.resume(Path("run")) as engine:
+        assert engine.generation == 4
+
+
+def test_a_stagnant_run_goes_on_only_with_a_higher_limit_and_its_fork_keeps_the_plan(cli):
+    small_run("run", 1, stagnation_limit=2)
+    assert "Finished, at its stagnation_limit" in cli("resume", "run", "--generations=400").err
+    assert lollop.open_run(fork_run(Path("run"), {}, generation=1)).settings["generations"] == 400
+    with pytest.raises(InputError, match="raise that"):
+        lollop.resume("run", generations=400)
+    total = lollop.open_run("run").generations + 3
+    run = lollop.resume("run", generations=total, settings={"stagnation_limit": 0})
+    assert run.generations == total
+
+
+@pytest.mark.parametrize("command", [["simulate"], ["fork", "--generations=31"]])
+def test_a_command_that_uses_the_whole_part_of_a_damaged_run_says_so(finished, cli, command):
+    data = bytearray(finished.path.read_bytes())
+    data[len(data) // 4] ^= 1
+    Path("bad").write_bytes(data)
+    assert "is damaged at generation" in cli(*command, "bad").err

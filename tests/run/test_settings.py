@@ -113,6 +113,12 @@ def test_another_scheme_leaves_the_old_one_s_settings_behind():
     after = before.changed({"selection.scheme": "rank"}).values
     assert "selection.size" not in after
     assert after["selection.elites"] == 2
+    counted = load_settings("thesis", {"selection.scheme": "age-fitness"})
+    shared = counted.changed({"selection.scheme": "fair-competition"})
+    assert (counted.values["selection.newcomers"], shared.values["selection.newcomers"]) == (
+        1,
+        0.04,
+    )
 
 
 def test_an_empty_file_and_one_past_the_size_limit():

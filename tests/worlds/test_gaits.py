@@ -126,3 +126,4 @@ def test_the_audit_flags_a_fitness_that_needs_this_very_trajectory():
 def test_the_audit_flags_a_crawler_that_needs_this_time_step():
     # The thesis's ground slows a point in every step, so more steps make it stickier.
     assert audit(Subject.from_file(WALKER, None, None)).flags == ["integrator"]
+    assert audit(example("thesis", fitness="rank(distance)")).flags == ["integrator"]

@@ -98,14 +98,17 @@ def _prefixed(prefix: str, indices: Diversity) -> dict[str, float]:
 
 
 class Stagnation:
-    """Generations since the best fitness last set a record. Another formula starts afresh."""
+    """Generations since the best fitness last set a record. Another footing starts afresh."""
 
     def __init__(self) -> None:
-        self.generations, self._record, self._formula = 0, -math.inf, ""
+        self._generations, self._record, self._footing = 0, -math.inf, object()
 
-    def note(self, best_fitness: float, formula: str) -> int:
-        if best_fitness > self._record or formula != self._formula:
-            self.generations, self._record, self._formula = 0, best_fitness, formula
+    def generations(self, footing: object) -> int:
+        return self._generations if footing == self._footing else 0
+
+    def note(self, best_fitness: float, footing: object) -> int:
+        if best_fitness > self._record or footing != self._footing:
+            self._generations, self._record, self._footing = 0, best_fitness, footing
         else:
-            self.generations += 1
-        return self.generations
+            self._generations += 1
+        return self._generations

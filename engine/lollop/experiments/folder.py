@@ -112,17 +112,17 @@ def difference(
     return None
 
 
-def standings(plan: Plan, folder: Path) -> list[Standing]:
-    return [standing_of(slot, folder) for slot in plan.slots()]
+def standings(plan: Plan, folder: Path, thorough: bool = False) -> list[Standing]:
+    return [standing_of(slot, folder, thorough) for slot in plan.slots()]
 
 
-def standing_of(slot: Slot, folder: Path) -> Standing:
+def standing_of(slot: Slot, folder: Path, thorough: bool = False) -> Standing:
     path = folder / slot.file_name
     if not os.path.lexists(path):
         planned = slot.settings.get("generations")
         return Standing(slot, Listing(path.stem, str(path), "missing", planned_generations=planned))
     try:
-        reader = RunReader(path, thorough=False)
+        reader = RunReader(path, thorough)
         listing = describe(reader)
     except LollopError as error:
         return Standing(slot, describe_failure(path, error))

@@ -13,7 +13,7 @@ from lollop.store.reader import RunReader
 
 def tidy_table(folder: Path) -> tuple[Iterator[Columns], list[str]]:
     """A row for each generation of each finished run; and warnings."""
-    found = standings(plan := read_plan(folder), folder)
+    found = standings(plan := read_plan(folder), folder, thorough=True)
     finished = [each for each in found if each.finished]
     if not finished:
         raise InputError(f"No run of {folder} is finished yet.")
@@ -42,6 +42,6 @@ def tidy_table(folder: Path) -> tuple[Iterator[Columns], list[str]]:
                 name: own.get(name, np.full(rows, np.nan)) for name in ("generation", *measures)
             }
 
-    unfinished = ", ".join(each.listing.name for each in found if not each.finished)
+    unfinished = ", ".join(f"{e.listing.name} ({e.listing.state})" for e in found if not e.finished)
     warnings = unfinished and f"Left out, as not finished: {unfinished}", strays(plan, folder)
     return parts(), list(filter(None, warnings))

@@ -63,8 +63,7 @@ def _finish(job: Job, may_go_on: Callable[[], bool]) -> None:
     with Engine.resume(path, threads=job.threads) as engine:
         if differs := difference(job.settings, engine.settings.values, "generations"):
             raise LollopError(f"It has {differs}. Delete it to run it afresh.")
-        server = Server(engine)
-        server.run(lambda _: None if may_go_on() else server.stop())
+        Server(engine, may_go_on).run()
 
 
 def _serve() -> None:

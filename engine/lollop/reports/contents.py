@@ -11,7 +11,7 @@ from lollop.reports.behaviour import behaviour
 from lollop.reports.cases import Case, Portraitist, case_studies, choose_cases
 from lollop.reports.condensed import condensed_genomes
 from lollop.reports.parts import Listing, Part, Table
-from lollop.reports.study import Study
+from lollop.reports.study import Group, Study
 from lollop.run.exports import config_text
 
 
@@ -50,13 +50,16 @@ def _summary(study: Study) -> Iterator[Part]:
     measures = dynamics.compared_measures(study)
     rows: list[list[Any]] = []
     for group in study.groups:
-        summaries = [tuple(map(float, mean_and_margin(group.outcomes(name)))) for name in measures]
-        cells = [
-            f"{mean:.3g} ± {margin:.2g}" if margin >= 0 else mean for mean, margin in summaries
-        ]
-        rows.append([group.name, len(group.runs), *cells])
+        rows.append([group.name, len(group.runs), *(_mean(group, name) for name in measures)])
     caption = "The last generation" + ": means over the runs, with 95% intervals" * bool(study.plan)
     yield Table("summary", f"{caption}.", ["", "runs", *map(study.label, measures)], rows)
+
+
+def _mean(group: Group, name: str) -> str | float:
+    mean, margin = map(float, mean_and_margin(group.outcomes(name)))
+    interval = f" ± {margin:.2g}" * (margin >= 0)
+    few = f" (of {group.count(name)})" * (0 < group.count(name) < len(group.runs))
+    return f"{mean:.3g}{interval}{few}" if interval or few else mean
 
 
 def _repeating(study: Study, case: Case) -> Iterator[Part]:

@@ -145,13 +145,14 @@ def _contrasts(study: Study, measures: Sequence[str]) -> Table:
         for group in study.groups:
             mean, margin = map(float, mean_and_margin(group.outcomes(name)))
             test = [np.nan] * 3 if group is baseline else list(next(tests))
-            rows.append([study.label(name), group.name, mean, mean - margin, mean + margin, *test])
+            interval = mean, mean - margin, mean + margin
+            rows.append([study.label(name), group.name, group.count(name), *interval, *test])
     caption = (
         f"The last generation, each condition against {baseline.name}: Student's 95% interval, "
         "a two-sided Mann-Whitney test, Holm's correction over the whole table, and Cliff's delta, "
         "from −1 to 1."
     )
-    heading = ["measure", "condition", "mean", "from", "to", "p", "corrected p", "delta"]
+    heading = ["measure", "condition", "runs", "mean", "from", "to", "p", "corrected p", "delta"]
     return Table("comparisons", caption, heading, rows)
 
 

@@ -37,6 +37,10 @@ class Group:
     def outcomes(self, name: str) -> Floats:
         return np.array([run.outcomes.get(name, np.nan) for run in self.runs])
 
+    def count(self, name: str) -> int:
+        """Of the runs that have this outcome. Some have no MRCA, say."""
+        return int(np.count_nonzero(~np.isnan(self.outcomes(name))))
+
     def by_merit(self) -> list[Profile]:
         return sorted(self.runs, key=lambda run: -run.outcomes["best_fitness"])
 

@@ -1,6 +1,7 @@
 """Is a champion real? It is simulated again under conditions that a true gait does not mind."""
 
 import statistics
+from operator import attrgetter
 
 import numpy as np
 from msgspec import Struct
@@ -61,9 +62,11 @@ def audit(subject: Subject, threads: int = 1) -> Audit:
     reach = float(own["gait_reach"][0])
     # One that chases something may rightly stop when it gets there.
     stops = longer.late_speed < KEPT_UP * fresh.speed and subject.start(False).frame().lure is None
+    # Alone, it always comes first.
+    merit = attrgetter("speed" if settings.formula.compares else "fitness")
     found = {
-        "luck": _loses(clean.fitness, fresh.fitness),
-        "integrator": _loses(fresh.fitness, finer.fitness),
+        "luck": _loses(merit(clean), merit(fresh)),
+        "integrator": _loses(merit(fresh), merit(finer)),
         "one-push": stops and reach > SPAN,
         "unfolding": stops and STIR < reach <= SPAN,
     }

@@ -35,6 +35,7 @@ class Engine:
         reader, changes = RunReader(path), changes or {}
         writer = RunWriter(path)
         try:
+            reader = RunReader(path) if reader.replaced() else reader
             reader.refresh()  # the last engine may have written more before we had the lock
             settings = stored_settings(reader.settings, path)
             if warning := model_warning(reader.header, settings, path):
@@ -71,23 +72,41 @@ class Engine:
 
     def step(self, goes_on: Callable[[], bool] = lambda: False) -> Generation:
         """Run one generation and save it. After an error, resume from the file."""
-        generation = self._evolution.next_generation(goes_on)
+        generation = self._evolution.next_generation(
+            lambda: goes_on() and not self._reaches_limit(self.settings, more=1)
+        )
         self._writer.add_generation(generation.number, generation.to_record())
         self._stop_if_stagnant()
         return generation
 
+    @property
+    def stagnant(self) -> bool:
+        return self._reaches_limit(self.settings)
+
+    def _reaches_limit(self, settings: Settings, more: int = 0) -> bool:
+        idle = self._evolution.stagnation.generations(settings.footing) + more
+        return bool(0 < settings.values["stagnation_limit"] <= idle)
+
     def _stop_if_stagnant(self) -> None:
         """By lowering the total, so that every reader sees a finished run."""
-        if 0 < self.settings.values["stagnation_limit"] <= self._evolution.stagnation.generations:
+        if self.stagnant:
             self.change({"generations": self.generation})
 
     def change(self, changes: Mapping[str, Any]) -> None:
         """From the next generation on. It is recorded first, so the run stays repeatable."""
         settings = self.settings.changed(changes)
         refuse_going_back(settings, self.generation)
+        if self.finished and settings.generations > self.generation:
+            self._refuse_if_stagnant(settings)
         if settings.values != self.settings.values:
             self._writer.add_change(self.generation, Change(settings.values))
             self._evolution.change(settings)
+
+    def _refuse_if_stagnant(self, settings: Settings) -> None:
+        if self._reaches_limit(settings):
+            raise InputError(
+                f"{self.path} is at its stagnation_limit. To go on, raise that, or set it to 0."
+            )
 
     def __enter__(self) -> Self:
         return self

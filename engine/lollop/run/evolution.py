@@ -12,8 +12,9 @@ from lollop.analysis.phylogeny import LivingTree
 from lollop.numerics.streams import Stream
 from lollop.numerics.threads import in_background
 from lollop.run.nursery import Litter, Nursery
-from lollop.run.settings import Settings
-from lollop.selection.interface import Births, Candidates
+from lollop.run.replay import jitter_keys
+from lollop.run.settings import Settings, stored_settings
+from lollop.selection.interface import NOBODY, Births, Candidates
 from lollop.store.generation import Generation, Members, NullState, next_digest, outcome
 from lollop.store.genomes import Edits, Snapshot
 from lollop.store.history import History
@@ -24,7 +25,7 @@ from lollop.worlds.brood import Mutations
 
 class Evolution:
     def __init__(self, settings: Settings, header: Header, threads: int) -> None:
-        self.settings = settings
+        self.settings = self._in_force = settings
         self.generation = 0  # the next one
         self._header = header
         self._threads = threads
@@ -40,10 +41,12 @@ class Evolution:
 
     def recall(self, history: History) -> None:
         """Take up the state at the end of a stored run's last generation."""
+        values = footing = None
         for last in history:
             self._tree.grow(last.number, last.born, last.parents[:, 0], last.living)
-            formula = history.reader.settings_at(last.number)["fitness"]
-            self.stagnation.note(last.summary.best.fitness, formula)
+            if (own := history.reader.settings_at(last.number)) is not values:
+                values, footing = own, stored_settings(own, history.reader.path).footing
+            self.stagnation.note(last.summary.best.fitness, footing)
         self.generation = last.number + 1
         self._living = history.population(last.living)
         self._next_id = history.reader.born_by(last.number)
@@ -51,16 +54,34 @@ class Evolution:
         self._scheme.restore(last.scheme_state)
 
     def change(self, settings: Settings) -> None:
-        scheme = settings.make_scheme()
+        """Of several before one generation, only the last has any effect."""
+        if settings != self.settings:
+            self.settings, self._early = settings, None
+
+    def _take_up_change(self) -> list[Litter]:
+        """Survivors with results from other physics might never be beaten, so they are reborn."""
+        old, new, living = self._in_force, self.settings, self._living
+        scheme = new.make_scheme()
         if type(scheme) is type(self._scheme):
             scheme.restore(self._scheme.save())
-        self.settings, self._world, self._scheme = settings, settings.make_world(), scheme
-        self._early = None
+        self._in_force, self._world, self._scheme = new, new.make_world(), scheme
+        if old.of_the_world == new.of_the_world or not living.genomes:
+            return []
+        again = self._world.evaluate(
+            living.genomes, jitter_keys(old.seed, living.ids), self._threads
+        )
+        if not (again.clean.differs(living.clean) | again.jittered.differs(living.jittered)).any():
+            return []
+        parents = np.column_stack([living.ids, np.full_like(living.ids, NOBODY)])
+        litter = self._breed(Births(parents, np.ones(len(parents), bool)), self.generation)()
+        self._living, self._next_id = litter.newborn, self._next_id + len(parents)
+        return [litter]
 
     def next_generation(self, goes_on: Callable[[], bool] = lambda: False) -> Generation:
         """If it `goes_on` at once, the next one's first births are evaluated meanwhile."""
         started, before = time.perf_counter(), self._living
-        litters, choices = [], Stream.of(self.settings.seed, "selection", self.generation)
+        litters = [] if self._in_force is self.settings else self._take_up_change()
+        choices = Stream.of(self.settings.seed, "selection", self.generation)
         while True:
             births = self._scheme.ask(self._candidates(self._living), choices)
             early, self._early = self._early, None
@@ -117,9 +138,7 @@ class Evolution:
         best, measures, self._null = take_census(
             living, fitness, offspring, mrca, self._null, self._world, stream, self._threads
         )
-        measures["stagnation"] = self.stagnation.note(
-            fitness[best], self.settings.values["fitness"]
-        )
+        measures["stagnation"] = self.stagnation.note(fitness[best], self.settings.footing)
 
         results = newborn.clean, newborn.jittered
         self._digest = next_digest(self._digest, newborn.genomes, parents, results, living.ids)

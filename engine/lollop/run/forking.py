@@ -1,6 +1,7 @@
 """Making a run file from a part of another."""
 
 import itertools
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,8 @@ def fork_run(
     """Go on from a generation with all history up to it; or start afresh from one individual."""
     history = History(RunReader(parent))
     reader, stem = history.reader, f"{parent.stem}-fork"
+    if reader.damage:
+        logging.getLogger("lollop").warning(reader.damage)
     if out is not None and out.exists() and out.samefile(parent):
         raise InputError("A fork cannot replace the run it comes from. Choose another name.")
     if who is not None and generation is not None:
@@ -41,7 +44,10 @@ def fork_run(
     )
     before = stored_settings(reader.settings_at(number), parent)
     afresh = who is not None or model_warning(reader.header, before, parent)
-    total = reader.settings["generations"]
+    # The stop rule lowers the total, which is not what was planned.
+    total = (before.values if reader.settings["stagnation_limit"] else reader.settings)[
+        "generations"
+    ]
     if not afresh and total <= number + 1:  # nothing is left to do, so as many again
         total += number + 1
     settings = before.changed(

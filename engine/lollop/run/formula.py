@@ -42,6 +42,7 @@ _GRAMMAR = "Use numbers, traits, + - * / ^, comparisons, min, max, abs, sqrt, ra
 class Formula:
     def __init__(self, text: str, traits: Sequence[str]) -> None:
         self._traits, self.traits_used = list(traits), list[str]()
+        self.compares = False  # whether one's fitness depends on the others
         self._code = self._tidy(text)
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -95,7 +96,9 @@ class Formula:
             case ast.Compare(left, ops, rest) if all(type(op) in _OPERATORS for op in ops):
                 return apply(functools.partial(_chain, ops), left, *rest)
             case ast.Call(ast.Name(name), arguments, []):
-                return apply(_function(name, len(arguments)), *arguments)
+                function = _function(name, len(arguments))
+                self.compares |= function in (placings, places)
+                return apply(function, *arguments)
         part = ast.get_source_segment(self._code, node) or ""
         raise InputError(f"A formula cannot hold {quoted(part)}. {_GRAMMAR}")
 

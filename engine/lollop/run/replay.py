@@ -1,5 +1,6 @@
 """Simulating one creature: a recorded one, or a genome from its text."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,7 +75,9 @@ class Subject:
         if kind is Kind.CREATURE:
             subject = cls.from_creature(read_creature(path), path)
         else:
-            subject = cls.from_creature(History(RunReader(path)).creature(who or "best"), path)
+            if (reader := RunReader(path)).damage:
+                logging.getLogger("lollop").warning(reader.damage)
+            subject = cls.from_creature(History(reader).creature(who or "best"), path)
         if preset is None:
             return subject
         return cls.from_text(

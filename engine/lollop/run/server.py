@@ -24,8 +24,9 @@ LONGEST_TEMPORARY_FOLDER = 70  # bytes; a socket's whole path holds about 100
 
 
 class Server:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, wanted: Callable[[], bool] = lambda: True) -> None:
+        """It stops, even while paused, once it is no longer `wanted`."""
+        self._engine, self._wanted = engine, wanted
         self._requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
         self._gate = threading.Lock()  # so that no request is accepted and then missed
         self._accepted_settings = engine.settings
@@ -60,14 +61,14 @@ class Server:
             raise
 
     def _undisturbed(self) -> bool:
-        return not self._paused and self._requests.empty()
+        return not self._paused and self._requests.empty() and self._wanted()
 
     def _may_go_on(self) -> bool:
         while True:
             with self._gate:
                 while not self._ended and not self._requests.empty():
                     self._obey(self._requests.get())
-                self._ended |= self._engine.finished
+                self._ended |= self._engine.finished or not self._wanted()
             if self._ended:
                 return False
             if self._steps or not self._paused:

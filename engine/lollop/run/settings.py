@@ -65,9 +65,17 @@ class Settings:
     def generations(self) -> int:
         return int(self.values["generations"])
 
+    @property
+    def of_the_world(self) -> Any:
+        return fill(world_type(self.values["world"]).settings_type, self.values)
+
+    @property
+    def footing(self) -> tuple[str, Any]:
+        """Fitness compares from one generation to another while this stays."""
+        return self.values["fitness"], self.of_the_world
+
     def make_world(self) -> World:
-        world = world_type(self.values["world"])
-        made = world(fill(world.settings_type, self.values))
+        made = world_type(self.values["world"])(self.of_the_world)
         return described(made) if self.values["descriptors"] else made
 
     def with_descriptors(self) -> "Settings":
@@ -132,22 +140,19 @@ def refuse_going_back(settings: Settings, done: int) -> None:
 def resolve(layers: Sequence[Layer]) -> Settings:
     """Later layers win."""
     given: Layer = {}
-    scheme_name = ""
+    scheme_name = _SchemeChoice().scheme
     for layer in layers:
         scheme_before = scheme_name
         scheme_name = _choice(given | layer, "selection.scheme", SCHEMES)
-        if scheme_before != scheme_name:  # the old scheme's own settings go with it
-            kept = fields_of(scheme_type(scheme_name).settings_type, "selection.")
+        if scheme_before != scheme_name:  # the old one's settings go, though a name be shared
+            old, new = _scheme_fields(scheme_before), _scheme_fields(scheme_name)
+            kept = {key for key, own in new.items() if old.get(key, own) == own}
             given = {k: v for k, v in given.items() if k in kept or not k.startswith("selection.")}
         given = {key: value for key, value in given.items() if key not in layer} | layer
 
     world_name = _choice(given, "world", WORLDS)
     world = world_type(world_name)
-    fields = (
-        fields_of(_General)
-        | fields_of(scheme_type(scheme_name).settings_type, "selection.")
-        | fields_of(world.settings_type)
-    )
+    fields = fields_of(_General) | _scheme_fields(scheme_name) | fields_of(world.settings_type)
     values = {key: field.default for key, field in fields.items()}
     for key, own in given.items():
         with _blaming(given, key):
@@ -176,6 +181,10 @@ def resolve(layers: Sequence[Layer]) -> Settings:
     return settings
 
 
+def _scheme_fields(name: str) -> dict[str, Field]:
+    return fields_of(scheme_type(name).settings_type, "selection.")
+
+
 def _ask_for_descriptors(names: Sequence[str], traits: Sequence[str]) -> None:
     for name in names:
         if name.startswith(LABEL.name) and LABEL.name not in traits:
@@ -193,7 +202,7 @@ def _choice(given: Layer, key: str, options: Mapping[str, str]) -> str:
 
 def _unknown_key_message(key: str, fields: Mapping[str, Field]) -> str:
     for name in SCHEMES:
-        if key in fields_of(scheme_type(name).settings_type, "selection."):
+        if key in _scheme_fields(name):
             return f'{key} belongs to another scheme. Set selection.scheme = "{name}" too.'
     if owners := [name for name in WORLDS if key in fields_of(world_type(name).settings_type)]:
         return f"{key} is a setting of {', '.join(owners)}, not of this world. Name such a preset."

@@ -112,9 +112,7 @@ class _Checker:
             return
         keys = jitter_keys(self._settings.seed, chosen.ids)
         again = self._world.evaluate(chosen.genomes, keys, self._threads)
-        differs = np.zeros(len(keys), bool)
-        for new, old in ((again.clean, chosen.clean), (again.jittered, chosen.jittered)):
-            differs |= (new.status != old.status) | (new.traits != old.traits).any(axis=1)
+        differs = again.clean.differs(chosen.clean) | again.jittered.differs(chosen.jittered)
         self._report.simulated += len(keys)
         self._report.problems += [
             f"Individual {individual} does not repeat its recorded traits."

@@ -64,14 +64,14 @@ class _Launch:
         if self._folder.exists() and not self._folder.is_dir():
             raise InputError(f"{self._folder} is a file. Name a folder with --out.")
 
-    def _unfinished(self) -> list["Standing"]:
+    def _unfinished(self, thorough: bool = False) -> list["Standing"]:
         from lollop.experiments.folder import standing_of
 
         part, parts = self._options["shard"]
         slots = list(self._plan.slots())[part - 1 :: parts]
         return [
             each
-            for each in (standing_of(slot, self._folder) for slot in slots)
+            for each in (standing_of(slot, self._folder, thorough) for slot in slots)
             if not each.finished
         ]
 
@@ -173,7 +173,7 @@ class _Launch:
             raise SaveError(f"{disk_failure} All runs have stopped; the same command goes on.")
 
     def _conclude(self, caught: Sequence[int]) -> int:
-        unfinished = self._unfinished()
+        unfinished = self._unfinished(thorough=True)
         if not unfinished:
             notify(
                 f"Finished. For its figures: lollop report {argument(self._folder)} -o report.html"

@@ -39,8 +39,9 @@ def run_to_the_end(engine: Engine) -> int:
             notify(f"Stopped with {engine.generation} generations saved. {_resume_advice(path)}")
             return 128 + caught[0] if caught else 0
     summary = RunReader(path, thorough=False).summary(engine.generation - 1)
+    cause = ", at its stagnation_limit" * engine.stagnant
     notify(
-        f"Finished. The best is {summary.best_id}, with fitness {summary.best.fitness:.6g}. "
+        f"Finished{cause}. The best is {summary.best_id}, with fitness {summary.best.fitness:.6g}. "
         f"To see it: lollop show {argument(path)}"
     )
     click.echo(printable(str(path)))
