@@ -13,9 +13,10 @@ from pathlib import Path
 
 from benchmarks.speed import command
 from lollop.analysis.knockouts import condense
-from lollop.experiments.folder import MANIFEST, read_plan, standings
+from lollop.experiments.folder import read_plan, standings
 from lollop.reports.cases import Case
 from lollop.reports.study import study_of_run
+from lollop.store.saves import MANIFEST
 
 SMALL = 'preset = "quick"\nreplicates = 12\n'
 

@@ -33,3 +33,9 @@ def test_numpy_s_numbers_serve_as_settings():
     run = lollop.evolve(seed=np.int64(4), generations=1, population=1, settings=settings)
     assert (run.settings["seed"], run.settings["physics.mass"]) == (4, 0.5)
     assert lollop.open_run("thesis-4").digest == run.digest
+
+
+def test_a_run_serves_as_a_path():
+    run = lollop.evolve("quick", generations=2, population=4)
+    assert lollop.resume(run, generations=3).generations == 3
+    assert lollop.evolve("quick", generations=1, population=4, start_from=run).generations == 1

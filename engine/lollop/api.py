@@ -41,6 +41,10 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run {str(self.path)!r}, {self.generations} generations>"
 
+    def __fspath__(self) -> str:
+        """So it serves wherever a path does."""
+        return str(self.path)
+
     @property
     def path(self) -> Path:
         return self._reader.path

@@ -45,6 +45,14 @@ def plain(text: str) -> str:
     return re.sub(r"\r+\n?", "\n", text).translate(_LOOKALIKES)
 
 
+def abridged(names: Iterable[str], room: int = 24) -> dict[str, str]:
+    """If any is too long, `a, rate=2` becomes `a, 2`, as long as all stay distinct."""
+    short = {name: re.sub(r"(^|, )[\w.]+=", r"\1", name) for name in names}
+    if max(map(len, short), default=0) > room and len(set(short.values())) == len(short):
+        return short
+    return {name: name for name in short}
+
+
 def normal_name(name: str) -> str:
     """A name as it is compared: letter case and width, and `-` for `_`, make no difference."""
     return unicodedata.normalize("NFKC", name).strip().lower().replace("-", "_")

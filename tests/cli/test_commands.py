@@ -114,6 +114,12 @@ def test_a_creature_file_replays_on_its_own_and_founds_a_run(cli, finished):
     assert cli("export", finished.path, 777, "--format", "genome").out == finished.genome(777)
 
 
+def test_a_creature_file_gives_up_its_genome(cli, finished):
+    cli("export", finished.path, "--format=creature", "-o", "best.creature")
+    assert cli("export", "best.creature", "--format=genome").out == finished.genome()
+    assert cli("export", "best.creature", "--format=stats").status == 2
+
+
 def test_an_exported_config_repeats_the_run(cli, finished):
     cli("export", finished.path, "--format", "config", "-o", "again.toml")
     assert FOUNDER.name in Path("again.toml").read_text()

@@ -13,6 +13,7 @@ import pytest
 from lollop.experiments.folder import read_plan, standings
 from lollop.experiments.plan import built_in_names, load_plan
 from lollop.store.lock import live_holder
+from lollop.text import abridged
 from tests.samples import LOLLOP, SWEEP, activity, digests, eventually, saved
 
 LONG = SWEEP.replace("generations = 4", "generations = 120")
@@ -258,3 +259,19 @@ def test_any_name_makes_a_safe_file_of_its_own():
         name[0].isalnum() and name.isascii() and name.islower() and "/" not in name
         for name in files
     )
+
+
+def test_commands_for_runs_know_an_experiment_when_they_see_one(cli):
+    assert "Part 1 of 4 is finished" in cli("experiment", written(), "--shard=1/4").err
+    assert "Experiments: sweep." in cli("ls").err
+    assert "is an experiment, not a run" in cli("resume", "sweep").err
+    assert "Give it to lollop experiment" in cli("run", "sweep.toml").err
+    for command in ("run", "experiment"):
+        assert "Did you mean 'sweep.toml'" in cli(command, "sweep").err
+
+
+def test_long_names_lose_their_keys_unless_that_confuses_them():
+    names = [f"tournament, mutation.genome_rate={rate}" for rate in (0.5, 2)]
+    assert list(abridged(names).values()) == ["tournament, 0.5", "tournament, 2"]
+    for kept in (["rate=1", "rate=2"], [*names, "tournament, 2"]):
+        assert list(abridged(kept).values()) == kept

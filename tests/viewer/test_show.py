@@ -21,6 +21,7 @@ def test_racers_keep_to_their_lanes_and_end_as_far_along_as_they_travelled(finis
     while show.tick(0.1):
         for lane in show.track.lanes:
             assert edges[lane.number] < lane.center[2] < edges[lane.number + 1]
+            assert lane.center[0] == pytest.approx(lane.playback.distance)
             assert (
                 np.abs(show.lens.pixels(show.lens.view(lane.center)) - (640, 360)) < (640, 360)
             ).all()

@@ -7,10 +7,11 @@ import numpy as np
 
 from lollop.analysis.comparison import mean_and_margin, stacked
 from lollop.errors import LollopError
-from lollop.experiments.folder import MANIFEST, Standing, read_plan, standing_of
+from lollop.experiments.folder import Standing, read_plan, standing_of
 from lollop.experiments.plan import Plan
 from lollop.numerics.arrays import Floats
-from lollop.store.saves import Listing
+from lollop.store.saves import MANIFEST, Listing
+from lollop.text import abridged
 from lollop_tui.drawing.charts import Series
 from lollop_tui.drawing.palette import DISTINCT
 from lollop_tui.entry import Entry, file_signature
@@ -25,6 +26,7 @@ class Board:
         self.path = folder
         self.plan: Plan | None = None
         self.standings: list[Standing] = []
+        self.labels: dict[str, str] = {}  # by the conditions' names
         self.listing = Listing(folder.name, str(folder), "unreadable")
         self._manifest: object = None
         self._entries: dict[str, Entry] = {}
@@ -40,6 +42,7 @@ class Board:
             self._manifest, self.plan, self.standings = signature, None, []
             try:
                 self.plan = read_plan(self.path)
+                self.labels = abridged(each.name for each in self.plan.conditions)
             except LollopError as error:
                 self.listing = Listing(
                     self.path.name, str(self.path), "damaged", problem=str(error)
@@ -96,5 +99,5 @@ class Board:
                     curves.append(entry.curve(measure))
                 entry.let_go()
             mean, margin = mean_and_margin(stacked(curves or [np.full(1, np.nan)]))
-            series.append(Series(name, mean, color, margin))
+            series.append(Series(self.labels[name], mean, color, margin))
         return series

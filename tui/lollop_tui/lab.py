@@ -27,7 +27,7 @@ class Lab(App[None]):
     low_bandwidth = False
     window: WindowProcess | None = None
     marked: Path | None = None  # a run to overlay another on
-    _last_stirred = 0.0
+    _last_stirred, _last_said = 0.0, ""
 
     @property
     def seconds_between_updates(self) -> float:
@@ -63,6 +63,9 @@ class Lab(App[None]):
         return style + HIGHLIGHTS[self.own_ground] if highlighted else style
 
     def say(self, message: str, problem: bool = False) -> None:
+        if message == self._last_said:  # a held key must not pile them up
+            self.clear_notifications()
+        self._last_said = message
         self.notify(
             printable(message), severity="error" if problem else "information", markup=False
         )

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from lollop.experiments.folder import experiment_folders
-from lollop.store.saves import run_files
+from lollop.store.saves import experiment_folders, run_files
 from lollop_tui.board import Board
 from lollop_tui.entry import Entry
 

@@ -56,9 +56,10 @@ class Lane:
             self.solids = all_solids([self.body, scenery])
 
     def _steered(self, centers: Floats) -> Floats:
-        """Where centres of mass are shown: in a race, their sideways drift is squeezed."""
+        """Where centres of mass are shown: in a race, as far along as they are from home."""
         shown: Floats = (centers - self._origin) @ self._rotation.T
         if self.open and self.leeway < math.inf:
+            shown[..., 0] = np.hypot(shown[..., 0], shown[..., 2])
             shown[..., 2] = self.leeway * np.tanh(shown[..., 2] / self.leeway)
         shown[..., 2] += self.middle
         return shown

@@ -13,10 +13,10 @@ from lollop.errors import DamagedFileError, InputError, LollopError, TooNewError
 from lollop.experiments.plan import MAX_RUNS, Plan, Slot
 from lollop.store.disk import explaining_disk_errors, write_file
 from lollop.store.reader import RunReader
-from lollop.store.saves import Listing, describe, describe_failure, saves_folder
-from lollop.text import quoted, typed_path
+from lollop.store.saves import MANIFEST, Listing, describe, describe_failure
+from lollop.text import quoted
 
-MANIFEST, FORMAT_VERSION = "experiment.json", 1
+FORMAT_VERSION = 1
 MAX_MANIFEST_BYTES = 64 << 20
 PERMIT_PREFIX = ".working-"
 
@@ -36,16 +36,6 @@ class Standing(NamedTuple):
     @property
     def finished(self) -> bool:
         return self.listing.state == "finished"
-
-
-def find_experiment(name: str | os.PathLike[str]) -> Path | None:
-    """A path, or a name in the saves folder."""
-    places = typed_path(name), saves_folder() / name
-    return next((place for place in places if os.path.isfile(place / MANIFEST)), None)  # noqa: PTH113
-
-
-def experiment_folders() -> list[Path]:
-    return sorted(manifest.parent for manifest in saves_folder().glob(f"*/{MANIFEST}"))
 
 
 def read_plan(folder: Path) -> Plan:

@@ -13,7 +13,15 @@ from msgspec import Meta, Struct
 from lollop.errors import InputError
 from lollop.presets import DEFAULT_PRESET, preset_path
 from lollop.run.fields import Field
-from lollop.run.layers import Given, Layer, flattened, key_lines, layers_of, read_toml
+from lollop.run.layers import (
+    Given,
+    Layer,
+    flattened,
+    forgotten_suffix,
+    key_lines,
+    layers_of,
+    read_toml,
+)
 from lollop.run.settings import resolve
 from lollop.schema import about
 from lollop.text import choose, normal_name, printable, quoted, suggestion, typed_path
@@ -80,6 +88,8 @@ def load_plan(source: str, replicates: int | None = None) -> Plan:
     path, names = typed_path(source), built_in_names()
     built_in = normal_name(source) in map(normal_name, names)
     if built_in or not (path.suffix or len(path.parts) > 1 or path.exists()):
+        if advice := not built_in and forgotten_suffix(source):
+            raise InputError(f"Unknown experiment {quoted(source)}. {advice}")
         path = BUILT_IN / f"{choose(source, names, 'experiment')}.toml"
     text, content = read_toml(path)
     reader = _Reader(path, text, content)

@@ -73,12 +73,13 @@ class Stream:
         self._drawn += count
         return values
 
-    @contextlib.contextmanager
-    def lent(self) -> Iterator[Keys]:
-        """As a kernel draws from it. Afterwards it goes on where the kernel left off."""
-        state = np.array([(self._key + self._drawn * GAMMA) & _MASK], np.uint64)
-        yield state
-        self._key, self._drawn = int(state[0]), 0
-
     def integers(self, below: int, count: int) -> Ints:
         return (self.uniforms(count) * below).astype(np.int64)
+
+
+@contextlib.contextmanager
+def lent(stream: Stream) -> Iterator[Keys]:
+    """As a kernel draws from it. Afterwards it goes on where the kernel left off."""
+    state = np.array([(stream._key + stream._drawn * GAMMA) & _MASK], np.uint64)
+    yield state
+    stream._key, stream._drawn = int(state[0]), 0

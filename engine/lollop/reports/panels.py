@@ -10,7 +10,7 @@ from lollop.analysis.comparison import mean_and_margin
 from lollop.analysis.family import FamilyTree
 from lollop.numerics.arrays import Bools, Floats, Ints
 from lollop.reports.parts import Datum
-from lollop.text import printable
+from lollop.text import abridged, printable
 
 # Paul Tol's "muted" scheme, which suits colour-blind readers, after a black.
 COLORS = (
@@ -105,9 +105,8 @@ class Boxes:
                 color=color(number),
                 alpha=0.6,
             )
-        names = [
-            name if len(name) < 25 else f"…{name[-23:]}" for name in map(printable, self.groups)
-        ]
+        labels = map(printable, abridged(self.groups).values())
+        names = [own if len(own) < 25 else f"{own[:12]}…{own[-11:]}" for own in labels]
         tilted = {"rotation": 35, "ha": "right"} if sum(map(len, names)) > 30 else {}
         axes.set_xticks(np.arange(len(names)) + 1, names, **tilted)
         return {}

@@ -45,7 +45,7 @@ def is_own_socket(address: str) -> bool:
 def obstacle(holder: Holder | None) -> str | None:
     """Why this engine cannot be controlled from here, if it cannot."""
     if holder is None:
-        return "No engine is running this run. Resume it first."
+        return "No engine is running this run."
     if holder.host != socket.gethostname():
         return f"Its engine is on {holder.host}. Log in there to control it."
     if not holder.socket:

@@ -70,7 +70,7 @@ class Evolution:
         again = self._world.evaluate(
             living.genomes, jitter_keys(old.seed, living.ids), self._threads
         )
-        if not (again.clean.differs(living.clean) | again.jittered.differs(living.jittered)).any():
+        if not living.differs(again).any():
             return []
         parents = np.column_stack([living.ids, np.full_like(living.ids, NOBODY)])
         litter = self._breed(Births(parents, np.ones(len(parents), bool)), self.generation)()

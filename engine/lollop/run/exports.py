@@ -45,20 +45,26 @@ def export(
 def _individual(history: History, form: Format, who: str) -> Iterable[bytes]:
     if form == "genome":
         return [genome_text(history, who).encode()]
-    creature, reader = history.creature(who), history.reader
+    creature = history.creature(who)
     if form == "creature":
         return [encode_creature(creature)]
     if form == "lineage":
         return tables.to_csv([_lineage(history, creature.id)])
-    subject = Subject.from_creature(creature, reader.path)
+    return export_subject(Subject.from_creature(creature, history.reader.path), form)
+
+
+def export_subject(subject: Subject, form: Format) -> Iterable[bytes]:
     world = subject.settings.make_world()
+    if form == "genome":
+        return [world.to_text(subject.genome).encode()]
     if form in world.export_formats:
         return [world.export(subject.genome, form).encode()]
     if form == "condensed" and can_knock_out(world, subject.genome):
         (found,) = condense([subject.genome], world, subject.settings.formula, thread_count())
         warning = "# What was left out matters together: this has another fitness.\n"
         return [(world.to_text(found.genome) + warning * found.epistasis).encode()]
-    raise InputError(f"The world {reader.settings['world']} has no {form} form. Try genome.")
+    name = subject.settings.values["world"]
+    raise InputError(f"A creature of the world {name} has no {form} form. Try genome.")
 
 
 def _lineage(history: History, individual: int) -> tables.Columns:

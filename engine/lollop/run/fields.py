@@ -39,9 +39,10 @@ class Field:
             return msgspec.convert(meant, self.annotation, strict=False)
         except (msgspec.ValidationError, OverflowError):
             shown = str(value).lower() if isinstance(value, bool) else str(value)
-            raise InputError(
-                f"{self.key} must be {_expected(kind)}, not {quoted(shown)}."
-            ) from None
+            message = f"{self.key} must be {_expected(kind)}, not {quoted(shown)}."
+            if isinstance(kind, inspect.TupleType):
+                message += f" Its default is {msgspec.json.encode(self.default).decode()}."
+            raise InputError(message) from None
 
 
 @functools.cache

@@ -37,10 +37,11 @@ def layers_of(source: str | Path) -> list[Layer]:
         return _with_bases(_read_file(preset_path(source)))
     path = typed_path(source)
     if isinstance(source, str) and not path.suffix and len(path.parts) < 2 and not path.exists():
-        raise InputError(
-            f"No preset or file is called {quoted(source)}. {suggestion(source, names)}"
-        )
+        advice = forgotten_suffix(source) or suggestion(source, names)
+        raise InputError(f"No preset or file is called {quoted(source)}. {advice}")
     layer = _read_file(path)
+    if any(key.partition(".")[0] in ("replicates", "conditions", "grid") for key in layer):
+        raise InputError(f"{path} describes an experiment. Give it to lollop experiment.")
     if not layer:
         raise InputError(f'{path} holds no settings. Begin it with preset = "thesis".')
     if "preset" not in layer:
@@ -48,6 +49,10 @@ def layers_of(source: str | Path) -> list[Layer]:
         base = world_type(world if world in WORLDS else FIRST_WORLD).default_preset
         layer["preset"] = Given(base, str(path))
     return _with_bases(layer)
+
+
+def forgotten_suffix(name: str) -> str | None:
+    return f"Did you mean {quoted(f'{name}.toml')}?" if Path(f"{name}.toml").is_file() else None
 
 
 def layer_from(values: Mapping[str, Any], origin: str) -> Layer:

@@ -112,9 +112,8 @@ class _Checker:
             return
         keys = jitter_keys(self._settings.seed, chosen.ids)
         again = self._world.evaluate(chosen.genomes, keys, self._threads)
-        differs = again.clean.differs(chosen.clean) | again.jittered.differs(chosen.jittered)
         self._report.simulated += len(keys)
         self._report.problems += [
             f"Individual {individual} does not repeat its recorded traits."
-            for individual in chosen.ids[differs]
+            for individual in chosen.ids[chosen.differs(again)]
         ]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lollop.numerics.arrays import Ints
-from lollop.worlds.interface import Results
+from lollop.numerics.arrays import Bools, Ints
+from lollop.worlds.interface import Evaluation, Results
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,13 @@ class Population:
             Results.joined([part.clean for part in parts]),
             Results.joined([part.jittered for part in parts]),
         )
+
+    def differs(self, again: Evaluation) -> Bools:
+        """Who has another status or other traits there."""
+        rows = np.zeros(len(self.ids), bool)
+        for new, old in ((again.clean, self.clean), (again.jittered, self.jittered)):
+            rows |= (new.status != old.status) | (new.traits != old.traits).any(axis=1)
+        return rows
 
     def only(self, ids: Ints) -> "Population":
         rows = self.ids.searchsorted(ids)

@@ -1,4 +1,4 @@
-"""The saves folder: finding, naming and listing runs."""
+"""The saves folder: finding, naming and listing runs and experiments."""
 
 import itertools
 import os
@@ -15,7 +15,7 @@ from lollop.store.lock import Holder, RunLock, cause_of_death, live_holder
 from lollop.store.reader import RunReader
 from lollop.text import quoted, suggestion, typed_path
 
-SUFFIX = ".msgpack"
+SUFFIX, MANIFEST = ".msgpack", "experiment.json"
 
 
 class Listing(Struct):
@@ -48,6 +48,11 @@ def find_file(name: str | os.PathLike[str], what: str = "run") -> Path:
     for path in (Path(f"{place}{suffix}") for place in places for suffix in ("", SUFFIX)):
         if os.path.exists(path) and not path.is_dir():  # noqa: PTH110 (Path.exists may raise)
             return path
+    if folder := find_experiment(name):
+        raise InputError(
+            f"{folder} is an experiment, not a {what}. Name one of its runs, or use attach or "
+            "report. The command that started it carries it on."
+        )
     if os.path.isdir(given):  # noqa: PTH112
         raise InputError(f"{given} is a folder, not a {what}. Name a file in it.")
     names = [path.stem for path in run_files()]
@@ -55,6 +60,16 @@ def find_file(name: str | os.PathLike[str], what: str = "run") -> Path:
     raise InputError(
         f"There is no {what} {quoted(str(name))}, here or in {saves_folder()}. {advice}"
     )
+
+
+def find_experiment(name: str | os.PathLike[str]) -> Path | None:
+    """A path, or a name in the saves folder."""
+    places = typed_path(name), saves_folder() / name
+    return next((place for place in places if os.path.isfile(place / MANIFEST)), None)  # noqa: PTH113
+
+
+def experiment_folders() -> list[Path]:
+    return sorted(manifest.parent for manifest in saves_folder().glob(f"*/{MANIFEST}"))
 
 
 def fresh_paths(stem: str) -> Iterator[Path]:

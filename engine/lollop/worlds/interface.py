@@ -43,10 +43,6 @@ class Results:
         ok: Bools = self.status == Status.OK
         return ok
 
-    def differs(self, other: "Results") -> Bools:
-        rows: Bools = (self.status != other.status) | (self.traits != other.traits).any(axis=1)
-        return rows
-
     def take(self, rows: Ints) -> "Results":
         return Results(self.status[rows], self.traits[rows])
 

@@ -85,7 +85,8 @@ def main(arguments: list[str] | None = None) -> int:
         return int(lollop.main(arguments, "lollop", standalone_mode=False) or 0)
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "lollop"
-        complain(f"{' '.join(error.format_message().split())} See '{command} --help'.")
+        cause = " ".join(error.format_message().split())
+        complain(f"{cause}{'.' * (not cause.endswith(('.', '?', '?)')))} See '{command} --help'.")
         return MISTAKE
     except LollopError as error:
         complain(str(error), *getattr(error, "__notes__", ()))

@@ -55,6 +55,8 @@ def _engine() -> Iterator[Finding]:
     yield Finding("vectors", f"{native_width()} lanes, {kind or 'plain'}", "" if kind else slow)
     threads, cores = thread_count(), os.cpu_count() or 1
     fewer = "This job may use only some cores. Ask for more, or set LOLLOP_THREADS."
+    if os.environ.get("LOLLOP_THREADS", "").strip():
+        fewer = "LOLLOP_THREADS limits it. Unset that to use more."
     yield Finding("threads", f"{threads} of {cores} cores", fewer * (threads < cores))
 
 

@@ -175,8 +175,10 @@ class _Launch:
     def _conclude(self, caught: Sequence[int]) -> int:
         unfinished = self._unfinished(thorough=True)
         if not unfinished:
+            part, parts = self._options["shard"]
+            done = f"Part {part} of {parts} is finished" if parts > 1 else "Finished"
             notify(
-                f"Finished. For its figures: lollop report {argument(self._folder)} -o report.html"
+                f"{done}. For its figures: lollop report {argument(self._folder)} -o report.html"
             )
             click.echo(printable(str(self._folder)))
             return 0

@@ -13,7 +13,7 @@ from lollop_tui.cli.showing import open_reader
 
 
 @click.command()
-@click.argument("name", metavar="RUN|DIR")
+@click.argument("name", metavar="RUN|DIR|FILE")
 @click.argument("who", required=False)
 @click.option("--format", "form", type=click.Choice(FORMATS, case_sensitive=False), required=True)
 @click.option("-o", "--out", type=Path, metavar="FILE", help="Default: standard output.")
@@ -36,10 +36,11 @@ def export(
     config       the settings as TOML, which repeat the run
     mjcf         WHO's body for MuJoCo, in the blocks world
     """
-    from lollop.experiments.folder import find_experiment
     from lollop.run import exports
+    from lollop.run.replay import Subject
     from lollop.store.disk import write_file
     from lollop.store.framing import Kind, kind_of_file
+    from lollop.store.saves import find_experiment, find_file
 
     if folder := find_experiment(name):
         if form != "stats" or who or pruned:
@@ -47,6 +48,8 @@ def export(
                 "An experiment is exported as stats. For the rest, name one of its runs."
             )
         chunks = _whole_experiment(folder)
+    elif kind_of_file(path := find_file(name)) is Kind.CREATURE:
+        chunks = exports.export_subject(Subject.from_file(path, who, None), form)
     else:
         chunks = exports.export(open_reader(name), form, who, pruned)
     if out is None or str(out) == "-":

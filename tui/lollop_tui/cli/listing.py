@@ -10,14 +10,14 @@ from lollop_tui.cli.output import json_option, notify, print_json, print_table
 @json_option
 def ls(as_json: bool) -> None:
     """List the runs in the saves folder."""
-    from lollop.store.saves import list_runs, saves_folder
+    from lollop.store.saves import experiment_folders, list_runs, saves_folder
 
-    runs = list_runs()
+    runs, experiments = list_runs(), [folder.name for folder in experiment_folders()]
     if as_json:
         print_json(runs)
-    elif not runs:
+    elif not (runs or experiments):
         notify(f"There are no runs in {saves_folder()} yet. Start one: lollop run quick")
-    else:
+    elif runs:
         rows = [
             (
                 run.name,
@@ -32,6 +32,8 @@ def ls(as_json: bool) -> None:
         for run in runs:
             if run.problem:
                 notify(run.problem)
+    if experiments and not as_json:
+        notify(f"Experiments: {', '.join(experiments)}. For their runs: lollop attach NAME")
 
 
 @click.command()

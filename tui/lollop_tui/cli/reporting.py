@@ -50,11 +50,10 @@ def report(
     force: bool,
 ) -> None:
     """Write a run's or an experiment's figures and tables as one web page."""
-    from lollop.experiments.folder import find_experiment
     from lollop.numerics.threads import thread_count
     from lollop.reports import contents, page, study
     from lollop.store.disk import explaining_disk_errors, prepare, write_file
-    from lollop.store.saves import find_file
+    from lollop.store.saves import find_experiment, find_file
     from lollop_tui.cli.progress import counter
     from lollop_viewer.portrait import portrait
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lollop.errors import InputError
 from lollop_tui.cli.output import cell, clock, json_option, notify, print_json, print_table
 
 if TYPE_CHECKING:
@@ -12,10 +13,15 @@ if TYPE_CHECKING:
 
 
 def open_reader(name: str) -> "RunReader":
+    from lollop.store.framing import Kind, kind_of_file
     from lollop.store.reader import RunReader
     from lollop.store.saves import find_file
 
-    reader = RunReader(find_file(name))
+    if kind_of_file(path := find_file(name)) is Kind.CREATURE:
+        raise InputError(
+            f"{path} is a creature file, not a run file. Use view, simulate or export on it."
+        )
+    reader = RunReader(path)
     if reader.damage:
         notify(reader.damage)
     return reader

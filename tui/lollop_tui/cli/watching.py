@@ -66,8 +66,7 @@ def show_screen(screen: "Callable[[], Screen[None]]", low_bandwidth: bool) -> in
 @low_bandwidth_option
 def attach(name: str, low_bandwidth: bool) -> int:
     """Open a run or an experiment in the dashboard, going or not."""
-    from lollop.experiments.folder import find_experiment
-    from lollop.store.saves import find_file
+    from lollop.store.saves import find_experiment, find_file
 
     path = find_experiment(name) or find_file(name)
     if not on_a_terminal():
@@ -86,7 +85,8 @@ def pause(name: str) -> None:
 @click.argument("name", metavar="RUN")
 def stop(name: str) -> None:
     """End a run's engine, or all of an experiment's, after the generation in progress."""
-    from lollop.experiments.folder import find_experiment, withdraw_permits
+    from lollop.experiments.folder import withdraw_permits
+    from lollop.store.saves import find_experiment
 
     if not (folder := find_experiment(name)):
         _interrupt(name, pausing=False)

@@ -186,9 +186,10 @@ def _legend(canvas: Canvas, entries: Sequence[tuple[Series, str]]) -> None:
         letters -= 1
     if len({name[:letters] for name in names}) < len(set(names)):  # they matter more than values
         entries, letters = [(each, "") for each, _ in entries], max(map(len, names))
-    column = 1
+    column, row = 1, 0
     for name, (each, value) in zip(names, entries, strict=True):
-        column = canvas.text(
-            column, 0, name[:letters], MUTED if each.color == FAINT else each.color
-        )
-        column = canvas.text(column + 1, 0, value) + 2 * bool(value)
+        if not value and column > GUTTER + 1 and column + len(name) > canvas.columns:
+            column, row = GUTTER + 1, row + 1
+        color = MUTED if each.color == FAINT else each.color
+        column = canvas.text(column, row, name[:letters], color)
+        column = canvas.text(column + 1, row, value) + 1 + bool(value)

@@ -75,7 +75,7 @@ def draw_tree(
             column = canvas.text(column, 0, f"■ {gait_name(gait)}  ", GAIT_COLORS[gait])
         return
     column = canvas.text(1, 0, f"fitness {brief(low)} ", MUTED)
-    column = canvas.text(column, 0, "■" * len(RAMP[::2]), RAMP[::2])
+    column = canvas.text(column, 0, "■" * len(RAMP[1::2]), RAMP[1::2])
     canvas.text(column + 1, 0, f"{brief(high)}   {tree.lines} lines", MUTED)
 
 

@@ -9,6 +9,7 @@ from textual.containers import Container
 from textual.screen import Screen
 
 from lollop.experiments.folder import withdraw_permits
+from lollop.text import printable
 from lollop_tui.board import BEST, Board
 from lollop_tui.drawing.palette import DISTINCT, MUTED
 from lollop_tui.lab import lab_of
@@ -46,7 +47,9 @@ class ExperimentScreen(Screen[None]):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self.query_one(RowList).border_title = "Runs"
+        swept = self.board.plan.conditions[0].swept if self.board.plan else {}
+        title = f"Runs by {', '.join(swept)}" if swept else "Runs"
+        self.query_one(RowList).border_title = printable(title).replace("[", "(")
         many = self.board.plan and len(self.board.plan.conditions) > len(DISTINCT)
         which = f" of the first {len(DISTINCT)}" if many else ""
         self.query_one(Comparison).border_subtitle = f"means{which}, with 95% bands"
@@ -68,7 +71,7 @@ class ExperimentScreen(Screen[None]):
         self.query_one(Banner).show(
             left, progress_bar(listing.generations, max(total, 1), 20, listing.state)
         )
-        longest = max((len(each.slot.condition.name) for each in self.board.standings), default=0)
+        longest = max(map(len, self.board.labels.values()), default=0)
         self._name_width = min(max(longest, 9), 32) + 1
         names = zip(
             ("condition", "run", "state", "progress", "best"),
@@ -84,7 +87,10 @@ class ExperimentScreen(Screen[None]):
     def _row(self, index: int) -> list[Span]:
         (slot, run), (replicate, state, progress, best) = self.board.standings[index], WIDTHS
         return [
-            Span(fitted(slot.condition.name, self._name_width - 1) + " ", bold=True),
+            Span(
+                fitted(self.board.labels[slot.condition.name], self._name_width - 1) + " ",
+                bold=True,
+            ),
             Span(fitted(str(slot.replicate), replicate)),
             Span(fitted(run.state, state), state_color(run.state)),
             *progress_bar(run.generations, run.planned_generations or 1, progress - 1, run.state),
@@ -124,4 +130,4 @@ class ExperimentScreen(Screen[None]):
         )
 
     def action_back(self) -> None:
-        leave(self)
+        leave(self, self.board.path)

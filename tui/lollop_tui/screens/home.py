@@ -67,9 +67,9 @@ class Home(Screen[None]):
         Binding("d,delete", "delete", "delete", tooltip="Delete this run"),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, first_choice: Path | None = None) -> None:
         super().__init__()
-        self._shelf = Shelf()
+        self._shelf, self._first_choice = Shelf(), first_choice
         self.entries: list[Board | Entry] = []
         self._polled_at = self._champion_since = 0.0
 
@@ -108,7 +108,7 @@ class Home(Screen[None]):
 
     def reload(self, only_if_changed: bool = False, select: Path | None = None) -> None:
         self._polled_at = time.monotonic()
-        select = select or (self.entry.path if self.entry else None)
+        select = select or (self.entry.path if self.entry else self._first_choice)
         if not self._shelf.refresh() and only_if_changed:
             return
         self.entries, rows = self._shelf.entries(), self.query_one(RowList)

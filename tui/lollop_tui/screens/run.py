@@ -207,7 +207,7 @@ class RunScreen(Screen[None]):
 
     async def action_back(self) -> None:
         if self.tab == "overview":
-            leave(self)
+            leave(self, self.run.path)
         else:
             await self.action_tab("overview")
 

@@ -2,6 +2,8 @@
 
 import functools
 import re
+import textwrap
+from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -24,6 +26,7 @@ from lollop_tui.widgets.footfalls import Footfalls
 from lollop_tui.widgets.rows import RowList, Span
 
 MOST_KNOCKOUTS = 500  # each is an evaluation
+MARGIN = 8  # columns of the cursor, the marks and the scroll bar
 # Shown to five places. An export has them all.
 _LONG_DECIMALS = re.compile(r"(\.\d{5})\d+")
 
@@ -38,6 +41,12 @@ def marked_lines(parent: list[str], child: list[str]) -> list[tuple[str, str, st
             (" " if tag == "equal" else "+", str(place), child[place]) for place in range(c, d)
         ]
     return lines
+
+
+def _wrapped(text: str, room: int) -> list[str]:
+    if len(text) <= room:
+        return [text]
+    return textwrap.wrap(text, room, subsequent_indent="  ", break_on_hyphens=False)
 
 
 class Findings(NamedTuple):
@@ -62,7 +71,8 @@ class IndividualView(View):
         Binding("right,l", "back", "child", tooltip="Go back to the child"),
     ]
 
-    lines: list[tuple[str, str, str]]
+    lines: Sequence[tuple[str, str, str]] = ()
+    _pieces: Sequence[tuple[int, str]] = ()  # a row each: its line, and its part of the text
     _shown: int | None = None
     _came_from: tuple[int, ...] = ()
     mattering: set[int] | None = None  # lines of its text, once they are known
@@ -86,17 +96,32 @@ class IndividualView(View):
         self._shown, parent = individual, int(self.run.ancestry.parents[individual, 0])
         genomes = self.run.history.genomes([individual if parent == NOBODY else parent, individual])
         self.lines = marked_lines(*(self._world.to_text(genome).splitlines() for genome in genomes))
-        changes = [row for row, (mark, _, _) in enumerate(self.lines) if mark != " "]
+        changes = any(mark != " " for mark, _, _ in self.lines)
         against = (
             "" if parent == NOBODY else f", {'against' if changes else 'the same as'} its parent's"
         )
         rows.border_title = f"Genome{against}" if self.lines else "Genome: empty"
-        rows.show(len(self.lines), self._row, cursor=changes[0] - 1 if changes else 0)
+        self._lay_out()
         self.mattering, rows.border_subtitle = None, ""
         for steps in self.query(Footfalls):
             steps.touching, steps.border_title = None, "Gait"
             steps.repaint()
         self._errands.run(lambda: examine(subject_of(self.run, individual)), self._show_findings)
+
+    def _lay_out(self) -> None:
+        """With the cursor just above the first change."""
+        rows = self.query_one(RowList)
+        room = max(rows.size.width - MARGIN, 20)
+        self._pieces = [
+            (line, piece)
+            for line, (_, _, text) in enumerate(self.lines)
+            for piece in _wrapped(_LONG_DECIMALS.sub(r"\1", text), room)
+        ]
+        changed = (row for row, (line, _) in enumerate(self._pieces) if self.lines[line][0] != " ")
+        rows.show(len(self._pieces), self._row, cursor=next(changed, 0) - 1)
+
+    def on_resize(self) -> None:
+        self._lay_out()
 
     @functools.cached_property
     def _errands(self) -> Errands:
@@ -113,12 +138,14 @@ class IndividualView(View):
             steps.repaint()
 
     def _row(self, index: int) -> list[Span]:
-        mark, place, text = self.lines[index]
-        text = _LONG_DECIMALS.sub(r"\1", text)
+        line, text = self._pieces[index]
+        mark, place, _ = self.lines[line]
         color = {"+": GREEN, "-": RED}.get(mark, PLAIN)
         matters = bool(place) and int(place) in (self.mattering or ())
         if self.mattering is not None and not matters and mark == " ":
             color = MUTED
+        if index and self._pieces[index - 1][0] == line:
+            return [Span(f"      {text}", color)]
         return [
             Span(f"{place:>3}", MUTED),
             Span("●" if matters else " ", GOLD),

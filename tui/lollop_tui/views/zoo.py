@@ -81,7 +81,7 @@ class HeatMap(Picture, can_focus=True):
                 column, 0, f"{printable(axis.trait)}: layer {layer + 1} of {axis.cells}", MUTED
             )
         column = canvas.text(1, canvas.rows - 1, f"fitness {brief(low)} ", MUTED)
-        column = canvas.text(column, canvas.rows - 1, "■" * len(RAMP[::2]), RAMP[::2])
+        column = canvas.text(column, canvas.rows - 1, "■" * len(RAMP[1::2]), RAMP[1::2])
         canvas.text(column + 1, canvas.rows - 1, f"{brief(high)}   {self._zoo.census}", MUTED)
 
     def on_click(self, event: events.Click) -> None:
