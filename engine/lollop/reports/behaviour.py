@@ -77,16 +77,18 @@ def _diversity(case: Case, threads: int) -> Figure:
             )
         series = {name: np.array([row[name] for row in rows]) for name in rows[0]}
         how = f" It is measured on up to {MOST_SAMPLED} of each of {len(at)} generations."
-    shares = {gait.label: series[f"{gait.name.lower()}_share"][None] for gait in Gait}
+    shares = {gait: series[f"{gait.name.lower()}_share"][None] for gait in Gait}
+    seen = [gait for gait in Gait if shares[gait].any()]
     panels = [
         Curves(
             "share of the population",
-            {name: own for name, own in shares.items() if own.any()},
+            {gait.label: shares[gait] for gait in seen},
             generations=at,
+            colors=[gait + 1 for gait in seen],  # as in the tree
         ),
         Curves(
             "clusters of like gaits",
-            {case.name: series["behaviour_richness"][None]},
+            {"clusters": series["behaviour_richness"][None]},
             generations=at,
         ),
     ]

@@ -57,9 +57,14 @@ def _summary(study: Study) -> Iterator[Part]:
 
 def _mean(group: Group, name: str) -> str | float:
     mean, margin = map(float, mean_and_margin(group.outcomes(name)))
-    interval = f" ± {margin:.2g}" * (margin >= 0)
+    interval = f" ± {_rounded(margin, 2)}" * (margin >= 0)
     few = f" (of {group.count(name)})" * (0 < group.count(name) < len(group.runs))
-    return f"{mean:.3g}{interval}{few}" if interval or few else mean
+    return f"{_rounded(mean, 3)}{interval}{few}" if interval or few else mean
+
+
+def _rounded(value: float, figures: int) -> str:
+    """So that 190 is not written 1.9e+02."""
+    return f"{float(f'{value:.{figures}g}'):g}"
 
 
 def _repeating(study: Study, case: Case) -> Iterator[Part]:

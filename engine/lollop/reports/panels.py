@@ -47,13 +47,15 @@ class Curves:
     null: Floats | None = None
     generations: Ints | None = None  # if not all
     zoomed: bool = False  # leave out the climb from identical founders
+    colors: Sequence[int] = ()  # if not the first ones
 
     def _x(self, runs: Floats) -> Ints:
         return np.arange(runs.shape[1]) if self.generations is None else self.generations
 
     def draw(self, axes: Any) -> dict[str, Any]:
         legend = {}
-        for number, (name, runs) in enumerate(self.groups.items()):
+        colors = self.colors or range(len(self.groups))
+        for number, (name, runs) in zip(colors, self.groups.items(), strict=True):
             x, (mean, margin) = self._x(runs), mean_and_margin(runs)
             if len(self.groups) > 1:
                 axes.fill_between(
