@@ -6,6 +6,7 @@ FOLDER holds `lollop experiment thesis-ch4`, with fifty finished runs or more.
 """
 
 import shutil
+import statistics
 import sys
 import tempfile
 import time
@@ -24,10 +25,13 @@ SMALL = 'preset = "quick"\nreplicates = 12\n'
 def throughput(scratch: Path) -> None:
     (plan := scratch / "small.toml").write_text(SMALL)
     command("experiment", str(plan), "--dry-run")  # warms the caches
-    one, two = (
-        command("experiment", str(plan), f"--threads={n}", f"--out={scratch / str(n)}")[0]
-        for n in (1, 2)
-    )
+
+    def seconds(cores: int) -> float:
+        shutil.rmtree(out := scratch / "small", ignore_errors=True)
+        return command("experiment", str(plan), f"--threads={cores}", f"--out={out}")[0]
+
+    turns = [(seconds(1), seconds(2)) for _ in range(3)]
+    one, two = map(statistics.median, zip(*turns, strict=True))
     print(f"twelve runs of quick: {one:.0f} s on one core, {two:.0f} s on two: {one / two:.2f} ×")
 
 

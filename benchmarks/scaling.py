@@ -24,7 +24,7 @@ from lollop.run.engine import Engine
 from lollop.store.reader import RunReader
 from lollop.worlds.springs import heats
 
-TURNS, GENERATIONS_A_TURN, CORES = 3, 16, 64
+TURNS, GENERATIONS_A_TURN, CORES = 7, 25, 64
 
 
 @contextlib.contextmanager
@@ -37,15 +37,16 @@ def engine(run: Path, threads: int, changes: Mapping[str, Any]) -> Iterator[Engi
 
 
 def ratio(one: Engine, other: Engine) -> float:
-    """Of their times for the same generations, which they take in turns."""
-    times = {one: 0.0, other: 0.0}
-    for each in [one, other] * TURNS:
+    """The median, of their times for the same generations, which they take in turns."""
+
+    def turn(own: Engine) -> float:
         began = time.perf_counter()
         for _ in range(GENERATIONS_A_TURN - 1):
-            each.step(goes_on=lambda: True)
-        each.step()
-        times[each] += time.perf_counter() - began
-    return times[one] / times[other]
+            own.step(goes_on=lambda: True)
+        own.step()
+        return time.perf_counter() - began
+
+    return statistics.median(turn(one) / turn(other) for _ in range(TURNS))
 
 
 def threads(run: Path) -> None:

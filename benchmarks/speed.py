@@ -31,6 +31,13 @@ from lollop.worlds.springs.settings import Physics
 LOLLOP = [sys.executable, "-m", "lollop_tui"]
 PHYSICS, WIDTH = Physics(), native_width()
 POPULATIONS_KEPT = 5
+# A child's peak memory starts at its parent's, so a small process starts the command.
+STARTER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(status, time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def whole_run(
@@ -95,15 +102,11 @@ def kernel(populations: Sequence[Sequence[Entrant]], scalar: ScalarC) -> None:
 
 def command(*arguments: str, flagged: bool = False) -> tuple[float, float]:
     """Its seconds, and its peak memory in MB. If it may be `flagged`, it may exit with 1."""
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [*LOLLOP, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, flagged):
+    told = subprocess.check_output([sys.executable, "-S", "-c", STARTER, *LOLLOP, *arguments])
+    status, seconds, memory = map(float, told.split())
+    if status not in (0, flagged):
         sys.exit(f"lollop {' '.join(arguments)} failed.")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - started, usage.ru_maxrss * unit / 1e6
+    return seconds, memory * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def median_seconds(label: str, *arguments: str) -> float:
