@@ -10,6 +10,7 @@ from lollop.numerics.vectors import ZERO, Vector, add, cross, dot, get, level, n
 from lollop.worlds.gaits import descriptors as row
 
 STRETCHES, ANCHORS = 8, 12  # of the path; moments from which a repeat is looked for
+BLOCK = 32  # delays are tried in whole blocks, since a remainder is not vectorised
 SMALLEST_SIZE = 0.05  # m
 FAINTEST = 0.01  # sizes; a smaller motion has no period
 REPEAT = 0.35  # of the usual difference between two moments, below which they are alike
@@ -18,7 +19,8 @@ REPEAT = 0.35  # of the usual difference between two moments, below which they a
 @kernel
 def measure(places: Records, floors: Floats, interval: float, out: Floats) -> None:
     moments, parts = len(places) - 1, len(floors)
-    centers, signals = np.empty((moments + 1, 3)), np.empty((2 * parts, moments), np.float32)
+    centers = np.empty((moments + 1, 3))
+    signals = np.zeros((2 * parts, moments + BLOCK), np.float32)
     touches = aloft = stays = 0
     size = slid = 0.0
     put(centers, 0, center(places, 0))
@@ -41,9 +43,8 @@ def measure(places: Records, floors: Floats, interval: float, out: Floats) -> No
     out[row.SIZE], out[row.AIR], out[row.CONTACT] = size, aloft / moments, touches / moments / parts
     path = follow_the_path(places, centers, size, out)
     out[row.SLIP] = min(slid / max(stays, 1) / max(path / max(moments - 1, 1), 1e-9), 2.0)
-    out[row.PERIOD] = interval * period(
-        signals, centers, touches > 0, size, np.zeros(moments // 2 + 1, np.float32)
-    )
+    gaps = np.zeros((moments // 2 // BLOCK + 1) * BLOCK, np.float32)
+    out[row.PERIOD] = interval * period(signals, centers, touches > 0, size, gaps)
 
 
 @inlined
@@ -107,13 +108,16 @@ def roll(places: Records, centers: Floats, start: int, end: int, axle: Vector) -
 @compiled
 def period(signals: Records, centers: Floats, grounded: bool, size: float, gaps: Records) -> float:
     """In moments: the first delay at which the parts' heights and reaches are back as they were."""
-    moments, delays = signals.shape[1], len(gaps)
+    moments = len(centers) - 1
+    delays = moments // 2 + 1
     for anchor in range(ANCHORS):
         start = anchor * (moments - delays) // (ANCHORS - 1)
-        for signal in signals:
-            then, later = signal[start], signal[start : start + delays]
-            for delay in range(delays):
-                gaps[delay] += (later[delay] - then) * (later[delay] - then)
+        for part in range(len(signals) // 2):
+            heights, reaches = signals[2 * part][start:], signals[2 * part + 1][start:]
+            height, reach = heights[0], reaches[0]
+            for delay in range(len(gaps)):
+                up, out = heights[delay] - height, reaches[delay] - reach
+                gaps[delay] = gaps[delay] + up * up + out * out
         for delay in range(delays * grounded):  # a rigid hopper changes only in height
             rise = centers[start + delay + 1, 1] - centers[start + 1, 1]
             gaps[delay] += rise * rise * len(signals) / 2
