@@ -76,7 +76,7 @@ def keys(path: Path) -> None:
 def watching(path: Path, windows: int, *options: str) -> None:
     """The dashboard is suspended and let go in turns, under one engine on all cores."""
     with tempfile.TemporaryDirectory() as folder:
-        changes = {"seed": 1, "generations": 1500}
+        changes = {"seed": 1, "generations": 5000}
         live = fork_run(path, changes, out=Path(folder) / "live.msgpack")
         daemon.launch(live)
         reader = RunReader(live)
