@@ -7,7 +7,7 @@ from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
 from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
 from lollop.worlds.brood import Brood, Child, Mutation
-from lollop.worlds.frame import Boxes, Frame, Links, Spheres, Tiles
+from lollop.worlds.frame import Boxes, Frame, Links, Mesh, Spheres, Tiles
 from lollop.worlds.genes import Breeding, Genes, GenesWorld
 from lollop.worlds.interface import Evaluation, Pull, Results, Simulation, Trait, World
 from lollop.worlds.status import Status
@@ -26,6 +26,7 @@ __all__ = [
     "GenesWorld",
     "InputError",
     "Links",
+    "Mesh",
     "Mutation",
     "Pull",
     "Results",

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats
+from lollop.numerics.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,16 @@ class Tiles:
     colors: Floats
 
 
-Shapes: TypeAlias = Spheres | Links | Boxes | Tiles
+@dataclass(frozen=True)
+class Mesh:
+    """A surface of coloured triangles."""
+
+    vertices: Floats  # (n, 3) m
+    triangles: Ints  # (m, 3) indices into vertices, anticlockwise seen from outside
+    colors: Floats  # (m, 3) for each triangle
+
+
+Shapes: TypeAlias = Spheres | Links | Boxes | Tiles | Mesh
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,7 @@ class Frame:
     # A 2D world is seen from the side, along z, or from the top. A map is also seen whole.
     flat: Literal["side", "top", "map"] | None = None
     lure: int | None = None  # the handle that the creature follows, such as its food
+    floating: bool = False  # there is no ground, so a picture keeps its floor below the creature
 
 
 def drawable(points: Floats) -> Floats:
