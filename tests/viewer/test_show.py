@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 
 from lollop.run.replay import Subject
-from lollop.showing.programme import SECONDS_AN_ANCESTOR, Act, Bill, Programme, Wish, open_programme
+from lollop.showing.programme import (
+    MAX_LANES,
+    SECONDS_AN_ANCESTOR,
+    Act,
+    Bill,
+    Programme,
+    Wish,
+    open_programme,
+)
+from lollop_tui.drawing.palette import from_rgb
+from lollop_viewer import look
 from lollop_viewer.keys import BINDINGS
 from lollop_viewer.overlay import verdicts, window_overlay
 from lollop_viewer.show import Show
@@ -105,3 +115,26 @@ def test_walkers_play_tag_on_one_ground_and_others_say_that_they_cannot():
     show = show_of(WALKER)
     show.start_or_end_chase()
     assert "Try a walker" in show.remark
+
+
+@pytest.mark.parametrize("name", ["sticks-swim", "blocks-swim", "blocks-follow", "cells-swim"])
+def test_a_swimmer_stays_above_the_drawn_ground_even_when_pulled_down(name):
+    show = show_of(EXAMPLES / f"{name}.creature")
+    lane = show.track.lanes[0]
+    for seconds in np.linspace(0, show.track.duration, 60):
+        show.seek(seconds)
+        assert lane.solids.points()[:, 1].min() >= 0
+    assert lane.playback.matches_record
+    show.seek(0)
+    lane.tug(0, lane.center - (0, 5, 0))
+    show.track.run_on(2)
+    lane.tug(None, lane.center)
+    show.track.run_on(0.1)
+    assert lane.solids.points()[:, 1].min() >= 0
+
+
+def test_no_two_lanes_look_alike_in_the_window_or_in_the_terminal():
+    colors = np.array([look.lane_color(lane)[:3] for lane in range(MAX_LANES)])
+    gaps = np.linalg.norm(colors[:, None] - colors, axis=2)[np.triu_indices(MAX_LANES, 1)]
+    assert gaps.min() > 0.12
+    assert len(set(from_rgb(colors).tolist())) == MAX_LANES

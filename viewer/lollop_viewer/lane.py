@@ -11,6 +11,7 @@ from lollop.worlds.interface import Pull
 from lollop_viewer.scene import all_solids, solids_of
 
 WAKE = 300  # points of a path that are kept once a creature is tugged
+CLEARANCE = 1.5  # body radii that a swimmer's centre is shown above the floor, at least
 
 
 class Lane:
@@ -29,6 +30,8 @@ class Lane:
         self.middle, self.leeway = 0.0, math.inf  # m across: its line, and how far it may stray
         self.tugged = self.loose = self._held = False
         self._wake: deque[Floats] = deque(maxlen=WAKE)  # its path since it was tugged
+        offsets = solids_of(frame.layers.values()).points() - frame.center
+        self._radius = float(np.linalg.norm(offsets, axis=1).max(initial=0.0))  # m, at the start
         self.update()
 
     def reset(self) -> None:
@@ -42,18 +45,23 @@ class Lane:
 
     def update(self) -> None:
         frame = self.playback.frame
+        body = solids_of(frame.layers.values())
+        scenery = solids_of([] if self.loose else frame.scenery.values())
         if not self.tugged:  # or the body would slip under the hand
             self._shift = self._steered(frame.center) - self._rotation @ frame.center
-        self.center = self.place(frame.center)
-        self.body = solids_of(frame.layers.values()).placed(self._rotation, self._shift)
+        if frame.floating and not self._held:  # the floor is only drawn, so it gives way
+            lowest = min(
+                frame.center[1] - CLEARANCE * self._radius, body.bottom(), scenery.bottom()
+            )
+            self._shift[1] = max(-lowest, 0.0)
+        self.center, self.body = self.place(frame.center), body.placed(self._rotation, self._shift)
         if self.playback.lost:  # it stays out of the picture, and of the camera's reckoning
             self.center, self.body = np.array([0.0, 0.0, self.middle]), solids_of([])
         self.solids = self.body
         if self.tugged and not (self._wake and np.abs(self._wake[-1] - self.center).max() < 0.05):
             self._wake.append(self.center)
         if frame.scenery and not self.loose:
-            scenery = solids_of(frame.scenery.values()).placed(self._rotation, self._shift)
-            self.solids = all_solids([self.body, scenery])
+            self.solids = all_solids([self.body, scenery.placed(self._rotation, self._shift)])
 
     def _steered(self, centers: Floats) -> Floats:
         """Where centres of mass are shown: in a race, as far along as they are from home."""

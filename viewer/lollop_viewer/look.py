@@ -1,8 +1,13 @@
 """The colours and the light that every kind of picture shares."""
 
+import functools
+import itertools
 from typing import TypeAlias
 
 import numpy as np
+
+from lollop.numerics.arrays import Floats
+from lollop.showing.programme import MAX_LANES
 
 Color: TypeAlias = tuple[float, float, float, float]  # red, green, blue and opacity, 0 to 1
 
@@ -27,6 +32,18 @@ HAND: Color = (1.00, 0.45, 0.80, 1.0)
 _LANES = ("40c7ed", "ffa94d", "69db7c", "f783ac", "b197fc", "ffe066", "63e6be", "ff8787")
 
 
+@functools.cache
+def _lane_colors() -> Floats:
+    """The chosen few, then each time the bright terminal colour that is least like any before."""
+    colors = np.array([list(bytes.fromhex(code)) for code in _LANES]) / 255
+    cube = np.array(list(itertools.product((0, 95, 135, 175, 215, 255), repeat=3))) / 255
+    bright = cube[(cube @ (0.3, 0.6, 0.1) > 0.45) & (np.ptp(cube, axis=1) > 0.3)]
+    while len(colors) < MAX_LANES:
+        gaps = np.linalg.norm(bright[:, None] - colors, axis=2).min(axis=1)
+        colors = np.vstack([colors, bright[gaps.argmax()]])
+    return colors
+
+
 def lane_color(lane: int, opacity: float = 1.0) -> Color:
-    red, green, blue = (channel / 255 for channel in bytes.fromhex(_LANES[lane % len(_LANES)]))
+    red, green, blue = _lane_colors()[lane % MAX_LANES].tolist()
     return red, green, blue, opacity

@@ -68,6 +68,11 @@ class Solids(NamedTuple):
         parts = self.rods.ends, self.faces.corners, self.tiles.corners
         return np.concatenate([part.reshape(-1, 3) for part in parts])
 
+    def bottom(self) -> float:
+        """The height of the lowest surface, in m. It is infinite if there is nothing."""
+        undersides = self.rods.ends[..., 1].min(axis=1) - self.rods.radii
+        return float(np.append(undersides, self.points()[:, 1]).min(initial=np.inf))
+
 
 @dataclass(frozen=True)
 class Scene:

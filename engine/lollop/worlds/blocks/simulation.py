@@ -187,6 +187,7 @@ class BlocksSimulation(ArrayedSimulation):
             handles=np.concatenate([centers, lamps])[: None if alive else 0],
             scenery={"light": lamp} if len(lamps) else {},
             lure=len(centers) if len(lamps) and alive else None,
+            floating=self._rules.water,
         )
 
 

@@ -99,4 +99,5 @@ class SticksSimulation(ArrayedSimulation):
             scenery={"target": target} if len(lures) else {},
             flat="side" if self._flat else None,
             lure=count if len(lures) and not self._facts["status"] else None,
+            floating=self._rules.water,
         )
