@@ -14,7 +14,7 @@ run: $(NEEDS_UV)
 	.venv/bin/lollop run $(ARGS)
 
 test: $(NEEDS_UV)
-	$(UV) run --locked pytest -n auto --maxprocesses 8 $(ARGS)
+	$(UV) run --locked $(UV_ARGS) pytest -n auto --maxprocesses 8 $(ARGS)
 
 check: $(NEEDS_UV)
 	$(UV) run --locked ruff check .

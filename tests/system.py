@@ -2,6 +2,8 @@
 
 import ctypes.util
 import getpass
+import importlib
+import importlib.util
 import os
 import shutil
 import socket
@@ -19,6 +21,12 @@ def need(found, packages):
         # .ci/run installs everything, so there a skip would hide a fault.
         (pytest.fail if os.environ.get("SKIP_NOTHING") else pytest.skip)(f"needs {packages}")
     return found
+
+
+def need_module(name, package):
+    """Imports a test dependency that pyproject.toml leaves out where it has no wheel."""
+    need(importlib.util.find_spec(name.partition(".")[0]), f"{package}, which has no wheel here")
+    return importlib.import_module(name)
 
 
 class Server(NamedTuple):

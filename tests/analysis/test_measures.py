@@ -5,18 +5,18 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from skbio.diversity import alpha
 
 import lollop
 from lollop.analysis import null_model, variation
 from lollop.analysis.diversity import diversity
 from lollop.numerics.streams import Stream
 from lollop.worlds.springs.settings import MUTATION_KINDS
+from tests.system import need_module
 
 
 @given(st.lists(st.integers(1, 300), min_size=1, max_size=60).filter(lambda sizes: sum(sizes) > 1))
 def test_diversity_agrees_with_scikit_bio(sizes):
-    n = np.array(sizes)
+    alpha, n = need_module("skbio.diversity.alpha", "scikit-bio"), np.array(sizes)
     theirs = (
         alpha.observed_features(n),
         alpha.shannon(n, base=n.sum()),
