@@ -3,10 +3,7 @@
 The socket lies in a folder that only its owner can enter. The run's lock file says where.
 """
 
-import contextlib
-import os
 import socket
-import stat
 import time
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -14,13 +11,20 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 
 from lollop.errors import InputError, UnreachableError
-from lollop.store.lock import Holder, live_holder
+from lollop.store.lock import (
+    Holder,
+    cause_of_death,
+    is_on_this_machine,
+    is_own_socket,
+    live_holder,
+    suspension_message,
+)
 
-FOLDER_PREFIX, SOCKET_NAME = "lollop-", "control"
 MAX_MESSAGE_BYTES = 1 << 16
 TIMEOUT_SECONDS = 5.0
 
-Command: TypeAlias = Literal["pause", "continue", "step", "stop", "change"]
+# "abandon" is a stop that does not wait for the generation in progress.
+Command: TypeAlias = Literal["pause", "continue", "step", "stop", "abandon", "change"]
 
 
 class Request(msgspec.Struct, forbid_unknown_fields=True):
@@ -32,22 +36,14 @@ class Reply(msgspec.Struct):
     error: str = ""
 
 
-def is_own_socket(address: str) -> bool:
-    """A lock file is only data, so what it names is checked before it is used."""
-    path = Path(address)
-    with contextlib.suppress(OSError, ValueError):
-        status = path.lstat()
-        named = path.name == SOCKET_NAME and path.parent.name.startswith(FOLDER_PREFIX)
-        return named and stat.S_ISSOCK(status.st_mode) and status.st_uid == os.getuid()
-    return False
-
-
 def obstacle(holder: Holder | None) -> str | None:
     """Why this engine cannot be controlled from here, if it cannot."""
     if holder is None:
         return "No engine is running this run."
-    if holder.host != socket.gethostname():
-        return f"Its engine is on {holder.host}. Log in there to control it."
+    if holder.activity == "suspended":
+        return suspension_message(holder)
+    if not is_on_this_machine(holder):
+        return _on_another_host(holder)
     if not holder.socket:
         return f"Its engine (process {holder.pid}) takes no commands yet."
     if not is_own_socket(holder.socket):
@@ -55,11 +51,15 @@ def obstacle(holder: Holder | None) -> str | None:
     return None
 
 
+def _on_another_host(holder: Holder) -> str:
+    return f"Its engine is on {holder.host}. Log in there to control it."
+
+
 def send(run: Path, request: Request) -> None:
     """Returns once the engine has accepted. It obeys when the generation in progress ends."""
     holder = live_holder(run)
     if (problem := obstacle(holder)) or holder is None:
-        raise UnreachableError(problem)
+        raise UnreachableError(f"{problem} {cause_of_death(run) or ''}".rstrip())
     try:
         with socket.socket(socket.AF_UNIX) as channel, channel.makefile("rb") as replies:
             channel.settimeout(TIMEOUT_SECONDS)
@@ -67,6 +67,8 @@ def send(run: Path, request: Request) -> None:
             channel.sendall(msgspec.json.encode(request) + b"\n")
             reply = msgspec.json.decode(replies.readline(MAX_MESSAGE_BYTES), type=Reply)
     except (OSError, ValueError):
+        if holder.host != socket.gethostname():  # the socket's folder may be on a shared disk
+            raise UnreachableError(_on_another_host(holder)) from None
         raise UnreachableError(
             f"Its engine (process {holder.pid}) does not answer. It may be ending or suspended."
         ) from None
@@ -76,4 +78,6 @@ def send(run: Path, request: Request) -> None:
 
 def wait_until_idle(run: Path, paused_will_do: bool) -> None:
     while (holder := live_holder(run)) and not (paused_will_do and holder.activity == "paused"):
+        if holder.activity == "suspended":
+            raise UnreachableError(suspension_message(holder))
         time.sleep(0.05)

@@ -40,10 +40,15 @@ def launch(
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
     )
     assert process.stdin and process.stdout
-    with contextlib.suppress(BrokenPipeError), process.stdin, process.stdout:
-        process.stdin.write(msgspec.json.encode(_Orders(dict(changes or {}), threads, cut_damage)))
-        process.stdin.close()
-        said = process.stdout.read().splitlines()
+    orders, said = _Orders(dict(changes or {}), threads, cut_damage), []
+    try:
+        with contextlib.suppress(BrokenPipeError), process.stdin, process.stdout:
+            process.stdin.write(msgspec.json.encode(orders))
+            process.stdin.close()
+            said = process.stdout.read().splitlines()
+    except KeyboardInterrupt:  # the engine has its own session, which Ctrl-C does not reach
+        process.send_signal(signal.SIGINT)
+        raise
     threading.Thread(target=process.wait, daemon=True).start()
     last = said[-1] if said else b"it said nothing"
     try:
@@ -90,7 +95,7 @@ def _serve(run: Path) -> None:
         with Engine.resume(
             run, orders.changes, threads=orders.threads, cut_damage=orders.cut_damage
         ) as engine:
-            server = Server(engine)
+            server = Server(engine, exit_process=lambda: os._exit(0))
 
             def stop(number: int, _: object) -> None:
                 caught.append(signal.Signals(number).name)

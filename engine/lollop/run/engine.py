@@ -21,7 +21,7 @@ class Engine:
 
     def __init__(self, evolution: Evolution, writer: RunWriter) -> None:
         self._evolution, self._writer = evolution, writer
-        self.path, self.lock = writer.path, writer.lock
+        self.path, self.lock, self.confirm_file = writer.path, writer.lock, writer.confirm
 
     @classmethod
     def resume(

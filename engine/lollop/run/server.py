@@ -19,14 +19,25 @@ from lollop.run.control import Reply, Request
 from lollop.run.engine import Engine
 from lollop.run.settings import refuse_going_back
 from lollop.store.generation import Generation
+from lollop.store.lock import SOCKET_FOLDER_PREFIX, SOCKET_NAME, is_own_socket
 
 LONGEST_TEMPORARY_FOLDER = 70  # bytes; a socket's whole path holds about 100
 
 
 class Server:
-    def __init__(self, engine: Engine, wanted: Callable[[], bool] = lambda: True) -> None:
-        """It stops, even while paused, once it is no longer `wanted`."""
-        self._engine, self._wanted = engine, wanted
+    def __init__(
+        self,
+        engine: Engine,
+        wanted: Callable[[], bool] = lambda: True,
+        exit_process: Callable[[], object] | None = None,
+    ) -> None:
+        """The server stops, even while paused, once it is no longer `wanted`.
+
+        Compiled code cannot be interrupted, so only `exit_process` can abandon a generation.
+        """
+        self._engine, self._wanted, self._exit_process = engine, wanted, exit_process
+        self._socket_folder: str | None = None
+        self._abandoning = False
         self._requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
         self._gate = threading.Lock()  # so that no request is accepted and then missed
         self._accepted_settings = engine.settings
@@ -36,6 +47,16 @@ class Server:
     def stop(self) -> None:
         """After the generation in progress. A signal handler may call this."""
         self._requests.put(Request("stop"))
+
+    def abandon(self) -> None:
+        """Release the run and exit without the generation in progress. Any thread may call this."""
+        assert self._exit_process
+        with self._gate:
+            self._ended = True
+            if self._socket_folder:
+                shutil.rmtree(self._socket_folder, ignore_errors=True)
+            self._engine.lock.close()
+            self._exit_process()
 
     def run(
         self,
@@ -74,6 +95,7 @@ class Server:
             if self._steps or not self._paused:
                 self._steps = max(self._steps - 1, 0)
                 return True
+            self._engine.confirm_file()
             self._engine.lock.announce(activity="paused")
             # With a timeout, as a signal that another thread receives would not wake us.
             with contextlib.suppress(queue.Empty):
@@ -96,7 +118,7 @@ class Server:
     @contextlib.contextmanager
     def _listening(self) -> Iterator[None]:
         lock = self._engine.lock
-        if lock.predecessor and control.is_own_socket(lock.predecessor.socket):
+        if lock.predecessor and is_own_socket(lock.predecessor.socket):
             with contextlib.suppress(OSError):  # left by an engine that was killed
                 Path(lock.predecessor.socket).unlink()
                 Path(lock.predecessor.socket).parent.rmdir()
@@ -104,11 +126,11 @@ class Server:
             try:
                 # Not XDG_RUNTIME_DIR, which is removed at logout.
                 short = len(tempfile.gettempdir().encode()) <= LONGEST_TEMPORARY_FOLDER
-                folder = tempfile.mkdtemp(
-                    prefix=control.FOLDER_PREFIX, dir=None if short else "/tmp"
+                folder = self._socket_folder = tempfile.mkdtemp(
+                    prefix=SOCKET_FOLDER_PREFIX, dir=None if short else "/tmp"
                 )
                 cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
-                address = str(Path(folder, control.SOCKET_NAME).absolute())
+                address = str(Path(folder, SOCKET_NAME).absolute())
                 listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
                 listener.bind(address)
                 listener.listen()
@@ -127,6 +149,8 @@ class Server:
                 with channel.makefile("rb") as requests:
                     reply = self._accept(requests.readline(control.MAX_MESSAGE_BYTES))
                 channel.sendall(msgspec.json.encode(reply) + b"\n")
+            if self._abandoning:
+                self.abandon()
 
     def _accept(self, line: bytes) -> Reply:
         try:
@@ -134,6 +158,8 @@ class Server:
             with self._gate:
                 if self._ended:
                     return Reply("Its engine has just ended. Resume the run.")
+                if request.command == "abandon":
+                    return self._accept_abandon()
                 if request.command == "change":
                     settings = self._accepted_settings.changed(request.changes)
                     refuse_going_back(settings, self._engine.generation + (not self._paused))
@@ -144,3 +170,13 @@ class Server:
         except LollopError as error:
             return Reply(str(error))
         return Reply()
+
+    def _accept_abandon(self) -> Reply:
+        if self._exit_process:
+            self._abandoning = True  # acted on once the reply is sent
+            return Reply()
+        self.stop()
+        return Reply(
+            "Its engine is part of another program, so it will stop only after the generation "
+            "in progress."
+        )

@@ -11,7 +11,7 @@ from msgspec import Struct
 from lollop.errors import AlreadyExistsError, InputError, LollopError, TooNewError
 from lollop.store.disk import explaining_disk_errors
 from lollop.store.framing import Kind, kind_of_file
-from lollop.store.lock import Holder, RunLock, cause_of_death, live_holder
+from lollop.store.lock import Holder, RunLock, cause_of_death, live_holder, suspension_message
 from lollop.store.reader import RunReader
 from lollop.text import quoted, suggestion, typed_path
 
@@ -107,7 +107,11 @@ def state_of(reader: RunReader, holder: Holder | None) -> str:
 
 def describe(reader: RunReader) -> Listing:
     done, settings = reader.generations, reader.settings
-    state = state_of(reader, live_holder(reader.path))
+    holder = live_holder(reader.path)
+    state = state_of(reader, holder)
+    problem = cause_of_death(reader.path) if state == "died" else reader.damage
+    if holder and state == "suspended":
+        problem = suspension_message(holder)
     return Listing(
         name=reader.path.stem,
         path=str(reader.path),
@@ -117,7 +121,7 @@ def describe(reader: RunReader) -> Listing:
         generations=done,
         planned_generations=settings.get("generations", 0),
         best_fitness=reader.summary(done - 1).best.fitness if done else None,
-        problem=cause_of_death(reader.path) if state == "died" else reader.damage,
+        problem=problem,
     )
 
 

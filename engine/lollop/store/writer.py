@@ -30,7 +30,7 @@ class RunWriter:
     """Takes the lock. Then `carry_on`, append, and `close`."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._real_path = path, path.resolve()
         self._fd: int | None = None
         self._end = 0
         with explaining_disk_errors(path):
@@ -50,6 +50,21 @@ class RunWriter:
     def add_change(self, generation: int, change: Change) -> None:
         self._append(framing.encode(Kind.CHANGE, generation, change))
 
+    def confirm(self) -> None:
+        """Raises RunInUseError unless the file is where and as we left it, and still ours."""
+        assert self._fd is not None
+        with explaining_disk_errors(self.path):
+            status = os.fstat(self._fd)
+            try:
+                in_place = os.path.samestat(status, self._real_path.stat())
+            except (FileNotFoundError, NotADirectoryError):
+                in_place = False
+        if not in_place:
+            raise RunInUseError(f"{self.path} was moved or deleted, so its engine has stopped.")
+        self.lock.confirm()
+        if status.st_size != self._end:
+            raise RunInUseError(f"Another program changed {self.path}, so its engine has stopped.")
+
     def close(self) -> None:
         if self._fd is not None:
             with contextlib.suppress(OSError):  # every write has been synced
@@ -65,13 +80,8 @@ class RunWriter:
 
     def _append(self, data: bytes) -> None:
         assert self._fd is not None
-        self.lock.confirm()
+        self.confirm()
         with explaining_disk_errors(self.path):
-            status = os.fstat(self._fd)
-            if status.st_size != self._end or status.st_nlink == 0:
-                raise RunInUseError(
-                    f"Another program changed or deleted {self.path}, so this engine has stopped."
-                )
             try:
                 written = 0
                 while written < len(data):
