@@ -73,6 +73,22 @@ def test_following_brings_new_champions_over_the_same_connection(host):
     assert Path("calls").read_text() == "\n"
 
 
+def test_what_the_user_configures_for_logins_is_set_aside(sshd, host, monkeypatch):
+    leave_a_pointer()
+    small_run("live", 1)
+    Path("config").write_text(
+        "ControlMaster auto\nControlPath master\nForwardAgent yes\nForwardX11 yes\n"
+        "PermitLocalCommand yes\nLocalCommand touch local-command\n"
+    )
+    client = [word.replace("-F/dev/null", "-Fconfig") for word in sshd.client]
+    Path("ssh").write_text('ssh -G "$@" >settings </dev/null; exec ssh "$@"')
+    monkeypatch.setenv("LOLLOP_SSH", shlex.join(["sh", "./ssh", *client[1:]]))
+    with contextlib.closing(fetch_programme(Place(host, "live"), Wish(follow=True))):
+        assert not Path("master").exists()
+    assert not Path("local-command").exists()
+    assert {"forwardagent no", "forwardx11 no"} < set(Path("settings").read_text().splitlines())
+
+
 def test_a_refused_login_and_a_missing_ssh_are_explained(sshd, host, cli, monkeypatch):
     sshd.keys.write_text("")
     reply = cli("view", f"{host}:run")

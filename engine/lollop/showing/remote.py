@@ -22,6 +22,17 @@ from lollop.text import printable, quoted
 _PLACE = re.compile(r"((?:[^/:@\s]+@)*)(?:\[([^\]/\s]+)\]|([^/:@\s]+)):(.+)", re.DOTALL)
 _WHOLE_FILE, _REFUSAL = b"lollop-file-1:", b"lollop-error-1:"
 _SSH_FAILED = 255
+# As scp does, set aside what the user's configuration adds for a login. An existing shared
+# connection is still used, but ours must not become one: closing it would end the user's sessions.
+_NO_LOGIN_EXTRAS = (
+    "-T",
+    "-x",
+    "-oControlMaster=no",
+    "-oForwardAgent=no",
+    "-oPermitLocalCommand=no",
+    "-oRemoteCommand=none",
+    "-oClearAllForwardings=yes",
+)
 
 # It goes to `sh` on standard input, so the login shell, whichever it is, parses none of it.
 _SCRIPT = """{{
@@ -123,10 +134,10 @@ def _connect(place: Place, wish: Wish) -> subprocess.Popen[bytes]:
         refusal=_REFUSAL.decode(),
     )
     try:
-        # As scp does, set aside what the user's configuration adds for a login.
-        plain = ["-T", "-oRemoteCommand=none", "-oClearAllForwardings=yes"]
         process = subprocess.Popen(
-            [*_ssh(), *plain, "--", place.host, "sh"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [*_ssh(), *_NO_LOGIN_EXTRAS, "--", place.host, "sh"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
         )
     except (OSError, ValueError) as error:
         raise InputError(
