@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 
 def test_the_doctor_names_a_remedy_for_what_is_lacking(cli, monkeypatch):
     Path("file").touch()
@@ -26,3 +28,11 @@ def test_bash_completes_commands_presets_and_runs(saves, finished):
         ["bash", "-c", script], env=env, capture_output=True, text=True, check=True
     )
     assert done.stdout.splitlines() == ["render", "cells-land cells-light", "mine"]
+
+
+@pytest.mark.parametrize(("machine", "is_slow"), [("arm64", False), ("x86_64", True)])
+def test_the_doctor_knows_that_apple_s_processors_have_vectors(cli, monkeypatch, machine, is_slow):
+    monkeypatch.setattr("platform.machine", lambda: machine)
+    monkeypatch.setattr("lollop.numerics.jit.cpu_features", lambda: "")
+    vectors = json.loads(cli("doctor", "--json").out)["vectors"]
+    assert (bool(vectors["remedy"]), "neon" in vectors["state"]) == (is_slow, not is_slow)

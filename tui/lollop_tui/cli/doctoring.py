@@ -49,6 +49,8 @@ def _engine() -> Iterator[Finding]:
     yield Finding("versions", ", ".join([*versions, f"Python {platform.python_version()}"]))
     features = cpu_features().split(",")
     kind = next((name for name in ("avx512f", "avx2", "neon") if f"+{name}" in features), None)
+    if platform.machine() in ("arm64", "aarch64") and "-neon" not in features:
+        kind = "neon"  # every 64-bit ARM has it, but LLVM lists no features on Apple's
     slow = (
         "Without AVX2 it is many times slower. Unset NUMBA_CPU_FEATURES, or use a newer processor."
     )
