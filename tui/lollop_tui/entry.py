@@ -48,7 +48,8 @@ class Entry:
         signature = *file, live_holder(self.path), lock_path(self.path).exists()
         if signature == self._signature:
             return False
-        if signature[:1] != self._signature[:1] or (self._reader and self._reader.end > file[1]):
+        # A new file may get the inode of an old one, unless a reader keeps that open.
+        if signature[:1] != self._signature[:1] or not self._reader or self._reader.replaced():
             self._reader, self._values = None, {}
         self._signature = signature
         try:

@@ -55,6 +55,8 @@ class RunReader:
         self.damaged = False
         self.torn_bytes = 0
         self._records: list[Record] = []
+        self._last: Record | None = None  # of any kind
+        self._last_start = 0
         self._summaries: dict[int, Summary] = {}
         self._born: dict[int, int] = {}
         self.refresh()
@@ -77,9 +79,15 @@ class RunReader:
         )
 
     def replaced(self) -> bool:
-        """Whether another file has taken this one's name."""
+        """Whether another file has taken this one's name, or what was read has been cut off."""
         try:
-            return not os.path.samestat(self.path.stat(), os.fstat(self._fd))
+            status = os.fstat(self._fd)
+            if not os.path.samestat(self.path.stat(), status) or status.st_size < self.end:
+                return True
+            return (
+                self._last is not None
+                and framing.record_at(self._fd, self._last_start) != self._last
+            )
         except OSError:
             return False
 
@@ -111,7 +119,7 @@ class RunReader:
             self._records.append(record)
         else:
             return False
-        self.end = record.end
+        self._last, self._last_start, self.end = record, self.end, record.end
         return True
 
     def settings_at(self, generation: int) -> dict[str, Any]:

@@ -170,7 +170,7 @@ class Home(Screen[None]):
             reader = entry.reader
             last = entry.listing.generations - 1
             replay.play(
-                (entry.path, last),
+                (entry.path, last, reader.header.created, entry.listing.best_fitness),
                 lambda: Subject.from_creature(
                     History(reader).creature(f"best@{last}"), reader.path
                 ),

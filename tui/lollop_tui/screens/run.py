@@ -130,7 +130,7 @@ class RunScreen(Screen[None]):
         if self.is_current and self.run.reader.replaced():
             with contextlib.suppress(LollopError):  # by something that is no run
                 lab.switch_screen(RunScreen(Watch(self.run.path)))
-                lab.say("Another run has taken this name. It is shown now.")
+                lab.say("The file was replaced or cut short. It is shown as it is now.")
                 return
         if self._views and (unmade := [tab for tab in TABS if tab not in self._views]):
             await self._view(unmade[0])  # ahead of its key, and after the first picture
