@@ -13,7 +13,7 @@ from lollop.run.settings import as_toml, load_settings
 from lollop.selection import SCHEMES, scheme_type
 from lollop.worlds import WORLDS, world_type
 from lollop_tui.app import Dashboard
-from lollop_tui.cli import lollop as command_line
+from lollop_tui.cli.dispatch import lollop as command_line
 from lollop_tui.screens.breeding import BreedingScreen
 from lollop_tui.screens.experiment import ExperimentScreen
 from lollop_tui.screens.home import Home

@@ -13,7 +13,7 @@ import lollop
 from docs import reference
 from lollop.experiments.plan import load_plan
 from lollop.run.settings import load_settings
-from lollop_tui.cli import lollop as command_line
+from lollop_tui.cli.dispatch import lollop as command_line
 from tests.samples import ROOT
 
 PAGES = [

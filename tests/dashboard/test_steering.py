@@ -11,6 +11,7 @@ from lollop.run import daemon
 from lollop.store.lock import Holder, live_holder
 from lollop_tui.screens.form import Form
 from lollop_tui.screens.run import RunScreen
+from lollop_tui.widgets.replay import Replay
 from tests.dashboard.driving import answer, dashboard, piloted, shown, until
 from tests.samples import activity, eventually, saved, small_run
 
@@ -84,6 +85,10 @@ async def test_an_engine_on_another_host_is_only_watched(finished):
     async with dashboard(Path("far")).run_test() as pilot:
         await until(pilot, "Its engine is on node-7")
         await pilot.press("p")
+        await until(pilot, lambda: pilot.app._notifications)
+        assert [(note.severity, note.message) for note in pilot.app._notifications] == [
+            ("error", "Its engine is on node-7. Log in there to control it.")
+        ]
         Path("far").write_bytes(data)
         await until(pilot, "60/60")
 
@@ -177,3 +182,71 @@ async def test_a_run_that_is_replaced_is_shown_anew(finished):
         await until(pilot, "finished 60/60")
         lollop.evolve(generations=2, population=3, out="run", overwrite=True)
         await until(pilot, "finished 2/2")
+
+
+@piloted
+async def test_a_suspended_engine_is_named_with_the_remedy(live):
+    pid = live_holder(live).pid
+    async with dashboard(live).run_test(size=(200, 45)) as pilot:
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            os.utime(f"{live}.lock", (0, 0))
+            await until(pilot, lambda: pilot.app.screen.run.state in ("suspended", "died"))
+            await pilot.pause()
+            assert "● suspended" in shown(pilot.app)
+            assert f"kill -CONT {pid}" in shown(pilot.app)
+        finally:
+            os.kill(pid, signal.SIGCONT)
+        await until(pilot, "● running")
+
+
+@pytest.mark.parametrize("changes", [{}, {"population": 30}])
+@piloted
+async def test_a_run_that_is_cut_by_resume_force_is_shown_anew(cli, finished, changes):
+    data = bytearray(finished.path.read_bytes())
+    Path("run").write_bytes(data)
+    data[len(data) * 90 // 100] ^= 1
+    async with dashboard(Path("run")).run_test(size=(160, 45)) as pilot:
+        await until(pilot, "finished 60/60")
+        Path("run").write_bytes(data)
+        total = 70 if changes else 58  # the file ends up longer than it was, or shorter
+        options = [f"--set={key}={value}" for key, value in changes.items()]
+        assert cli("resume", "run", "--force", f"--generations={total}", *options).status == 0
+        await pilot.app.screen.poll()
+        await pilot.pause()
+        assert f"finished {total}/{total}" in shown(pilot.app)
+
+
+@piloted
+async def test_the_list_replays_the_new_champion_of_a_replaced_run(saves):
+    small_run(saves / "run.msgpack", 2)
+    async with dashboard().run_test(size=(160, 45)) as pilot:
+        replay = pilot.app.screen.query_one(Replay)
+        await until(pilot, lambda: replay.showing)
+        before = replay.showing
+        lollop.evolve(
+            "walker", population=2, generations=2, out=saves / "run.msgpack", overwrite=True
+        )
+        pilot.app.screen.reload()
+        assert replay.showing != before
+
+
+@pytest.mark.parametrize(("options", "threads"), [([], 3), (["--generations=2"], None)])
+@piloted
+async def test_a_resumed_engine_has_the_threads_of_the_last_command(
+    cli, monkeypatch, options, threads
+):
+    cli("run", "walker", "--population=2", "--generations=1", "--threads=3", "--out=run")
+    if options:
+        cli("resume", "run", *options)
+    launched = []
+
+    def launch(path, changes=None, threads=None, cut_damage=False):
+        launched.append(threads)
+
+    monkeypatch.setattr(daemon, "launch", launch)
+    async with dashboard(Path("run")).run_test() as pilot:
+        await pilot.press("r")
+        await answer(pilot, 5)
+        await until(pilot, lambda: launched)
+    assert launched == [threads]

@@ -270,6 +270,19 @@ def test_commands_for_runs_know_an_experiment_when_they_see_one(cli):
         assert "Did you mean 'sweep.toml'" in cli(command, "sweep").err
 
 
+def test_ls_lists_experiments_apart_from_runs(cli, saves):
+    cli("experiment", written(), "--shard=1/4")
+    (saves / "torn").mkdir()
+    (saves / "torn" / "experiment.json").write_text("{")
+    reply = cli("ls", "--json")
+    assert (json.loads(reply.out), "lollop ls --experiments --json" in reply.err) == ([], True)
+    sweep, torn = json.loads(cli("ls", "--experiments", "--json").out)
+    assert (sweep["state"], sweep["finished_runs"], sweep["planned_runs"]) == ("stopped", 1, 4)
+    assert [run["state"] for run in sweep["runs"]] == ["finished"] + ["missing"] * 3
+    assert (torn["state"], "is damaged" in torn["problem"]) == ("damaged", True)
+    assert "sweep walkers stopped 1/4" in " ".join(cli("ls", "--experiments").out.split())
+
+
 def test_long_names_lose_their_keys_unless_that_confuses_them():
     names = [f"tournament, mutation.genome_rate={rate}" for rate in (0.5, 2)]
     assert list(abridged(names).values()) == ["tournament, 0.5", "tournament, 2"]

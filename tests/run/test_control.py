@@ -1,7 +1,10 @@
+import json
 import os
 import signal
 import socket
 import stat
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
@@ -81,6 +84,61 @@ def test_a_failing_engine_leaves_its_last_words(error, words, monkeypatch):
     with pytest.raises(type(error)):
         small_run("run", 3)
     assert words in cause_of_death(RUN)
+
+
+@pytest.mark.parametrize("pausing", [False, True])
+@pytest.mark.parametrize(("old", "new"), [("a/run", "a/moved"), ("a", "b")])
+def test_an_engine_ends_when_its_file_or_folder_is_moved(cli, pausing, old, new):
+    daemon.launch(small_run("a/run", 1).path, {"generations": 100_000}, threads=1)
+    socket_folder = Path(live_holder(Path("a/run")).socket).parent
+    if pausing:
+        cli("pause", "a/run")
+    Path(old).rename(new)
+    eventually(lambda: not socket_folder.exists(), seconds=30)
+    moved, locked = ("b/run", "b/run") if new == "b" else ("a/moved", "a/run")
+    assert "was moved" in eventually(lambda: cause_of_death(Path(locked)))
+    assert cli("resume", moved, f"--generations={saved(moved) + 1}").status == 0
+
+
+@pytest.mark.parametrize("silence", [0, 120])
+def test_every_command_gives_one_account_of_a_suspended_engine(paused, cli, monkeypatch, silence):
+    if not silence and not Path("/proc").exists():
+        pytest.skip("needs /proc")
+    monkeypatch.setenv("LOLLOP_SAVES", ".")
+    Path("run.msgpack").symlink_to("run")
+    pid = live_holder(RUN).pid
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        os.utime("run.lock", (time.time() - silence,) * 2)
+        eventually(lambda: activity(RUN) == "suspended", seconds=10)
+        (row,) = json.loads(cli("ls", "--json").out)
+        assert (row["state"], f"kill -CONT {pid}" in row["problem"]) == ("suspended", True)
+        for command in ("resume", "stop", "pause", "run --force --out"):
+            assert cli(*command.split(), "run") == (2, "", f"lollop: {row['problem']}\n")
+    finally:
+        os.kill(pid, signal.SIGCONT)
+    eventually(lambda: activity(RUN) == "paused")
+
+
+def test_an_engine_is_still_ours_after_the_host_name_changes(paused, cli, monkeypatch):
+    monkeypatch.setattr(socket, "gethostname", lambda: "on-another-network.local")
+    assert cli("resume", "run").status == 0
+    assert "Paused with" in cli("pause", "run").err
+    os.kill(live_holder(RUN).pid, signal.SIGKILL)
+    os.utime("run.lock", (time.time() - 20,) * 2)
+    assert "was killed" in eventually(lambda: cause_of_death(RUN), seconds=10)
+    assert cli("resume", "run", f"--generations={saved(RUN) + 1}").status == 0
+
+
+def test_an_engine_inside_a_python_program_never_ends_that_program(cli):
+    path = small_run("run", 1).path
+    with ThreadPoolExecutor() as pool:
+        resumed = pool.submit(lollop.resume, path, generations=100_000, threads=1)
+        eventually(lambda: activity(path) == "running")
+        reply = cli("stop", "run", "--now")
+        cli("stop", "run")
+    assert "part of another program" in reply.err
+    assert resumed.result().generations < 100_000
 
 
 def test_a_refusal_reaches_the_starter():

@@ -19,6 +19,7 @@ from textual.widget import Widget
 from lollop.run import control
 from lollop.store.lock import live_holder
 from lollop.store.saves import run_files
+from lollop_tui.cli.signals import exit_now
 from lollop_tui.drawing.glyphs import GLYPH_SETS
 from lollop_tui.filters import ASCII_FILTER, GROUND_FILTERS, GROUNDS
 from lollop_tui.lab import Lab
@@ -83,7 +84,7 @@ class Dashboard(Lab):
 
     def _hang_up(self) -> None:
         if not os.isatty(0):  # there is no terminal left to restore, and writing to it would block
-            os._exit(128 + signal.SIGHUP)
+            exit_now(128 + signal.SIGHUP)
         self.exit(None, 128 + signal.SIGHUP)
 
     async def on_event(self, event: events.Event) -> None:

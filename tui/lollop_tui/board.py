@@ -7,7 +7,7 @@ import numpy as np
 
 from lollop.analysis.comparison import mean_and_margin, stacked
 from lollop.errors import LollopError
-from lollop.experiments.folder import Standing, read_plan, standing_of
+from lollop.experiments.folder import Standing, overall_state, read_plan, standing_of
 from lollop.experiments.plan import Plan
 from lollop.numerics.arrays import Floats
 from lollop.store.saves import MANIFEST, Listing
@@ -61,13 +61,11 @@ class Board:
                 entry.let_go()
             if renewed or stirred:
                 self.standings[row : row + 1], changed = [standing_of(slot, self.path)], True
-        states = {each.listing.state for each in self.standings}
         done = sum(e.finished for e in self.standings)
-        going = states & {"running", "starting"}
         self.listing = Listing(
             name=f"{self.path.name}/",
             path=str(self.path),
-            state="finished" if states == {"finished"} else "running" if going else "stopped",
+            state=overall_state(self.standings),
             world=str(self.plan.conditions[0].settings.get("world")),
             generations=done,
             planned_generations=len(self.standings),

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,9 @@ import msgspec
 
 from lollop.errors import DamagedFileError, InputError, LollopError, TooNewError
 from lollop.experiments.plan import MAX_RUNS, Plan, Slot
+from lollop.run import control
 from lollop.store.disk import explaining_disk_errors, write_file
+from lollop.store.lock import live_holder
 from lollop.store.reader import RunReader
 from lollop.store.saves import MANIFEST, Listing, describe, describe_failure
 from lollop.text import quoted
@@ -36,6 +38,19 @@ class Standing(NamedTuple):
     @property
     def finished(self) -> bool:
         return self.listing.state == "finished"
+
+
+class ExperimentListing(msgspec.Struct):
+    """An experiment at a glance."""
+
+    name: str
+    path: str
+    state: str
+    world: str | None = None
+    finished_runs: int = 0
+    planned_runs: int | None = None
+    problem: str | None = None
+    runs: list[Listing] = []
 
 
 def read_plan(folder: Path) -> Plan:
@@ -106,6 +121,34 @@ def standings(plan: Plan, folder: Path, thorough: bool = False) -> list[Standing
     return [standing_of(slot, folder, thorough) for slot in plan.slots()]
 
 
+def overall_state(runs: Sequence[Standing]) -> str:
+    """An experiment's state, from those of its runs."""
+    states = {run.listing.state for run in runs}
+    if states == {"finished"}:
+        return "finished"
+    if states & {"running", "starting"}:
+        return "running"
+    return next((state for state in ("suspended", "paused") if state in states), "stopped")
+
+
+def describe_experiment(folder: Path) -> ExperimentListing:
+    try:
+        plan = read_plan(folder)
+    except LollopError as error:
+        state = "too-new" if isinstance(error, TooNewError) else "damaged"
+        return ExperimentListing(folder.name, str(folder), state, problem=str(error))
+    runs = standings(plan, folder)
+    return ExperimentListing(
+        name=folder.name,
+        path=str(folder),
+        state=overall_state(runs),
+        world=plan.conditions[0].settings.get("world"),
+        finished_runs=sum(run.finished for run in runs),
+        planned_runs=len(runs),
+        runs=[run.listing for run in runs],
+    )
+
+
 def standing_of(slot: Slot, folder: Path, thorough: bool = False) -> Standing:
     path = folder / slot.file_name
     if not os.path.lexists(path):
@@ -143,3 +186,15 @@ def withdraw_permits(folder: Path) -> int:
     for path in paths:
         path.unlink(missing_ok=True)
     return len(paths)
+
+
+def abandon_generations(runs: Iterable[Path]) -> list[str]:
+    """Have these runs' engines stop at once. Gives the reason of each that cannot."""
+    refusals = []
+    for run in filter(live_holder, runs):
+        try:
+            control.send(run, control.Request("abandon"))
+        except LollopError as error:
+            if live_holder(run):  # otherwise it has stopped meanwhile
+                refusals.append(f"{run.name}: {error}")
+    return refusals

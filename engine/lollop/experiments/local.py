@@ -3,6 +3,7 @@
 import contextlib
 import os
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -25,6 +26,9 @@ def do_locally(jobs: Sequence[Job], cores: int) -> Iterator[tuple[Job, Ending]]:
         waiting.put(msgspec.structs.replace(job, threads=max(cores // len(jobs), 1)))
 
     def work() -> None:
+        # The terminal signals the workers too, but their launcher decides. They inherit this mask,
+        # so it protects them even while they start.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
         with contextlib.closing(_Process()) as process, contextlib.suppress(queue.Empty):
             while True:
                 job = waiting.get_nowait()

@@ -31,8 +31,12 @@ class Ending(msgspec.Struct):
     disk_failed: bool = False
 
 
-def do_job(job: Job, wanted: Callable[[], bool] = lambda: True) -> Ending:
-    """It may be given again, after a worker was lost."""
+def do_job(
+    job: Job,
+    wanted: Callable[[], bool] = lambda: True,
+    exit_process: Callable[[], object] | None = None,
+) -> Ending:
+    """A job may be given again, after a worker was lost. `exit_process` is as for `Server`."""
 
     def may_go_on() -> bool:
         return wanted() and Path(job.permit).exists()
@@ -40,7 +44,7 @@ def do_job(job: Job, wanted: Callable[[], bool] = lambda: True) -> Ending:
     try:
         while may_go_on():
             try:
-                _finish(job, may_go_on)
+                _finish(job, may_go_on, exit_process)
                 break
             except (RunInUseError, AlreadyExistsError):  # another has it, or a lost one's lock does
                 time.sleep(LOCK_POLL_SECONDS)
@@ -51,7 +55,9 @@ def do_job(job: Job, wanted: Callable[[], bool] = lambda: True) -> Ending:
     return Ending()
 
 
-def _finish(job: Job, may_go_on: Callable[[], bool]) -> None:
+def _finish(
+    job: Job, may_go_on: Callable[[], bool], exit_process: Callable[[], object] | None
+) -> None:
     from lollop.run.creation import create_from
     from lollop.run.engine import Engine
     from lollop.run.server import Server
@@ -63,18 +69,24 @@ def _finish(job: Job, may_go_on: Callable[[], bool]) -> None:
     with Engine.resume(path, threads=job.threads) as engine:
         if differs := difference(job.settings, engine.settings.values, "generations"):
             raise LollopError(f"It has {differs}. Delete it to run it afresh.")
-        Server(engine, may_go_on).run()
+        Server(engine, may_go_on, exit_process).run()
 
 
 def _serve() -> None:
     parent, stopped = os.getppid(), list[int]()
     signal.signal(signal.SIGTERM, lambda number, _: stopped.append(number))
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
     replies = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)  # so that nothing that a plug-in prints is taken for a reply
+
+    def exit_process() -> None:
+        try:  # without a reply, the parent would try the run again
+            replies.write(msgspec.json.encode(Ending()) + b"\n")
+        finally:
+            os._exit(0)
+
     for line in sys.stdin.buffer:
         job = msgspec.json.decode(line, type=Job)
-        ending = do_job(job, lambda: not stopped and os.getppid() == parent)
+        ending = do_job(job, lambda: not stopped and os.getppid() == parent, exit_process)
         if stopped or os.getppid() != parent:
             return
         replies.write(msgspec.json.encode(ending) + b"\n")

@@ -3,6 +3,7 @@
 The socket lies in a folder that only its owner can enter. The run's lock file says where.
 """
 
+import math
 import socket
 import time
 from pathlib import Path
@@ -76,8 +77,13 @@ def send(run: Path, request: Request) -> None:
         raise InputError(reply.error)
 
 
-def wait_until_idle(run: Path, paused_will_do: bool) -> None:
+def wait_until_idle(run: Path, paused_will_do: bool, seconds: float = math.inf) -> bool:
+    """Gives False if the engine is still at work after `seconds`."""
+    deadline = time.monotonic() + seconds
     while (holder := live_holder(run)) and not (paused_will_do and holder.activity == "paused"):
         if holder.activity == "suspended":
             raise UnreachableError(suspension_message(holder))
+        if time.monotonic() > deadline:
+            return False
         time.sleep(0.05)
+    return True

@@ -80,6 +80,9 @@ class Server:
             where = f"{Path(place.filename).name}, line {place.lineno}"
             lock.announce(last_words=f"The engine crashed in {where}: {error!r}")
             raise
+        finally:
+            with self._gate:  # `abandon` must finish: losing the lock to it is no error
+                self._ended = True
 
     def _undisturbed(self) -> bool:
         return not self._paused and self._requests.empty() and self._wanted()

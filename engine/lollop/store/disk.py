@@ -14,6 +14,8 @@ from lollop.errors import AlreadyExistsError, InputError, SaveError
 def explaining_disk_errors(path: Path) -> Iterator[None]:
     try:
         yield
+    except BrokenPipeError:  # the reader of a pipe has left, which is no fault of a disk
+        raise
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise SaveError(

@@ -81,20 +81,27 @@ class Launch:
     def go(
         self, path: Path, changes: dict[str, str] | None = None, cut_damage: bool = False
     ) -> int:
-        from lollop.showing.remote import leave_a_pointer
-
         if self.in_the_foreground:
             from lollop.run.engine import Engine
             from lollop_tui.cli.foreground import run_to_the_end
 
             engine = Engine.resume(path, changes, threads=self.threads, cut_damage=cut_damage)
-            leave_a_pointer()
+            self._leave_notes(path)
             return run_to_the_end(engine)
         from lollop.run import daemon
 
         daemon.launch(path, changes, self.threads, cut_damage)
-        leave_a_pointer()
+        self._leave_notes(path)
         return self.watch(path)
+
+    def _leave_notes(self, path: Path) -> None:
+        """For later commands: where lollop is installed, and this run's threads."""
+        from lollop.showing.remote import leave_a_pointer
+        from lollop.store.reader import RunReader
+        from lollop_tui.preferences import remember_threads
+
+        leave_a_pointer()
+        remember_threads(RunReader(path, thorough=False).header, self.threads)
 
     def watch(self, path: Path) -> int:
         from lollop.run.daemon import logout_warning
@@ -152,6 +159,8 @@ def resume(name: str, force: bool, **options: Any) -> int:
     if holder and holder.activity == "paused":
         control.send(path, control.Request("change", dict(launch.changes())))
         control.send(path, control.Request("continue"))
+        if launch.threads:
+            notify("A paused engine keeps its threads. To change them, stop it and then resume.")
         return launch.watch(path)
     return launch.go(path, launch.changes(), cut_damage=force)
 
@@ -205,6 +214,7 @@ def breed(source: str, founders: str | None, out: Path | None, force: bool, **op
     from lollop.presets import preset_names
     from lollop.run.creation import create_run
     from lollop.store.framing import Kind, kind_of_file
+    from lollop.store.lock import release_locks
     from lollop.store.reader import RunReader
     from lollop.store.saves import find_file
     from lollop_tui.cli.watching import show_screen
@@ -224,5 +234,6 @@ def breed(source: str, founders: str | None, out: Path | None, force: bool, **op
             f"{path} was not bred by eye. Start from it: lollop breed PRESET --from RUN"
         )
     status = show_screen(lambda: BreedingScreen(path), low_bandwidth=False)
+    release_locks()  # the user may have quit in mid-generation
     notify(f"To go on: lollop breed {argument(path)}")
     return status

@@ -13,7 +13,7 @@ import click
 from lollop.errors import InputError, SaveError
 from lollop.text import printable
 from lollop_tui.cli.output import argument, notify, print_table, threads_option
-from lollop_tui.cli.signals import catching_signals
+from lollop_tui.cli.signals import STOPPING, catching_signals
 
 if TYPE_CHECKING:
     from lollop.experiments.folder import Standing
@@ -94,7 +94,17 @@ class _Launch:
         self._announce(unfinished := self._unfinished())
         if self._options["detach"] and unfinished:
             return self._detach()
-        caught = cleanup.enter_context(catching_signals(lambda _: permit.unlink(missing_ok=True)))
+
+        def stop() -> None:
+            notify("Stopping after the generations in progress." if client else STOPPING)
+            with contextlib.suppress(OSError):
+                permit.unlink()
+
+        def abandon() -> None:
+            for refusal in folder.abandon_generations(Path(run.path) for _, run in unfinished):
+                notify(refusal)
+
+        caught = cleanup.enter_context(catching_signals(stop, abandon))
         self._work(unfinished, permit, client)
         return self._conclude(caught)
 

@@ -1,8 +1,5 @@
 """Running an engine in this process, until it is done or asked to stop."""
 
-import contextlib
-import os
-import signal
 from pathlib import Path
 
 import click
@@ -14,17 +11,28 @@ from lollop.store.reader import RunReader
 from lollop.text import printable
 from lollop_tui.cli.output import argument, notify
 from lollop_tui.cli.progress import progress_display
-from lollop_tui.cli.signals import catching_signals
+from lollop_tui.cli.signals import STOPPING, catching_signals, exit_now
 
 
 def run_to_the_end(engine: Engine) -> int:
     """Gives the exit status."""
+    path, settings = engine.path, engine.settings
+    caught: list[int] = []
+
+    def report_stop() -> int:
+        notify(f"Stopped with {engine.generation} generations saved. {_resume_advice(path)}")
+        return 128 + caught[0] if caught else 0
+
+    def stop() -> None:
+        notify(STOPPING)
+        server.stop()
+
     with engine:
-        path, settings, server = engine.path, engine.settings, Server(engine)
+        server = Server(engine, exit_process=lambda: exit_now(report_stop()))
         if engine.finished:
             notify(f"{path} is finished. To extend it, give a larger total with --generations.")
             return 0
-        with catching_signals(lambda caught: _stop(server, path, caught)) as caught:
+        with catching_signals(stop, server.abandon) as caught:
             notify(
                 f"{path}: seed {settings.seed}, population {settings.values['population']}, "
                 f"generations {engine.generation} to {settings.generations - 1}"
@@ -36,8 +44,7 @@ def run_to_the_end(engine: Engine) -> int:
                 error.add_note(f"All finished generations are safe. {_resume_advice(path)}")
                 raise
         if not engine.finished:
-            notify(f"Stopped with {engine.generation} generations saved. {_resume_advice(path)}")
-            return 128 + caught[0] if caught else 0
+            return report_stop()
     summary = RunReader(path, thorough=False).summary(engine.generation - 1)
     cause = ", at its stagnation_limit" * engine.stagnant
     notify(
@@ -50,14 +57,3 @@ def run_to_the_end(engine: Engine) -> int:
 
 def _resume_advice(path: Path) -> str:
     return f"To go on: lollop resume {argument(path)}"
-
-
-def _stop(server: Server, path: Path, caught: list[int]) -> None:
-    """The first signal lets the generation finish. A second gives it up."""
-    server.stop()
-    if len(caught) > 1 and caught[-1] != signal.SIGHUP:  # a hang-up often comes twice
-        # An exception could be swallowed inside the compiler, and dying loses nothing saved.
-        with contextlib.suppress(OSError):
-            cursor = "\x1b[?25h\n" if os.isatty(2) else ""
-            os.write(2, f"{cursor}Stopped. {printable(_resume_advice(path))}\n".encode())
-        os._exit(128 + caught[-1])

@@ -8,10 +8,14 @@ from lollop_tui.cli.output import json_option, notify, print_json, print_table
 
 @click.command()
 @json_option
-def ls(as_json: bool) -> None:
+@click.option("--experiments", "of_experiments", is_flag=True, help="List the experiments instead.")
+def ls(as_json: bool, of_experiments: bool) -> None:
     """List the runs in the saves folder."""
     from lollop.store.saves import experiment_folders, list_runs, saves_folder
 
+    if of_experiments:
+        _list_experiments(as_json)
+        return
     runs, experiments = list_runs(), [folder.name for folder in experiment_folders()]
     if as_json:
         print_json(runs)
@@ -32,8 +36,34 @@ def ls(as_json: bool) -> None:
         for run in runs:
             if run.problem:
                 notify(run.problem)
-    if experiments and not as_json:
-        notify(f"Experiments: {', '.join(experiments)}. For their runs: lollop attach NAME")
+    if experiments:
+        command = "lollop ls --experiments" + " --json" * as_json
+        notify(f"Experiments: {', '.join(experiments)}. To list them: {command}")
+
+
+def _list_experiments(as_json: bool) -> None:
+    from lollop.experiments.folder import describe_experiment
+    from lollop.store.saves import experiment_folders, saves_folder
+
+    experiments = [describe_experiment(folder) for folder in experiment_folders()]
+    if as_json:
+        print_json(experiments)
+    elif not experiments:
+        notify(f"There are no experiments in {saves_folder()}. For some to try: lollop experiment")
+    else:
+        rows = [
+            (
+                each.name,
+                each.world,
+                each.state,
+                f"{each.finished_runs}/{each.planned_runs}" if each.planned_runs else None,
+            )
+            for each in experiments
+        ]
+        print_table(rows, ("name", "world", "state", "runs"), right=(3,))
+        for each in experiments:
+            for problem in filter(None, [each.problem, *(run.problem for run in each.runs)]):
+                notify(problem)
 
 
 @click.command()

@@ -14,9 +14,15 @@ from lollop_tui.cli.output import argument, notify
 if TYPE_CHECKING:
     from textual.screen import Screen
 
+    from lollop.run.control import Command
+
+QUIET_WAIT_SECONDS = 1.0
+
 low_bandwidth_option = click.option(
     "--low-bandwidth",
     is_flag=True,
+    # It also counts before the command's name.
+    callback=lambda context, _, on: on or context.find_root().params.get("low_bandwidth", False),
     help="Update the dashboard rarely, and animate nothing unasked.",
 )
 
@@ -78,32 +84,51 @@ def attach(name: str, low_bandwidth: bool) -> int:
 @click.argument("name", metavar="RUN")
 def pause(name: str) -> None:
     """Pause a run after its generation in progress."""
-    _interrupt(name, pausing=True)
+    _interrupt(name, "pause")
 
 
 @click.command()
 @click.argument("name", metavar="RUN")
-def stop(name: str) -> None:
+@click.option("--now", is_flag=True, help="Abandon the generation in progress.")
+def stop(name: str, now: bool) -> None:
     """End a run's engine, or all of an experiment's, after the generation in progress."""
-    from lollop.experiments.folder import withdraw_permits
+    from lollop.experiments.folder import abandon_generations, withdraw_permits
+    from lollop.store.lock import live_holder, suspension_message
     from lollop.store.saves import find_experiment
 
     if not (folder := find_experiment(name)):
-        _interrupt(name, pausing=False)
-    elif withdraw_permits(folder):
-        notify("Its runs are stopping. The command that started it goes on from there.")
+        _interrupt(name, "abandon" if now else "stop")
+        return
+    runs = [run for run in folder.glob("*.msgpack") if live_holder(run)]
+    if not withdraw_permits(folder) and not (now and runs):
+        raise InputError(
+            f"{folder} starts no more runs, but some are still going. To end them, add --now."
+            if runs
+            else f"Nothing is working on {folder}."
+        )
+    notify("Its runs are stopping. The command that started it goes on from there.")
+    if now:
+        problems = abandon_generations(runs)
     else:
-        raise InputError(f"Nothing is working on {folder}.")
+        holders = filter(None, map(live_holder, runs))
+        problems = [suspension_message(each) for each in holders if each.activity == "suspended"]
+    for problem in problems:
+        notify(problem)
 
 
-def _interrupt(name: str, pausing: bool) -> None:
+def _interrupt(name: str, command: "Command") -> None:
     from lollop.run import control
     from lollop.store.reader import RunReader
     from lollop.store.saves import describe, find_file
 
     reader = RunReader(find_file(name), thorough=False)
-    control.send(reader.path, control.Request("pause" if pausing else "stop"))
-    control.wait_until_idle(reader.path, paused_will_do=pausing)
+    control.send(reader.path, control.Request(command))
+    if not control.wait_until_idle(reader.path, command == "pause", QUIET_WAIT_SECONDS):
+        notify(
+            "Waiting for the generation in progress. "
+            f"To abandon it: lollop stop --now {argument(reader.path)}"
+        )
+        control.wait_until_idle(reader.path, command == "pause")
     reader.refresh()
     notify(
         f"{describe(reader).state.capitalize()} with {reader.generations} generations saved. "

@@ -14,19 +14,25 @@ from lollop.run.settings import refuse_going_back, stored_settings
 from lollop.store.lock import live_holder
 from lollop.store.reader import RunReader
 from lollop.store.saves import state_of
+from lollop_tui.cli.output import argument
 from lollop_tui.lab import Lab
+from lollop_tui.preferences import remember_threads, remembered_threads
 from lollop_tui.screens.dialogs import Ask, Choice
 from lollop_tui.screens.form import Form
 
 
 def start_engine(
-    lab: Lab, path: Path, changes: dict[str, Any] | None = None, cut_damage: bool = False
+    lab: Lab,
+    path: Path,
+    changes: dict[str, Any] | None = None,
+    cut_damage: bool = False,
+    threads: int | None = None,
 ) -> None:
     """On a thread, since an engine needs a moment to read its run."""
 
     def launch() -> None:
         try:
-            daemon.launch(path, changes, cut_damage=cut_damage)
+            daemon.launch(path, changes, threads, cut_damage)
         except LollopError as error:
             lab.say(str(error), problem=True)
 
@@ -42,6 +48,11 @@ class Controls:
     def send(self, request: Request) -> None:
         with self._lab.explaining_errors():
             control.send(self._path, request)
+            if request.command == "stop":
+                self._lab.say(
+                    "Stopping after the generation in progress. "
+                    f"To abandon it: lollop stop --now {argument(self._path)}"
+                )
 
     def pause_or_continue(self) -> None:
         holder = live_holder(self._path)
@@ -96,7 +107,8 @@ class Controls:
         self._start(changes)
 
     def _start(self, changes: dict[str, Any] | None = None, cut_damage: bool = False) -> None:
-        start_engine(self._lab, self._path, changes, cut_damage)
+        threads = remembered_threads(self._reader.header)
+        start_engine(self._lab, self._path, changes, cut_damage, threads)
         self._opened(self._path)
 
     def fork(self, generation: int, individual: int | None = None) -> None:
@@ -109,7 +121,9 @@ class Controls:
         def fork(typed: dict[str, str]) -> None:
             at = generation if individual is None else None
             path = fork_run(self._path, proposed | typed, generation=at, who=individual)
-            start_engine(self._lab, path)
+            threads = remembered_threads(self._reader.header)
+            remember_threads(RunReader(path, thorough=False).header, threads)
+            start_engine(self._lab, path, threads=threads)
             self._opened(path)
 
         with self._lab.explaining_errors():

@@ -1,0 +1,134 @@
+"""All the commands, and their exit statuses. Each imports what it needs only when it runs."""
+
+import contextlib
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from lollop.errors import LollopError, SaveError
+from lollop_tui.cli import (
+    checking,
+    completing,
+    doctoring,
+    evolving,
+    experimenting,
+    exporting,
+    listing,
+    reporting,
+    showing,
+    viewing,
+    watching,
+)
+from lollop_tui.cli.output import NoticeHandler, complain
+
+FAILURE, MISTAKE, BROKEN_PIPE = 1, 2, 141
+
+
+@contextlib.contextmanager
+def _quiet_if_the_reader_leaves() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise click.exceptions.Exit(BROKEN_PIPE) from None
+
+
+class _Group(click.Group):
+    """Left to itself, click gives status 1 for a closed pipe, as in `lollop … | head`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _quiet_if_the_reader_leaves():  # --help and --version print here
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _quiet_if_the_reader_leaves():
+            return super().invoke(ctx)
+
+
+@click.group(
+    cls=_Group,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="lollop", message="lollop %(version)s")
+@watching.low_bandwidth_option
+@click.pass_context
+def lollop(context: click.Context, low_bandwidth: bool) -> int:
+    """A terminal lab for evolving virtual creatures. With no command, it opens the dashboard.
+
+    RUN is a path, or a name in the saves folder (./saves, or LOLLOP_SAVES).
+    WHO is an id, best, best@GENERATION or mrca.
+    """
+    if context.invoked_subcommand is None:
+        if watching.on_a_terminal():
+            return watching.open_dashboard(None, low_bandwidth)
+        click.echo(context.get_help())
+    return 0
+
+
+for _command in (
+    evolving.run,
+    evolving.resume,
+    evolving.fork,
+    evolving.breed,
+    watching.attach,
+    watching.pause,
+    watching.stop,
+    viewing.view,
+    viewing.render,
+    viewing.send,
+    listing.ls,
+    listing.presets,
+    showing.show,
+    checking.simulate,
+    checking.verify,
+    exporting.export,
+    experimenting.experiment,
+    reporting.report,
+    checking.audit,
+    doctoring.doctor,
+    completing.completion,
+):
+    lollop.add_command(_command)
+    completing.add_completion(_command)
+
+
+def dispatch(arguments: list[str] | None) -> int:
+    """Run the command that the arguments name, and give its exit status."""
+    # Otherwise importing numpy starts a thread for every core of a shared server.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    logger = logging.getLogger("lollop")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [NoticeHandler()]
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    try:
+        return int(lollop.main(arguments, "lollop", standalone_mode=False) or 0)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "lollop"
+        cause = " ".join(error.format_message().split())
+        complain(f"{cause}{'.' * (not cause.endswith(('.', '?', '?)')))} See '{command} --help'.")
+        return MISTAKE
+    except LollopError as error:
+        complain(str(error), *getattr(error, "__notes__", ()))
+        return FAILURE if isinstance(error, SaveError) else MISTAKE
+    except OSError as error:
+        complain(f"{error.filename or 'Output'}: {error.strerror}.")
+        return FAILURE
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    finally:
+        _drop_unwritable_output()
+
+
+def _drop_unwritable_output() -> None:
+    """Otherwise Python tries again as it exits, complains, and changes the exit status."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
