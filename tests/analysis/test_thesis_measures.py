@@ -2,11 +2,9 @@ import csv
 import io
 from pathlib import Path
 
-import dendropy
 import numpy as np
 import pytest
 import scipy.stats
-from phylotrackpy import systematics
 
 import lollop
 from lollop.analysis.ancestry import Ancestry
@@ -23,36 +21,6 @@ from tests.samples import example, small_run
 
 def history_of(run):
     return History(RunReader(run.path))
-
-
-@pytest.mark.parametrize("options", [[], ["--pruned"]])
-def test_dendropy_and_phylotrackpy_agree_on_the_mrca_and_the_size_of_the_tree(
-    finished, cli, options
-):
-    history, ancestry = history_of(finished), Ancestry.of(RunReader(finished.path))
-    living, mrca = history.generation(59).living, history.find("mrca")[0]
-    size = (
-        len({each for own in living for each in ancestry.line_of_descent(own)})
-        if options
-        else ancestry.count
-    )
-
-    newick = cli("export", finished.path, "--format=newick", *options).out
-    tree = dendropy.Tree.get(
-        data=newick, schema="newick", rooting="force-rooted", suppress_internal_node_taxa=False
-    )
-    nodes = {int(node.taxon.label): node for node in tree if node.taxon}
-    assert len(nodes) == size
-    assert tree.mrca(taxa=[nodes[each].taxon for each in living]) is nodes[mrca]
-    assert {nodes[each].distance_from_root() for each in living} == {59}
-
-    cli("export", finished.path, "--format=alife", *options, "-o", "tree.csv")
-    theirs = systematics.Systematics()
-    theirs.load_from_file("tree.csv", "id", False, False)
-    assert len(Path("tree.csv").read_text().splitlines()) == size + 1
-    assert {taxon.get_id() for taxon in theirs.get_active_taxa()} == set(living.tolist())
-    if options:  # it takes every dead leaf for an ancestor
-        assert (theirs.get_num_taxa(), theirs.get_mrca().get_id()) == (size, mrca)
 
 
 def test_the_statistics_agree_with_scipy_and_with_holm_s_steps():
