@@ -22,17 +22,43 @@ def connect(address: str) -> Any:
     except ImportError:
         raise InputError(f"--scheduler needs Dask. {how_to_install('cluster')}") from None
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise UnreachableError(
             f"No Dask scheduler answers at {quoted(address)}. Start one, or check the address."
         ) from None
+    try:
+        _check_scheduler(client)
+    except BaseException:
+        client.close()
+        raise
+    return client
+
+
+def _installed_version() -> str:
+    return importlib.metadata.version("lollop")
+
+
+def _check_version(machine: str, version: str) -> None:
+    if version != (ours := _installed_version()):
+        raise InputError(f"{machine} has lollop {version}, not {ours}. Install the same.")
+
+
+def _check_scheduler(client: Any) -> None:
+    """The scheduler unpickles every job, so it imports lollop as the workers do."""
+    try:
+        version = client.run_on_scheduler(_installed_version)
+    except Exception as error:  # whatever importing lollop raised there
+        raise InputError(
+            f"The scheduler cannot run lollop ({error!r}). Install it there too."
+        ) from None
+    _check_version("The scheduler", version)
 
 
 def _inspect(permit: str) -> tuple[str, bool]:
     """On a worker."""
     path = Path(permit)
-    return importlib.metadata.version("lollop"), path.exists() and os.access(path.parent, os.W_OK)
+    return _installed_version(), path.exists() and os.access(path.parent, os.W_OK)
 
 
 def check_workers(client: Any, permit: Path) -> int:
@@ -41,16 +67,12 @@ def check_workers(client: Any, permit: Path) -> int:
         logging.getLogger("lollop").info("Waiting for the scheduler's first worker.")
     while not client.nthreads() and permit.exists():
         time.sleep(POLL_SECONDS)
-    ours = importlib.metadata.version("lollop")
     try:
         answers = client.run(_inspect, str(permit.absolute()))
     except Exception as error:  # whatever importing us raised there
         raise InputError(f"A worker cannot run lollop ({error!r}). Install it on all.") from None
     for address, (version, shared) in answers.items():
-        if version != ours:
-            raise InputError(
-                f"The worker {address} has lollop {version}, not {ours}. Install the same."
-            )
+        _check_version(f"The worker {address}", version)
         if not shared and permit.exists():
             raise InputError(
                 f"The worker {address} cannot write to {permit.parent.absolute()}. "
