@@ -8,14 +8,14 @@ import numpy as np
 
 
 def records(path):
-    data, unpacker, found = path.read_bytes(), msgpack.Unpacker(), []
-    unpacker.feed(data)
-    for record in unpacker:
-        number = record.get("format", record.get("generation"))
-        body = data[unpacker.tell() - record["size"] : unpacker.tell()]
-        assert zlib.crc32(body, number) == record["crc32"]
-        found.append((record["lollop"], record["body"]))
-    return found
+    with path.open("rb") as file, path.open("rb") as raw:
+        # 0 lifts msgpack's limit on one record from 100 MiB to gigabytes.
+        unpacker = msgpack.Unpacker(file, max_buffer_size=0)
+        for record in unpacker:
+            number = record.get("format", record.get("generation"))
+            raw.seek(unpacker.tell() - record["size"])
+            assert zlib.crc32(raw.read(record["size"]), number) == record["crc32"]
+            yield record["lollop"], record["body"]
 
 
 def column(body, name):
