@@ -1,5 +1,6 @@
 """Fixtures that need programs of the system. Without one, its tests are skipped by name."""
 
+import contextlib
 import ctypes.util
 import getpass
 import importlib
@@ -14,6 +15,7 @@ from typing import NamedTuple
 import pytest
 
 from benchmarks.screen import Screen
+from lollop import fonts
 
 
 def need(found, packages):
@@ -85,3 +87,27 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program).new_page(offline=True)
+
+
+@contextlib.contextmanager
+def _fresh_font_search():
+    caches = fonts._fonts_for, fonts._warn_once
+    for cache in caches:
+        cache.cache_clear()
+    yield
+    for cache in caches:
+        cache.cache_clear()
+
+
+@pytest.fixture
+def with_chinese_font():
+    with _fresh_font_search():
+        need(not fonts.missing_characters("低高重力"), "a Chinese font, such as fonts-wqy-microhei")
+        yield
+
+
+@pytest.fixture
+def without_system_fonts(monkeypatch):
+    monkeypatch.setattr(fonts, "_system_fonts", list)
+    with _fresh_font_search():
+        yield

@@ -70,6 +70,7 @@ def need_video() -> None:
 
 def mp4(frames: Iterable[Image.Image], size: tuple[int, int]) -> Iterator[bytes]:
     import av
+    from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
     with tempfile.NamedTemporaryFile(suffix=".mp4") as file:
         # The index goes first, so that it can play while it downloads.
@@ -77,7 +78,15 @@ def mp4(frames: Iterable[Image.Image], size: tuple[int, int]) -> Iterator[bytes]
             stream = film.add_stream("h264", FRAME_RATE, {"crf": "19"})
             stream.width, stream.height = size
             stream.pix_fmt = "yuv420p"
+            # Without these tags a player guesses, and shifts the colours. The pictures are sRGB.
+            stream.color_primaries, stream.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
+            stream.colorspace, stream.color_range = Colorspace.ITU709, ColorRange.MPEG
             for frame in frames:
-                film.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24")))
+                converted = av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24").reformat(
+                    format="yuv420p",
+                    dst_colorspace=Colorspace.ITU709,
+                    dst_color_range=ColorRange.MPEG,
+                )
+                film.mux(stream.encode(converted))
             film.mux(stream.encode())
         yield from iter(lambda: file.read(1 << 20), b"")

@@ -1,11 +1,12 @@
 """Words and simple shapes as masks, which any painter can lay over a picture."""
 
-import contextlib
 import functools
+import itertools
 from typing import Literal, NamedTuple, TypeAlias
 
 from PIL import Image, ImageDraw, ImageFont
 
+from lollop.fonts import escape_missing, fonts_for
 from lollop.text import printable
 from lollop_viewer.look import Color
 
@@ -13,7 +14,6 @@ Font: TypeAlias = ImageFont.FreeTypeFont | ImageFont.ImageFont
 Icon: TypeAlias = Literal["play", "back", "pause"]
 
 _BUILT_IN_EXTRAS = set("·›…°")  # beyond ASCII, in the font that Pillow carries
-_WIDER_FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "NotoSans-Regular.ttf")
 _FINE = 3  # shapes are drawn this much larger, then reduced, for smooth edges
 _OUTLINES: dict[Icon, list[list[tuple[float, float]]]] = {
     "play": [[(0.1, 0), (1, 0.5), (0.1, 1)]],
@@ -30,31 +30,46 @@ class Stamp(NamedTuple):
 
 
 @functools.lru_cache(maxsize=64)
-def _font(size: int, plain: bool) -> Font:
-    for name in () if plain else _WIDER_FONTS:
-        with contextlib.suppress(OSError):
-            return ImageFont.truetype(name, size)
-    return ImageFont.load_default(size)
+def _font(path: str | None, size: int) -> Font:
+    return ImageFont.truetype(path, size) if path else ImageFont.load_default(size)
 
 
-def _font_for(text: str, size: int) -> Font:
-    return _font(size, all(char.isascii() or char in _BUILT_IN_EXTRAS for char in text))
+def _is_plain(text: str) -> bool:
+    return all(char.isascii() or char in _BUILT_IN_EXTRAS for char in text)
+
+
+def _drawable(text: str) -> str:
+    text = printable(text)
+    return text if _is_plain(text) else escape_missing(text)
+
+
+def _pieces(text: str, size: int) -> list[tuple[str, Font]]:
+    """The text, split wherever it needs another font."""
+    if _is_plain(text):
+        return [(text, _font(None, size))]
+    paths = {char: font.path for font in fonts_for(text) for char in font.characters}
+    return [("".join(run), _font(path, size)) for path, run in itertools.groupby(text, paths.get)]
+
+
+def _width(text: str, size: int) -> float:
+    return sum(font.getlength(piece) for piece, font in _pieces(text, size))
 
 
 @functools.lru_cache(maxsize=512)
 def lettering(text: str, size: int) -> Image.Image:
-    text = printable(text[:300])
-    font = _font_for(text, size)
-    mask = Image.new("L", (round(font.getlength(text)) + 2, round(size * 1.3)))
-    ImageDraw.Draw(mask).text((1, size), text, 255, font, anchor="ls")
+    text, x = _drawable(text[:300]), 1.0
+    mask = Image.new("L", (round(_width(text, size)) + 2, round(size * 1.3)))
+    for piece, font in _pieces(text, size):
+        ImageDraw.Draw(mask).text((x, size), piece, 255, font, anchor="ls")
+        x += font.getlength(piece)
     return mask
 
 
 @functools.lru_cache(maxsize=32)
 def wrapped(text: str, size: int, width: int) -> list[str]:
-    font, lines = _font_for(text, size), [""]
-    for word in printable(text[:600]).split():
-        if lines[-1] and font.getlength(f"{lines[-1]} {word}") > width:
+    lines = [""]
+    for word in _drawable(text[:600]).split():
+        if lines[-1] and _width(f"{lines[-1]} {word}", size) > width:
             lines.append("")
         lines[-1] = f"{lines[-1]} {word}".strip()
     return lines

@@ -2,9 +2,7 @@
 
 import base64
 import html
-import io
 import math
-import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -12,51 +10,12 @@ from typing import Any
 import numpy as np
 
 from lollop.analysis.tables import to_csv
-from lollop.reports.panels import Tree
+from lollop.reports.figures import drawn_for_page
 from lollop.reports.parts import Figure, Listing, Part, Pictures, Table
 from lollop.text import printable
 
 FOLDED_ROWS = 24  # a longer table is shown on a click
 _NUMBER = ' class="number"'
-_STYLE = {
-    "text.parse_math": False,  # a name stays text
-    "font.size": 9,
-    "axes.titlesize": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "grid.color": "#ECEEF1",
-    "svg.hashsalt": "lollop",
-}
-
-
-def drawn(figure: Figure, kind: str) -> bytes:
-    """`kind` is png, svg or pdf."""
-    import matplotlib
-    from matplotlib.figure import Figure as Sheet
-
-    count, trees = len(figure.panels), isinstance(figure.panels[0], Tree)
-    columns = min(count, 4 if count in (4, 7, 8) else 3)
-    rows = math.ceil(count / columns)
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # type: ignore[arg-type]
-        size = (min(11, 5.5 * columns), 4.6 if trees else 2.5 * rows + 0.5)
-        sheet, legend = Sheet(figsize=size, layout="constrained"), dict[str, Any]()
-        for number, panel in enumerate(figure.panels, 1):
-            axes = sheet.add_subplot(rows, columns, number)
-            axes.set_title(printable(panel.title)[:48])
-            legend |= panel.draw(axes)
-        if len(legend) > 1:
-            names = [
-                printable(name)[:60].replace("_", "\u200b_", name.startswith("_"))
-                for name in legend
-            ]
-            across = max(min(len(names), 13 * round(size[0]) // (max(map(len, names)) + 8)), 1)
-            sheet.legend(
-                legend.values(), names, loc="outside lower center", ncols=across, frameon=False
-            )
-        sheet.savefig(file := io.BytesIO(), format=kind, dpi=130)
-    return file.getvalue()
 
 
 def as_csv(part: Figure | Table) -> Iterator[bytes]:
@@ -96,8 +55,8 @@ def _text(words: object) -> str:
     return html.escape(printable(str(words)))
 
 
-def _image(png: bytes, description: str) -> str:
-    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+def _image(description: str, picture: bytes, media_type: str = "image/png") -> str:
+    source = f"data:{media_type};base64,{base64.b64encode(picture).decode()}"
     return f'<img alt="{_text(description)}" src="{source}">'
 
 
@@ -114,10 +73,10 @@ def _html(part: Part) -> str:
     match part:
         case Figure(_, caption, panels):
             narrow = ' class="narrow"' * (len(panels) == 1)
-            image = _image(drawn(part, "png"), caption)
+            image = _image(caption, *drawn_for_page(part))
             return f"<figure{narrow}>{image}<figcaption>{_text(caption)}</figcaption></figure>"
         case Pictures(caption, pictures):
-            inner = "".join(f"<h3>{_text(name)}</h3>{_image(png, name)}" for name, png in pictures)
+            inner = "".join(f"<h3>{_text(name)}</h3>{_image(name, png)}" for name, png in pictures)
             return f"<figure>{inner}<figcaption>{_text(caption)}</figcaption></figure>"
         case Table(_, caption, heading, rows):
             numeric = [

@@ -1,5 +1,6 @@
 """The kinds of chart. Each draws itself on matplotlib's axes, and gives its numbers."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,10 +27,46 @@ COLORS = (
     "#AA4499",
 )
 GREY = "#B8BCC4"
+AXIS_CHARACTERS = 30  # about how many fit side by side under the narrowest panel
 
 
 def color(number: int) -> str:
     return COLORS[number % len(COLORS)]
+
+
+def text_width(text: str) -> int:
+    """In Latin letters. A Chinese character, say, is as wide as two."""
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+
+def name_ticks(axes: Any, names: Sequence[str]) -> None:
+    """Labels the positions 1, 2, 3… Long names lose their middles, and crowded ones are tilted."""
+    labels = []
+    for name in names:
+        label, kept = name, 11
+        while text_width(label) > 24:
+            label, kept = f"{name[: kept + 1]}…{name[-kept:]}", kept - 1
+        labels.append(label)
+    crowded = sum(map(text_width, labels)) > AXIS_CHARACTERS
+    tilted = {"rotation": 35, "ha": "right"} if crowded else {}
+    axes.set_xticks(np.arange(len(labels)) + 1, labels, **tilted)
+
+
+def _value_ticks(axes: Any, values: Sequence[float]) -> None:
+    """A tick at each of the sorted values, with labels at both ends and wherever one fits."""
+    places = axes.xaxis.get_transform().transform(np.array(values, float))
+    places = AXIS_CHARACTERS * places / (np.ptp(places) or 1)
+    labels, last = [f"{value:.10g}" for value in values], len(values) - 1
+
+    def apart(left: int, right: int) -> bool:
+        return bool(places[right] - places[left] >= len(labels[left] + labels[right]) / 2 + 1)
+
+    labelled = [0]
+    for index in range(1, last + 1):
+        if index == last or (apart(labelled[-1], index) and apart(index, last)):
+            labelled.append(index)
+    axes.set_xticks([values[index] for index in labelled], [labels[index] for index in labelled])
+    axes.set_xticks(values, [""] * len(values), minor=True)
 
 
 def _points(group: str, series: str, xs: Any, ys: Any) -> Iterator[Datum]:
@@ -96,6 +133,9 @@ class Boxes:
     title: str
     groups: dict[str, Floats]
 
+    def names(self) -> list[str]:
+        return [printable(name) for name in abridged(self.groups).values()]
+
     def draw(self, axes: Any) -> dict[str, Any]:
         samples = [own[~np.isnan(own)] for own in self.groups.values()]
         axes.boxplot(samples, showfliers=False, medianprops={"color": color(0)}, widths=0.55)
@@ -107,10 +147,7 @@ class Boxes:
                 color=color(number),
                 alpha=0.6,
             )
-        labels = map(printable, abridged(self.groups).values())
-        names = [own if len(own) < 25 else f"{own[:12]}…{own[-11:]}" for own in labels]
-        tilted = {"rotation": 35, "ha": "right"} if sum(map(len, names)) > 30 else {}
-        axes.set_xticks(np.arange(len(names)) + 1, names, **tilted)
+        name_ticks(axes, self.names())
         return {}
 
     def data(self) -> Iterator[Datum]:
@@ -135,11 +172,12 @@ class Sweep:
             legend[name] = axes.errorbar(
                 *self._summary(line), color=color(number), marker="o", ms=4, capsize=3
             )
-        values = [x for line in self.lines.values() for x in line]
+        values = sorted({x for line in self.lines.values() for x in line})
         if self.log and min(values) > 0:
             axes.set_xscale("log")
         elif self.log and any(values):  # a log axis has no room for 0
             axes.set_xscale("symlog", linthresh=min(abs(x) for x in values if x))
+        _value_ticks(axes, values)
         axes.set_xlabel(self.key)
         return legend
 

@@ -94,7 +94,8 @@ def report(
 
 
 def _save_files(parts: list["Part"], folder: Path, kind: str, force: bool) -> None:
-    from lollop.reports.page import as_csv, drawn
+    from lollop.reports.figures import drawn
+    from lollop.reports.page import as_csv
     from lollop.reports.parts import Figure, Table
     from lollop.store.disk import write_file
 
