@@ -1,20 +1,48 @@
 """A picture of dots, 2 × 4 to a cell, with text on top."""
 
-import textwrap
+import functools
 
 import numpy as np
 from numpy.typing import ArrayLike
 from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
 
 from lollop.numerics.arrays import Bools, Floats, Ints
 from lollop.text import printable
 from lollop_tui.drawing.glyphs import DOT_BITS, Glyphs, code_points
 from lollop_tui.drawing.palette import PLAIN
 
+# A cell holds one code point. Private-use ones, which `printable` keeps out of text, stand for
+# the right half of a wide character, and for each letter with combining marks that has been seen.
+RIGHT_HALF = 0xF0000
+_PRIVATE_TEXT = {RIGHT_HALF: ""}
+_BLANK = ord(" ")
 
-def narrow(text: str) -> str:
-    """A user's words, with a stand-in for each character that is not one cell wide."""
-    return "".join(char if cell_len(char) == 1 else "?" for char in printable(text))
+
+@functools.cache
+def _codes_of_letter(letter: str) -> tuple[int, ...]:
+    code = ord(letter) if len(letter) == 1 else RIGHT_HALF + len(_PRIVATE_TEXT)
+    if len(letter) > 1:
+        _PRIVATE_TEXT[code] = letter
+    return (code, *[RIGHT_HALF] * (cell_len(letter) - 1))
+
+
+@functools.lru_cache(maxsize=2048)  # most rows of a chart are the same as in the last frame
+def _codes(text: str) -> tuple[int, ...]:
+    """A code point for each cell that the text covers."""
+    letters: list[str] = []
+    for char in printable(text):
+        if cell_len(char):
+            letters.append(char)
+        elif letters:
+            letters[-1] += char
+    return tuple(code for letter in letters for code in _codes_of_letter(letter))
+
+
+def as_shown(cells: str) -> str:
+    """The text to send to the terminal, from the code points of a row of cells."""
+    return cells.translate(_PRIVATE_TEXT) if max(cells, default="") >= chr(RIGHT_HALF) else cells
 
 
 class Canvas:
@@ -28,6 +56,7 @@ class Canvas:
         self._colors = np.full((rows, columns), PLAIN)
         self._text = np.zeros((rows, columns), np.int64)
         self._text_colors = np.full((rows, columns), PLAIN)
+        self.backgrounds = np.full((rows, columns), PLAIN)
 
     def dots(self, spots: Floats, color: ArrayLike, rank: ArrayLike = 0) -> None:
         """At (n, 2) positions, counted in dots from the top left."""
@@ -39,6 +68,12 @@ class Canvas:
         np.maximum.at(self._ranks, cells, ranks.astype(float))
         wins = ranks >= self._ranks[cells]
         self._colors.ravel()[cells[wins]] = colors[wins]
+
+    def fill(self, chars: Ints, colors: Ints, backgrounds: Ints) -> None:
+        """Whole rows of cells, from the top. Later text has no background."""
+        rows = slice(len(chars))
+        self._text[rows], self._text_colors[rows] = chars, colors
+        self.backgrounds[rows] = backgrounds
 
     def erase(self, covered: Bools) -> None:
         """(height, width): the dots that something solid hides."""
@@ -70,20 +105,29 @@ class Canvas:
         self.dots(spots, colors, ranks)
 
     def text(self, column: int, row: int, text: str, color: ArrayLike = PLAIN) -> int:
-        """One cell a character; see `narrow`. Gives the column after them."""
-        column = max(column, 0)
-        shown = text[: max(self.columns - column, 0)]
-        if 0 <= row < self.rows and shown:
-            place = row, slice(column, column + len(shown))
-            self._text[place] = [ord(char) for char in shown]
-            self._text_colors[place] = np.broadcast_to(color, len(text))[: len(shown)]
-        return column + len(text)
+        """`color` is one for all, or one for each cell. Returns the column after the text."""
+        column, codes = max(column, 0), _codes(text)
+        end = min(column + len(codes), self.columns)
+        if 0 <= row < self.rows and column < end:
+            line, count = self._text[row], end - column
+            # A wide character that loses either half becomes a blank.
+            if line[column] == RIGHT_HALF:
+                line[column - 1] = _BLANK
+            if end < self.columns and line[end] == RIGHT_HALF:
+                line[end] = _BLANK
+            line[column:end] = codes[:count]
+            if count < len(codes) and codes[count] == RIGHT_HALF:
+                line[end - 1] = _BLANK
+            self.backgrounds[row, column:end] = PLAIN
+            self._text_colors[row, column:end] = np.broadcast_to(color, len(codes))[:count]
+        return column + len(codes)
 
     def paragraph(self, message: str, color: int, row: int | None = None) -> None:
         """From a row, or in the middle."""
-        lines = textwrap.wrap(narrow(message), self.columns - 2)
+        wrapped = Text(printable(message)).wrap(Console(), self.columns - 2)
+        lines = [line.plain.rstrip() for line in wrapped]
         for own, line in enumerate(lines, (self.rows - len(lines)) // 2 if row is None else row):
-            self.text((self.columns - len(line)) // 2, own, line, color)
+            self.text((self.columns - cell_len(line)) // 2, own, line, color)
 
     def cells(self, glyphs: Glyphs) -> tuple[Ints, Ints]:
         """Each cell's code point and colour."""

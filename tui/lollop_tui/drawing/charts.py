@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from rich.cells import cell_len, set_cell_size
 
 from lollop.numerics.arrays import Floats
-from lollop_tui.drawing.canvas import Canvas, narrow
+from lollop.text import printable
+from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.glyphs import EIGHTHS
 from lollop_tui.drawing.palette import FAINT, MUTED, PLAIN, ramp
 
@@ -171,25 +173,26 @@ def _thinned(values: Floats, stride: int) -> tuple[Floats, Floats]:
 
 def _legend(canvas: Canvas, entries: Sequence[tuple[Series, str]]) -> None:
     """Where room is short, names lose first what they share, then their ends."""
-    names = [narrow(each.name) for each, _ in entries]
+    names = [printable(each.name) for each, _ in entries]
 
-    def width(letters: int) -> int:
-        return sum(
-            len(name[:letters]) + len(e[1]) + 3 for name, e in zip(names, entries, strict=True)
-        )
+    def cut(cells: int) -> list[str]:
+        return [set_cell_size(name, min(cell_len(name), cells)) for name in names]
 
-    letters = max(map(len, names))
-    if len(names) > 1 and canvas.columns < width(letters):
+    def width(cells: int) -> int:
+        return sum(map(cell_len, cut(cells))) + sum(len(value) + 3 for _, value in entries)
+
+    cells = max(map(cell_len, names))
+    if len(names) > 1 and canvas.columns < width(cells):
         shared = re.match(r".*[-= ]|", os.path.commonprefix(names))  # noqa: RUF071
         names = [name[shared.end() if shared else 0 :] for name in names]
-    while letters > 3 and canvas.columns < width(letters):
-        letters -= 1
-    if len({name[:letters] for name in names}) < len(set(names)):  # they matter more than values
-        entries, letters = [(each, "") for each, _ in entries], max(map(len, names))
+    while cells > 3 and canvas.columns < width(cells):
+        cells -= 1
+    if len(set(cut(cells))) < len(set(names)):  # distinct names matter more than values
+        entries, cells = [(each, "") for each, _ in entries], max(map(cell_len, names))
     column, row = 1, 0
-    for name, (each, value) in zip(names, entries, strict=True):
-        if not value and column > GUTTER + 1 and column + len(name) > canvas.columns:
+    for name, (each, value) in zip(cut(cells), entries, strict=True):
+        if not value and column > GUTTER + 1 and column + cell_len(name) > canvas.columns:
             column, row = GUTTER + 1, row + 1
         color = MUTED if each.color == FAINT else each.color
-        column = canvas.text(column, row, name[:letters], color)
+        column = canvas.text(column, row, name, color)
         column = canvas.text(column + 1, row, value) + 1 + bool(value)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import ClassVar
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
@@ -71,7 +72,7 @@ class ExperimentScreen(Screen[None]):
         self.query_one(Banner).show(
             left, progress_bar(listing.generations, max(total, 1), 20, listing.state)
         )
-        longest = max(map(len, self.board.labels.values()), default=0)
+        longest = max(map(cell_len, self.board.labels.values()), default=0)
         self._name_width = min(max(longest, 9), 32) + 1
         names = zip(
             ("condition", "run", "state", "progress", "best"),
