@@ -45,10 +45,15 @@ def plain(text: str) -> str:
     return re.sub(r"\r+\n?", "\n", text).translate(_LOOKALIKES)
 
 
+def text_width(text: str) -> int:
+    """In Latin letters. A Chinese character, say, is as wide as two."""
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+
 def abridged(names: Iterable[str], room: int = 24) -> dict[str, str]:
     """If any is too long, `a, rate=2` becomes `a, 2`, as long as all stay distinct."""
     short = {name: re.sub(r"(^|, )[\w.]+=", r"\1", name) for name in names}
-    if max(map(len, short), default=0) > room and len(set(short.values())) == len(short):
+    if max(map(text_width, short), default=0) > room and len(set(short.values())) == len(short):
         return short
     return {name: name for name in short}
 

@@ -68,3 +68,8 @@ def test_without_a_font_the_browser_draws_the_name(without_system_fonts, caplog)
     html = page("report", [("figures", [named("低重力"), named("moon")])]).decode()
     assert re.findall("data:image/([^;]*)", html) == ["svg+xml", "png"]
     assert not caplog.text
+
+
+def test_names_are_abridged_by_their_width_and_not_their_length():
+    groups = {f"{name}, breeding.rate=0.001": RUNS[:, 0] for name in ("低重力", "高重力")}
+    assert Boxes("last", groups).names() == ["低重力, 0.001", "高重力, 0.001"]

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from lollop.fonts import escape_missing, fonts_for, missing_characters
-from lollop.reports.panels import Boxes, Tree, name_ticks, text_width
+from lollop.reports.panels import Boxes, Tree, name_ticks
 from lollop.reports.parts import Figure
-from lollop.text import printable
+from lollop.text import printable, text_width
 
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a name stays text

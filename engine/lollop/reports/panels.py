@@ -1,6 +1,5 @@
 """The kinds of chart. Each draws itself on matplotlib's axes, and gives its numbers."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +10,7 @@ from lollop.analysis.comparison import mean_and_margin
 from lollop.analysis.family import FamilyTree
 from lollop.numerics.arrays import Bools, Floats, Ints
 from lollop.reports.parts import Datum
-from lollop.text import abridged, printable
+from lollop.text import abridged, printable, text_width
 
 # Paul Tol's "muted" scheme, which suits colour-blind readers, after a black.
 COLORS = (
@@ -34,11 +33,6 @@ def color(number: int) -> str:
     return COLORS[number % len(COLORS)]
 
 
-def text_width(text: str) -> int:
-    """In Latin letters. A Chinese character, say, is as wide as two."""
-    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
-
-
 def name_ticks(axes: Any, names: Sequence[str]) -> None:
     """Labels the positions 1, 2, 3… Long names lose their middles, and crowded ones are tilted."""
     labels = []
@@ -48,7 +42,11 @@ def name_ticks(axes: Any, names: Sequence[str]) -> None:
             label, kept = f"{name[: kept + 1]}…{name[-kept:]}", kept - 1
         labels.append(label)
     crowded = sum(map(text_width, labels)) > AXIS_CHARACTERS
-    tilted = {"rotation": 35, "ha": "right"} if crowded else {}
+    tilted = (
+        {"rotation": 35 if len(labels) < 7 else 60, "ha": "right", "rotation_mode": "anchor"}
+        if crowded
+        else {}
+    )
     axes.set_xticks(np.arange(len(labels)) + 1, labels, **tilted)
 
 
