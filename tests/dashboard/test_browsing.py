@@ -10,14 +10,16 @@ from lollop.showing.programme import Act, Bill, Programme
 from lollop.worlds.frame import Boxes, Frame, Tiles
 from lollop_tui.app import Dashboard
 from lollop_tui.drawing.canvas import Canvas
-from lollop_tui.drawing.scene import Camera, draw_scene
+from lollop_tui.drawing.scene import draw_scene
 from lollop_tui.screens.replay import ReplayScreen
 from lollop_tui.views.descent import Descent
 from lollop_tui.views.individual import IndividualView
 from lollop_tui.views.population import Population
 from lollop_tui.widgets.replay import Replay
+from lollop_viewer.camera import Camera
+from lollop_viewer.track import Track
 from tests.dashboard.driving import answer, dashboard, piloted, shown, strips, until
-from tests.samples import small_run
+from tests.samples import WALKER, small_run
 
 
 @piloted
@@ -179,15 +181,17 @@ async def test_the_full_replay(finished):
         assert replay.playing
 
 
-def test_boxes_and_tiles_are_drawn_in_their_colours():
+def test_boxes_and_tiles_are_drawn_in_their_colours(monkeypatch):
     red, blue, at = np.array([[1.0, 0, 0]]), np.array([[0, 0, 1.0]]), np.array([[0.0, 1, 0]])
     layers = {
         "body": Boxes(at, np.array([[1.0, 0.5, 0.5]]), np.eye(3)[None], red),
         "floor": Tiles(at * 0, np.array([3.0]), blue),
     }
-    frame, camera, canvas = Frame(0.0, at[0], layers, at[:0], at), Camera(), Canvas(60, 20)
-    camera.follow(frame, snap=True)
-    draw_scene(canvas, frame, camera, at[:0])
+    subject, frame = Subject.from_file(WALKER, None, None), Frame(0.0, at[0], layers, at[:0], at)
+    monkeypatch.setattr(type(subject.start(False)), "frame", lambda _: frame)
+    track, camera, canvas = Track(Act("", [subject]), 0), Camera(), Canvas(60, 20)
+    track.aim(camera, 1.5, np.inf)
+    draw_scene(canvas, track, camera.lens(120, 80))
     colors = canvas.cells("braille")[1]
     red_rows, blue_rows = (
         np.nonzero(np.isin(colors, 16 + n * np.arange(1, 6)))[0] for n in (36, 1)

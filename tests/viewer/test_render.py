@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from lollop.worlds.frame import Boxes, Links, Spheres, Tiles
+from lollop.worlds.frame import Boxes, Links, Mesh, Spheres, Tiles
 from lollop_viewer import look
 from lollop_viewer.camera import Camera
 from lollop_viewer.scene import Scene, Strokes, solids_of
 from lollop_viewer.studio import artist
 from tests.samples import LOLLOP, WALKER
 from tests.viewer.pixels import count, difference, gold
+from tests.viewer.wobbling import wobbling
 
 SMALL = "--size", "320x180"
 
@@ -52,6 +53,42 @@ def test_every_kind_of_shape_is_drawn_in_its_place_and_the_nearer_hides_the_fart
     assert (at(0, 0, 2) > 200).tolist() == [True, True, False]
     shadow = np.array([2, 1, 0]) - look.LIGHT / look.LIGHT[1]
     assert at(*shadow).sum() < 0.7 * at(*np.add(shadow, (0, 0, 1.5))).sum()
+
+
+def test_meshes_cut_through_each_other_and_one_may_reach_behind_the_eye(draw):
+    one, (red, green, blue) = np.array([(0, 1, 2)]), np.eye(3)[:, None]
+    layers = [
+        Mesh(np.array([(-1.0, 0, 0.5), (1, 0, -0.5), (0, 2, 0)]), one, red),
+        Mesh(np.array([(-1.0, 0, -0.5), (1, 0, 0.5), (0, 2, 0)]), one, green),
+        Mesh(np.array([(-50, 0.2, -2), (0, 0.2, 99), (50, 0.2, -2)]), one, blue),
+    ]
+    camera = Camera(yaw=0.0)
+    camera.keep_in_view(layers[0].vertices, 16 / 9, np.inf)
+    lens = camera.lens(320, 180)
+    picture = np.asarray(draw(Scene.of(solids_of(layers), Strokes()), lens))
+    places = np.array([(-0.3, 0.7, 0), (0.3, 0.7, 0), (0.3, 0.1, 0.15), (1, 0.2, 1)])
+    x, y = lens.pixels(lens.view(places)).astype(int).T
+    assert picture[y, x].argmax(axis=1).tolist() == [0, 1, 2, 2]
+    assert (picture[y, x].min(axis=1) == 0).all()
+
+
+def test_a_skin_looks_the_same_with_opengl_without_it_and_in_a_page(
+    cli, opengl, browser, monkeypatch
+):
+    wobbling(monkeypatch)
+    cli("render", WALKER, "-o", "gl.png", "--start=1")
+    cli("render", WALKER, "-o", "plain.png", "--start=1", "--plain")
+    cli("render", WALKER, "-o", "a.html", "--end=1")
+    browser.goto(Path("a.html").absolute().as_uri())
+    browser.get_by_text("Play", exact=True).wait_for()
+    page = Image.open(io.BytesIO(browser.screenshot()))
+    lit, plain, page = (
+        each.crop((340, 100, 940, 620))
+        for each in (Image.open("gl.png"), Image.open("plain.png"), page)
+    )
+    assert (np.ptp(np.asarray(lit.convert("RGB")), axis=2) > 60).mean() > 0.15
+    assert difference(lit, plain) < 0.01
+    assert difference(lit, page) < 0.05
 
 
 def test_a_gif_holds_the_span_at_25_frames_a_second_and_its_frames_are_the_stills(cli):
@@ -124,7 +161,7 @@ def test_mp4_without_its_extra_names_it(cli, monkeypatch):
 
 @pytest.mark.parametrize("kind", ["png", "html"])
 def test_an_empty_body_is_explained(cli, kind):
-    Path("empty.genome").touch()
+    Path("empty.genome").write_text("world springs\n")
     reply = cli("render", "empty.genome", "-o", f"a.{kind}", "--speed=50")
     assert (reply.status, "builds no body" in reply.err) == (0, True)
     assert kind == "html" or count(Image.open("a.png"), look.WARNING) > 20

@@ -186,7 +186,7 @@ async def test_every_screen_of_the_dashboard_works(run):
         await pilot.press("v")
         await until(pilot, lambda: pilot.app.screen.query_one(Replay).playback)
         start = shown(pilot.app)
-        assert sum("\u2800" < char <= "\u28ff" for char in start) > 100
+        assert sum("\u2800" < char <= "\u28ff" or "▂" <= char <= "▟" for char in start) > 100
         await pilot.press("end")
         await until(pilot, "exactly as recorded")
         await pilot.press("escape", "c")

@@ -31,6 +31,8 @@ class GroundFilter(LineFilter):
 
     def _restyle(self, style: Style | None) -> Style:
         style = style or Style()
+        if all(own and not own.is_default for own in (style.color, style.bgcolor)):
+            return style  # a filled picture's shading may need 24 bits
         text, ground = (
             default if own is None or own.is_default else own.downgrade(ColorSystem.EIGHT_BIT)
             for own, default in ((style.color, self._text), (style.bgcolor, self._ground))

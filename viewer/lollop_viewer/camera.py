@@ -15,8 +15,8 @@ MODES: tuple[Mode, ...] = get_args(Mode)
 # How far back the eye stands, in view sizes. From very far, perspective vanishes.
 _SETBACK, _FLAT_SETBACK = 3.4, 200.0
 _STRAIGHT_DOWN = math.pi / 2
-_MARGIN = 1.38
-_SMALLEST = 0.6  # m
+_SMALLEST = 0.25  # m
+_SLACK = 0.2  # of the view's size: a camera that lags by more hurries, as after a small, fast body
 # The seconds in which the camera makes up most of a difference.
 _MOVING, _WIDENING, _NARROWING = 0.45, 0.35, 4.0
 
@@ -104,6 +104,8 @@ class Camera:
     pitch: float = 0.36
     zoom: float = 1.0
     flat_from: Literal["top", "side"] = "side"
+    margin: float = 1.38  # the view's size over that of what it must show
+    grid_scale: float = 1.0  # above 1, the ground has larger squares
     target: Floats = field(default_factory=lambda: np.zeros(3))
     _size: float = 1.0
     _grid_step: float = 1.0
@@ -129,9 +131,10 @@ class Camera:
             return 1 - math.exp(-seconds / lag)
 
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        self.target = self.target + (middle - self.target) * share(_MOVING)
+        behind = math.dist(middle, self.target) / (_SLACK * self._size)
+        self.target = self.target + (middle - self.target) * share(_MOVING / (1 + behind**2))
         right, up, ahead = ((points - self.target) @ self.axes().T).T
-        reach = _MARGIN * np.maximum(np.abs(right) / aspect, np.abs(up)) - ahead / self._setback
+        reach = self.margin * np.maximum(np.abs(right) / aspect, np.abs(up)) - ahead / self._setback
         wanted = max(float(reach.max()), _SMALLEST)
         if seconds == math.inf:
             self._grid_step = math.inf  # choose afresh
@@ -141,9 +144,10 @@ class Camera:
 
     def lens(self, width: int, height: int) -> Lens:
         size = self._size / self.zoom
-        if not 1.6 < size / self._grid_step < 7:  # wide enough that a pulsing body changes nothing
-            decade = 10.0 ** math.floor(math.log10(size / 2.2))
-            self._grid_step = max(m * decade for m in (1, 2, 5) if m * decade <= size / 2.19)
+        span = size * self.grid_scale
+        if not 1.6 < span / self._grid_step < 7:  # wide enough that a pulsing body changes nothing
+            decade = 10.0 ** math.floor(math.log10(span / 2.2))
+            self._grid_step = max(m * decade for m in (1, 2, 5) if m * decade <= span / 2.19)
         distance = size * self._setback
         return Lens(width, height, self.target, self.axes(), size, distance, self._grid_step)
 

@@ -8,10 +8,9 @@ import numpy as np
 from lollop.numerics.arrays import Floats
 from lollop.showing.playback import Playback
 from lollop.worlds.interface import Pull
-from lollop_viewer.scene import all_solids, solids_of
+from lollop_viewer.scene import Diagonals, all_solids, solids_of
 
 WAKE = 300  # points of a path that are kept once a creature is tugged
-CLEARANCE = 1.5  # body radii that a swimmer's centre is shown above the floor, at least
 
 
 class Lane:
@@ -30,7 +29,8 @@ class Lane:
         self.middle, self.leeway = 0.0, math.inf  # m across: its line, and how far it may stray
         self.tugged = self.loose = self._held = False
         self._wake: deque[Floats] = deque(maxlen=WAKE)  # its path since it was tugged
-        offsets = solids_of(frame.layers.values()).points() - frame.center
+        self._diagonals: Diagonals = {}
+        offsets = solids_of(frame.layers.values(), self._diagonals).points() - frame.center
         self._radius = float(np.linalg.norm(offsets, axis=1).max(initial=0.0))  # m, at the start
         self.update()
 
@@ -45,15 +45,13 @@ class Lane:
 
     def update(self) -> None:
         frame = self.playback.frame
-        body = solids_of(frame.layers.values())
-        scenery = solids_of([] if self.loose else frame.scenery.values())
+        body = solids_of(frame.layers.values(), self._diagonals)
+        scenery = solids_of([] if self.loose else frame.scenery.values(), self._diagonals)
         if not self.tugged:  # or the body would slip under the hand
             self._shift = self._steered(frame.center) - self._rotation @ frame.center
         if frame.floating and not self._held:  # the floor is only drawn, so it gives way
-            lowest = min(
-                frame.center[1] - CLEARANCE * self._radius, body.bottom(), scenery.bottom()
-            )
-            self._shift[1] = max(-lowest, 0.0)
+            usual = self._radius - frame.center[1]  # room to turn, or the body would bob
+            self._shift[1] = max(usual, -body.bottom(), -scenery.bottom(), 0.0)
         self.center, self.body = self.place(frame.center), body.placed(self._rotation, self._shift)
         if self.playback.lost:  # it stays out of the picture, and of the camera's reckoning
             self.center, self.body = np.array([0.0, 0.0, self.middle]), solids_of([])

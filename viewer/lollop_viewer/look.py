@@ -35,7 +35,7 @@ _LANES = ("40c7ed", "ffa94d", "69db7c", "f783ac", "b197fc", "ffe066", "63e6be", 
 @functools.cache
 def _lane_colors() -> Floats:
     """The chosen few, then each time the bright terminal colour that is least like any before."""
-    colors = np.array([list(bytes.fromhex(code)) for code in _LANES]) / 255
+    colors: Floats = np.array([list(bytes.fromhex(code)) for code in _LANES]) / 255
     cube = np.array(list(itertools.product((0, 95, 135, 175, 215, 255), repeat=3))) / 255
     bright = cube[(cube @ (0.3, 0.6, 0.1) > 0.45) & (np.ptp(cube, axis=1) > 0.3)]
     while len(colors) < MAX_LANES:

@@ -77,7 +77,7 @@ def captioned(track: Track, lens: Lens, remark: str, foot: float = 0) -> Overlay
     right, grid = overlay.width - EDGE, f"grid {lens.grid_step:g} m"
     if track.is_race:
         _lane_labels(overlay, track)
-    leader = track.followed or max(track.lanes, key=lambda lane: lane.merit)
+    leader = track.followed or track.leader
     overlay.text("" if leader.loose else leader.travel, right, EDGE - 6, LARGE, look.INK, 1)
     trial = track.first.trial and f"trial: {track.first.trial}"
     overlay.text(
@@ -101,7 +101,7 @@ def film_overlay(track: Track, lens: Lens, speed: float) -> list[Stamp]:
 
 
 def pose_overlay(track: Track, lens: Lens) -> list[Stamp]:
-    overlay, leader = Overlay(lens), max(track.lanes, key=lambda lane: lane.merit)
+    overlay, leader = Overlay(lens), track.leader
     top = overlay.height - EDGE - BODY
     overlay.text(f"{track.time:.3g} s", EDGE, top, BODY + 2, look.MUTED)
     overlay.text(leader.travel, overlay.width - EDGE, top, BODY + 2, look.INK, 1)
@@ -154,12 +154,9 @@ def _verdict_color(lanes: Sequence[Lane]) -> Color:
 
 def _race_summary(track: Track) -> list[tuple[str, Color]]:
     """Two lines, so that the finish stays in view. The labels tell the rest."""
-    winner = max(track.lanes, key=lambda lane: lane.merit)
     differing = [lane for lane in track.lanes if lane.playback.matches_record is False]
-    exact = "All replays end exactly as recorded."
-    said = f"Not as recorded: {' '.join(lane.name for lane in differing)}" if differing else exact
-    first = f"Farthest: {winner.label}, {winner.travel}.", look.lane_color(winner.number)
-    return [first, (said, _verdict_color(differing))]
+    colors = look.lane_color(track.leader.number), _verdict_color(differing)
+    return list(zip(track.summary(), colors, strict=True))
 
 
 def _ruler(overlay: Overlay, track: Track) -> None:

@@ -127,12 +127,24 @@ function drawRod([first, second], radius, color) {
   }
 }
 
-function drawQuad(spots, color, outlined) {
+// A triangle repeats its third corner. Its last edge has no outline, only enough colour to close the seam.
+function drawFace(spots, color, light) {
   path(spots);
-  pen.closePath();
-  Object.assign(pen, { fillStyle: css(color), strokeStyle: css(color, 0.6), lineWidth: 1 });
+  pen.fillStyle = css(color, light);
   pen.fill();
-  if (outlined) pen.stroke();
+  const triangle = spots[2].x === spots[3].x && spots[2].y === spots[3].y;
+  if (triangle) line([spots[2], spots[0]], 1, pen.fillStyle);
+  line(triangle ? spots : [...spots, spots[0]], 1, css(color, 0.6 * light));
+}
+
+// As one shape, so that overlaps are no darker and neighbours leave no seams.
+function drawShadows(outlines) {
+  pen.beginPath();
+  for (const spots of outlines.filter((spots) => spots.every((spot) => spot.seen))) {
+    spots.forEach(({ x, y }, n) => (n ? pen.lineTo(x, y) : pen.moveTo(x, y)));
+  }
+  pen.fillStyle = css(look.shadow);
+  pen.fill();
 }
 
 function draw() {
@@ -143,17 +155,23 @@ function draw() {
   const lens = lensAt(frame), lanes = groups(series.lanes(frame), 5);
   drawGround(lens);
 
-  const standing = [];
+  const standing = [], shadows = [];
   const quadColors = groups(series.quadColors(frame), 3), rodColors = groups(series.rodColors(frame), 3);
   groups(series.quads(frame), 12).forEach((quad, n) => {
     const corners = groups(quad, 3), spots = corners.map(lens.project);
-    if (n < replay.tiles) return drawQuad(spots, quadColors[n]);
+    if (n < replay.tiles) {
+      path(spots);
+      pen.fillStyle = css(quadColors[n]);
+      return pen.fill();
+    }
     const normal = cross(minus(corners[1], corners[0]), minus(corners[3], corners[0]));
-    if (dot(normal, look.light) > 0) drawQuad(corners.map(cast).map(lens.project), look.shadow);
+    if (dot(normal, look.light) > 0) shadows.push(corners.map(cast).map(lens.project));
     if (dot(normal, minus(lens.eye, corners[0])) > 0) {
-      standing.push([(spots[0].depth + spots[2].depth) / 2, () => drawQuad(spots, quadColors[n], true)]);
+      const light = 0.62 + (0.1 * normal[1] + 0.36 * dot(normal, look.light)) / Math.hypot(...normal); // as in scene.py
+      standing.push([(spots[0].depth + spots[2].depth) / 2, () => drawFace(spots, quadColors[n], light)]);
     }
   });
+  drawShadows(shadows);
   replay.lanes.forEach(({ color }, n) => {
     const trail = [...trails.slice(0, frame + 1).map((centers) => centers[n]), lanes[n]];
     line(trail.map(([x, , z]) => lens.project([x, 0, z])), 2.5 * lens.hair, css(color));

@@ -14,7 +14,6 @@ from lollop.numerics.arrays import Floats
 from lollop_viewer import look
 from lollop_viewer.film import FRAME_RATE, Take
 from lollop_viewer.overlay import names, verdicts
-from lollop_viewer.scene import Scene, Strokes
 
 STEPS_A_VIEW, STEPS_A_COLOR = 1500, 40  # how finely lengths and colours are kept
 
@@ -27,10 +26,9 @@ def page(take: Take) -> Iterator[bytes]:
     tiles = 0
     for done, lens in enumerate(take.lenses(times), 1):
         solids = track.solids()
-        scene = Scene.of(solids, Strokes())
         # Tiles come first, and are taken to be as many throughout.
-        tiles, rods = len(solids.tiles.corners), scene.rods
-        quads = [solids.tiles, scene.faces]
+        tiles, rods = len(solids.tiles.corners), solids.rods
+        quads = [solids.tiles, solids.faces]  # unlit, since equal colours are kept once
         lengths["view"].append(np.append(lens.target, lens.size))
         lengths["lanes"].append(
             np.ravel([(*lane.center, max(lane.merit, 0), lane.front) for lane in track.lanes])

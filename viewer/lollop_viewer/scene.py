@@ -3,13 +3,13 @@
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lollop.numerics.arrays import Floats
-from lollop.worlds.frame import Boxes, Links, Shapes, Spheres, Tiles
+from lollop.numerics.arrays import Floats, Ints
+from lollop.worlds.frame import Boxes, Links, Mesh, Shapes, Spheres, Tiles
 from lollop_viewer.look import LIGHT, SHADOW, Color
 
 _SQUARE = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
@@ -21,6 +21,9 @@ _CUBE = np.array(
     ]
 )
 
+# Meshes' triangles as `_as_quads` ordered them when first seen, by their bytes.
+Diagonals: TypeAlias = dict[bytes, Ints]
+
 
 class Rods(NamedTuple):
     """Round-ended. A sphere is one whose ends meet."""
@@ -31,6 +34,8 @@ class Rods(NamedTuple):
 
 
 class Quads(NamedTuple):
+    """A triangle repeats its third corner, and its edge from there to the first has no outline."""
+
     corners: Floats = np.zeros((0, 4, 3))
     colors: Floats = np.zeros((0, 4))  # as lit, with opacity
 
@@ -84,7 +89,7 @@ class Scene:
     rods: Rods
 
     @classmethod
-    def of(cls, solids: Solids, marks: Strokes) -> "Scene":
+    def of(cls, solids: Solids, marks: Strokes, shadow: Color = SHADOW) -> "Scene":
         """Light the faces, and add shadows."""
         rods, faces, tiles = solids
         normals = faces.normals
@@ -93,9 +98,9 @@ class Scene:
         lit = faces.colors.copy()
         lit[:, :3] *= (0.62 + 0.10 * normals[:, 1] + 0.36 * facing)[:, None]
         casting = faces.corners[facing > 0]
-        outlines = Quads(_cast(casting), np.tile(SHADOW, (len(casting), 1)))
+        outlines = Quads(_cast(casting), np.tile(shadow, (len(casting), 1)))
         blurs = 0.6 * rods.radii + 0.012 * np.abs(rods.ends[:, :, 1]).mean(axis=1)
-        shades = np.tile(SHADOW, (len(blurs), 1))
+        shades = np.tile(shadow, (len(blurs), 1))
         shades[:, 3] *= np.minimum(1.6 * rods.radii / np.maximum(blurs, 1e-30), 1)
         return cls(
             joined([tiles, outlines]),
@@ -117,7 +122,9 @@ def all_solids(several: Sequence[Solids]) -> Solids:
     return Solids(joined(rods), joined(faces), joined(tiles))
 
 
-def solids_of(layers: Iterable[Shapes]) -> Solids:
+def solids_of(layers: Iterable[Shapes], diagonals: Diagonals | None = None) -> Solids:
+    """Give the same `diagonals` for every frame, so that a mesh keeps its outlines as it bends."""
+    diagonals = {} if diagonals is None else diagonals
     rods, faces, tiles = [Rods()], [Quads()], [Quads()]
     for shapes in layers:
         match shapes:
@@ -129,6 +136,10 @@ def solids_of(layers: Iterable[Shapes]) -> Solids:
                 own = _CUBE.reshape(-1, 3) * half_sizes[:, None]
                 corners = own @ rotations.transpose(0, 2, 1) + centers[:, None]
                 faces.append(Quads(corners.reshape(-1, 4, 3), _opaque(colors).repeat(6, axis=0)))
+            case Mesh(vertices, triangles, colors):
+                if (key := triangles.tobytes()) not in diagonals:
+                    diagonals[key] = _as_quads(shapes)
+                faces.append(Quads(vertices[diagonals[key]], _opaque(colors)))
             case Tiles(centers, sizes, colors):
                 own = np.insert(_SQUARE, 1, 0.0, axis=1) * sizes[:, None, None] / 2
                 tiles.append(Quads(own + centers[:, None], _opaque(colors)))
@@ -140,6 +151,13 @@ def strokes(ends: ArrayLike, radius: float, color: Color, blur: float = 0.0) -> 
     flat = np.reshape(ends, (-1, 2, 3)) * (1.0, 0.0, 1.0)
     count = len(flat)
     return Strokes(flat, np.full(count, radius), np.full(count, blur), np.tile(color, (count, 1)))
+
+
+def _as_quads(mesh: Mesh) -> Ints:
+    """(m, 4) vertex numbers. The longest edge comes last, so a split square looks like a square."""
+    corners = mesh.vertices[mesh.triangles]
+    first = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).argmax(axis=1)
+    return np.take_along_axis(mesh.triangles, (first[:, None] + (0, 1, 2, 2)) % 3, axis=1)
 
 
 def _opaque(colors: Floats) -> Floats:

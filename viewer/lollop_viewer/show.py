@@ -197,9 +197,7 @@ class Show:
         self.aim(math.inf)
 
     def follow_next(self) -> None:
-        track = self.track
-        turns: list[Lane | None] = [None, *track.lanes] if track.is_race else [None]
-        track.followed = turns[(turns.index(track.followed) + 1) % len(turns)]
+        self.track.follow_next()
         self.aim(math.inf, even_if_free=True)
 
     def grab(self, pixel: tuple[float, float]) -> bool:

@@ -1,95 +1,91 @@
-"""Drawing a scene without OpenGL: flat colours, from far to near."""
+"""Drawing a scene without OpenGL, for films and for the terminal."""
 
-import math
-from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw
+from numpy.typing import ArrayLike
 
 from lollop.numerics.arrays import Floats
-from lollop_viewer import look
+from lollop_viewer import look, raster
 from lollop_viewer.camera import Lens
 from lollop_viewer.scene import Quads, Scene
 
-_FAR_OFF = 20_000  # pixels; Pillow overflows on shapes far outside the picture
+THINNEST = 0.6  # pixels of radius, so that no line breaks up
+_NO_DEPTHS = np.zeros((0, 0))
 
 
-def sketch(scene: Scene, lens: Lens) -> Image.Image:
-    picture = Image.new("RGB", (lens.width, lens.height), _ink(look.FLOOR))
-    pen = ImageDraw.Draw(picture, "RGBA")
-    _grid(pen, lens)
-    picture.paste(_ink(look.BACKDROP), mask=_darkness(lens))
-    for _, corners, color in _polygons(scene.decals, lens):
-        pen.polygon(corners, _ink(color))
-    seen, kept = lens.clipped(scene.strokes.ends)
-    widths = scene.strokes.radii[kept] * lens.focal / seen[..., 2].mean(axis=1)
-    for spots, width, color in zip(
-        lens.pixels(seen), widths, scene.strokes.colors[kept], strict=True
+class Sketch(NamedTuple):
+    image: raster.Pixels  # (height, width, 4): red, green, blue and a zero
+    depths: raster.Depths  # 1 / depth, and 0 where nothing stands
+
+
+def sketch(scene: Scene, lens: Lens, checkers: ArrayLike | None = None) -> Sketch:
+    """Draw the scene with a depth buffer.
+
+    `checkers` is for very few pixels, where fine lines are lost. It gives the colours of the
+    backdrop and of two kinds of square, which replace the grid; and faces get no outlines.
+    """
+    image = np.zeros((lens.height, lens.width, 4), np.uint8)
+    depths, fine = np.zeros(image.shape[:2]), checkers is None
+    colors = np.array([look.BACKDROP, look.FLOOR, look.GRID] if fine else checkers, float)
+    middle, fade = lens.target[::2] / lens.grid_step, look.FADE * lens.size / lens.grid_step
+    raster.ground(image, _ground_rows(lens), middle, fade, colors, not fine)
+    _polygons(image, _NO_DEPTHS, scene.decals, lens, 0.12 * fine)
+
+    thinnest = THINNEST if fine else 2 * THINNEST
+    light = np.append(lens.axes @ look.LIGHT * (1, -1, -1), lens.focal)
+    for own, shapes, squat in (
+        (_NO_DEPTHS, scene.strokes, max(-lens.axes[2, 1], 0.2 if fine else 1.0)),
+        (depths, scene.rods, 1.0),
     ):
-        _rod(pen, spots, width, _ink(color), squat=max(-lens.axes[2, 1], 0.2))
-
-    faces = sorted(_polygons(lens.facing(scene.faces), lens), key=lambda face: face[0])
-    for spots, depths, radii, color in zip(*lens.rods(scene.rods), strict=True):
-        while faces and faces[-1][0] > depths.mean():
-            _face(pen, *faces.pop()[1:])
-        radius = radii.mean()
-        _rod(pen, spots, radius, _ink(color * 0.6))
-        _rod(pen, spots - 0.2 * radius, 0.66 * radius, _ink(color * 0.95))
-    for _, corners, color in reversed(faces):
-        _face(pen, corners, color)
-    return picture
+        seen, kept = lens.clipped(shapes.ends)
+        nearness = 1 / seen[..., 2:]
+        radii = np.maximum(shapes.radii[kept, None, None] * lens.focal * nearness, thinnest)
+        ends = np.concatenate([lens.pixels(seen), radii, nearness], axis=2)
+        raster.capsules(image, own, _packed(ends), _packed(shapes.colors[kept]), light, squat)
+    _polygons(image, depths, lens.facing(scene.faces), lens, 0.45 * fine)
+    return Sketch(image, depths)
 
 
-def _ink(color: Sequence[float] | Floats) -> tuple[int, ...]:
-    return tuple(min(round(255 * channel), 255) for channel in color)
+def _ground_rows(lens: Lens) -> Floats:
+    """As `raster.ground` takes them. The camera never rolls, so a row has one depth."""
+    right, up, ahead = lens.axes
+    heights = lens.height / 2 - 0.5 - np.arange(lens.height + 1)
+    rays = ahead + (heights[:, None] * up + (0.5 - lens.width / 2) * right) / lens.focal
+    depths = max(lens.eye[1], 0.0) / np.maximum(-rays[:, 1:2], 1e-5)
+    firsts = (lens.eye + rays * depths)[:, ::2] / lens.grid_step
+    steps = right[::2] * depths / lens.focal / lens.grid_step
+    middles = firsts + steps * lens.width / 2
+    reach = 1.1 * (np.abs(steps[:-1]) + np.abs(np.diff(middles, axis=0))) + 1e-6
+    beyond = np.maximum(depths - lens.distance, 0) / (look.FADE * lens.size)
+    lit = np.maximum(1 - beyond**2, 0) ** 2
+    return _packed(np.hstack([firsts[:-1], steps[:-1], reach, lit[:-1]]))
 
 
-def _grid(pen: ImageDraw.ImageDraw, lens: Lens) -> None:
-    reach, step = look.FADE * lens.size, lens.grid_step
-    for axis in (0, 2):
-        first = math.ceil((lens.target[axis] - reach) / step)
-        numbers = np.arange(first, first + 2 * reach / step)
-        ends = np.tile(lens.target * (1, 0, 1), (len(numbers), 2, 1))
-        ends[:, :, axis] = step * numbers[:, None]
-        ends[:, :, 2 - axis] += (-reach, reach)
-        seen, kept = lens.clipped(ends)
-        for spots, number in zip(lens.pixels(seen), numbers[kept], strict=True):
-            color = _ink((*look.GRID, 0.22 if number % 5 else 0.55))
-            pen.line(spots.ravel().tolist(), color, max(round(lens.height / 500), 1))
-
-
-def _darkness(lens: Lens) -> Image.Image:
-    """How far the floor has faded into the backdrop. It is smooth, so a coarse one will do."""
-    right = np.linspace(-0.5, 0.5, 160)[None, :, None] * lens.width * lens.axes[0]
-    up = np.linspace(0.5, -0.5, 90)[:, None, None] * lens.height * lens.axes[1]
-    rays = (right + up) / lens.focal + lens.axes[2]
-    places = lens.eye + rays * lens.eye[1] / np.maximum(-rays[..., 1:2], 1e-5)
-    away = np.linalg.norm((places - lens.target)[..., ::2], axis=2) / (look.FADE * lens.size)
-    dark = 255 * (1 - np.maximum(1 - away**2, 0) ** 2)
-    coarse = Image.fromarray(dark.astype(np.uint8))
-    return coarse.resize((lens.width, lens.height), Image.Resampling.BILINEAR)
-
-
-def _polygons(quads: Quads, lens: Lens) -> Iterator[tuple[float, list[float], Floats]]:
-    seen = lens.view(quads.corners)
-    spots = lens.pixels(seen)
-    whole = (seen[..., 2] > lens.near).all(axis=1) & (np.abs(spots) < _FAR_OFF).all(axis=(1, 2))
-    depths = seen[whole, :, 2].mean(axis=1).tolist()
-    return zip(depths, spots[whole].reshape(-1, 8).tolist(), quads.colors[whole], strict=True)
-
-
-def _face(pen: ImageDraw.ImageDraw, corners: list[float], color: Floats) -> None:
-    pen.polygon(corners, _ink(color), _ink(color[:3] * 0.55))
-
-
-def _rod(
-    pen: ImageDraw.ImageDraw, spots: Floats, radius: float, color: tuple[int, ...], squat: float = 1
+def _polygons(
+    image: raster.Pixels, depths: raster.Depths, quads: Quads, lens: Lens, rim: float
 ) -> None:
-    if not (np.abs(spots).max() < _FAR_OFF and radius < _FAR_OFF):
-        return
-    apart = (spots[0] != spots[1]).any()
-    if apart:
-        pen.line(spots.ravel().tolist(), color, max(round(2 * radius * squat**0.5), 1))
-    if radius > 2.5 or not apart:
-        for x, y in spots[: 1 + apart]:
-            pen.ellipse((x - radius, y - radius * squat, x + radius, y + radius * squat), color)
+    """Each edge is a plane through the eye, so faces that reach behind it need no clipping."""
+    seen = lens.view(quads.corners)
+    normals = Quads(seen).normals
+    offsets = (normals * seen[:, 0]).sum(axis=1)
+    shown = (offsets != 0) & (seen[..., 2].max(axis=1) > lens.near)
+    seen, normals, offsets = seen[shown], normals[shown], offsets[shown, None]
+    edges = np.cross(seen, seen[:, [1, 2, 3, 0]]) * np.sign(offsets)[:, None]
+    # From a pixel's (x, y, 1) to its ray, of depth 1.
+    to_ray = np.array([(1, 0, -lens.width / 2), (0, -1, lens.height / 2), (0, 0, lens.focal)])
+    planes = np.concatenate([edges, (normals / offsets)[:, None]], axis=1) @ (to_ray / lens.focal)
+    planes[:, :4] /= np.hypot(planes[:, :4, :1], planes[:, :4, 1:2]) + 1e-300
+    rows, whole = lens.pixels(seen)[..., 1], seen[..., 2].min(axis=1) > lens.near
+    extents = [
+        np.where(whole, rows.min(axis=1), 0),
+        np.where(whole, rows.max(axis=1), lens.height),
+        np.where(edges[:, 2].any(axis=1), 4, 2) * bool(rim),
+    ]
+    colors = _packed(quads.colors[shown])
+    raster.polygons(image, depths, _packed(planes), _packed(np.transpose(extents)), colors, rim)
+
+
+def _packed(values: Floats) -> Floats:
+    """In one layout, since each other would be compiled anew."""
+    return np.ascontiguousarray(values, float)

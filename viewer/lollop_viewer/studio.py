@@ -13,7 +13,6 @@ from PIL import Image
 from lollop_viewer.camera import Camera, Lens
 from lollop_viewer.display import has_display
 from lollop_viewer.scene import Scene, Strokes, solids_of
-from lollop_viewer.sketcher import sketch
 
 Artist: TypeAlias = Callable[[Scene, Lens], Image.Image]
 
@@ -24,16 +23,23 @@ def artist(plain: bool) -> Artist:
     draw = None if plain else with_opengl()
     if not (draw or plain):
         logging.getLogger("lollop").info(
-            "No OpenGL here, so the picture is plainer. On Debian or Ubuntu, for lit bodies: "
+            "No OpenGL here, so the picture is plainer. On Debian or Ubuntu, for smoother ones: "
             "apt install libgl1 libegl1 libgl1-mesa-dri"
         )
 
     def smoothed(scene: Scene, lens: Lens) -> Image.Image:
         scale = 2 if max(lens.width, lens.height) <= LARGEST_DOUBLED else 1
         large = dataclasses.replace(lens, width=lens.width * scale, height=lens.height * scale)
-        return (draw or sketch)(scene, large).reduce(scale)
+        return (draw or _without_opengl)(scene, large).reduce(scale)
 
     return smoothed
+
+
+def _without_opengl(scene: Scene, lens: Lens) -> Image.Image:
+    from lollop_viewer.sketcher import sketch  # it imports numba
+
+    pixels = sketch(scene, lens).image
+    return Image.frombytes("RGB", (lens.width, lens.height), pixels.tobytes(), "raw", "RGBX")
 
 
 @functools.cache

@@ -16,7 +16,7 @@ from lollop_viewer.scene import Rods, Scene, Solids, Strokes, all_solids, joined
 FIRST_LOOK_SECONDS = 0.3  # of scouting before the first picture, to learn which way each goes
 SURROUNDINGS = np.array([(4, 0, 4), (-4, 0, -4), (4, 0, -4), (-4, 0, 4)])  # m
 GROUND_REACH = 1.5  # body sizes within which the ground is kept in view
-NEAR_LURE = 2.5  # m within which a lure is kept in view
+NEAR_LURE = 2.5  # m within which a lure is kept in view; for a small body, as many body sizes
 
 
 class Track:
@@ -92,6 +92,22 @@ class Track:
         """All lanes are of one world, so it has the trials and views of all."""
         return self.lanes[0].playback
 
+    @property
+    def leader(self) -> Lane:
+        return max(self.lanes, key=lambda lane: lane.merit)
+
+    def follow_next(self) -> None:
+        """Each lane of a race in turn, and then all."""
+        turns: list[Lane | None] = [None, *self.lanes] if self.is_race else [None]
+        self.followed = turns[(turns.index(self.followed) + 1) % len(turns)]
+
+    def summary(self) -> tuple[str, str]:
+        """Who went farthest in a race, and whether all ended as recorded."""
+        differing = [lane.name for lane in self.lanes if lane.playback.matches_record is False]
+        exact = "All replays end exactly as recorded."
+        said = f"Not as recorded: {' '.join(differing)}" if differing else exact
+        return f"Farthest: {self.leader.label}, {self.leader.travel}.", said
+
     def troubles(self) -> list[str]:
         return list(dict.fromkeys(filter(None, (lane.playback.trouble() for lane in self.lanes))))
 
@@ -106,15 +122,17 @@ class Track:
         sound = [lane for lane in self.lanes if not lane.playback.failed] or self.lanes
         for lane in [self.followed] if self.followed else sound:
             body = np.vstack([lane.body.points(), lane.center])
-            reach = GROUND_REACH * float(np.ptp(body, axis=0).max())
-            below = np.clip(lane.center[1], -reach, reach)
+            size = max(float(np.ptp(body, axis=0).max()), 0.1)
+            below = np.clip(lane.center[1], -GROUND_REACH * size, GROUND_REACH * size)
             points += [body, lane.center[None] - (0, below, 0)]
             if not lane.open:  # enough of the map to see what the creature is up to
                 points.append(lane.center + SURROUNDINGS)
             if (lure := lane.playback.frame.lure) is not None and not lane.loose:
                 way = lane.place(lane.playback.frame.handles[[lure]]) - lane.center
-                near = NEAR_LURE * (3 if self.flat else 1)  # a flat picture has no depth for it
-                points.append(lane.center + way * near / max(math.hypot(*way[0]), near))
+                near = NEAR_LURE * (3 if self.flat else min(size, 1))  # a flat picture has no depth
+                # The view lets go of it gradually, and ignores it from twice as far.
+                away = max(math.hypot(*way[0]), near)
+                points.append(lane.center + way * max(2 * near - away, 0) / away)
             if overview:
                 points += [lane.solids.points(), lane.trail()]
         camera.keep_in_view(np.concatenate(points), aspect, seconds)
@@ -126,7 +144,7 @@ class Track:
         solids = self.solids()
         if rope:
             solids = solids._replace(rods=joined([solids.rods, rope]))
-        marks = [self._lane_lines(lens)]
+        marks = [self.lane_lines(lens)]
         hair = min(lens.size / 170, max(self._widths.max() / 50, lens.size / 400))
         for lane in self.lanes:
             trail, color = lane.trail(), look.lane_color(lane.number)
@@ -145,7 +163,7 @@ class Track:
         drawn = self.is_race and self.lanes[0].open and not self.lanes[0].loose
         return np.append(0.0, self._widths.cumsum()) if drawn else np.zeros(0)
 
-    def _lane_lines(self, lens: Lens) -> Strokes:
+    def lane_lines(self, lens: Lens) -> Strokes:
         edges = self.lane_edges()
         if not len(edges):
             return Strokes()

@@ -6,6 +6,7 @@ wire as 24-bit colours.
 
 import colorsys
 import functools
+import itertools
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +22,13 @@ DISTINCT = (GOLD, ACCENT, GREEN, RED, VIOLET, 142, 33, 169, MUTED)
 RAMP = np.array([61, 62, 26, 32, 38, 37, 36, 35, 70, 106, 142, 178, 172, 208, 202, 197])
 
 _CUBE_LEVELS = np.array([0, 95, 135, 175, 215, 255]) / 255
+# Colours 16 to 255: the cube, then the ramp of greys.
+_PALETTE = np.vstack(
+    [list(itertools.product(_CUBE_LEVELS, repeat=3)), np.outer(range(8, 248, 10), np.ones(3)) / 255]
+)
+# To lightness and two axes of hue. Hue counts for more, so that shading changes it little.
+_TO_PERCEIVED = np.array([(0.4, 0.75, 0.15), (0.9, -0.9, 0.0), (0.4, 0.4, -0.8)]).T
+_TRUE = 1 << 24  # added to a 24-bit colour, to tell it from the palette's numbers
 _HUES_OF_16 = (9, 3, 2, 6, 12, 13)  # red, yellow, green, cyan, blue, magenta
 
 
@@ -44,6 +52,32 @@ def ramp(values: ArrayLike, low: float, high: float) -> Ints:
     share = (np.asarray(values) - low) / ((high - low) or 1.0)
     colors: Ints = RAMP[np.clip(share * len(RAMP), 0, len(RAMP) - 1).astype(int)]
     return colors
+
+
+@functools.lru_cache(4096)
+def two_colors(ink: int, paper: int) -> Style:
+    """A character's colour and its background's, as `nearest` numbers them."""
+    color, bgcolor = (
+        Color.from_rgb(*(each - _TRUE).to_bytes(3)) if each >= _TRUE else Color.from_ansi(each)
+        for each in (paper if ink == PLAIN else ink, paper)
+    )
+    return Style(color=color, bgcolor=bgcolor)
+
+
+def nearest(colors: Floats, true_color: bool = False) -> Ints:
+    """For (n, 3) colours of filled shapes. Unlike `from_rgb`, it uses the greys too.
+
+    With `true_color`, all but greys have 24 bits, since the palette is too coarse for shading.
+    """
+    own, palette = colors @ _TO_PERCEIVED, _PALETTE @ _TO_PERCEIVED
+    gaps = (palette**2).sum(axis=1) - 2 * own @ palette.T
+    # Only what is nearly grey may become grey, or a shaded face would be lost against the ground.
+    gaps[np.ix_(np.ptp(colors, axis=1) > 0.15, np.ptp(_PALETTE, axis=1) == 0)] = np.inf
+    # In steps of 15, so that a slight change of light sends nothing.
+    exact = _TRUE + 15 * np.rint(17 * colors).astype(int) @ (1 << 16, 1 << 8, 1)
+    wanted = true_color & (np.ptp(colors, axis=1) > 0.02)
+    numbers: Ints = np.where(wanted, exact, 16 + gaps.argmin(axis=1))
+    return numbers
 
 
 def from_rgb(colors: Floats) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop.worlds.frame import Boxes, Frame, Links, Shapes, Spheres
+from lollop.worlds.frame import Boxes, Frame, Links, Mesh, Shapes, Spheres
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.palette import VIOLET, from_rgb
 
@@ -82,6 +82,10 @@ def _rectangles(shapes: Shapes) -> tuple[Floats, Floats, Floats]:
     elif isinstance(shapes, Boxes):
         centers = shapes.centers
         halves = np.einsum("nij,nj->ni", np.abs(shapes.rotations), shapes.half_sizes)
+    elif isinstance(shapes, Mesh):
+        corners = shapes.vertices[shapes.triangles]
+        halves = np.ptp(corners, axis=1) / 2
+        centers = corners.min(axis=1) + halves
     else:
         centers, halves = shapes.centers, shapes.sizes[:, None] * (0.5, 0.0, 0.5)
     bounds = np.stack([centers - halves, centers + halves], axis=1)

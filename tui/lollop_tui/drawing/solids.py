@@ -1,74 +1,107 @@
-"""Boxes as solid, shaded shapes. Brighter faces have more dots, so they tell without colour."""
+"""Solid shapes in the terminal, from the rasteriser that films use."""
 
-import itertools
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats
-from lollop.worlds.frame import Boxes
+from lollop.numerics.arrays import Ints
 from lollop_tui.drawing.canvas import Canvas
-from lollop_tui.drawing.palette import from_rgb
+from lollop_tui.drawing.palette import from_rgb, nearest
+from lollop_viewer.camera import Lens
+from lollop_viewer.look import Color, lane_color
+from lollop_viewer.scene import Quads, Rods, Scene, Solids, Strokes, joined, strokes
+from lollop_viewer.track import Track
 
-LIGHT = np.array([-0.35, 0.85, 0.4])
-_SQUARE = np.array([(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0)])
-# (6, 3, 3): of each face of a cube, a corner and its two neighbours; and (6, 3), its normal.
-_FACES = np.array(
-    [
-        np.roll(np.column_stack([np.full(3, side), _SQUARE]), axis, axis=1)
-        for axis, side in itertools.product(range(3), (1.0, -1.0))
-    ]
-)
-_NORMALS = _FACES[:, 1:].mean(axis=1)
+
+class Greys(NamedTuple):
+    """From 0 to 255. The palette's ramp of greys is fine enough to fade smoothly."""
+
+    backdrop: int
+    square: int
+    other_square: int
+    shadow: int
+    trail: int
+
+
+DARK, LIGHT = Greys(18, 58, 78, 18, 118), Greys(255, 238, 218, 138, 178)
+
+# Characters, and which of a cell's 4 × 2 dots each covers, row by row.
+_BLOCKS = {
+    "▄": "00001111",
+    "▂": "00000011",
+    "▆": "00111111",
+    "▌": "10101010",
+    "▘": "10100000",
+    "▝": "01010000",
+    "▖": "00001010",
+    "▗": "00000101",
+    "▞": "01011010",
+}
+_CHARS = np.array([ord(char) for char in _BLOCKS])
+_COVERED = np.array([[int(dot) for dot in dots] for dots in _BLOCKS.values()], np.float32)
 _DITHER = (np.array([(0, 4), (6, 2), (1, 5), (7, 3)]) + 0.5) / 8  # for a character's 4 × 2 dots
 
 
-def draw_boxes(
-    canvas: Canvas, boxes: Boxes, eye: Floats, project: Callable[[Floats], tuple[Floats, Floats]]
+def draw_filled(
+    canvas: Canvas, track: Track, lens: Lens, greys: Greys, true_color: bool = False
 ) -> None:
-    """`project` gives the dots and depths of points."""
-    turn = boxes.rotations.transpose(0, 2, 1)[:, None]
-    corners = (_FACES * boxes.half_sizes[:, None, None]) @ turn + boxes.centers[:, None, None]
-    normals = _NORMALS @ turn[:, 0]
-    box, face = np.nonzero((normals * (eye - corners[:, :, 0])).sum(axis=2) > 0)
-    if not len(box):
-        return
-    first, a, b = corners[box, face].transpose(1, 0, 2)
-    spots, depths = project(np.stack([first, a, a + b - first, b], axis=1))
-    nearest = np.zeros((canvas.height, canvas.width))
-    owner = np.full((canvas.height, canvas.width), -1)
-    for number in np.flatnonzero(depths.min(axis=1) > 0).tolist():
-        _cover(spots[number], 1 / depths[number], number, nearest, owner)
-    y, x = np.nonzero(owner >= 0)
-    brightness = 0.66 + 0.36 * normals[box, face] @ LIGHT
-    canvas.erase(owner >= 0)
-    lit = brightness[owner[y, x]] > _DITHER[y % 4, x % 2]
-    y, x = y[lit], x[lit]
-    colors = from_rgb(boxes.colors[box] * np.minimum(0.35 + 0.65 * brightness, 1)[:, None])
-    canvas.dots(np.column_stack([x, y]).astype(float), colors[owner[y, x]], -1 / nearest[y, x])
+    """Everything in blocks of colour, over a checkered ground with shadows."""
+    from lollop_viewer.sketcher import sketch  # it imports numba, which start-up does without
+
+    dot, marks = 2 * lens.size / lens.height, []
+    for lane in track.lanes:
+        trail = lane.trail()
+        color = lane_color(lane.number) if track.is_race else _grey(greys.trail)
+        marks.append(strokes(np.stack([trail[:-1], trail[1:]], axis=1), dot, color))
+    scene = Scene.of(track.solids(), joined(marks), _grey(greys.shadow))
+    # The palette has few dark colours, so shaded faces are brightened, keeping their hue.
+    colors = scene.faces.colors[:, :3]
+    colors /= np.maximum(colors.max(axis=1, keepdims=True), 0.01) ** 0.4
+    image = sketch(scene, lens, np.outer(greys[:3], np.ones(3)) / 255).image
+    canvas.fill(*block_cells(image, true_color))
 
 
-def _cover(
-    spots: Floats, nearness: Floats, number: int, nearest: Floats, owner: np.ndarray
-) -> None:
-    """Claim a face's dots, where it is the nearest. Across it, 1 / depth is linear."""
-    size = owner.shape[::-1]
-    low = np.clip(np.floor(spots.min(axis=0)), 0, size).astype(int)
-    high = np.clip(np.ceil(spots.max(axis=0)), 0, size).astype(int)
-    edges = np.roll(spots, -1, axis=0) - spots
-    area = edges[0, 0] * edges[1, 1] - edges[0, 1] * edges[1, 0]
-    if abs(area) < 1e-6:
-        return
-    y, x = np.ogrid[low[1] : high[1], low[0] : high[0]]
-    sides = [
-        (dx * (y + 0.5 - top) - dy * (x + 0.5 - left)) / area
-        for (left, top), (dx, dy) in zip(spots, edges, strict=True)
-    ]
-    here = (
-        nearness[1]
-        + sides[0] * (nearness[2] - nearness[1])
-        + sides[1] * (nearness[0] - nearness[1])
-    )
-    window = np.s_[low[1] : high[1], low[0] : high[0]]
-    wins = (np.min(sides, axis=0) >= 0) & (here > nearest[window])
-    nearest[window][wins], owner[window][wins] = here[wins], number
+def _grey(level: int) -> Color:
+    return level / 255, level / 255, level / 255, 1.0
+
+
+def block_cells(image: np.ndarray, true_color: bool = False) -> tuple[Ints, Ints, Ints]:
+    """For each 4 × 2 pixels, the block character and the two colours that fit them best."""
+    rows, columns = len(image) // 4, image.shape[1] // 2
+    cells = image.view("<u4").reshape(rows, 4, columns, 2).transpose(1, 3, 0, 2).reshape(8, -1)
+    mixed = np.flatnonzero((cells != cells[0]).any(axis=0))
+    packed = np.ascontiguousarray(cells[:, mixed].T)
+    dots = packed.view(np.uint8).reshape(-1, 8, 4).astype(np.float32)
+    dots -= dots.mean(axis=1, keepdims=True)
+    # The split with the most variance between its two parts leaves the least error within them.
+    counts, sums = _COVERED.sum(axis=1), _COVERED @ dots
+    best = (np.einsum("nkc,nkc->nk", sums, sums) / (counts * (8 - counts))).argmax(axis=1)
+    each, colors = np.arange(len(mixed)), np.tile(cells[0], (2, 1))
+    covered, total, count = _COVERED[best] > 0, sums[each, best], counts[best, None]
+    for own, part, mean in zip(
+        colors, (covered, ~covered), (total / count, total / (count - 8)), strict=True
+    ):
+        # A part takes its most typical pixel's colour. A mixture would fringe every edge.
+        off = dots - mean[:, None]
+        gaps = np.where(part, np.einsum("ndc,ndc->nd", off, off), np.inf)
+        own[mixed] = packed[each, gaps.argmin(axis=1)]
+    distinct, places = np.unique(colors.ravel(), return_inverse=True)
+    numbers = nearest(distinct.view(np.uint8).reshape(-1, 4)[:, :3] / 255, true_color)
+    inks, papers = numbers[places].reshape(2, -1)
+    chars = np.full(rows * columns, ord(" "))
+    chars[mixed] = np.where(inks[mixed] == papers[mixed], ord(" "), _CHARS[best])
+    return chars.reshape(rows, -1), inks.reshape(rows, -1), papers.reshape(rows, -1)
+
+
+def draw_dithered(canvas: Canvas, solids: Solids, lens: Lens) -> None:
+    """Only the faces, in dots. Brighter faces have more dots, so they tell without colour."""
+    from lollop_viewer.sketcher import sketch
+
+    faces = Scene.of(solids, Strokes()).faces
+    image, depths = sketch(Scene(Quads(), Strokes(), faces, Rods()), lens, np.zeros((3, 3)))
+    canvas.erase(np.pad(depths > 0, ((0, canvas.height - lens.height), (0, 0))))
+    y, x = np.nonzero(depths)
+    colors = image[y, x, :3] / 255
+    lit = np.maximum(colors.max(axis=1), 0.2) > _DITHER[y % 4, x % 2]
+    spots = np.column_stack([x, y]).astype(float)
+    canvas.dots(spots[lit], from_rgb(colors[lit] ** 0.7), -1 / depths[y, x][lit])

@@ -8,9 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from lollop.errors import LollopError
-from lollop.run.replay import Subject
 from lollop.showing.programme import SECONDS_AN_ANCESTOR, Programme
 from lollop.showing.staging import Staging
+from lollop_tui.lab import lab_of
 from lollop_tui.screens.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay
@@ -20,7 +20,7 @@ NEWS_EVERY = 0.2  # s
 
 
 class ReplayScreen(Screen[None]):
-    """A terminal has no room for a race, so several creatures play in turn."""
+    """As in the window, the creatures of a race play together and a lineage plays in turn."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "turn(1)", "next", tooltip="Play the next creature"),
@@ -36,10 +36,6 @@ class ReplayScreen(Screen[None]):
         self._staging = staging
         self._turn, self._turned_at = 0, 0.0
 
-    @property
-    def _cast(self) -> list[tuple[str, Subject]]:
-        return [(act.title, each) for act in self._programme.bill.acts for each in act.subjects]
-
     def compose(self) -> ComposeResult:
         yield Banner()
         yield Notice()
@@ -48,35 +44,39 @@ class ReplayScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self._play(0)
-        if self._programme.live or len(self._cast) > 1:
+        if self._programme.live or len(self._programme.bill.acts) > 1:
             self.set_interval(NEWS_EVERY, self._poll)
 
     def _play(self, turn: int) -> None:
         self._turn, self._turned_at = turn, time.monotonic()
-        title, subject = self._cast[turn]
-        name = f"{title} › #{subject.id}" if subject.record else title
+        act = self._programme.bill.acts[turn]
+        first, count = act.subjects[0], len(act.subjects)
+        who = f"race of {count}" if count > 1 else f"#{first.id}" if first.record else ""
+        name = " › ".join(filter(None, [act.title, who]))
         self.query_one(Banner).show(breadcrumbs(name))
         notes = self._programme.bill.warning, self._notice
         self.query_one(Notice).show(" ".join(filter(None, notes)))
-        self.query_one(Replay).play(object(), lambda: subject, "Replay")
+        self.query_one(Replay).play(object(), lambda: act, "Replay")
 
     def _poll(self) -> None:
-        replay = self.query_one(Replay)
+        replay, lab = self.query_one(Replay), lab_of(self)
+        # Each new creature costs a whole picture.
+        sparing = lab.low_bandwidth and time.monotonic() - self._turned_at < lab.seconds_a_champion
         try:
-            if self._programme.news(busy=not replay.playing):
+            if self._programme.news(busy=sparing or not replay.playing):
                 self._play(0)
         except LollopError as error:
             self.query_one(Notice).show(str(error))
         if replay.handled or not (replay.is_ready and self.is_active):
             self._turned_at = time.monotonic()
-        elif time.monotonic() - self._turned_at > SECONDS_AN_ANCESTOR:
+        elif not sparing and time.monotonic() - self._turned_at > SECONDS_AN_ANCESTOR:
             self.action_turn(1)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "turn" or len(self._cast) > 1
+        return action != "turn" or len(self._programme.bill.acts) > 1
 
     def action_turn(self, change: int) -> None:
-        if 0 <= self._turn + change < len(self._cast):
+        if 0 <= self._turn + change < len(self._programme.bill.acts):
             self._play(self._turn + change)
 
     def action_back(self) -> None:
