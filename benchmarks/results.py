@@ -75,11 +75,11 @@ def random_search(folder: Path, settings: Settings) -> Results:
     setup = {key: value for key, value in settings.values.items() if key != "fitness"}
     path = folder / f"random-{hashlib.sha256(repr(setup).encode()).hexdigest()[:12]}.npz"
     if not path.exists():
-        world, size, parts = settings.make_world(), settings.values["population"], []
+        evaluator, size, parts = settings.make_evaluator(), settings.values["population"], []
         for generation in range(settings.generations):
             keys = stream_keys(settings.seed, "search", generation * size + np.arange(size))
-            genomes = [world.random_genome(Stream(key)) for key in keys.tolist()]
-            parts.append(world.evaluate(genomes, keys, thread_count()).clean)
+            genomes = [evaluator.world.random_genome(Stream(key)) for key in keys.tolist()]
+            parts.append(evaluator.evaluate(genomes, keys, thread_count()).clean)
         found = Results.joined(parts)
         np.savez_compressed(path, status=found.status, traits=found.traits)
     with np.load(path) as stored:
@@ -115,7 +115,7 @@ def champions(folder: Path, preset: str, seed: int) -> tuple[dict[str, float], d
     settings, run = load_settings(preset, seed=seed), evolved(folder, preset, seed)
     found, stats = random_search(folder, settings), run.statistics()
     best = found.traits[best_first(settings.formula(found), found.ok)[0]]
-    names = [trait.name for trait in settings.make_world().traits]
+    names = settings.trait_names
     own = {name: float(stats[f"best_{name}"][-1]) for name in names}
     return own, dict(zip(names, best.tolist(), strict=True))
 

@@ -50,7 +50,9 @@ def condensed(group: Group) -> None:
     rows = []
     for case in map(Case, group.runs):
         world, genomes = case.settings.make_world(), case.history.genomes(case.last.living.tolist())
-        found = condense(genomes, world, case.settings.formula, thread_count())
+        found = condense(
+            genomes, case.settings.make_evaluator(), case.settings.formula, thread_count()
+        )
         short = [each.genome for each in found]
         frame = case.champion.start(False).frame()
         ends = frame.layers["springs"].ends  # type: ignore[union-attr]

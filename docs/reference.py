@@ -59,7 +59,15 @@ def settings() -> Iterator[str]:
         yield f"### World `{name}`\n"
         yield from settings_table(fields_of(world.settings_type))
         yield from table(
-            ("trait", "unit", "is"), ((f"`{e.name}`", e.unit, e.meaning) for e in world.traits)
+            ("trait", "unit", "is"),
+            (
+                (
+                    f"`{e.name}`" + " (optional)" * (e.name in world.optional_traits),
+                    e.unit,
+                    e.meaning,
+                )
+                for e in world.traits
+            ),
         )
 
 

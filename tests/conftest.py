@@ -4,9 +4,10 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
-from lollop import LollopError
+from lollop import LollopError, evolve, presets
 from lollop.run import control
 from lollop.selection import SCHEMES
+from lollop.worlds import WORLDS
 from lollop_tui.cli import main
 from tests.samples import small_run
 
@@ -54,6 +55,19 @@ def cli(capfd):
         return Reply(status, *capfd.readouterr())
 
     return call
+
+
+@pytest.fixture
+def dials(monkeypatch, tmp_path):
+    """Installs the world of `tests/dials.py`, and gives a function that runs it."""
+    (preset := tmp_path / "dials.toml").write_text(
+        'world = "dials"\nseed = 1\npopulation = 12\ngenerations = 12\nfitness = "x"\n'
+        "breeding.rate = 0.4\n"
+    )
+    paths = presets._paths()
+    monkeypatch.setitem(WORLDS, "dials", "tests.dials:Dials")
+    monkeypatch.setattr(presets, "_paths", lambda: paths | {"dials": preset})
+    return lambda **settings: evolve("dials", settings=settings, threads=1)
 
 
 @pytest.fixture

@@ -1,13 +1,17 @@
 """The public Python interface. Everything else in the package may change."""
 
+import numbers
 import os
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
 
 from lollop.analysis import tables
 from lollop.analysis.tables import Columns
+from lollop.errors import InputError
 from lollop.numerics.threads import thread_count
 from lollop.presets import DEFAULT_PRESET
 from lollop.run.creation import create_run
@@ -23,23 +27,29 @@ from lollop.store.saves import find_file
 
 __all__ = ["Outcome", "Run", "evolve", "open_run", "resume", "simulate"]
 
+T = TypeVar("T")
 _Path: TypeAlias = str | os.PathLike[str]
 
 
 class Run:
     """A run file as it was when opened. Get one from `evolve`, `resume` or `open_run`.
 
-    `who` is an id, "best" (of the last generation), "best@GENERATION" or "mrca".
+    `who` is an id, "best" (of the last generation), "best-ever", "best@GENERATION" or "mrca".
     """
 
     def __init__(self, path: _Path) -> None:
-        self._reader = RunReader(find_file(path))
+        self._reader = RunReader(find_file(_path(path, "run")))
+        self._location = self._reader.path.absolute()
         self._history = History(self._reader)
         if self._reader.damage:
             warnings.warn(self._reader.damage, stacklevel=3)
 
     def __repr__(self) -> str:
         return f"<Run {str(self.path)!r}, {self.generations} generations>"
+
+    def __reduce__(self) -> tuple[type["Run"], tuple[Path]]:
+        """A run is pickled as its path, and opened again when it is unpickled."""
+        return Run, (self._location,)
 
     def __fspath__(self) -> str:
         """So it serves wherever a path does."""
@@ -109,8 +119,8 @@ def evolve(
     path = create_run(
         _preset(preset),
         _changes(settings, seed=seed, generations=generations, population=population),
-        founders=start_from,
-        out=None if out is None else Path(out),
+        founders=None if start_from is None else _path(start_from, "start_from"),
+        out=None if out is None else _path(out, "out"),
         overwrite=overwrite,
     )
     return _finish(Engine.resume(path, threads=threads))
@@ -125,7 +135,7 @@ def resume(
 ) -> Run:
     """Carry a run on to its end, or to a new total of `generations`."""
     changes = _changes(settings, generations=generations)
-    return _finish(Engine.resume(find_file(run), changes, threads=threads))
+    return _finish(Engine.resume(find_file(_path(run, "run")), changes, threads=threads))
 
 
 def open_run(run: _Path) -> Run:
@@ -135,19 +145,33 @@ def open_run(run: _Path) -> Run:
 
 def simulate(genome: str, *, preset: _Path | None = None, seconds: float | None = None) -> Outcome:
     """Simulate a genome given as text, without jitter; by default in its world's first preset."""
+    _expect(genome, str, "genome", "the text of one genome")
+    if seconds is not None:
+        seconds = float(
+            _expect(np.asarray(seconds, object)[()], numbers.Real, "seconds", "a number")
+        )
     settings = None if preset is None else _preset(preset)
     return Subject.from_text(genome, "genome", settings).lasting(seconds).simulate(False)
 
 
+def _expect(value: T, kind: Any, name: str, wanted: str) -> T:
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be {wanted}, not {type(value).__name__}.")
+    return value
+
+
+def _path(value: _Path, name: str) -> Path:
+    return Path(_expect(value, str | os.PathLike, name, "a path or a name"))
+
+
 def _preset(preset: _Path) -> str | Path:
-    return preset if isinstance(preset, str) else Path(preset)
+    return str(preset) if isinstance(preset, str) else _path(preset, "preset")
 
 
 def _changes(settings: Mapping[str, Any] | None, **named: int | None) -> dict[str, Any]:
+    _expect(settings, Mapping | None, "settings", "a dictionary of values by dotted key")
     given = {key: own.value for key, own in layer_from(settings or {}, "").items()}
-    given |= {key: value for key, value in named.items() if value is not None}
-    # numpy's numbers and arrays are welcome, as from a sweep.
-    return {key: getattr(value, "tolist", lambda v=value: v)() for key, value in given.items()}
+    return given | {key: value for key, value in named.items() if value is not None}
 
 
 def _finish(engine: Engine) -> Run:

@@ -58,12 +58,15 @@ def test_knockouts_find_what_matters_and_epistasis():
         "add-line(right)",
     ]
     genomes = [world.from_text("\n".join(own), "") for own in (lines, redundant, [])]
-    plain, twice, empty = condense(genomes, world, settings.formula, 2)
+    plain, twice, empty = condense(genomes, settings.make_evaluator(), settings.formula, 2)
     assert (world.to_text(plain.genome).split(), plain.epistasis) == (lines[::2], False)
     assert lines_that_matter(genomes[0], plain.matters, world) == {0, 2}
     assert (twice.matters.tolist()[2:], empty.genome) == ([False] * 3, b"")
     twice = condense(
-        [world.from_text("split(up)\nsplit(up)", "")], world, lambda found: found.ok * 1.0, 1
+        [world.from_text("split(up)\nsplit(up)", "")],
+        settings.make_evaluator(),
+        lambda found: found.ok * 1.0,
+        1,
     )[0]
     assert (twice.genome, twice.epistasis) == (b"", True)
 
@@ -71,7 +74,7 @@ def test_knockouts_find_what_matters_and_epistasis():
 def test_genes_of_parts_that_a_body_lacks_do_not_matter():
     settings = load_settings("sticks-2d", {"physics.seconds": 3})
     world, genome = settings.make_world(), example("sticks-2d")
-    (found,) = condense([genome], world, settings.formula, 2)
+    (found,) = condense([genome], settings.make_evaluator(), settings.formula, 2)
     lines = world.to_text(genome).splitlines()
     groups = {lines[row].split()[0] for row in lines_that_matter(genome, found.matters, world)}
     assert groups == {"body", *(f"part{n}.z" for n in range(5))}

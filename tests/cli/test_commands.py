@@ -13,7 +13,7 @@ import lollop
 from lollop.analysis.tables import to_csv
 from lollop.run.creation import create_run
 from lollop.run.engine import Engine
-from tests.samples import CASES, FOUNDER, SMALL_ARGUMENTS, small_run
+from tests.samples import CASES, EXAMPLES, FOUNDER, SMALL_ARGUMENTS, small_run
 
 
 def test_run_prints_plain_progress_the_drawn_seed_and_the_path(cli):
@@ -188,3 +188,18 @@ def test_quick_commands_import_nothing_heavy(saves, finished, command, heavy):
         f"assert main({command.split()}) == 0 and {heavy!r} not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("command", [["simulate"], ["run", "quick", "--from"], ["audit"]])
+def test_an_empty_genome_file_is_refused(cli, command):
+    Path("empty.genome").write_text("\ufeff \r\n")
+    reply = cli(*command, "empty.genome")
+    assert (reply.status, "empty.genome is empty" in reply.err) == (2, True)
+
+
+def test_a_genome_s_text_is_exported_as_its_creature_file_is(cli):
+    creature = EXAMPLES / "blocks-swim.creature"
+    cli("export", creature, "--format=genome", "--out=hand.genome")
+    exported = cli("export", "hand.genome", "--format=mjcf", "--preset=blocks-swim")
+    assert exported.out.startswith("<mujoco")
+    assert exported == cli("export", creature, "--format=mjcf")

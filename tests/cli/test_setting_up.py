@@ -33,6 +33,6 @@ def test_bash_completes_commands_presets_and_runs(saves, finished):
 @pytest.mark.parametrize(("machine", "is_slow"), [("arm64", False), ("x86_64", True)])
 def test_the_doctor_knows_that_apple_s_processors_have_vectors(cli, monkeypatch, machine, is_slow):
     monkeypatch.setattr("platform.machine", lambda: machine)
-    monkeypatch.setattr("lollop.numerics.jit.cpu_features", lambda: "")
+    monkeypatch.setattr("lollop.numerics.kernel_cache.cpu_features", lambda: "")
     vectors = json.loads(cli("doctor", "--json").out)["vectors"]
     assert (bool(vectors["remedy"]), "neon" in vectors["state"]) == (is_slow, not is_slow)

@@ -7,6 +7,7 @@ from lollop.numerics.streams import Stream
 from lollop.run.settings import load_settings
 from lollop.selection.age_fitness import pareto_fronts
 from lollop.selection.interface import NOBODY, Candidates
+from lollop.selection.map_elites import Axis
 
 
 def scheme_of(name, population, **own):
@@ -103,3 +104,14 @@ def test_map_elites_finds_its_first_body_from_empty_genomes():
 def test_wrong_axes_are_refused(axes, says):
     with pytest.raises(lollop.LollopError, match=says):
         scheme_of("map-elites", 10, axes=axes)
+
+
+@pytest.mark.parametrize(
+    "text", ["points 0 49 49", "share 0 1 10", "depth -0.3 0.9 12", "n 3 103 100"]
+)
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+def test_a_value_on_a_cell_s_edge_is_in_that_cell(text, precision):
+    axis = Axis.read(text)
+    edges = np.linspace(axis.lowest, axis.highest, axis.cells + 1).round(6)[:-1]
+    assert axis.cell(edges.astype(precision).astype(float)).tolist() == list(range(axis.cells))
+    assert axis.cell(edges[1:] - 1e-5).tolist() == list(range(axis.cells - 1))

@@ -3,6 +3,7 @@ import pytest
 
 import lollop
 from lollop.numerics.streams import Stream
+from lollop.run.formula import Formula
 from lollop.run.settings import load_settings
 from lollop.selection.interface import Candidates
 from lollop.store.history import History
@@ -42,3 +43,17 @@ def test_a_generation_is_a_population_of_births_and_the_best_is_never_lost(birth
     best = run.statistics()["best_fitness"]
     assert (np.diff(best) >= 0).all()
     assert best[-1] > best[0]
+
+
+def test_ten_times_the_population_scores_ten_times_the_rows(dials, monkeypatch):
+    rows, score = [], Formula.__call__
+    monkeypatch.setattr(
+        Formula, "__call__", lambda *own: rows.append(len(own[1].ok)) or score(*own)
+    )
+
+    def work(population):
+        rows.clear()
+        dials(population=population, generations=2, selection={"scheme": "steady-state"})
+        return sum(rows)
+
+    assert work(1000) <= 10.1 * work(100)

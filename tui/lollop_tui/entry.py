@@ -7,6 +7,7 @@ import numpy as np
 
 from lollop.errors import LollopError
 from lollop.numerics.arrays import Floats
+from lollop.numerics.ranks import failures_last
 from lollop.store.lock import live_holder, lock_path
 from lollop.store.reader import RunReader
 from lollop.store.saves import describe, describe_failure
@@ -70,7 +71,9 @@ class Entry:
 
     def _value(self, measure: str, generation: int) -> float:
         if (measure, generation) not in self._values:
-            value = self._measures(generation).get(measure)
+            measures = self._measures(generation)
+            nobody_scored = measure.endswith("_fitness") and measures.get("ok_count") == 0
+            value = None if nobody_scored else measures.get(measure)
             self._values[measure, generation] = np.nan if value is None else value
         return self._values[measure, generation]
 
@@ -82,11 +85,14 @@ class Entry:
 
     def samples(self, most: int) -> list[float]:
         """The best fitness, for a sparkline."""
-        return [float(np.nan_to_num(self._value("best_fitness", e))) for e in self._sampled(most)]
+        values = np.array([self._value("best_fitness", each) for each in self._sampled(most)])
+        return list(map(float, failures_last(values, ~np.isnan(values))))
 
     def curve(self, measure: str) -> Floats:
         """A value a generation, interpolated between samples."""
         sampled = [0, *self._sampled(CURVE_SAMPLES)]
-        values = [self._value(measure, generation) for generation in sampled]
+        values = np.array([self._value(measure, generation) for generation in sampled])
+        if measure.endswith("_fitness"):
+            values = failures_last(values, ~np.isnan(values))
         curve: Floats = np.interp(np.arange(max(self.listing.generations, 1)), sampled, values)
         return curve

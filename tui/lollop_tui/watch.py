@@ -1,16 +1,12 @@
 """A run as the dashboard sees it: what is saved, its engine, and what the user is looking at."""
 
 import functools
-import math
-from array import array
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
-from lollop.analysis.ancestry import Ancestry
+from lollop.analysis.statistics import Statistics
 from lollop.errors import DamagedFileError
-from lollop.numerics.arrays import Floats
 from lollop.store.history import History
 from lollop.store.lock import Holder, cause_of_death, live_holder
 from lollop.store.reader import RunReader
@@ -25,7 +21,8 @@ class Watch:
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, printable(path.stem)
         self.reader = RunReader(path)
-        self.history, self.ancestry = History(self.reader), Ancestry()
+        self.history, self.statistics = History(self.reader), Statistics(self.reader)
+        self.ancestry = self.statistics.ancestry
         self.bookmarks = Bookmarks(self.reader.header)
         self.generations = 0
         self.holder: Holder | None = None
@@ -34,9 +31,8 @@ class Watch:
         # None follows the run: its latest generation, and that generation's best.
         self.cursor: int | None = None
         self.chosen: int | None = None
-        self._measures: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self._damage: str | None = None
-        self.measure = functools.cache(self._measure)
+        self.measure = functools.cache(self.statistics.column)
         self.poll()
 
     def poll(self) -> bool:
@@ -45,8 +41,13 @@ class Watch:
         # The engine first: if it has gone, then all that it wrote is there to read.
         self.holder = live_holder(self.path)
         self.reader.refresh()
-        while self.generations < self.reader.generations and not self._damage:
-            self._take_generation()
+        if self.generations < self.reader.generations and not self._damage:
+            try:
+                self.statistics.catch_up()
+            except DamagedFileError as error:
+                self._damage = str(error)
+            self.generations = self.statistics.generations
+            self.measure.cache_clear()
         damage = self._damage or self.reader.damage
         self.state = "damaged" if damage else state_of(self.reader, self.holder)
         self.problem = damage or (cause_of_death(self.path) if self.state == "died" else None)
@@ -57,28 +58,9 @@ class Watch:
         holder = live_holder(self.path)
         return holder.activity if holder else None
 
-    def _take_generation(self) -> None:
-        try:
-            record = self.reader.record(self.generations)
-            self.ancestry.add(self.generations, record)
-        except DamagedFileError as error:
-            self._damage = str(error)
-        except (ValueError, KeyError) as error:
-            self._damage = str(self.reader.damage_at(self.generations, error))
-        else:
-            for name, value in record.measures.items():
-                self._measures[name].append(math.nan if value is None else value)
-            self.generations += 1
-            self.measure.cache_clear()
-
-    def _measure(self, name: str) -> Floats:
-        """A value a generation; NaN where it has none."""
-        values = np.array(self._measures.get(name, ()), float)
-        return np.concatenate([np.full(self.generations - len(values), math.nan), values])
-
     @property
     def measure_names(self) -> list[str]:
-        return list(self._measures)
+        return self.statistics.names
 
     @property
     def planned(self) -> int:

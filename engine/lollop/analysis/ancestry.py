@@ -2,21 +2,25 @@
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.arrays import Bools, Floats, Ints
 from lollop.selection.interface import NOBODY
 from lollop.store.columns import unpack
 from lollop.store.reader import RunReader
 from lollop.store.records import GenerationRecord
+from lollop.worlds.status import Status
 
-_ROW = np.dtype([("parents", "i8", (2,)), ("generation", "i4"), ("fitness", "f8")])
+_ROW = np.dtype(
+    [("parents", "i8", (2,)), ("generation", "i4"), ("fitness", "f8"), ("ok", "?", (2,))]
+)
 
 
 class Ancestry:
-    """It grows a generation at a time, and takes 28 bytes an individual."""
+    """It grows a generation at a time, and takes 30 bytes an individual."""
 
     def __init__(self) -> None:
         self._rows = np.zeros(1024, _ROW)
         self.count = 0
+        self._failed_fitness = 0.0  # see `failures_last`
 
     @classmethod
     def of(cls, reader: RunReader, generations: int | None = None) -> "Ancestry":
@@ -42,7 +46,17 @@ class Ancestry:
         born, fitness = self._rows[first:end], unpack(record.columns["members.fitness"])
         born["parents"], born["generation"] = parents, number
         born["fitness"] = fitness[len(fitness) - len(born) :]
+        for column, name in enumerate(("clean.status", "jittered.status")):
+            born["ok"][:, column] = unpack(record.columns[name]) == Status.OK
         self.count = end
+        lowest = born["fitness"].min(where=born["ok"][:, 0], initial=self._failed_fitness)
+        outdated = self._rows[:end] if lowest < self._failed_fitness else born
+        outdated["fitness"][~outdated["ok"][:, 0]] = self._failed_fitness = lowest
+
+    @property
+    def ok(self) -> Bools:
+        """Two columns: whether the clean status is ok, and whether the jittered one is."""
+        return self._rows["ok"][: self.count]
 
     @property
     def parents(self) -> Ints:
@@ -55,7 +69,7 @@ class Ancestry:
 
     @property
     def fitness(self) -> Floats:
-        """Clean, in the generation of birth."""
+        """Clean, in the generation of birth. A failure is no higher than anyone who is ok."""
         return self._rows["fitness"][: self.count]
 
     def line_of_descent(self, individual: int) -> Ints:

@@ -1,6 +1,6 @@
 """The measures that are taken of every generation."""
 
-import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +15,10 @@ from lollop.numerics.streams import Stream
 from lollop.selection.interface import best_first
 from lollop.store.generation import NullState
 from lollop.store.population import Population
+from lollop.worlds.evaluator import Evaluator
 from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL, Gait
 from lollop.worlds.gaits.likeness import clusters
-from lollop.worlds.interface import World
+from lollop.worlds.interface import Trait
 from lollop.worlds.status import Status
 
 
@@ -33,7 +34,7 @@ def take_census(
     offspring: Offspring,
     mrca: Ancestor | None,
     null: NullState | None,
-    world: World,
+    evaluator: Evaluator,
     stream: Stream,
     threads: int,
 ) -> Census:
@@ -41,18 +42,14 @@ def take_census(
     best = int(best_first(fitness, living.clean.ok)[0])
     genotypes, phenotypes = class_sizes(living.genomes), class_sizes(fitness.tolist())
     null = _next_null(null, genotypes, phenotypes, offspring, stream)
-    measures: dict[str, float | int | None] = {
-        "best_fitness": float(fitness[best]),
-        "mean_fitness": float(fitness.mean()),
-        "inferiority": float(np.maximum(fitness[best] - fitness, 0.0).mean()),
-    }
-    measures |= _trait_measures(living, best, world)
+    world, measures = evaluator.world, dict[str, float | int | None]()
+    measures |= _trait_measures(living, best, evaluator.traits)
     measures |= _prefixed("genotype", diversity(genotypes))
     measures |= _prefixed("phenotype", diversity(phenotypes))
     measures |= _prefixed("null_genotype", null_model.expected(null.genotypes))
     measures |= _prefixed("null_phenotype", null_model.expected(null.phenotypes))
     measures |= variation(living.genomes, world.token_bytes, stream, threads)._asdict()
-    if world.traits[-1] == LABEL:
+    if LABEL in evaluator.traits:
         measures |= gait_measures(living.clean.traits[living.clean.ok, -len(GAIT_TRAITS) :])
     measures["mrca_generation"] = mrca.generation if mrca else None
     measures |= offspring.measures(world.mutation_kinds)
@@ -68,14 +65,14 @@ def gait_measures(rows: Floats) -> dict[str, float]:
     return found | {f"{gait.name.lower()}_share": float(shares[gait]) for gait in Gait}
 
 
-def _trait_measures(living: Population, best: int, world: World) -> dict[str, float]:
+def _trait_measures(living: Population, best: int, names: Sequence[Trait]) -> dict[str, float]:
     traits, ok = living.clean.traits, living.clean.ok
     counted = traits[ok] if ok.any() else np.zeros_like(traits)
     rows = {"best": traits[best], "mean": counted.mean(axis=0), "max": counted.max(axis=0)}
     return {
         f"{prefix}_{trait.name}": value
         for prefix, row in rows.items()
-        for trait, value in zip(world.traits, row.tolist(), strict=True)
+        for trait, value in zip(names, row.tolist(), strict=True)
     }
 
 
@@ -95,20 +92,3 @@ def _next_null(
 
 def _prefixed(prefix: str, indices: Diversity) -> dict[str, float]:
     return {f"{prefix}_{name}": value for name, value in indices._asdict().items()}
-
-
-class Stagnation:
-    """Generations since the best fitness last set a record. Another footing starts afresh."""
-
-    def __init__(self) -> None:
-        self._generations, self._record, self._footing = 0, -math.inf, object()
-
-    def generations(self, footing: object) -> int:
-        return self._generations if footing == self._footing else 0
-
-    def note(self, best_fitness: float, footing: object) -> int:
-        if best_fitness > self._record or footing != self._footing:
-            self._generations, self._record, self._footing = 0, best_fitness, footing
-        else:
-            self._generations += 1
-        return self._generations

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lollop.numerics.arrays import Bools, Floats
+from lollop.worlds.evaluator import Evaluator
 from lollop.worlds.interface import Results, World
 
 AT_ONCE = 4000  # knockouts, which bounds the memory
@@ -23,8 +24,13 @@ def can_knock_out(world: World, genome: bytes) -> bool:
 
 
 def condense(
-    genomes: Sequence[bytes], world: World, formula: Callable[[Results], Floats], threads: int
+    genomes: Sequence[bytes],
+    evaluator: Evaluator,
+    formula: Callable[[Results], Floats],
+    threads: int,
 ) -> list[Condensed]:
+    world = evaluator.world
+
     def without(genome: bytes, tokens: Bools) -> bytes:
         return world.without(genome, tokens) or b""
 
@@ -36,7 +42,8 @@ def condense(
         }
         if not rows:
             return np.zeros(0, bool)
-        fitness = formula(world.evaluate(list(rows), None, threads).clean)
+        results = evaluator.evaluate(list(rows), None, threads).clean
+        fitness = np.where(results.ok, formula(results), -np.inf)
         return np.array([fitness[rows[one]] != fitness[rows[other]] for one, other in pairs], bool)
 
     places = {

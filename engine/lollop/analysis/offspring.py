@@ -35,8 +35,9 @@ class Offspring:
         child = np.arange(len(everyone.ids) - len(first_parents), len(everyone.ids))
         parent = everyone.ids.searchsorted(first_parents)
         better = ok[child] & (~ok[parent] | (fitness[child] > fitness[parent]))
+        same = (ok[child] == ok[parent]) & (fitness[child] == fitness[parent])
         effects = np.select(
-            [first_parents == NOBODY, fitness[child] == fitness[parent], better],
+            [first_parents == NOBODY, same, better],
             [NO_PARENT, NEUTRAL, BENEFICIAL],
             DETRIMENTAL,
         )

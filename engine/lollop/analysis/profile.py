@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from lollop.analysis import tables
-from lollop.analysis.ancestry import Ancestry
 from lollop.analysis.diversity import Diversity, diversity
+from lollop.analysis.relatives import scaled
+from lollop.analysis.statistics import Statistics
 from lollop.analysis.variation import against
 from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.ranks import failures_last
 from lollop.store.columns import unpack
 from lollop.store.history import History
 
@@ -29,22 +30,23 @@ class Profile:
 
 def profile(history: History, token_bytes: int, classed: list[str], bin_width: float) -> Profile:
     """Phenotypes are classed by fitness and each trait in `classed`; with width 0, exactly."""
-    reader, last, ancestry = history.reader, history.last_generation(), Ancestry()
+    reader, last, statistics = history.reader, history.last_generation(), Statistics(history.reader)
+    statistics.catch_up()
+    ancestry = statistics.ancestry
     names, births = list(reader.header.traits), list[Floats]()
     members: list[tuple[Ints, Floats]] = []
     try:
         for number in range(last + 1):
             record = reader.record(number)
-            ancestry.add(number, record)
             carried, alive, fitness, traits = (
                 unpack(record.columns[name])
                 for name in ("members.carried", "members.alive", "members.fitness", "clean.traits")
             )
-            ids = np.append(carried, np.arange(record.summary.first_id, ancestry.count))
-            members.append((ids[alive], fitness[alive]))
+            ids = np.append(carried, record.summary.first_id + np.arange(record.summary.births))
+            members.append((ids[alive], failures_last(fitness[alive], ancestry.ok[ids[alive], 0])))
             births.append(traits.astype(np.float32))
         born = dict(zip(names, np.concatenate(births, axis=1), strict=True))
-        series = {name: own.astype(float) for name, own in tables.statistics(reader).items()}
+        series = {name: own.astype(float) for name, own in statistics.table().items()}
         for name in (FITNESS, *(each for each in classed if each in born)):
             values = (own if name == FITNESS else born[name][ids] for ids, own in members)
             indices = np.array([diversity(_class_sizes(own, bin_width)) for own in values])
@@ -59,7 +61,7 @@ def profile(history: History, token_bytes: int, classed: list[str], bin_width: f
     latest = ancestry.generation[line].searchsorted(np.arange(last + 1), "right") - 1
     for name, column in (born | {FITNESS: ancestry.fitness}).items():
         series[f"lineage_{name}"] = np.where(latest >= 0, column[line][latest], np.nan)
-    best = series["best_fitness"]
+    best = series["best_fitness"] - np.minimum(series["worst_fitness"], 0)
     series["scaled_inferiority"] = series["inferiority"] / np.where(best > 0, best, np.nan)
 
     outcomes = {name: float(own[-1]) for name, own in series.items()}
@@ -88,5 +90,4 @@ def _class_sizes(values: Floats, bin_width: float) -> Ints:
 
 
 def _scaled_counts(fitness: Floats) -> Ints:
-    shares = np.clip(fitness / fitness.max(), 0, 1) if fitness.max() > 0 else 0 * fitness
-    return np.histogram(shares, DISTRIBUTION_BINS, (0, 1))[0]
+    return np.histogram(scaled(fitness), DISTRIBUTION_BINS, (0, 1))[0]

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from lollop.analysis.statistics import Statistics
 from lollop.store.generation import Generation
 from lollop.store.history import History
 from lollop.store.reader import RunReader
@@ -22,20 +23,22 @@ Columns: TypeAlias = dict[str, NDArray[Any]]
 
 def statistics(reader: RunReader) -> Columns:
     """A row a generation. A measure with no value is NaN."""
-    rows = [reader.measures(generation) for generation in range(reader.generations)]
-    columns: Columns = {"generation": np.arange(len(rows))}
-    for name in dict.fromkeys(name for row in rows for name in row):
-        values = [row.get(name) for row in rows]
-        columns[name] = np.array([math.nan if value is None else value for value in values])
-    return columns
+    found = Statistics(reader)
+    found.catch_up()
+    return found.table()
 
 
 def individuals(history: History) -> Iterator[Columns]:
     """A row a birth, a generation at a time."""
-    return (_births(generation, history.reader.header) for generation in history)
+    failed = {"": 0.0, "jittered_": 0.0}  # the fitness of a failure; see `failures_last`
+    for number in range(history.reader.generations):
+        members = history.members(number)
+        failed[""] = members.fitness.min(initial=failed[""])
+        failed["jittered_"] = members.jittered_fitness.min(initial=failed["jittered_"])
+    return (_births(generation, history.reader.header, failed) for generation in history)
 
 
-def _births(generation: Generation, header: Header) -> Columns:
+def _births(generation: Generation, header: Header, failed: dict[str, float]) -> Columns:
     members, born = generation.members, slice(len(generation.members.carried), None)
     mutations = [
         " ".join(f"{header.mutation_kinds[kind]}@{place}" for kind, place in own)
@@ -54,7 +57,7 @@ def _births(generation: Generation, header: Header) -> Columns:
         ("jittered_", generation.jittered, members.jittered_fitness),
     ):
         columns[f"{prefix}status"] = labels[results.status]
-        columns[f"{prefix}fitness"] = fitness[born]
+        columns[f"{prefix}fitness"] = np.where(results.ok, fitness[born], failed[prefix])
         for trait, values in zip(header.traits, results.traits.T, strict=True):
             named = trait == LABEL.name
             columns[prefix + trait] = (

@@ -1,24 +1,16 @@
-"""The one policy for compiled code: exact arithmetic, no GIL, and a cache that cannot go stale."""
+"""The one policy for compiled code: exact arithmetic, no GIL, and a cache on disk."""
 
-import contextlib
-import functools
 import gc
-import hashlib
 import inspect
-import logging
-import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import binding as llvm
 from numba.core import event
-from numba.core.caching import FunctionCache, NullCache
-from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from lollop.numerics import portable
+from lollop.numerics.kernel_cache import open_cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -62,7 +54,7 @@ event.register("numba:compile", _CollectorPause())
 def kernel(function: F, **options: Any) -> F:
     """Compile a function that Python calls, and keep the result on disk."""
     dispatcher = _dispatcher(function, **options)
-    dispatcher._cache = _open_cache(function)
+    dispatcher._cache = open_cache(function)
     return cast(F, dispatcher)
 
 
@@ -83,75 +75,3 @@ def inlined(function: F) -> F:
     """The same, and always copied into its callers."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
     return cast(F, _dispatcher(function, **options))
-
-
-@functools.cache
-def cpu_features() -> str:
-    """The features that code is compiled for, as LLVM writes them: `+avx2,-avx512f,…`."""
-    chosen = numba.config.CPU_FEATURES
-    if chosen is not None:
-        return str(chosen)
-    with contextlib.suppress(RuntimeError):  # LLVM cannot ask every kind of processor
-        return str(llvm.get_host_cpu_features().flatten())
-    return ""
-
-
-class _ForgivingCache(FunctionCache):  # type: ignore[misc]
-    """A cache that costs only a compile when it is damaged or its disk is full."""
-
-    announced = False
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            found = self._load_quickly(signature, context)
-        except Exception:  # a damaged pickle can raise anything
-            found = None
-            with contextlib.suppress(OSError):
-                self.flush()
-        if found is None and not _ForgivingCache.announced:
-            _ForgivingCache.announced = True
-            logging.getLogger("lollop").info("Compiling for this processor; it is needed once.")
-        return found
-
-    def _load_quickly(self, signature: Any, context: Any) -> Any:
-        """Numba would first import all that it can compile. Loading needs only its runtime."""
-        if not hasattr(self, "_load_overload"):
-            return super().load_overload(signature, context)
-        rtsys.initialize(context)
-        return self._load_overload(signature, context)
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        with contextlib.suppress(OSError):
-            super().save_overload(signature, result)
-
-
-def _open_cache(function: Callable[..., Any]) -> Any:
-    users_own = numba.config.CACHE_DIR
-    try:
-        folder = _cache_folder(Path(inspect.getfile(function)).parent)
-        folder.mkdir(parents=True, exist_ok=True)
-        # Numba would fall back to a folder that ignores our key.
-        if not os.access(folder, os.W_OK):
-            return NullCache()
-        numba.config.CACHE_DIR = str(folder)
-        return _ForgivingCache(function)
-    except (OSError, RuntimeError):
-        return NullCache()
-    finally:
-        numba.config.CACHE_DIR = users_own
-
-
-@functools.cache
-def _cache_folder(package: Path) -> Path:
-    """Numba misses edits to other files, and processors may share a home: the name covers both."""
-    cpu = numba.config.CPU_NAME or llvm.get_host_cpu_name()
-    key = hashlib.sha256(f"{numba.__version__} {cpu} {cpu_features()}".encode())
-    for folder in (Path(__file__).parent, package):
-        for source in sorted(folder.glob("*.py")):
-            key.update(source.read_bytes())
-    return cache_root() / f"{package.name}-{cpu}-{key.hexdigest()[:16]}"
-
-
-def cache_root() -> Path:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lollop"
-    return Path(os.environ.get("LOLLOP_CACHE") or usual)

@@ -20,7 +20,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, overload_attribute, register_model
 
 from lollop.numerics.arrays import Records
-from lollop.numerics.jit import cpu_features
+from lollop.numerics.kernel_cache import cpu_features
 
 # These exist only in compiled code, where numba checks them.
 Lanes: TypeAlias = Any

@@ -98,7 +98,7 @@ def _diversity(case: Case, threads: int) -> Figure:
 def _gaits(case: Case, threads: int) -> list[Any]:
     line, born, world = case.line, case.ancestry.generation, case.settings.make_world()
     along, traits = gaits_of(case.history, line, threads), case.history.results(line)[0].traits
-    body = traits[:, [trait.name in world.body_traits for trait in world.traits]]
+    body = traits[:, [name in world.body_traits for name in case.history.reader.header.traits]]
     same_body = (np.abs(body - body[-1]) <= SAME_BODY * body[-1]).all(axis=1)
     since = [born[line[settled_from(same)]] for same in (same_body, along[:, -1] == along[-1, -1])]
     living = gaits_of(case.history, case.last.living, threads)[

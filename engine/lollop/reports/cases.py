@@ -14,7 +14,7 @@ from lollop.reports.panels import Curves, Tree
 from lollop.reports.parts import Figure, Part, Pictures, Table
 from lollop.reports.study import Group, Study
 from lollop.run.replay import Subject
-from lollop.run.settings import stored_settings
+from lollop.run.settings import settings_of_run
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 
@@ -27,8 +27,8 @@ class Case:
         self.run, self.name = run, run.path.stem
         self.history = History(RunReader(run.path, thorough=False))
         self.last = self.history.generation(len(run.series["generation"]) - 1)
-        self.settings = stored_settings(self.history.reader.settings_at(self.last.number), run.path)
-        self.fitness = self.last.members.fitness[self.last.members.alive]
+        self.settings = settings_of_run(self.history.reader, self.last.number)
+        self.fitness = self.history.living_fitness(self.last.number)
 
     @cached_property
     def ancestry(self) -> Ancestry:

@@ -26,7 +26,7 @@ def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[Part]:
         whole = case.history.genomes(
             [*case.last.living.tolist(), *[mrca or 0] * (mrca is not None)]
         )
-        found = condense(whole, world, case.settings.formula, threads)
+        found = condense(whole, case.settings.make_evaluator(), case.settings.formula, threads)
         both = whole, [each.genome for each in found]
         epistasis = np.mean([each.epistasis for each in found[:size]])
         counts = [len(set(genomes[:size])) for genomes in both]

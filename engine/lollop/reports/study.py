@@ -13,7 +13,7 @@ from lollop.errors import InputError, LollopError
 from lollop.experiments.folder import read_plan, standings, strays
 from lollop.experiments.plan import Plan
 from lollop.numerics.arrays import Floats
-from lollop.run.settings import Settings, stored_settings
+from lollop.run.settings import Settings, settings_of_run, stored_settings
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.store.saves import Listing, describe
@@ -63,7 +63,7 @@ class Study:
 
     def label(self, measure: str) -> str:
         """With its unit."""
-        units = {trait.name: trait.unit for trait in self.world.traits}
+        units = {trait.name: trait.unit for trait in self.groups[0].settings.traits}
         unit = units.get(measure.partition("_")[2])
         words = measure.replace("_", " ").replace("mrca", "MRCA")
         return f"{words} ({unit})" if unit else words
@@ -72,7 +72,7 @@ class Study:
 def charted_traits(settings: Settings) -> list[str]:
     """Those of the thesis that the world has; then those that fitness uses; then its body's."""
     world = settings.make_world()
-    names = [trait.name for trait in world.traits]
+    names = settings.trait_names
     wanted = [*FAMILIAR_TRAITS, *world.body_traits, *settings.formula.traits_used]
     return [name for name in dict.fromkeys([*wanted, names[0]]) if name in names][:MOST_TRAITS]
 
@@ -84,7 +84,7 @@ def _profile(reader: RunReader, settings: Settings, bin_width: float) -> Profile
 
 def study_of_run(path: Path, bin_width: float) -> Study:
     reader = RunReader(path)
-    settings, listing = stored_settings(reader.settings, path), describe(reader)
+    settings, listing = settings_of_run(reader), describe(reader)
     amiss = [_complaint(listing)] * (listing.state != "finished")
     group = Group(path.stem, settings, {}, [_profile(reader, settings, bin_width)])
     return Study(path.stem, None, [group], amiss, bin_width)

@@ -34,6 +34,7 @@ class Trial(Struct):
     gait: str
     speed: float  # m/s from birth to the end
     late_speed: float  # m/s along its path in the second half
+    failures: float  # the share of the simulations whose status was not ok
 
 
 class Audit(Struct):
@@ -53,7 +54,7 @@ def audit(subject: Subject, threads: int = 1) -> Audit:
         )
     settings = subject.settings.with_descriptors()
     seconds, step = (settings.values[f"physics.{key}"] for key in ("seconds", "time_step"))
-    results = settings.make_world().evaluate([subject.genome], None, 1).clean
+    results = settings.make_evaluator().evaluate([subject.genome], None, 1).clean
     clean, fresh = _trial(results, settings), _jittered(subject, settings, threads)
     finer = _jittered(subject, settings.changed({"physics.time_step": step / 2}), threads)
     longer = _jittered(subject, settings.changed({"physics.seconds": 2 * seconds}), threads)
@@ -64,9 +65,16 @@ def audit(subject: Subject, threads: int = 1) -> Audit:
     stops = longer.late_speed < KEPT_UP * fresh.speed and subject.start(False).frame().lure is None
     # Alone, it always comes first.
     merit = attrgetter("speed" if settings.formula.compares else "fitness")
+
+    def loses(before: Trial, after: Trial) -> bool:
+        # A failure scores 0, which a formula of negative values would take for a gain.
+        if after.failures > 0.5 >= before.failures:
+            return True
+        return bool(merit(before) - merit(after) > (1 - KEPT) * abs(merit(before)))
+
     found = {
-        "luck": _loses(merit(clean), merit(fresh)),
-        "integrator": _loses(merit(fresh), merit(finer)),
+        "luck": loses(clean, fresh),
+        "integrator": loses(fresh, finer),
         "one-push": stops and reach > SPAN,
         "unfolding": stops and STIR < reach <= SPAN,
     }
@@ -75,25 +83,21 @@ def audit(subject: Subject, threads: int = 1) -> Audit:
     return Audit(verdict == "passes", verdict, flags, clean, fresh, finer, longer)
 
 
-def _loses(before: float, after: float) -> bool:
-    return before - after > (1 - KEPT) * abs(before)
-
-
 def _jittered(subject: Subject, settings: Settings, threads: int) -> Trial:
-    world = settings.make_world()
+    evaluator = settings.make_evaluator()
+    world = evaluator.world
     if not world.disturbed_by:
         keys = stream_keys(subject.id, "audit", np.arange(JITTERS))
-        return _trial(world.evaluate([subject.genome] * JITTERS, keys, threads).jittered, settings)
+        results = evaluator.evaluate([subject.genome] * JITTERS, keys, threads).jittered
+        return _trial(results, settings)
     tries = [
         settings.changed(
             {key: settings.values[key] * (1 - NUDGE * n) for key in world.disturbed_by}
         )
         for n in range(1, JITTERS + 1)
     ]
-    return _trial(
-        Results.joined([e.make_world().evaluate([subject.genome], None, 1).clean for e in tries]),
-        settings,
-    )
+    parts = [each.make_evaluator().evaluate([subject.genome], None, 1).clean for each in tries]
+    return _trial(Results.joined(parts), settings)
 
 
 def _gait_columns(results: Results) -> dict[str, np.ndarray]:
@@ -111,4 +115,5 @@ def _trial(results: Results, settings: Settings) -> Trial:
         gait=gait_name(statistics.mode(own["gait"])) if results.ok.any() else Gait.STILL.label,
         speed=float(np.median(own["gait_reach"] * own["gait_size"])) / seconds,
         late_speed=float(np.median(own["gait_stride"] * own["gait_size"])) / (seconds / 2),
+        failures=float(np.mean(~results.ok)),
     )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lollop.analysis.relatives import scaled
 from lollop.errors import InputError
 from lollop.numerics.arrays import Bools, Floats, Ints
 from lollop.run.replay import Subject
@@ -36,8 +37,8 @@ def gaits_of(history: History, ids: Ints, threads: int = 1) -> Floats:
     eras = [id(reader.settings_at(reader.birth_generation(each))) for each in ids.tolist()]
     for _, values in reader.changes:
         if own := [row for row, era in enumerate(eras) if era == id(values)]:
-            world = stored_settings(values, reader.path).with_descriptors().make_world()
-            found = world.evaluate([genomes[row] for row in own], None, threads).clean
+            evaluator = stored_settings(values, reader.path).with_descriptors().make_evaluator()
+            found = evaluator.evaluate([genomes[row] for row in own], None, threads).clean
             rows[own] = found.traits[:, -len(GAIT_TRAITS) :]
     return rows
 
@@ -45,9 +46,9 @@ def gaits_of(history: History, ids: Ints, threads: int = 1) -> Floats:
 def parade(history: History, threads: int = 1) -> list[int]:
     """The best of the last generation, and the good ones that move least like it and each other."""
     last = history.generation(history.last_generation())
-    fitness, ok = last.members.fitness[last.members.alive], history.results(last.living)[0].ok
+    fitness, ok = history.living_fitness(last.number), history.results(last.living)[0].ok
     gaits, order = gaits_of(history, last.living, threads), best_first(fitness, ok)
-    good = ok & (fitness >= GOOD * fitness[order[0]]) & (gaits[:, -1] > Gait.ONE_PUSH)
+    good = ok & (scaled(fitness) >= GOOD) & (gaits[:, -1] > Gait.ONE_PUSH)
     order = order[good[order] | (order == order[0])]
     chosen: list[int] = last.living[order[most_different(gaits[order], PARADE)]].tolist()
     return chosen

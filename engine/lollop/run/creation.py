@@ -75,7 +75,7 @@ def header_of(settings: Settings, name: str) -> Header:
         name=printable(name),
         model_version=world.model_version,
         settings=settings.values,
-        traits={trait.name: trait.unit for trait in world.traits},
+        traits={trait.name: trait.unit for trait in settings.traits},
         mutation_kinds=list(world.mutation_kinds),
         snapshot_every=SNAPSHOT_EVERY,
         founders=[],

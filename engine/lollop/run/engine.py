@@ -1,14 +1,16 @@
 """An evolution that is saved as it goes."""
 
+import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
+from lollop.analysis.pitfalls import Pitfalls
 from lollop.errors import InputError
 from lollop.numerics.threads import thread_count
 from lollop.run.evolution import Evolution
 from lollop.run.replay import model_warning
-from lollop.run.settings import Settings, refuse_going_back, stored_settings
+from lollop.run.settings import Settings, refuse_going_back, settings_of_run
 from lollop.store.generation import Generation
 from lollop.store.history import History
 from lollop.store.reader import RunReader
@@ -21,6 +23,7 @@ class Engine:
 
     def __init__(self, evolution: Evolution, writer: RunWriter) -> None:
         self._evolution, self._writer = evolution, writer
+        self._pitfalls = Pitfalls()
         self.path, self.lock, self.confirm_file = writer.path, writer.lock, writer.confirm
 
     @classmethod
@@ -37,12 +40,12 @@ class Engine:
         try:
             reader = RunReader(path) if reader.replaced() else reader
             reader.refresh()  # the last engine may have written more before we had the lock
-            settings = stored_settings(reader.settings, path)
+            settings = settings_of_run(reader)
             if warning := model_warning(reader.header, settings, path):
                 raise InputError(f"{warning} It cannot be resumed; fork it.")
             wanted = settings.changed(changes)
             refuse_going_back(wanted, reader.generations)
-            last = stored_settings(reader.settings_at(max(reader.generations - 1, 0)), path)
+            last = settings_of_run(reader, max(reader.generations - 1, 0))
             evolution = Evolution(last, reader.header, thread_count(threads))
             if reader.generations:
                 evolution.recall(History(reader))
@@ -76,6 +79,10 @@ class Engine:
             lambda: goes_on() and not self._reaches_limit(self.settings, more=1)
         )
         self._writer.add_generation(generation.number, generation.to_record())
+        for warning in self._pitfalls.check(
+            generation.number, generation.measures, self.settings.values
+        ):
+            logging.getLogger("lollop").warning(warning)
         self._stop_if_stagnant()
         return generation
 

@@ -6,15 +6,18 @@ from concurrent.futures import Future
 
 import numpy as np
 
-from lollop.analysis.census import Stagnation, take_census
+from lollop.analysis.census import take_census
+from lollop.analysis.fitness import fitness_measures
 from lollop.analysis.offspring import Offspring
 from lollop.analysis.phylogeny import LivingTree
 from lollop.numerics.streams import Stream
 from lollop.numerics.threads import in_background
 from lollop.run.nursery import Litter, Nursery
+from lollop.run.pool import Pool
 from lollop.run.replay import jitter_keys
-from lollop.run.settings import Settings, stored_settings
-from lollop.selection.interface import NOBODY, Births, Candidates
+from lollop.run.settings import Settings, settings_of_run
+from lollop.run.stagnation import Stagnation
+from lollop.selection.interface import NOBODY, Births
 from lollop.store.generation import Generation, Members, NullState, next_digest, outcome
 from lollop.store.genomes import Edits, Snapshot
 from lollop.store.history import History
@@ -29,7 +32,7 @@ class Evolution:
         self.generation = 0  # the next one
         self._header = header
         self._threads = threads
-        self._world, self._scheme = settings.make_world(), settings.make_scheme()
+        self._evaluator, self._scheme = settings.make_evaluator(), settings.make_scheme()
         self._traits = list(header.traits)
         self._living = Population.nobody(len(self._traits))
         self._next_id = 0
@@ -41,12 +44,12 @@ class Evolution:
 
     def recall(self, history: History) -> None:
         """Take up the state at the end of a stored run's last generation."""
-        values = footing = None
+        values = None
         for last in history:
             self._tree.grow(last.number, last.born, last.parents[:, 0], last.living)
             if (own := history.reader.settings_at(last.number)) is not values:
-                values, footing = own, stored_settings(own, history.reader.path).footing
-            self.stagnation.note(last.summary.best.fitness, footing)
+                values, settings = own, settings_of_run(history.reader, last.number)
+            self.stagnation.note(last.summary.best, last.clean, settings)
         self.generation = last.number + 1
         self._living = history.population(last.living)
         self._next_id = history.reader.born_by(last.number)
@@ -64,16 +67,17 @@ class Evolution:
         scheme = new.make_scheme()
         if type(scheme) is type(self._scheme):
             scheme.restore(self._scheme.save())
-        self._in_force, self._world, self._scheme = new, new.make_world(), scheme
+        self._in_force, self._evaluator, self._scheme = new, new.make_evaluator(), scheme
         if old.of_the_world == new.of_the_world or not living.genomes:
             return []
-        again = self._world.evaluate(
+        again = self._evaluator.evaluate(
             living.genomes, jitter_keys(old.seed, living.ids), self._threads
         )
         if not living.differs(again).any():
             return []
         parents = np.column_stack([living.ids, np.full_like(living.ids, NOBODY)])
-        litter = self._breed(Births(parents, np.ones(len(parents), bool)), self.generation)()
+        copies = Births(parents, np.ones(len(parents), bool))
+        litter = self._breed(copies, self._pool(), self.generation)()
         self._living, self._next_id = litter.newborn, self._next_id + len(parents)
         return [litter]
 
@@ -82,17 +86,19 @@ class Evolution:
         started, before = time.perf_counter(), self._living
         litters = [] if self._in_force is self.settings else self._take_up_change()
         choices = Stream.of(self.settings.seed, "selection", self.generation)
+        pool = self._pool()
         while True:
-            births = self._scheme.ask(self._candidates(self._living), choices)
+            births = self._scheme.ask(pool.candidates(), choices)
             early, self._early = self._early, None
-            litter = early.result() if early else self._breed(births, self.generation)()
+            litter = early.result() if early else self._breed(births, pool, self.generation)()
             litters.append(litter)
             self._next_id += len(litter.parents)
-            pool = Population.joined([self._living, litter.newborn])
-            verdict = self._scheme.tell(self._candidates(pool), len(litter.parents))
-            self._living = pool.only(pool.ids[verdict.survives])
+            pool.add(litter.newborn)
+            verdict = self._scheme.tell(pool.candidates(), len(litter.parents))
+            pool.keep(verdict.survives)
             if verdict.ends_generation:
                 break
+        self._living = pool.population()
         if self._threads > 1 and self.generation + 1 < self.settings.generations and goes_on():
             self._start_early()
         generation = self._record(before, litters, started)
@@ -104,18 +110,17 @@ class Evolution:
         scheme, number = self.settings.make_scheme(), self.generation + 1
         scheme.restore(self._scheme.save())  # a copy, as asking may alter what is yet to be saved
         choices = Stream.of(self.settings.seed, "selection", number)
-        births = scheme.ask(self._candidates(self._living), choices)
-        self._early = in_background(self._breed(births, number))
+        pool = self._pool()
+        births = scheme.ask(pool.candidates(), choices)
+        self._early = in_background(self._breed(births, pool, number))
 
-    def _candidates(self, population: Population) -> Candidates:
-        results = population.jittered
-        traits = dict(zip(self._traits, results.traits.T, strict=True))
-        return Candidates(population.ids, self.settings.formula(results), results.ok, traits)
+    def _pool(self) -> Pool:
+        return Pool(self._living, self.settings.formula, self._traits)
 
-    def _breed(self, births: Births, generation: int) -> Callable[[], Litter]:
+    def _breed(self, births: Births, pool: Pool, generation: int) -> Callable[[], Litter]:
         founders = None if generation else self._header.founders
-        nursery = Nursery(self._world, self.settings.seed, founders, self._threads)
-        return nursery.breed(births, self._living, self._next_id)
+        nursery = Nursery(self._evaluator, self.settings.seed, founders, self._threads)
+        return nursery.breed(births, pool.genomes, self._next_id)
 
     def _record(self, before: Population, litters: list[Litter], started: float) -> Generation:
         number, living, formula = self.generation, self._living, self.settings.formula
@@ -136,9 +141,12 @@ class Evolution:
         offspring = Offspring.compare(everyone, parents[:, 0], mutations, formula)
         stream = Stream.of(self.settings.seed, "measures", number)
         best, measures, self._null = take_census(
-            living, fitness, offspring, mrca, self._null, self._world, stream, self._threads
+            living, fitness, offspring, mrca, self._null, self._evaluator, stream, self._threads
         )
-        measures["stagnation"] = self.stagnation.note(fitness[best], self.settings.footing)
+        best_outcome = outcome(living.clean, best, fitness[best], self._traits)
+        measures = fitness_measures(members, living.clean.ok, living.jittered.ok) | measures
+        measures["undefined_fitness_count"] = formula.count_undefined(newborn.jittered)
+        measures["stagnation"] = self.stagnation.note(best_outcome, newborn.clean, self.settings)
 
         results = newborn.clean, newborn.jittered
         self._digest = next_digest(self._digest, newborn.genomes, parents, results, living.ids)
@@ -149,7 +157,7 @@ class Evolution:
             scheme_state=self._scheme.save(),
             parents=parents,
             mutations=mutations,
-            edits=Edits.between(parent_genomes, newborn.genomes, self._world.token_bytes),
+            edits=Edits.between(parent_genomes, newborn.genomes, self._evaluator.world.token_bytes),
             clean=newborn.clean,
             jittered=newborn.jittered,
             members=members,
@@ -160,7 +168,7 @@ class Evolution:
                 births=len(newborn.ids),
                 digest=self._digest,
                 best_id=int(living.ids[best]),
-                best=outcome(living.clean, best, fitness[best], self._traits),
+                best=best_outcome,
                 mrca_id=mrca.id if mrca else None,
                 seconds=time.perf_counter() - started,
             ),

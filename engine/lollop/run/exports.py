@@ -60,7 +60,8 @@ def export_subject(subject: Subject, form: Format) -> Iterable[bytes]:
     if form in world.export_formats:
         return [world.export(subject.genome, form).encode()]
     if form == "condensed" and can_knock_out(world, subject.genome):
-        (found,) = condense([subject.genome], world, subject.settings.formula, thread_count())
+        evaluator, formula = subject.settings.make_evaluator(), subject.settings.formula
+        (found,) = condense([subject.genome], evaluator, formula, thread_count())
         warning = "# What was left out matters together: this has another fitness.\n"
         return [(world.to_text(found.genome) + warning * found.epistasis).encode()]
     name = subject.settings.values["world"]

@@ -29,7 +29,7 @@ class Field:
 
     def convert(self, value: Any) -> Any:
         """The value in this setting's type. Text is read as it would be meant."""
-        kind = self._info.type
+        kind, value = self._info.type, _plain_value(value)
         if isinstance(value, str) and self._info.extra:
             return _read_lines(value)
         if self._info.extra and isinstance(value, list) and all(type(row) is str for row in value):
@@ -72,6 +72,13 @@ def fill(table: type[msgspec.Struct], values: dict[str, Any], prefix: str = "") 
 
 def _is_table(annotation: Any) -> bool:
     return isinstance(annotation, type) and issubclass(annotation, msgspec.Struct)
+
+
+def _plain_value(value: Any) -> Any:
+    """numpy's numbers and arrays are welcome, as from a sweep, and in lists too."""
+    if isinstance(value, list | tuple):
+        return [each.tolist() if hasattr(each, "tolist") else each for each in value]
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _read_lines(text: str) -> str:

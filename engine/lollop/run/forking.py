@@ -12,7 +12,7 @@ from lollop.errors import InputError
 from lollop.run.creation import draw_seed, header_of, save_new
 from lollop.run.founders import living_genomes
 from lollop.run.replay import Subject, model_warning
-from lollop.run.settings import refuse_going_back, stored_settings
+from lollop.run.settings import refuse_going_back, settings_of_run
 from lollop.store import framing
 from lollop.store.framing import Kind
 from lollop.store.history import History
@@ -42,7 +42,7 @@ def fork_run(
     individual, number = history.find(
         f"best@{generation}" if generation is not None else "best" if who is None else who
     )
-    before = stored_settings(reader.settings_at(number), parent)
+    before = settings_of_run(reader, number)
     afresh = who is not None or model_warning(reader.header, before, parent)
     # The stop rule lowers the total, which is not what was planned.
     total = (before.values if reader.settings["stagnation_limit"] else reader.settings)[
@@ -52,7 +52,7 @@ def fork_run(
         total += number + 1
     settings = before.changed(
         {"seed": draw_seed(), "generations": total, **changes},
-        fixed=("world",) if afresh else ("world", "descriptors"),
+        fixed=("world",) if afresh else ("world", "descriptors", "extra_traits"),
     )
     header = header_of(settings, reader.header.name)
     if afresh:

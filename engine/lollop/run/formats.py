@@ -15,3 +15,4 @@ Format: TypeAlias = Literal[
     "mjcf",
 ]
 FORMATS = get_args(Format)
+FOR_ONE = ("genome", "condensed", "mjcf")  # these need only a genome, and not its run

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lollop.errors import InputError
-from lollop.numerics.arrays import Floats
+from lollop.numerics.arrays import Bools, Floats
 from lollop.numerics.ranks import places, placings
 from lollop.text import choose, plain, quoted
 from lollop.worlds.interface import Results
@@ -18,7 +18,8 @@ from lollop.worlds.interface import Results
 MAX_LENGTH, MAX_DEPTH, MAX_EXPONENT = 2000, 200, 16
 MAX_FITNESS = 1e100  # so that sums over a population stay finite
 
-_Term: TypeAlias = Callable[[Floats], Floats]  # from traits, a row a creature
+# Takes traits, with a row for each creature, and marks the rows for which it has no value.
+_Term: TypeAlias = Callable[[Floats, Bools], Floats]
 
 _OPERATORS: dict[type, Any] = {
     ast.Add: np.add,
@@ -37,6 +38,7 @@ _OPERATORS: dict[type, Any] = {
 _OF_ONE: dict[str, Any] = {"abs": np.abs, "sqrt": np.sqrt, "rank": placings, "place": places}
 _OF_MANY: dict[str, Any] = {"min": np.minimum, "max": np.maximum}
 _GRAMMAR = "Use numbers, traits, + - * / ^, comparisons, min, max, abs, sqrt, rank and place."
+_TOO_DEEP = f"A formula nests {MAX_DEPTH} operations or brackets at most. Simplify it."
 
 
 class Formula:
@@ -47,7 +49,9 @@ class Formula:
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(self._code, mode="eval")
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            if isinstance(error, RecursionError | MemoryError) or "too many nested" in str(error):
+                raise InputError(_TOO_DEEP) from None
             unbalanced = self._code.count("(") != self._code.count(")")
             advice = "Its brackets do not pair up." if unbalanced else _GRAMMAR
             raise InputError(f"Cannot read the formula {quoted(text)}. {advice}") from None
@@ -55,11 +59,18 @@ class Formula:
 
     def __call__(self, results: Results) -> Floats:
         """The fitness of each row: always finite, and 0 where the status is not ok."""
+        return self._evaluate(results)[0]
+
+    def count_undefined(self, results: Results) -> int:
+        """The number of creatures for which some operation had no value, and gave 0."""
+        return int(self._evaluate(results)[1].sum())
+
+    def _evaluate(self, results: Results) -> tuple[Floats, Bools]:
         ok = results.ok
-        fitness = np.zeros(len(ok))
+        fitness, undefined = np.zeros(len(ok)), np.zeros(ok.sum(), bool)
         with np.errstate(all="ignore"):
-            fitness[ok] = self._term(results.traits[ok])
-        return np.clip(fitness, -MAX_FITNESS, MAX_FITNESS) + 0.0  # -0.0 becomes 0.0
+            fitness[ok] = self._term(results.traits[ok], undefined)
+        return np.clip(fitness, -MAX_FITNESS, MAX_FITNESS) + 0.0, undefined  # -0.0 becomes 0.0
 
     def _tidy(self, text: str) -> str:
         if len(text) > MAX_LENGTH:
@@ -72,19 +83,23 @@ class Formula:
 
     def _compile(self, node: ast.expr, depth: int) -> _Term:
         if depth > MAX_DEPTH:
-            raise InputError(f"A formula nests {MAX_DEPTH} operations at most. Simplify it.")
+            raise InputError(_TOO_DEEP)
 
         def apply(function: Any, *operands: ast.expr) -> _Term:
             terms = [self._compile(operand, depth + 1) for operand in operands]
-            return lambda traits: _finite(function(*[term(traits) for term in terms]))
+            return lambda traits, undefined: _finite(
+                function(*[term(traits, undefined) for term in terms]), undefined
+            )
 
         match node:
-            case ast.Constant(int() | float() as number) if abs(number) <= MAX_FITNESS:
-                return lambda traits: np.full(len(traits), float(number))
+            case ast.Constant(int() | float() as number):
+                if number > MAX_FITNESS:
+                    raise InputError(f"A number in a formula is {MAX_FITNESS:g} at most.")
+                return lambda traits, _: np.full(len(traits), float(number))
             case ast.Name(name):
                 column = self._traits.index(choose(name, self._traits, "trait"))
                 self.traits_used.append(self._traits[column])
-                return lambda traits: traits[:, column]
+                return lambda traits, _: traits[:, column]
             case ast.BinOp(base, ast.Pow(), exponent):
                 times = _whole_exponent(exponent)
                 # Multiplying is exact on every processor, which pow is not.
@@ -125,6 +140,8 @@ def _chain(comparisons: Sequence[ast.cmpop], *values: Floats) -> Any:
     return np.all([_OPERATORS[type(op)](left, right) for op, left, right in links], axis=0)
 
 
-def _finite(values: Any) -> Floats:
+def _finite(values: Any, undefined: Bools) -> Floats:
     """Dividing by zero, the root of a negative number and an overflow all give 0."""
-    return np.where(np.isfinite(values), values, 0.0)
+    finite = np.isfinite(values)
+    undefined |= ~finite
+    return np.where(finite, values, 0.0)

@@ -4,20 +4,19 @@ import logging
 from pathlib import Path
 
 from lollop.errors import InputError
-from lollop.run.genome_text import genome_from_text
+from lollop.run.genome_text import genome_from_text, read_genome_text
 from lollop.run.settings import Settings
 from lollop.selection.interface import best_first
 from lollop.store.creature import read_creature
 from lollop.store.framing import Kind, kind_of_file
 from lollop.store.history import History
 from lollop.store.reader import RunReader
-from lollop.text import read_text
 
 
 def import_founders(path: Path, settings: Settings) -> list[bytes]:
     kind = kind_of_file(path)
     if kind is None:
-        return [genome_from_text(read_text(path), str(path), settings)]
+        return [genome_from_text(read_genome_text(path), str(path), settings)]
     if kind is Kind.CREATURE:
         creature = read_creature(path)
         _check_world(path, creature.settings.get("world"), settings)

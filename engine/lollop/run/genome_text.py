@@ -1,13 +1,24 @@
 """Reading a genome that a user gave as text, which may be of any world."""
 
 import re
+from pathlib import Path
 
 from lollop.errors import InputError
 from lollop.run.settings import Settings
-from lollop.text import choose, plain
+from lollop.text import choose, plain, read_text
 from lollop.worlds import FIRST_WORLD, WORLDS
 
 _HEADING = re.compile(r"world\s+(\S+)", re.IGNORECASE)
+
+
+def read_genome_text(path: Path) -> str:
+    """A blank file is more likely a failed export than the empty genome, so it is refused."""
+    text = read_text(path)
+    if not text.strip():
+        raise InputError(
+            f"{path} is empty. For the empty genome, write the line 'world {FIRST_WORLD}' in it."
+        )
+    return text
 
 
 def world_of(text: str, source: str) -> tuple[str, int]:

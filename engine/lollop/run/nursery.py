@@ -1,6 +1,6 @@
 """From the births that a scheme asks for to individuals with results."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from lollop.run.replay import jitter_keys
 from lollop.selection.interface import NOBODY, Births
 from lollop.store.population import Population
 from lollop.worlds.brood import Brood, Mutations
-from lollop.worlds.interface import World
+from lollop.worlds.evaluator import Evaluator
 
 
 class Litter(NamedTuple):
@@ -27,20 +27,21 @@ class Litter(NamedTuple):
 
 @dataclass(frozen=True)
 class Nursery:
-    world: World
+    evaluator: Evaluator
     seed: int
     founders: Sequence[bytes] | None  # those imported, if any; None after generation 0
     threads: int
 
-    def breed(self, births: Births, living: Population, first_id: int) -> Callable[[], Litter]:
+    def breed(
+        self, births: Births, genomes: Mapping[int, bytes], first_id: int
+    ) -> Callable[[], Litter]:
         """Gives the slow part, their evaluation, to be called on any thread."""
         ids = first_id + np.arange(len(births.parents))
-        genomes = dict(zip(living.ids.tolist(), living.genomes, strict=True))
         parents = [[genomes[p] for p in pair if p != NOBODY] for pair in births.parents.tolist()]
         born, mutations = self._brood(ids, parents, births.exact)
 
         def evaluate() -> Litter:
-            results = self.world.evaluate(born, jitter_keys(self.seed, ids), self.threads)
+            results = self.evaluator.evaluate(born, jitter_keys(self.seed, ids), self.threads)
             newborn = Population(ids, born, results.clean, results.jittered)
             first_parents = [own[0] if own else b"" for own in parents]
             return Litter(births.parents, first_parents, mutations, newborn)
@@ -51,7 +52,7 @@ class Nursery:
         """The bred, with founders and exact copies in their places."""
         keys = stream_keys(self.seed, "birth", ids)
         bred = np.fromiter(map(bool, parents), bool, len(parents)) & ~exact
-        genomes, mutations = self.world.breed(list(compress(parents, bred)), keys[bred])
+        genomes, mutations = self.evaluator.world.breed(list(compress(parents, bred)), keys[bred])
         for row in np.flatnonzero(~bred).tolist():
             own = parents[row]
             genomes.insert(row, own[0] if own else self._founder(int(ids[row]), int(keys[row])))
@@ -61,7 +62,7 @@ class Nursery:
 
     def _founder(self, own_id: int, key: int) -> bytes:
         if self.founders is None:  # a newcomer, for whom an empty genome would be no start
-            return self.world.random_genome(Stream(key))
+            return self.evaluator.world.random_genome(Stream(key))
         if self.founders:
             return self.founders[own_id % len(self.founders)]
-        return self.world.founder(Stream(key))
+        return self.evaluator.world.founder(Stream(key))

@@ -9,7 +9,7 @@ import numpy as np
 from lollop.errors import DamagedFileError, InputError
 from lollop.numerics.arrays import Ints, Keys
 from lollop.numerics.streams import stream_keys
-from lollop.run.genome_text import genome_from_text, world_of
+from lollop.run.genome_text import genome_from_text, read_genome_text, world_of
 from lollop.run.settings import Settings, load_settings, stored_settings
 from lollop.store.creature import read_creature
 from lollop.store.framing import Kind, kind_of_file
@@ -17,7 +17,7 @@ from lollop.store.generation import outcome
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.store.records import Creature, Header, Outcome
-from lollop.text import printable, read_text
+from lollop.text import printable
 from lollop.worlds import world_type
 from lollop.worlds.interface import Results, Simulation
 
@@ -34,7 +34,7 @@ def model_warning(record: Header | Creature, settings: Settings, path: Path) -> 
         now = f"version {world.model_version}"
     elif record.platform != world.platform():
         then, now = printable(record.platform), world.platform()
-    elif list(stored) != [trait.name for trait in world.traits]:
+    elif not stored or list(stored) != settings.trait_names:
         raise DamagedFileError(f"{path} is damaged: its traits are not its world's.")
     else:
         return None
@@ -58,7 +58,7 @@ class Subject:
 
     @classmethod
     def from_creature(cls, creature: Creature, path: Path) -> "Subject":
-        settings = stored_settings(creature.settings, path)
+        settings = stored_settings(creature.settings, path, creature.clean.traits)
         world = settings.make_world()
         genome = world.from_text(world.to_text(creature.genome), str(path))  # which checks it
         warning = model_warning(creature, settings, path)
@@ -71,7 +71,7 @@ class Subject:
         if kind is not Kind.RUN and who is not None:
             raise InputError(f"{path} holds one creature, so there is nobody to choose.")
         if kind is None:
-            return cls.from_text(read_text(path), str(path), preset)
+            return cls.from_text(read_genome_text(path), str(path), preset)
         if kind is Kind.CREATURE:
             subject = cls.from_creature(read_creature(path), path)
         else:
@@ -91,15 +91,20 @@ class Subject:
         return self if settings == self.settings else Subject(self.genome, settings, self.id)
 
     def start(self, jittered: bool) -> Simulation:
-        key = int(jitter_keys(self.settings.seed, np.array([self.id]))[0]) if jittered else None
-        return self.settings.make_world().start(self.genome, key)
+        return self.settings.make_world().start(self.genome, self._jitter_key(jittered))
 
     def simulate(self, jittered: bool) -> Outcome:
-        return self.outcome_of(self.start(jittered).finish())
+        return self.outcome_of(self.start(jittered).finish(), jittered)
 
-    def outcome_of(self, results: Results) -> Outcome:
-        traits = [trait.name for trait in self.settings.make_world().traits]
-        return outcome(results, 0, self.settings.formula(results)[0], traits)
+    def outcome_of(self, finished: Results, jittered: bool) -> Outcome:
+        """`finished` is what the simulation from `start` ended with."""
+        settings = self.settings
+        key = self._jitter_key(jittered)
+        results = settings.make_evaluator().complete(finished, self.genome, key)
+        return outcome(results, 0, settings.formula(results)[0], settings.trait_names)
+
+    def _jitter_key(self, jittered: bool) -> int | None:
+        return int(jitter_keys(self.settings.seed, np.array([self.id]))[0]) if jittered else None
 
     def matches_record(self, replayed: Outcome, jittered: bool) -> bool | None:
         """None without a record. Fitness is left out, since a rank depends on the others."""

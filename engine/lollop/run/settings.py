@@ -1,8 +1,7 @@
 """A run's settings, checked in full."""
 
 import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,14 +16,15 @@ from lollop.run.layers import Layer, layer_from, layers_of
 from lollop.schema import Table, about
 from lollop.selection import SCHEMES, scheme_type
 from lollop.selection.interface import Scheme
+from lollop.store.reader import RunReader
 from lollop.text import choose, printable, quoted, suggestion
 from lollop.worlds import FIRST_WORLD, WORLDS, world_type
-from lollop.worlds.gaits.described import described
-from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL
-from lollop.worlds.interface import World
+from lollop.worlds.evaluator import Evaluator
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS
+from lollop.worlds.interface import Trait, World
 
 MAX_POPULATION, MAX_GENERATIONS = 100_000, 10_000_000
-FIXED_FOR_A_RUN = ("world", "seed", "descriptors")
+FIXED_FOR_A_RUN = ("world", "seed", "descriptors", "extra_traits")
 
 
 class _SchemeChoice(Table):
@@ -46,6 +46,9 @@ class _General(Table):
     ] = 0
     fitness: Annotated[str, about("A formula over the world's traits.")] = "0"
     descriptors: Annotated[bool, about("Add the gait descriptors to everyone's traits.")] = False
+    extra_traits: Annotated[
+        tuple[str, ...], about("Optional traits to record, besides those that selection uses.")
+    ] = ()
     selection: _SchemeChoice = msgspec.field(default_factory=_SchemeChoice)
 
 
@@ -55,6 +58,7 @@ class Settings:
 
     values: dict[str, Any]  # every setting, by dotted key
     fields: dict[str, Field] = field(compare=False)
+    traits: tuple[Trait, ...] = field(compare=False)  # those that a run records, in order
     formula: Formula = field(compare=False)
 
     @property
@@ -75,11 +79,17 @@ class Settings:
         return self.values["fitness"], self.of_the_world
 
     def make_world(self) -> World:
-        made = world_type(self.values["world"])(self.of_the_world)
-        return described(made) if self.values["descriptors"] else made
+        return world_type(self.values["world"])(self.of_the_world)
+
+    def make_evaluator(self) -> Evaluator:
+        return Evaluator(self.make_world(), self.traits)
+
+    @property
+    def trait_names(self) -> list[str]:
+        return [trait.name for trait in self.traits]
 
     def with_descriptors(self) -> "Settings":
-        return self.changed({"descriptors": True}, fixed=())
+        return self.for_new_run({"descriptors": True})
 
     def make_scheme(self) -> Scheme:
         scheme = scheme_type(self.values["selection.scheme"])
@@ -90,11 +100,16 @@ class Settings:
         self, changes: Mapping[str, Any], fixed: Sequence[str] = FIXED_FOR_A_RUN
     ) -> "Settings":
         """These settings, with changes that a run can take part-way."""
-        changed = resolve([layer_from(self.values, ""), layer_from(changes, "")])
+        layers = [layer_from(self.values, ""), layer_from(changes, "")]
+        changed = resolve(layers, self.trait_names if "descriptors" in fixed else None)
         for key in fixed:
             if changed.values[key] != self.values[key]:
                 raise SettingError(f"A run keeps its {key}. Fork it, or start another.", key)
         return changed
+
+    def for_new_run(self, changes: Mapping[str, Any]) -> "Settings":
+        """These settings with changes that may alter the seed and the recorded traits."""
+        return self.changed(changes, fixed=("world",))
 
     def to_toml(self, heading: Sequence[str] = (), with_seed: bool = True) -> str:
         """Every setting with its help. Reading it back gives the same settings."""
@@ -125,8 +140,17 @@ def load_settings(
     return resolve([lowest, *layers_of(source), layer_from(changes or {}, "")])
 
 
-def stored_settings(values: Mapping[str, Any], source: Path) -> Settings:
-    return resolve([layer_from(values, str(source))])
+def stored_settings(
+    values: Mapping[str, Any], source: Path, traits: Collection[str] | None = None
+) -> Settings:
+    """From the values in a file, and the names of the traits that it records, if it has any."""
+    return resolve([layer_from(values, str(source))], traits)
+
+
+def settings_of_run(reader: RunReader, generation: int | None = None) -> Settings:
+    """The settings in force in a generation; by default, the latest."""
+    values = reader.settings if generation is None else reader.settings_at(generation)
+    return stored_settings(values, reader.path, reader.header.traits)
 
 
 def refuse_going_back(settings: Settings, done: int) -> None:
@@ -137,8 +161,8 @@ def refuse_going_back(settings: Settings, done: int) -> None:
         )
 
 
-def resolve(layers: Sequence[Layer]) -> Settings:
-    """Later layers win."""
+def resolve(layers: Sequence[Layer], recorded: Collection[str] | None = None) -> Settings:
+    """Later layers win. `recorded` names the traits of a run that has already begun."""
     given: Layer = {}
     scheme_name = _SchemeChoice().scheme
     for layer in layers:
@@ -161,36 +185,49 @@ def resolve(layers: Sequence[Layer]) -> Settings:
             values[key] = fields[key].convert(own.value)
     values |= {"world": world_name, "selection.scheme": scheme_name}
 
-    traits = [trait.name for trait in (*world.traits, *GAIT_TRAITS * values["descriptors"])]
+    with _blaming(given):
+        made = world(fill(world.settings_type, values))
+        scheme = scheme_type(scheme_name)
+        needs = scheme(fill(scheme.settings_type, values, "selection."), values["population"]).needs
     with _blaming(given, "descriptors"):
         if values["descriptors"] and not world.has_gaits:
             raise InputError(f"The world {world_name} has no gaits. Leave descriptors out.")
+    known = {trait.name: trait for trait in (*made.traits, *GAIT_TRAITS * world.has_gaits)}
+
+    def checked(names: Sequence[str]) -> list[str]:
+        names = [choose(name, known, "trait") for name in names]
+        for name in names:
+            _check_recorded(name, values["descriptors"], recorded)
+        return names
+
     with _blaming(given, "fitness"):
-        _ask_for_descriptors(
-            re.findall(r"\bgait\w*", values["fitness"].lower().partition("#")[0]), traits
-        )
-        formula = Formula(values["fitness"], traits)
-    settings = Settings(values, fields, formula)
-    with _blaming(given):
-        settings.make_world()
-        needs = settings.make_scheme().needs
+        asked = checked(Formula(values["fitness"], list(known)).traits_used)
     with _blaming(given, "selection.scheme", "selection.axes"):
-        _ask_for_descriptors(needs, traits)
-        for name in needs:
-            choose(name, traits, "trait")
-    return settings
+        asked += checked(needs)
+    with _blaming(given, "extra_traits"):
+        asked += checked(values["extra_traits"])
+    if recorded is None:
+        unwanted = set(getattr(made, "optional_traits", ())).difference(asked)
+        offered = (*made.traits, *GAIT_TRAITS * values["descriptors"])
+        recorded = [trait.name for trait in offered if trait.name not in unwanted]
+    traits = tuple(known[name] for name in recorded if name in known)
+    return Settings(values, fields, traits, Formula(values["fitness"], [e.name for e in traits]))
 
 
 def _scheme_fields(name: str) -> dict[str, Field]:
     return fields_of(scheme_type(name).settings_type, "selection.")
 
 
-def _ask_for_descriptors(names: Sequence[str], traits: Sequence[str]) -> None:
-    for name in names:
-        if name.startswith(LABEL.name) and LABEL.name not in traits:
-            raise InputError(
-                f"{quoted(name)} is measured only in runs that start with descriptors = true."
-            )
+def _check_recorded(trait: str, descriptors: bool, recorded: Collection[str] | None) -> None:
+    if not descriptors and any(trait == each.name for each in GAIT_TRAITS):
+        raise InputError(
+            f"{quoted(trait)} is measured only in runs that start with descriptors = true."
+        )
+    if recorded is not None and trait not in recorded:
+        raise InputError(
+            f"This run does not record the trait {quoted(trait)}. "
+            "Start a new run from its population, with --from."
+        )
 
 
 def _choice(given: Layer, key: str, options: Mapping[str, str]) -> str:

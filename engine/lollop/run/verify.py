@@ -1,5 +1,6 @@
 """Checking a run file: every record, and a sample of its individuals by simulating them again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -7,14 +8,15 @@ import numpy as np
 
 from lollop.errors import DamagedFileError
 from lollop.numerics.streams import Stream
+from lollop.numerics.threads import run_jobs
 from lollop.run.replay import jitter_keys, model_warning
-from lollop.run.settings import stored_settings
+from lollop.run.settings import settings_of_run
 from lollop.selection.interface import NOBODY, best_first
 from lollop.store.generation import Generation, next_digest
 from lollop.store.history import History
 from lollop.store.population import Population
 from lollop.store.reader import RunReader
-from lollop.worlds.interface import World
+from lollop.worlds.interface import Evaluation, Results
 
 
 @dataclass
@@ -43,9 +45,9 @@ def verify(path: Path, sample: int, threads: int) -> Verification:
 class _Checker:
     def __init__(self, reader: RunReader, report: Verification, sample: int, threads: int) -> None:
         self._reader, self._report, self._threads = reader, report, threads
-        self._settings = stored_settings(reader.header.settings, reader.path)
+        self._settings = settings_of_run(reader, 0)
         self._values: object = None
-        self._world: World = self._settings.make_world()
+        self._evaluator = self._settings.make_evaluator()
         self._living = Population.nobody(len(reader.header.traits))
         self._digest = ""
         if warning := model_warning(reader.header, self._settings, reader.path):
@@ -62,8 +64,9 @@ class _Checker:
         for generation in History(self._reader):
             values = self._reader.settings_at(generation.number)
             if values is not self._values:
-                self._values, self._settings = values, stored_settings(values, self._reader.path)
-                self._world = self._settings.make_world()
+                self._values = values
+                self._settings = settings_of_run(self._reader, generation.number)
+                self._evaluator = self._settings.make_evaluator()
             newborn = self._rebuild(generation)
             self._check_state(generation, newborn)
             self._simulate(newborn.only(np.intersect1d(self._chosen, newborn.ids)))
@@ -111,9 +114,23 @@ class _Checker:
         if not chosen.genomes:
             return
         keys = jitter_keys(self._settings.seed, chosen.ids)
-        again = self._world.evaluate(chosen.genomes, keys, self._threads)
+        in_a_batch = self._evaluator.evaluate(chosen.genomes, keys, self._threads)
+        clean = jittered = self._replay(chosen.genomes, [None] * len(keys))
+        if chosen.differs(Evaluation(chosen.clean, chosen.clean)).any():
+            jittered = self._replay(chosen.genomes, keys.tolist())
+        differs = chosen.differs(in_a_batch) | chosen.differs(Evaluation(clean, jittered))
         self._report.simulated += len(keys)
         self._report.problems += [
             f"Individual {individual} does not repeat its recorded traits."
-            for individual in chosen.ids[chosen.differs(again)]
+            for individual in chosen.ids[differs]
         ]
+
+    def _replay(self, genomes: Sequence[bytes], keys: Sequence[int | None]) -> Results:
+        """Each alone, as `simulate` does: in a new world, which remembers no other creature."""
+
+        def replay(row: int) -> Results:
+            evaluator = self._settings.make_evaluator()
+            finished = evaluator.world.start(genomes[row], keys[row]).finish()
+            return evaluator.complete(finished, genomes[row], keys[row])
+
+        return Results.joined(run_jobs(replay, range(len(genomes)), self._threads))

@@ -8,17 +8,12 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
 import msgspec
-import numpy as np
 
 from lollop.numerics.arrays import Bools, Floats, Ints
+from lollop.numerics.ranks import best_first as best_first
 from lollop.numerics.streams import Stream
 
 NOBODY = -1
-
-
-def best_first(fitness: Floats, ok: Bools) -> Ints:
-    """Rows in order of merit. Those that failed come last, and ties go to the earlier row."""
-    return np.lexsort((-fitness, ~ok))
 
 
 @dataclass(frozen=True)

@@ -48,10 +48,13 @@ class Axis(NamedTuple):
         raise SettingError(message, "selection.axes")
 
     def cell(self, values: Floats) -> Ints:
-        shares = (np.clip(values, self.lowest, self.highest) - self.lowest) / (
-            self.highest - self.lowest
-        )
-        return np.minimum((shares * self.cells).astype(np.int64), self.cells - 1)
+        """A value on the edge between two cells is in the upper one."""
+        edges = self.lowest + (self.highest - self.lowest) * np.arange(1, self.cells) / self.cells
+        # Rounding, above all that of traits to float32, can put 0.7 just below the edge at 0.7.
+        with np.errstate(over="ignore"):
+            edges = np.minimum(edges, edges.astype(np.float32))
+        cells: Ints = edges.searchsorted(values + 1e-14 * (self.highest - self.lowest), "right")
+        return cells
 
 
 def cells_of(axes: Sequence[Axis], traits: Mapping[str, Floats]) -> Ints:

@@ -41,8 +41,11 @@ class SteadyState(Scheme):
     def tell(self, pool: Candidates, born: int) -> Verdict:
         """The newborn always get their places, however they did."""
         elders = len(pool.ids) - born
-        survives = np.arange(len(pool.ids)) >= elders
-        order = best_first(pool.fitness[:elders], pool.ok[:elders])
-        survives[order[: self._population - born]] = True
+        survives = np.ones(len(pool.ids), bool)
+        if (leaving := len(pool.ids) - self._population) > 0:
+            # Only the worst are sorted, as this is called many times in a large population.
+            merit = np.where(pool.ok, pool.fitness, -np.inf)[:elders]
+            worst = np.flatnonzero(merit <= np.partition(merit, leaving - 1)[leaving - 1])
+            survives[worst[best_first(pool.fitness[worst], pool.ok[worst])[-leaving:]]] = False
         self._born = (self._born + born) % self._population
         return Verdict(survives, ends_generation=self._born == 0)

@@ -101,7 +101,7 @@ class Playback:
         self._centers[len(self._checkpoints)] = self._scout.center()
         self._checkpoints.append(self._scout.snapshot())
         if self.scouted:
-            self.outcome = self.subject.outcome_of(self._scout.finish())
+            self.outcome = self.subject.outcome_of(self._scout.finish(), self._jittered)
 
     def seek(self, seconds: float) -> None:
         """Show the evaluation at that time. It undoes any tug."""
@@ -115,7 +115,7 @@ class Playback:
         shown.advance(step - shown.step)
         self.frame = shown.frame()
         if self.ended:
-            self.outcome = self.subject.outcome_of(shown.finish())
+            self.outcome = self.subject.outcome_of(shown.finish(), self._jittered)
 
     def tug(self, pull: Pull | None) -> None:
         """Pull, or let go. Go on from there with `run_on`."""

@@ -2,12 +2,15 @@
 
 import functools
 import re
+import threading
 from collections.abc import Iterator
 
 from lollop.errors import InputError
-from lollop.numerics.arrays import Ints
+from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.ranks import failures_last
 from lollop.selection.interface import NOBODY
-from lollop.store.generation import Generation, group_of, outcome
+from lollop.store.best_ever import BestEver, best_ever_in
+from lollop.store.generation import Generation, Members, group_of, outcome
 from lollop.store.population import Population
 from lollop.store.reader import RunReader
 from lollop.store.records import Creature
@@ -15,13 +18,15 @@ from lollop.text import quoted
 from lollop.worlds.brood import Mutation
 from lollop.worlds.interface import Results
 
-_WHO = re.compile(r"#?(\d{1,18})|(best|mrca)(?:@(\d{1,18}))?")
+_WHO = re.compile(r"#?(\d{1,18})|(best[-_]?ever|best|mrca)(?:@(\d{1,18}))?")
 
 
 class History:
     def __init__(self, reader: RunReader) -> None:
         self.reader = reader
         self.generation = functools.lru_cache(maxsize=64)(self._read_generation)
+        self._best_ever: list[BestEver | None] = []  # at the end of each generation
+        self._scanning = threading.Lock()
 
     def __iter__(self) -> Iterator[Generation]:
         return map(self._read_generation, range(self.reader.generations))
@@ -34,21 +39,51 @@ class History:
     def find(self, who: int | str) -> tuple[int, int]:
         """The id that `who` names, and the generation whose fitness it is to be shown with."""
         last = self.last_generation()
-        match = _WHO.fullmatch(str(who).replace(" ", "").lower())
+        match = _WHO.fullmatch(str(who).replace(" ", "").lower().removesuffix(".0"))
         if not match:
-            raise InputError(f"{quoted(str(who))} names nobody. Use an id, best, mrca or best@N.")
+            raise InputError(
+                f"{quoted(str(who))} names nobody. Use an id, best, best-ever, mrca or best@N."
+            )
         generation = int(match[3] or last)
         if generation > last:
             raise InputError(f"There is no generation {generation}. The run has 0 to {last}.")
         summary = self.reader.summary(generation)
         if match[2] == "best":
             return summary.best_id, generation
+        if match[2] and match[2].endswith("ever"):
+            record = self.best_ever(generation)
+            return (record.id, record.generation) if record else (summary.best_id, generation)
         individual = int(match[1]) if match[1] else summary.mrca_id
         if individual is None:
             raise InputError(f"Generation {generation} has no MRCA: several founders' lines live.")
         if individual >= (born := self.reader.born_by(last)):
             raise InputError(f"There is no individual {individual}. Ids run from 0 to {born - 1}.")
         return individual, self.reader.birth_generation(individual)
+
+    def best_ever(self, generation: int) -> BestEver | None:
+        """The fittest creature up to a generation, or None if all have failed."""
+        with self._scanning:  # the dashboard asks from several threads
+            found = self._best_ever
+            for number in range(len(found), generation + 1):
+                try:
+                    found.append(best_ever_in(self.reader, number, found[-1] if found else None))
+                except (ValueError, KeyError, IndexError) as error:
+                    raise self.reader.damage_at(number, error) from None
+        return found[generation]
+
+    def members(self, number: int) -> Members:
+        """Quicker than through `generation`, as it unpacks only what it needs."""
+        try:
+            members: Members = group_of(self.reader.record(number), "members")
+        except ValueError as error:
+            raise self.reader.damage_at(number, error) from None
+        return members
+
+    def living_fitness(self, number: int) -> Floats:
+        """The clean fitness of a generation's living, with failures last."""
+        generation = self.generation(number)
+        ok = self.results(generation.living)[0].ok
+        return failures_last(generation.members.fitness[generation.members.alive], ok)
 
     def birth(self, individual: int) -> tuple[Generation, int]:
         """The generation in which it was born, and its row among the births."""

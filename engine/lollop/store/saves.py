@@ -112,6 +112,7 @@ def describe(reader: RunReader) -> Listing:
     problem = cause_of_death(reader.path) if state == "died" else reader.damage
     if holder and state == "suspended":
         problem = suspension_message(holder)
+    best = reader.summary(done - 1).best if done else None
     return Listing(
         name=reader.path.stem,
         path=str(reader.path),
@@ -120,7 +121,7 @@ def describe(reader: RunReader) -> Listing:
         seed=settings.get("seed"),
         generations=done,
         planned_generations=settings.get("generations", 0),
-        best_fitness=reader.summary(done - 1).best.fitness if done else None,
+        best_fitness=best.fitness if best and best.status == "ok" else None,
         problem=problem,
     )
 

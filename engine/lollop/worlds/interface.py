@@ -141,6 +141,7 @@ class World(Protocol):
     settings_type: ClassVar[type[msgspec.Struct]]  # each field is a table of the settings file
     default_preset: ClassVar[str]  # the base of a settings file that names none
     traits: ClassVar[tuple[Trait, ...]]
+    optional_traits: ClassVar[tuple[str, ...]] = ()  # recorded only by runs that ask for them
     mutation_kinds: ClassVar[tuple[str, ...]]
     token_bytes: ClassVar[int]  # a genome is tokens of this size, which edit distance counts
     body_traits: ClassVar[tuple[str, ...]] = ()  # the counts that make a body plan

@@ -38,7 +38,7 @@ def simulate(
     if as_json:
         print_json(flat(outcome))
     else:
-        units = {trait.name: trait.unit for trait in subject.settings.make_world().traits}
+        units = {trait.name: trait.unit for trait in subject.settings.traits}
         print_table(with_units(flat(outcome), units))
     matches = subject.matches_record(outcome, jittered)
     if matches is not None:

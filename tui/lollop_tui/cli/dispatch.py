@@ -60,7 +60,7 @@ def lollop(context: click.Context, low_bandwidth: bool) -> int:
     """A terminal lab for evolving virtual creatures. With no command, it opens the dashboard.
 
     RUN is a path, or a name in the saves folder (./saves, or LOLLOP_SAVES).
-    WHO is an id, best, best@GENERATION or mrca.
+    WHO is an id, best, best-ever, best@GENERATION or mrca.
     """
     if context.invoked_subcommand is None:
         if watching.on_a_terminal():

@@ -41,7 +41,7 @@ def doctor(as_json: bool) -> None:
 
 
 def _engine() -> Iterator[Finding]:
-    from lollop.numerics.jit import cpu_features
+    from lollop.numerics.kernel_cache import cpu_features
     from lollop.numerics.lanes import native_width
     from lollop.numerics.threads import thread_count
 
@@ -63,7 +63,7 @@ def _engine() -> Iterator[Finding]:
 
 
 def _folders() -> Iterator[Finding]:
-    from lollop.numerics.jit import cache_root
+    from lollop.numerics.kernel_cache import cache_root
     from lollop.store.saves import saves_folder
 
     cache = cache_root()

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from lollop.errors import InputError
-from lollop.run.formats import FORMATS, Format
+from lollop.run.formats import FOR_ONE, FORMATS, Format
 from lollop_tui.cli.output import notify
 from lollop_tui.cli.showing import open_reader
 
@@ -18,9 +18,16 @@ from lollop_tui.cli.showing import open_reader
 @click.option("--format", "form", type=click.Choice(FORMATS, case_sensitive=False), required=True)
 @click.option("-o", "--out", type=Path, metavar="FILE", help="Default: standard output.")
 @click.option("--pruned", is_flag=True, help="For a tree: only the living and their ancestors.")
+@click.option("--preset", metavar="NAME", help="For a FILE: the preset or settings file.")
 @click.option("--force", is_flag=True, help="Replace FILE.")
 def export(
-    name: str, who: str | None, form: Format, out: Path | None, pruned: bool, force: bool
+    name: str,
+    who: str | None,
+    form: Format,
+    out: Path | None,
+    pruned: bool,
+    preset: str | None,
+    force: bool,
 ) -> None:
     """Write a run, or one individual, for other programs.
 
@@ -48,8 +55,10 @@ def export(
                 "An experiment is exported as stats. For the rest, name one of its runs."
             )
         chunks = _whole_experiment(folder)
-    elif kind_of_file(path := find_file(name)) is Kind.CREATURE:
-        chunks = exports.export_subject(Subject.from_file(path, who, None), form)
+    elif kind_of_file(path := find_file(name, "run or file")) is not Kind.RUN and form in FOR_ONE:
+        chunks = exports.export_subject(Subject.from_file(path, who, preset), form)
+    elif preset:
+        raise InputError("--preset is for a genome or a creature file. A run has its own settings.")
     else:
         chunks = exports.export(open_reader(name), form, who, pruned)
     if out is None or str(out) == "-":

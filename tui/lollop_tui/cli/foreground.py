@@ -7,10 +7,10 @@ import click
 from lollop.errors import SaveError
 from lollop.run.engine import Engine
 from lollop.run.server import Server
-from lollop.store.reader import RunReader
 from lollop.text import printable
 from lollop_tui.cli.output import argument, notify
 from lollop_tui.cli.progress import progress_display
+from lollop_tui.cli.showing import how_it_ended
 from lollop_tui.cli.signals import STOPPING, catching_signals, exit_now
 
 
@@ -45,12 +45,8 @@ def run_to_the_end(engine: Engine) -> int:
                 raise
         if not engine.finished:
             return report_stop()
-    summary = RunReader(path, thorough=False).summary(engine.generation - 1)
     cause = ", at its stagnation_limit" * engine.stagnant
-    notify(
-        f"Finished{cause}. The best is {summary.best_id}, with fitness {summary.best.fitness:.6g}. "
-        f"To see it: lollop show {argument(path)}"
-    )
+    notify(f"Finished{cause}. {how_it_ended(path)}")
     click.echo(printable(str(path)))
     return 0
 

@@ -27,6 +27,8 @@ def progress_display(engine: Engine) -> Iterator[Callable[[Generation], None]]:
         finish_times.append(time.monotonic())
         measures = generation.measures
         text = f"best {measures['best_fitness']:.2f}  mean {measures['mean_fitness']:.2f}"
+        if not measures["ok_count"]:
+            text = "all failed"
         remaining = engine.settings.generations - engine.generation
         if len(finish_times) < 2 or not remaining:
             return text

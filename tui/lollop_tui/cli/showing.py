@@ -1,13 +1,24 @@
 """`lollop show`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from lollop.errors import InputError
-from lollop_tui.cli.output import cell, clock, json_option, notify, print_json, print_table
+from lollop.text import printable
+from lollop_tui.cli.output import (
+    argument,
+    cell,
+    clock,
+    json_option,
+    notify,
+    print_json,
+    print_table,
+)
 
 if TYPE_CHECKING:
+    from lollop.store.best_ever import BestEver
     from lollop.store.reader import RunReader
     from lollop.store.records import Outcome
 
@@ -39,6 +50,8 @@ def flat(outcome: "Outcome") -> dict[str, Any]:
 
 
 def with_units(values: dict[str, Any], units: dict[str, str]) -> list[tuple[str, str]]:
+    if values.get("status", "ok") != "ok":
+        values = values | {"fitness": None}  # the stored 0 is no score
     return [
         (name, f"{cell(value)} {units.get(name, '')}".strip()) for name, value in values.items()
     ]
@@ -60,6 +73,8 @@ def show(name: str, who: str | None, as_json: bool) -> None:
 def _show_run(reader: "RunReader", as_json: bool) -> None:
     from msgspec.structs import asdict
 
+    from lollop.analysis.pitfalls import Pitfalls
+    from lollop.store.history import History
     from lollop.store.saves import describe
 
     listing, done = describe(reader), reader.generations
@@ -71,9 +86,19 @@ def _show_run(reader: "RunReader", as_json: bool) -> None:
         "mrca": last.mrca_id if last else None,
         "digest": last.digest if last else None,
     }
+    record = History(reader).best_ever(done - 1) if done else None
+    pitfalls = Pitfalls()
+    for number in range(done):
+        for warning in pitfalls.check(number, reader.measures(number), reader.settings_at(number)):
+            notify(warning)
     if as_json:
         made = {"created": reader.header.created, "model_version": reader.header.model_version}
-        print_json(asdict(listing) | made | facts | {"best": best})
+        print_json(
+            asdict(listing)
+            | made
+            | facts
+            | {"best": best, "best_ever": record and record._asdict()}
+        )
         return
     print_table(
         [
@@ -81,12 +106,50 @@ def _show_run(reader: "RunReader", as_json: bool) -> None:
             ("world", f"{listing.world}, from {reader.header.name}, seed {listing.seed}"),
             ("state", f"{listing.state}, {done} of {listing.planned_generations} generations"),
             ("born", f"{facts['individuals']:,} in {clock(facts['seconds'])}"),  # type: ignore[arg-type]
+            ("record", record and _record_in_words(record)),
             ("digest", facts["digest"]),
         ]
     )
     if best:
         click.secho(f"\nThe best of generation {done - 1}", bold=True)
         print_table(with_units(best, reader.header.traits))
+    if record and best and record.fitness > best["fitness"]:
+        click.echo(
+            f"\nThe run has lost its best creature. {_how_to_watch(reader.path, 'best-ever')}"
+        )
+
+
+def _record_in_words(record: "BestEver") -> str:
+    since = f" (counting from the change of settings in generation {record.since})"
+    return (
+        f"fitness {record.fitness:.6g}, by individual {record.id} in generation "
+        f"{record.generation}{since * bool(record.since)}"
+    )
+
+
+def _how_to_watch(path: Path, who: str) -> str:
+    return printable(f"To watch it: lollop view {argument(path)} {who}")
+
+
+def how_it_ended(path: Path) -> str:
+    """The best of a run's last generation, and the record if that was higher."""
+    from lollop.store.history import History
+    from lollop.store.reader import RunReader
+
+    history = History(RunReader(path, thorough=False))
+    last = history.last_generation()
+    summary, record = history.reader.summary(last), history.best_ever(last)
+    if record is None:
+        return f"Every creature failed. To see how: lollop show {argument(path)}"
+    if summary.best.status == "ok" and summary.best.fitness >= record.fitness:
+        return f"The record is {_record_in_words(record)}. {_how_to_watch(path, 'best-ever')}"
+    ending = (
+        f"fitness {summary.best.fitness:.6g}" if summary.best.status == "ok" else "failures only"
+    )
+    return (
+        f"The run ended on {ending}, but its record is {_record_in_words(record)}. "
+        + _how_to_watch(path, "best-ever")
+    )
 
 
 def _show_individual(reader: "RunReader", who: str, as_json: bool) -> None:

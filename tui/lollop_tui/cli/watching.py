@@ -10,6 +10,7 @@ import click
 
 from lollop.errors import InputError
 from lollop_tui.cli.output import argument, notify
+from lollop_tui.cli.showing import how_it_ended
 
 if TYPE_CHECKING:
     from textual.screen import Screen
@@ -53,6 +54,8 @@ def open_dashboard(path: Path | None, low_bandwidth: bool) -> int:
     for run in {each.resolve(): each for each in [*run_files(), *filter(None, [path])]}.values():
         if holder := live_holder(run):
             notify(f"{run.stem} is {holder.activity}. To watch it: lollop attach {argument(run)}")
+    if watch and watch.state == "finished" and watch.path.exists():
+        notify(how_it_ended(watch.path))
     return status
 
 

@@ -10,7 +10,7 @@ from lollop.run import control, daemon
 from lollop.run.control import Request
 from lollop.run.creation import draw_seed
 from lollop.run.forking import fork_run
-from lollop.run.settings import refuse_going_back, stored_settings
+from lollop.run.settings import refuse_going_back, settings_of_run
 from lollop.store.lock import live_holder
 from lollop.store.reader import RunReader
 from lollop.store.saves import state_of
@@ -90,7 +90,7 @@ class Controls:
 
     def change_settings(self) -> None:
         with self._lab.explaining_errors():
-            settings = stored_settings(self._reader.settings, self._path)
+            settings = settings_of_run(self._reader)
             self._lab.push_screen(
                 Form(f"{self._path.stem} › change settings", settings, self._change)
             )
@@ -100,7 +100,7 @@ class Controls:
             control.send(self._path, Request("change", dict(changes)))
             self._lab.say("The change applies from the next generation.")
             return
-        settings = stored_settings(self._reader.settings, self._path).changed(changes)
+        settings = settings_of_run(self._reader).changed(changes)
         refuse_going_back(settings, self._reader.generations)
         if settings.generations == self._reader.generations:
             raise InputError("The run is finished. Give it more generations.")
@@ -127,7 +127,7 @@ class Controls:
             self._opened(path)
 
         with self._lab.explaining_errors():
-            stored = stored_settings(self._reader.settings_at(generation), self._path)
+            stored = settings_of_run(self._reader, generation)
             origin = f"generation {generation}" if individual is None else f"#{individual}"
             title = f"{self._path.stem} › fork from {origin}"
             self._lab.push_screen(Form(title, stored.changed(proposed, fixed=()), fork, ("world",)))

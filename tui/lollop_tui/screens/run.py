@@ -79,7 +79,7 @@ class RunScreen(Screen[None]):
         Binding("b", "bookmark", "mark", tooltip="Bookmark the selected individual, with a note"),
         Binding("B", "bookmarks", "Go to a bookmark", show=False),
         Binding("x", "export", "export", tooltip="Export"),
-        Binding("slash", "find", "find", tooltip="Go to an id, best@GENERATION or mrca"),
+        Binding("slash", "find", "find", tooltip="Go to an id, best-ever, best@GENERATION or mrca"),
         Binding("left_square_bracket", "generation(-1)", "Previous generation", show=False),
         Binding("right_square_bracket", "generation(1)", "Next generation", show=False),
         Binding("0", "follow", "Follow the latest generation and its best", show=False),
@@ -280,7 +280,8 @@ class RunScreen(Screen[None]):
         self.post_message(Looked("individual" if self.tab == "overview" else None))
 
     def action_find(self) -> None:
-        self.app.push_screen(Ask("Find", "An id, best, best@GENERATION or mrca:", "", self._go_to))
+        prompt = "An id, best, best-ever, best@GENERATION or mrca:"
+        self.app.push_screen(Ask("Find", prompt, "", self._go_to))
 
     def action_bookmark(self) -> None:
         keeping.edit_bookmark(lab_of(self), self.run, lambda: self.post_message(Looked()))

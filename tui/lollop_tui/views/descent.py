@@ -7,7 +7,8 @@ import numpy as np
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from lollop.numerics.arrays import Ints
+from lollop.analysis.relatives import scaled
+from lollop.numerics.arrays import Floats, Ints
 from lollop.selection.interface import NOBODY
 from lollop_tui.drawing.palette import MUTED, VIOLET, ramp
 from lollop_tui.views.view import Looked, View
@@ -30,7 +31,7 @@ class Descent(View):
     def __init__(self, watch: Watch) -> None:
         super().__init__(watch)
         self.line: Ints = np.zeros(0, np.int64)
-        self._highest = 0.0
+        self._shares: Floats = np.zeros(0)
         self._mutations = functools.lru_cache(4096)(functools.partial(mutations_of, watch))
 
     def compose(self) -> ComposeResult:
@@ -44,19 +45,19 @@ class Descent(View):
             rows.move_to(int(self.line.searchsorted(selected)))
             return
         self.line = self.run.ancestry.line_of_descent(selected)
-        self._highest = self.run.ancestry.fitness[self.line].max()
+        self._shares = scaled(self.run.ancestry.fitness[self.line])
         rows.border_title = f"Line of descent of #{selected}"
         rows.show(len(self.line), self._row, [Span(HEADING, MUTED)], cursor=len(self.line) - 1)
 
     def _row(self, index: int) -> list[Span]:
         individual, ancestry = int(self.line[index]), self.run.ancestry
         fitness, (parent, mate) = ancestry.fitness[individual], ancestry.parents[individual]
-        bar = "━" * round(BAR_WIDTH * max(fitness, 0) / self._highest if self._highest > 0 else 0)
+        bar = "━" * round(BAR_WIDTH * self._shares[index])
         origin = "◆ no parent" if parent == NOBODY else "" if mate == NOBODY else f"× #{mate} "
         return [
             Span(f"{ancestry.generation[individual]:6} {individual:8} ", MUTED),
-            Span(f"{fitness:8.4g} "),
-            Span(bar.ljust(BAR_WIDTH + 1), int(ramp(fitness, 0, self._highest))),
+            Span(f"{fitness:8.4g} " if ancestry.ok[individual, 0] else "  failed "),
+            Span(bar.ljust(BAR_WIDTH + 1), int(ramp(self._shares[index], 0, 1))),
             change_of_fitness(self.run, individual, 9),
             Span(f"  {origin}", VIOLET),
             Span(self._mutations(individual)),

@@ -58,7 +58,9 @@ class Findings(NamedTuple):
 def examine(subject: Subject) -> Findings:
     world, genome, lines = subject.settings.make_world(), subject.genome, None
     if can_knock_out(world, genome) and len(genome) <= MOST_KNOCKOUTS * world.token_bytes:
-        (found,) = condense([genome], world, subject.settings.formula, threads=1)
+        (found,) = condense(
+            [genome], subject.settings.make_evaluator(), subject.settings.formula, threads=1
+        )
         lines = lines_that_matter(genome, found.matters, world)
     if not world.has_gaits:
         return Findings(lines, "", (None, 0.0))

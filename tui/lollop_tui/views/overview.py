@@ -22,6 +22,7 @@ class Overview(View):
         Binding("shift+left,pageup", "leap(-1)", "Cursor far back", show=False),
         Binding("shift+right,pagedown", "leap(1)", "Cursor far on", show=False),
         Binding("enter", "open", "Open the population at the cursor", show=False),
+        Binding("R", "record", "record", tooltip="Go to the best creature that the run has had"),
         Binding("z", "zoom", "zoom", tooltip="Fill the screen with this panel, or not"),
         Binding("escape", "unzoom", "Show all panels again", show=False),
         Binding("tab", "app.focus_next", "Next panel", show=False),
@@ -46,7 +47,13 @@ class Overview(View):
         outdone = fitness > 1.5 * self._champion_fitness and held > turn / 6
         if run.cursor is not None or run.state != "running" or outdone or held > turn:
             self._champion_since, self._champion_fitness = time.monotonic(), fitness
-            self.play(run.champion, f"Champion of {run.generation}: ")
+            if run.cursor is not None and run.chosen == self._record() != run.champion:
+                self.play(run.selected, "Best ever: ")
+            else:
+                self.play(run.champion, f"Champion of {run.generation}: ")
+
+    def _record(self) -> int:
+        return self.run.history.find(f"best-ever@{self.run.generations - 1}")[0]
 
     def action_cursor(self, generations: int) -> None:
         self.run.go_to(self.run.generation + generations)
@@ -54,6 +61,12 @@ class Overview(View):
 
     def action_leap(self, direction: int) -> None:
         self.action_cursor(direction * max(self.run.planned // 20, 2))
+
+    def action_record(self) -> None:
+        individual, generation = self.run.history.find(f"best-ever@{self.run.generations - 1}")
+        self.run.go_to(generation)
+        self.run.choose(individual)
+        self.post_message(Looked())
 
     def action_open(self) -> None:
         self.post_message(Looked("population"))

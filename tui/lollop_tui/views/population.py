@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.ranks import failures_last
 from lollop.worlds.gaits.descriptors import LABEL, gait_name
 from lollop.worlds.status import Status
 from lollop_tui.drawing.palette import ACCENT, MUTED, PLAIN, RED, ramp
@@ -68,19 +69,21 @@ class Population(View):
     def _sort(self) -> None:
         generation = self.run.history.generation(self.run.generation)
         ids, members = generation.living, generation.members
-        results = self.run.history.results(ids)[0]
-        fitness = members.fitness[members.alive]
+        results, jittered = self.run.history.results(ids)
+        fitness = failures_last(members.fitness[members.alive], results.ok)
         parents = self.run.ancestry.parents[ids, 0]
         values = np.column_stack(
             [
                 ids,
                 fitness,
-                members.jittered_fitness[members.alive],
+                failures_last(members.jittered_fitness[members.alive], jittered.ok),
                 results.traits[:, self._order],
                 parents,
             ]
         )
         keys = values[:, self.sort_column]
+        if self.sort_column in (1, 2):  # a failure ties with the worst creature, and goes below it
+            keys = np.where((results, jittered)[self.sort_column - 1].ok, keys, -np.inf)
         order = np.argsort(-keys if self.descending else keys, kind="stable")
         self.ids, self._values, self._status = ids[order], values[order], results.status[order]
         self._colors = ramp(fitness[order], fitness.min(), fitness.max())

@@ -147,7 +147,7 @@ class Zoo(View):
         settings = run.reader.settings_at(run.generation)
         results = run.history.results(generation.living)[0]
         traits = dict(zip(run.reader.header.traits, results.traits.T, strict=True))
-        fitness = generation.members.fitness[generation.members.alive]
+        fitness = run.history.living_fitness(run.generation)
         self.axes = list(map(Axis.read, settings.get("selection.axes", ())))
         if (
             self._chosen_traits

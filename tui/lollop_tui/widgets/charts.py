@@ -7,6 +7,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from lollop.analysis.offspring import EFFECTS
+from lollop.numerics.ranks import failures_last
 from lollop.text import printable
 from lollop_tui.drawing import charts
 from lollop_tui.drawing.canvas import Canvas
@@ -65,9 +66,11 @@ class MeasureChart(TimeChart):
         run, null = self.run, f"null_{self.measure}"
         if self.measure == self.FITNESS:
             lineage = run.ancestry.fitness_along(run.champion, run.generation + 1)
+            best, jittered = run.measure("best_fitness"), run.measure("best_jittered_fitness")
             return [
-                Series("best", run.measure("best_fitness"), GOLD),
+                Series("best", best, GOLD),
                 Series("mean", run.measure("mean_fitness"), ACCENT),
+                *[Series("jittered", jittered, GREEN)] * (not np.array_equal(best, jittered)),
                 Series("lineage", lineage, VIOLET),
             ]
         own = [Series("this run", run.measure(self.measure), GREEN)]
@@ -76,7 +79,17 @@ class MeasureChart(TimeChart):
         )
 
     def paint(self, canvas: Canvas) -> None:
-        charts.line_chart(canvas, self.series(), self.run.span, self.run.cursor)
+        series = self.series()[: 3 if canvas.columns < 54 else None]  # or the legend would not fit
+        charts.line_chart(canvas, series, self.run.span, self.run.cursor)
+
+    def repaint(self) -> None:
+        record = self.run.history.best_ever(self.run.generations - 1)
+        subtitle = ""
+        if record and self.measure == self.FITNESS:
+            subtitle = f"record {record.fitness:.4g} in gen {record.generation}"
+        if subtitle != (self.border_subtitle or ""):
+            self.border_subtitle = subtitle
+        super().repaint()
 
 
 class EffectsChart(TimeChart):
@@ -119,5 +132,6 @@ class KindsTable(Panel):
 
 class Distribution(Panel):
     def paint(self, canvas: Canvas) -> None:
-        members = self.run.history.generation(self.run.generation).members
-        charts.histogram(canvas, members.fitness[members.alive])
+        generation = self.run.history.generation(self.run.generation)
+        fitness = generation.members.fitness[generation.members.alive]
+        charts.histogram(canvas, failures_last(fitness, self.run.ancestry.ok[generation.living, 0]))

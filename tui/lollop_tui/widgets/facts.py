@@ -26,7 +26,7 @@ def mutations_of(watch: Watch, individual: int) -> str:
 def change_of_fitness(watch: Watch, individual: int, width: int = 0) -> Span:
     parent, fitness = watch.ancestry.parents[individual, 0], watch.ancestry.fitness
     change = 0.0 if parent == NOBODY else fitness[individual] - fitness[parent]
-    text = f"{change:+.3g}" if change else ""
+    text = f"{change:+.3g}" if change and watch.ancestry.ok[individual, 0] else ""
     return Span(text.rjust(width), GREEN if change > 0 else RED)
 
 

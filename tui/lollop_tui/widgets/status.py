@@ -67,4 +67,4 @@ def trouble(run: Watch) -> str | None:
         and (reason := control.obstacle(run.holder))
     ):
         return f"Watching only. {reason}"
-    return None
+    return " ".join(run.statistics.pitfalls.warnings.values()) or None

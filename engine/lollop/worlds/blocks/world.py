@@ -15,6 +15,7 @@ from lollop.worlds.blocks.mjcf import mjcf
 from lollop.worlds.blocks.settings import BlocksSettings
 from lollop.worlds.blocks.state import rules_of
 from lollop.worlds.brood import Brood
+from lollop.worlds.evaluator import evaluate_while_filming
 from lollop.worlds.interface import Evaluation, Simulation, Trait, World
 
 
@@ -66,6 +67,11 @@ class BlocksWorld(World):
         rows = dict(zip(distinct, run_jobs(measure, distinct, threads), strict=True))
         results = results_of([rows[genome] for genome in genomes])
         return Evaluation(results, results)
+
+    def evaluate_with_gaits(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
+        return evaluate_while_filming(self, genomes, threads)
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
         from lollop.worlds.blocks.simulation import BlocksSimulation

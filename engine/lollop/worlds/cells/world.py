@@ -6,6 +6,7 @@ from lollop.numerics.arrays import Floats, Ints, Keys
 from lollop.worlds.cells.genome import GENES
 from lollop.worlds.cells.settings import CellsSettings
 from lollop.worlds.cells.state import plan_of, room_for_a_creature, rules_of
+from lollop.worlds.evaluator import evaluate_while_filming
 from lollop.worlds.genes import GenesWorld
 from lollop.worlds.interface import Evaluation, Simulation, Trait
 from lollop.worlds.rows import evaluate_rows
@@ -47,6 +48,11 @@ class CellsWorld(GenesWorld):
             evaluate_all(genes, self._plan, self._rules, room, status, traits)
 
         return evaluate_rows(GENES.values(genomes), len(self.traits), threads, run)
+
+    def evaluate_with_gaits(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
+        return evaluate_while_filming(self, genomes, threads)
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
         from lollop.worlds.cells.simulation import CellsSimulation

@@ -162,11 +162,12 @@ def quadrature(creature: Creature) -> float:
 def measure(rules: Rules, creature: Creature, traits: Floats) -> None:
     """In the order of the world's traits."""
     facts, state, share = creature.facts[0], creature.motion, 1.0 / (rules.steps - rules.settled)
-    borne, feet = 0.0, 0
+    borne, feet, roots = 0.0, 0, 0.0
     for load in creature.loads:
         borne += load
     for load in creature.loads:
         feet += load > FOOT_SHARE * borne
+        roots += math.sqrt(load)
     drift = scale(get(state, HEAD_TRAVEL), share)
     values = (
         norm(level(sub(get(state, CENTER), get(state, START)))),
@@ -182,6 +183,7 @@ def measure(rules: Rules, creature: Creature, traits: Floats) -> None:
         facts.frequency,
         float(facts.parts),
         facts.mass,
+        roots * roots / borne if borne else 0.0,  # (Σ √share)², which is n for n equal loads
     )
     for index in range(len(values)):
         traits[index] = values[index]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from lollop.numerics.arrays import Floats, Ints, Keys
+from lollop.worlds.evaluator import evaluate_while_filming
 from lollop.worlds.genes import GenesWorld
 from lollop.worlds.interface import Evaluation, Simulation, Trait
 from lollop.worlds.rows import evaluate_rows
@@ -32,7 +33,9 @@ class SticksWorld(GenesWorld):
         Trait("frequency", "Hz", "of the joints"),
         Trait("parts", "", "in the body"),
         Trait("mass", "kg", "of the body"),
+        Trait("supports", "", "effective number of feet, to which every light prop adds"),
     )
+    optional_traits = ("supports",)
 
     def __init__(self, settings: SticksSettings) -> None:
         super().__init__(settings)
@@ -47,6 +50,11 @@ class SticksWorld(GenesWorld):
             evaluate_all(genes, self._plan, self._rules, room_for_a_creature(), status, traits)
 
         return evaluate_rows(GENES.values(genomes), len(self.traits), threads, run)
+
+    def evaluate_with_gaits(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
+        return evaluate_while_filming(self, genomes, threads)
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
         from lollop.worlds.sticks.simulation import SticksSimulation

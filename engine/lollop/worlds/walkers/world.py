@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from lollop.numerics.arrays import Floats, Ints, Keys
+from lollop.worlds.evaluator import evaluate_while_filming
 from lollop.worlds.genes import GenesWorld
 from lollop.worlds.interface import Evaluation, Simulation, Trait
 from lollop.worlds.rows import evaluate_rows
@@ -40,6 +41,11 @@ class WalkersWorld(GenesWorld):
             evaluate_all(genes, self._rules, room_for_a_walker(), traits)
 
         return evaluate_rows(GENES.values(genomes), len(self.traits), threads, run)
+
+    def evaluate_with_gaits(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
+        return evaluate_while_filming(self, genomes, threads)
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
         from lollop.worlds.walkers.simulation import WalkerSimulation

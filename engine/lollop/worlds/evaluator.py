@@ -1,0 +1,76 @@
+"""Evaluating genomes in a world, and picking from the results the traits that a run records."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lollop.numerics.arrays import Floats, Keys
+from lollop.numerics.threads import run_jobs
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, describe
+from lollop.worlds.interface import Evaluation, Results, Trait, World
+
+CREATURES_PER_JOB = 8
+
+
+class Evaluator:
+    """Gives results whose columns are `traits`, matched by name to those that the world measures.
+
+    If `traits` includes the gait descriptors, each creature's motion is recorded for them too.
+    """
+
+    def __init__(self, world: World, traits: Sequence[Trait]) -> None:
+        self.world, self.traits = world, tuple(traits)
+        self._with_gaits = GAIT_TRAITS[0] in self.traits
+        measured = [trait.name for trait in (*world.traits, *GAIT_TRAITS)]
+        self._columns = [measured.index(trait.name) for trait in self.traits]
+
+    def evaluate(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
+        evaluate = self._evaluate_with_gaits if self._with_gaits else self.world.evaluate
+        found = evaluate(genomes, jitter_keys, threads)
+        return Evaluation(self._recorded(found.clean), self._recorded(found.jittered))
+
+    def complete(self, finished: Results, genome: bytes, jitter_key: int | None) -> Results:
+        """Turns what `Simulation.finish` gave for one creature into what `evaluate` would give."""
+        if self._with_gaits:  # from a second simulation, as the first may have skipped about
+            finished = _append_gaits(finished, self._gaits([genome], [jitter_key], threads=1))
+        return self._recorded(finished)
+
+    def _recorded(self, results: Results) -> Results:
+        return Results(results.status, results.traits.take(self._columns, axis=1))
+
+    def _evaluate_with_gaits(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
+        if found := self.world.evaluate_with_gaits(genomes, jitter_keys, threads):
+            return found
+        found = self.world.evaluate(genomes, jitter_keys, threads)
+        gaits = jittered_gaits = self._gaits(genomes, [None] * len(genomes), threads)
+        if jitter_keys is not None and found.jittered is not found.clean:
+            jittered_gaits = self._gaits(genomes, jitter_keys.tolist(), threads)
+        return Evaluation(
+            _append_gaits(found.clean, gaits), _append_gaits(found.jittered, jittered_gaits)
+        )
+
+    def _gaits(self, genomes: Sequence[bytes], keys: Sequence[int | None], threads: int) -> Floats:
+        def measure(row: int) -> Floats:
+            return describe([self.world.start(genomes[row], keys[row]).film()])
+
+        return np.concatenate(run_jobs(measure, range(len(genomes)), threads))
+
+
+def evaluate_while_filming(world: World, genomes: Sequence[bytes], threads: int) -> Evaluation:
+    """`evaluate_with_gaits` for a world without jitter, which needs one simulation a creature."""
+
+    def evaluate(start: int) -> Results:
+        simulations = [world.start(genome) for genome in genomes[start : start + CREATURES_PER_JOB]]
+        gaits = describe([simulation.film() for simulation in simulations])
+        return _append_gaits(Results.joined([each.finish() for each in simulations]), gaits)
+
+    results = Results.joined(run_jobs(evaluate, range(0, len(genomes), CREATURES_PER_JOB), threads))
+    return Evaluation(results, results)
+
+
+def _append_gaits(results: Results, gaits: Floats) -> Results:
+    return Results(results.status, np.hstack([results.traits, gaits * results.ok[:, None]]))
