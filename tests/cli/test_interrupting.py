@@ -174,3 +174,28 @@ def test_a_closed_pipe_ends_a_command_quietly(start, finished, command):
     process = start(*LOLLOP, *words, stdout=writing)
     os.close(writing)
     assert (process.wait(60), process.stderr.read()) == (141, "")
+
+
+@pytest.mark.parametrize(
+    "command", [[*RUN, "--detach"], ["experiment", "sweep.toml", "--threads=1"]]
+)
+def test_ctrl_c_while_an_engine_s_process_starts_is_quiet_and_leaves_none(start, cli, command):
+    Path("sweep.toml").write_text(SWEEP)
+    Path("sitecustomize.py").write_text(
+        "import os, sys, time\n"
+        "if {'lollop.run.daemon', 'lollop.experiments.worker'} & set(sys.orig_argv):\n"
+        "    held = open('starting', 'w')\n"  # a pipe, which ends when this process does
+        "    while not os.path.exists('go'): time.sleep(0.01)\n"
+    )
+    os.mkfifo("starting")
+    process = start(*LOLLOP, *command, env=os.environ | {"PYTHONPATH": str(Path.cwd())})
+    with Path("starting").open() as engine:
+        ctrl_c(process)
+        if "--detach" in command:
+            process.wait(30)
+        else:
+            read_until(process, "Stopping")
+        Path("go").touch()
+        engine.read()
+    assert (process.wait(30), "Traceback" in process.stderr.read()) == (130, False)
+    assert not any(row["generations"] for row in json.loads(cli("ls", "--json").out))
