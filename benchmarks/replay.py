@@ -2,7 +2,7 @@
 
     python -m benchmarks.replay FILE [ARGUMENT ...]
 
-The arguments go to `lollop view`. It reads /proc, so it needs Linux.
+The arguments go to `lollop view`, and COLORTERM is inherited. It reads /proc, so it needs Linux.
 """
 
 import sys
@@ -12,18 +12,19 @@ from benchmarks.dashboard import cpu
 from benchmarks.speed import LOLLOP
 from benchmarks.terminal import Terminal
 
-SECONDS = 6.0
+SECONDS, SECONDS_IF_SPARING = 6.0, 60.0  # in low-bandwidth mode, frames are far apart
 
 
 def measure(size: tuple[int, int], arguments: list[str]) -> str:
     command = [*LOLLOP, "view", "--terminal", *arguments]
-    with Terminal(command, size, {"COLORTERM": "truecolor"}) as terminal:
+    seconds = SECONDS_IF_SPARING if "--low-bandwidth" in arguments else SECONDS
+    with Terminal(command, size) as terminal:
         terminal.wait_for("grid")
         time.sleep(0.5)
         start, before = len(terminal.received), cpu(terminal)
-        time.sleep(SECONDS)
+        time.sleep(seconds)
         sent, busy = terminal.received[start:], cpu(terminal) - before
-    return f"{len(sent) / SECONDS / 1e3:.1f} kB/s, {busy / SECONDS:.0%} of a core"
+    return f"{len(sent) / seconds / 1e3:.1f} kB/s, {busy / seconds:.0%} of a core"
 
 
 if __name__ == "__main__":

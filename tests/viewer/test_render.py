@@ -72,6 +72,23 @@ def test_meshes_cut_through_each_other_and_one_may_reach_behind_the_eye(draw):
     assert (picture[y, x].min(axis=1) == 0).all()
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("wild", [np.nan, np.inf, 1e300, -1e9])
+def test_shapes_that_blew_up_or_are_empty_leave_the_rest_of_a_plain_picture(wild):
+    points, (red, green, _) = np.random.default_rng(1).normal(size=(60, 3)), np.eye(3)[:, None]
+    points[::2, 0] = points[::3, 1] = wild
+    triangles, reds = np.arange(60).reshape(-1, 3), red.repeat(30, axis=0)
+    lens = Camera().lens(64, 64)
+    layers = [
+        Mesh(points, triangles, reds[:20]),
+        Mesh(points[:0], triangles[:0], reds[:0]),
+        Links(points.reshape(-1, 2, 3), np.full(30, 0.01), reds),
+        Spheres(0.8 * lens.eye[None], np.array([0.05]), green),
+    ]
+    picture = artist(plain=True)(Scene.of(solids_of(layers), Strokes()), lens)
+    assert np.argmax(picture.getpixel((32, 32))) == 1
+
+
 def test_a_skin_looks_the_same_with_opengl_without_it_and_in_a_page(
     cli, opengl, browser, monkeypatch
 ):

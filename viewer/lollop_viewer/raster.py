@@ -26,7 +26,9 @@ def _blend(image: Pixels, x: int, y: int, color: Floats, light: float, opacity: 
 
 @inlined
 def _span(low: float, high: float, size: int) -> tuple[int, int]:
-    """The range of pixels whose middles lie between two places."""
+    """The range of pixels whose middles lie between two places. It is empty if either is NaN."""
+    if not low < high:
+        return 0, 0
     return math.ceil(min(max(low - 0.5, 0.0), size)), math.ceil(min(max(high - 0.5, 0.0), size))
 
 
