@@ -2,14 +2,13 @@
 
 import functools
 import re
-import threading
 from collections.abc import Iterator
 
 from lollop.errors import InputError
 from lollop.numerics.arrays import Floats, Ints
 from lollop.numerics.ranks import failures_last
 from lollop.selection.interface import NOBODY
-from lollop.store.best_ever import BestEver, best_ever_in
+from lollop.store.best_ever import BestEverIndex
 from lollop.store.generation import Generation, Members, group_of, outcome
 from lollop.store.population import Population
 from lollop.store.reader import RunReader
@@ -25,8 +24,7 @@ class History:
     def __init__(self, reader: RunReader) -> None:
         self.reader = reader
         self.generation = functools.lru_cache(maxsize=64)(self._read_generation)
-        self._best_ever: list[BestEver | None] = []  # at the end of each generation
-        self._scanning = threading.Lock()
+        self.best_ever = BestEverIndex(reader).at
 
     def __iter__(self) -> Iterator[Generation]:
         return map(self._read_generation, range(self.reader.generations))
@@ -59,17 +57,6 @@ class History:
         if individual >= (born := self.reader.born_by(last)):
             raise InputError(f"There is no individual {individual}. Ids run from 0 to {born - 1}.")
         return individual, self.reader.birth_generation(individual)
-
-    def best_ever(self, generation: int) -> BestEver | None:
-        """The fittest creature up to a generation, or None if all have failed."""
-        with self._scanning:  # the dashboard asks from several threads
-            found = self._best_ever
-            for number in range(len(found), generation + 1):
-                try:
-                    found.append(best_ever_in(self.reader, number, found[-1] if found else None))
-                except (ValueError, KeyError, IndexError) as error:
-                    raise self.reader.damage_at(number, error) from None
-        return found[generation]
 
     def members(self, number: int) -> Members:
         """Quicker than through `generation`, as it unpacks only what it needs."""

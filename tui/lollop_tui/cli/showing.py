@@ -74,7 +74,7 @@ def _show_run(reader: "RunReader", as_json: bool) -> None:
     from msgspec.structs import asdict
 
     from lollop.analysis.pitfalls import Pitfalls
-    from lollop.store.history import History
+    from lollop.store.best_ever import BestEverIndex
     from lollop.store.saves import describe
 
     listing, done = describe(reader), reader.generations
@@ -86,7 +86,7 @@ def _show_run(reader: "RunReader", as_json: bool) -> None:
         "mrca": last.mrca_id if last else None,
         "digest": last.digest if last else None,
     }
-    record = History(reader).best_ever(done - 1) if done else None
+    record = BestEverIndex(reader).at(done - 1)
     pitfalls = Pitfalls()
     for number in range(done):
         for warning in pitfalls.check(number, reader.measures(number), reader.settings_at(number)):
