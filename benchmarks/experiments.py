@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.speed import command
 from lollop.analysis.knockouts import condense
-from lollop.experiments.folder import read_plan, standings
+from lollop.experiments.folder import read_plan, statuses
 from lollop.reports.cases import Case
 from lollop.reports.study import study_of_run
 from lollop.store.saves import MANIFEST
@@ -39,7 +39,7 @@ def report(folder: Path, scratch: Path) -> None:
     """On a copy that holds only the first fifty."""
     (copy := scratch / "fifty").mkdir()
     shutil.copy(folder / MANIFEST, copy)
-    finished = [each for each in standings(read_plan(folder), folder) if each.finished][:50]
+    finished = [each for each in statuses(read_plan(folder), folder) if each.finished][:50]
     for _, listing in finished:
         (copy / Path(listing.path).name).symlink_to(Path(listing.path).absolute())
     seconds, memory = command("report", str(copy), f"--out={scratch}/fifty.html", "--no-knockouts")

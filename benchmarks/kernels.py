@@ -15,8 +15,8 @@ import numpy as np
 
 from benchmarks.scalar import call, compiled
 from lollop.numerics.streams import Stream
-from lollop.run.replay import Subject
-from lollop.run.settings import load_settings
+from lollop.replay.subject import Subject
+from lollop.settings.resolve import load_settings
 
 EXAMPLES = Path(__file__).parent.parent / "saves" / "examples"
 TURNS = 7

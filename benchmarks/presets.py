@@ -60,8 +60,8 @@ def pace(path: Path) -> float:
     """Evaluations a second on one core, of whole populations from across the run."""
     import numpy as np
 
-    from lollop.run.replay import jitter_keys
-    from lollop.run.settings import stored_settings
+    from lollop.replay.subject import jitter_keys
+    from lollop.settings.resolve import stored_settings
     from lollop.store.history import History
     from lollop.store.reader import RunReader
 

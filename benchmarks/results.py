@@ -17,8 +17,8 @@ import lollop
 from lollop.numerics.streams import Stream, stream_keys
 from lollop.numerics.threads import thread_count
 from lollop.presets import preset_names
-from lollop.run.settings import Settings, load_settings
 from lollop.selection.interface import best_first
+from lollop.settings.resolve import Settings, load_settings
 from lollop.worlds.interface import Results
 
 SEEDS, THESIS_SEEDS = range(1, 6), range(1, 11)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.results import SEEDS, print_heading, print_row
-from lollop.run.replay import Subject
+from lollop.replay.subject import Subject
 from lollop.worlds.interface import Pull
 
 HALVED = {

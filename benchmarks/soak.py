@@ -18,9 +18,9 @@ from benchmarks.speed import LOLLOP
 from benchmarks.terminal import Terminal
 from lollop.run import control, daemon
 from lollop.run.creation import create_run
-from lollop.run.verify import verify
 from lollop.store.lock import live_holder
 from lollop.store.reader import RunReader
+from lollop.validation.verify import verify
 
 # The engine is stepped, so that a soak leaves most of the machine free.
 SECONDS_A_GENERATION, SECONDS_A_VISITOR, ROWS = 0.5, 60, 6

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.screen import Screen
-from lollop.showing.programme import Wish, open_programme
+from lollop.playback.playlist import ViewOptions, open_programme
 from lollop.store.reader import RunReader
 from lollop.store.saves import find_file
 
@@ -28,9 +28,11 @@ def frame_rates(run: Path, casts: dict[str, Sequence[str]]) -> None:
     from lollop_viewer.show import Show
     from lollop_viewer.window import SIZE, Window
 
-    window = Window(open_programme(run, Wish()))
+    window = Window(open_programme(run, ViewOptions()))
     window.canvas.show()
-    shows = {name: Show(open_programme(run, Wish(who)), SIZE, None) for name, who in casts.items()}
+    shows = {
+        name: Show(open_programme(run, ViewOptions(who)), SIZE, None) for name, who in casts.items()
+    }
     rates: dict[str, list[float]] = {name: [] for name in [*shows, "an empty frame"]}
     for _ in range(ROUNDS):
         for name, own in rates.items():

@@ -15,14 +15,14 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.results import print_heading, print_row, spread
-from lollop.experiments.folder import read_plan, standings
+from lollop.experiments.folder import read_plan, statuses
 from lollop.numerics.streams import stream_keys
-from lollop.run.audit import JITTERS, audit
-from lollop.run.behaviour import gaits_of
-from lollop.run.replay import Subject
+from lollop.replay.gaits import gaits_of
+from lollop.replay.subject import Subject
 from lollop.selection.interface import best_first
 from lollop.store.history import History
 from lollop.store.reader import RunReader
+from lollop.validation.audit import JITTERS, audit
 from lollop.worlds.gaits.descriptors import Gait
 
 AUDITED = 5  # of each gait, the fittest
@@ -90,7 +90,7 @@ def main() -> None:
     print_heading("", "runs", "late distance (m)", "sound champions", "sound gaits", "in runs")
     for folder in options.folders:
         paths: dict[str, list[Path]] = {}
-        for each in standings(read_plan(folder), folder):
+        for each in statuses(read_plan(folder), folder):
             if each.finished and options.condition in (None, each.slot.condition.name):
                 paths.setdefault(each.slot.condition.name, []).append(Path(each.listing.path))
         for name, own in paths.items():

@@ -8,9 +8,9 @@ import click
 
 import lollop
 from lollop import extend
-from lollop.run.fields import Field, fields_of
-from lollop.run.settings import as_toml, load_settings
 from lollop.selection import SCHEMES, scheme_type
+from lollop.settings.fields import Field, fields_of
+from lollop.settings.resolve import as_toml, load_settings
 from lollop.worlds import WORLDS, world_type
 from lollop_tui.app import Dashboard
 from lollop_tui.cli.dispatch import lollop as command_line

@@ -18,7 +18,7 @@ import lollop
 from lollop_tui.app import Dashboard
 from lollop_tui.drawing.glyphs import DOT_BITS, EIGHTHS
 from lollop_tui.screens.run import RunScreen
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 from lollop_tui.widgets.replay import Replay
 
 COLUMNS, ROWS, WIDTH, HEIGHT = 156, 40, 12, 24
@@ -26,7 +26,7 @@ SHADES = {"▒": 0.55}
 
 
 async def capture(run: Path) -> list[Strip]:
-    app = Dashboard(lambda: RunScreen(Watch(run)), low_bandwidth=True)
+    app = Dashboard(lambda: RunScreen(RunModel(run)), low_bandwidth=True)
     app.glyphs, app.ground = "braille", "dark"
     async with app.run_test(size=(COLUMNS, ROWS)) as pilot:
         replay = app.screen.query_one(Replay)

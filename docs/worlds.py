@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from lollop.showing.programme import act_of_file
+from lollop.playback.playlist import act_of_file
 from lollop_viewer import encoders, look
 from lollop_viewer.film import Take
 from lollop_viewer.overlay import Overlay

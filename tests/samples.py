@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import lollop
-from lollop.run.settings import load_settings
+from lollop.settings.resolve import load_settings
 from lollop.store.creature import read_creature
 from lollop.store.lock import live_holder
 from lollop.store.reader import RunReader

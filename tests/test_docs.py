@@ -12,7 +12,7 @@ from PIL import Image
 import lollop
 from docs import reference
 from lollop.experiments.plan import load_plan
-from lollop.run.settings import load_settings
+from lollop.settings.resolve import load_settings
 from lollop_tui.cli.dispatch import lollop as command_line
 from tests.samples import ROOT
 

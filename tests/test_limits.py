@@ -13,11 +13,11 @@ from lollop import LollopError
 from lollop.experiments import folder
 from lollop.experiments.plan import load_plan
 from lollop.numerics.threads import thread_count
-from lollop.run.fields import fields_of
-from lollop.run.formula import Formula
-from lollop.run.settings import load_settings
+from lollop.playback.playlist import ViewOptions
 from lollop.selection import SCHEMES, scheme_type
-from lollop.showing.programme import Wish
+from lollop.settings.fields import fields_of
+from lollop.settings.formula import Formula
+from lollop.settings.resolve import load_settings
 from lollop.store import columns, framing
 from lollop.store.framing import Kind
 from lollop.store.records import Column
@@ -101,7 +101,7 @@ LIMITS = {
     "conditions": (1000, lambda n: load_plan(written(grid(n)))),
     "replicates": (10_000, lambda n: load_plan(written(grid(1)), n)),
     "runs": (5000, lambda n: load_plan(written(grid(20)), n)),
-    "lanes": (50, lambda n: Wish(["best"] * n).check()),
+    "lanes": (50, lambda n: ViewOptions(["best"] * n).check()),
     "film": (45_000, lambda n: Take(None, (64, 64), 0, n / 25, 1, None, None).times()),
     "threads": (1024, thread_count),
 }

@@ -12,14 +12,14 @@ import numpy as np
 from lollop.analysis import tables
 from lollop.analysis.tables import Columns
 from lollop.errors import InputError
+from lollop.exports.export import genome_text
 from lollop.numerics.threads import thread_count
 from lollop.presets import DEFAULT_PRESET
+from lollop.replay.subject import Subject
 from lollop.run.creation import create_run
 from lollop.run.engine import Engine
-from lollop.run.exports import genome_text
-from lollop.run.layers import layer_from
-from lollop.run.replay import Subject
 from lollop.run.server import Server
+from lollop.settings.layers import layer_from
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.store.records import Outcome

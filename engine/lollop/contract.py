@@ -12,12 +12,12 @@ from lollop import api
 from lollop.errors import LollopError
 from lollop.numerics.arrays import Keys
 from lollop.numerics.streams import Stream, stream_keys
-from lollop.run.replay import Subject
-from lollop.run.settings import load_settings
-from lollop.run.verify import verify
-from lollop.showing.playback import Playback
+from lollop.playback.player import Player
+from lollop.replay.subject import Subject
+from lollop.settings.resolve import load_settings
 from lollop.store.history import History
 from lollop.store.reader import RunReader
+from lollop.validation.verify import verify
 from lollop.worlds.interface import World
 from lollop.worlds.status import Status
 
@@ -150,7 +150,7 @@ class Trial:
 def check_replays(run: Path) -> None:
     history, dice = History(RunReader(run)), random.Random(1)
     for individual in range(0, history.reader.born_by(history.last_generation()), 7):
-        playback = Playback(Subject.from_creature(history.creature(individual), run))
+        playback = Player(Subject.from_creature(history.creature(individual), run))
         first = playback.frame.handles
         for _ in range(5):
             playback.seek(dice.uniform(0, playback.duration))

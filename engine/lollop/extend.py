@@ -6,10 +6,10 @@ from lollop.numerics.portable import cos_turns, sin_turns
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
 from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
-from lollop.worlds.brood import Brood, Child, Mutation
 from lollop.worlds.frame import Boxes, Frame, Links, Mesh, Spheres, Tiles
 from lollop.worlds.genes import Breeding, Genes, GenesWorld
 from lollop.worlds.interface import Evaluation, Pull, Results, Simulation, Trait, World
+from lollop.worlds.offspring import Brood, Child, Mutation
 from lollop.worlds.status import Status
 
 __all__ = [

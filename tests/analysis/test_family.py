@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from lollop.analysis.family import FamilyTree
-from lollop_tui.watch import Watch
+from lollop.analysis.family_tree import FamilyTree
+from lollop_tui.watch import RunModel
 from tests.samples import small_run
 
 
 @pytest.mark.parametrize("scheme", ["roulette", "steady"])
 def test_the_tree_is_the_living_s_lines_back_to_their_mrca(scheme, steady):
-    watch = Watch(small_run("run", 30, **{"selection.scheme": scheme, "population": 8}).path)
+    watch = RunModel(small_run("run", 30, **{"selection.scheme": scheme, "population": 8}).path)
     for number in range(30):
         living, mrca = watch.history.generation(number).living, watch.reader.summary(number).mrca_id
         lines = [watch.ancestry.line_of_descent(each) for each in living.tolist()]

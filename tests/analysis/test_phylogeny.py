@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from lollop.analysis.phylogeny import LivingTree
+from lollop.analysis.mrca import LivingTree
 from lollop.numerics.streams import Stream
-from lollop.run.settings import load_settings
 from lollop.selection.interface import NOBODY, Candidates
+from lollop.settings.resolve import load_settings
 
 
 def line_of(individual, parents):

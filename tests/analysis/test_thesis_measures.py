@@ -13,7 +13,7 @@ from lollop.analysis.knockouts import condense, lines_that_matter
 from lollop.analysis.profile import profile
 from lollop.analysis.relatives import fitness_steps, kin_clusters, settled_from
 from lollop.numerics.streams import Stream
-from lollop.run.settings import load_settings
+from lollop.settings.resolve import load_settings
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 from tests.samples import example, small_run

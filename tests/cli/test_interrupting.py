@@ -19,7 +19,7 @@ RUN = ["run", "walker", "--population=2", "--threads=1", "--out=saves/run.msgpac
 STUCK = """
 import ctypes
 from lollop.run.engine import Engine
-from lollop.run.replay import Subject
+from lollop.replay.subject import Subject
 def kernel(*_):
     libc, mutex = ctypes.CDLL(None), ctypes.create_string_buffer(128)
     libc.pthread_mutex_init(mutex, None)

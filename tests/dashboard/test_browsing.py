@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import lollop
-from lollop.run.replay import Subject
-from lollop.showing.programme import Act, Bill, Programme
+from lollop.playback.playlist import Clip, Playlist, PlaylistSource
+from lollop.replay.subject import Subject
 from lollop.worlds.frame import Boxes, Frame, Tiles
 from lollop_tui.app import Dashboard
 from lollop_tui.drawing.canvas import Canvas
@@ -159,7 +159,7 @@ async def test_a_bookmark_survives_a_restart_and_a_move_and_stays_text(finished)
 async def test_the_full_replay(finished):
     subject = Subject.from_file(finished.path, "best", None)
     async with Dashboard(
-        lambda: ReplayScreen(Programme(Bill([Act("best", [subject])])))
+        lambda: ReplayScreen(PlaylistSource(Playlist([Clip("best", [subject])])))
     ).run_test() as pilot:
         replay = pilot.app.screen.query_one(Replay)
         await until(pilot, lambda: replay.playback and replay.playback.time > 0)
@@ -189,7 +189,7 @@ def test_boxes_and_tiles_are_drawn_in_their_colours(monkeypatch):
     }
     subject, frame = Subject.from_file(WALKER, None, None), Frame(0.0, at[0], layers, at[:0], at)
     monkeypatch.setattr(type(subject.start(False)), "frame", lambda _: frame)
-    track, camera, canvas = Track(Act("", [subject]), 0), Camera(), Canvas(60, 20)
+    track, camera, canvas = Track(Clip("", [subject]), 0), Camera(), Canvas(60, 20)
     track.aim(camera, 1.5, np.inf)
     draw_scene(canvas, track, camera.lens(120, 80))
     colors = canvas.cells("braille")[1]

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from rich.color import ColorSystem
 
-from lollop.run.replay import Subject
-from lollop.showing.programme import Act, Bill, Programme, Wish, open_programme
+from lollop.playback.playlist import Clip, Playlist, PlaylistSource, ViewOptions, open_programme
+from lollop.replay.subject import Subject
 from lollop_tui.app import Dashboard
-from lollop_tui.cli import viewing
+from lollop_tui.cli import view
 from lollop_tui.drawing.solids import DARK, LIGHT, block_cells
 from lollop_tui.screens.replay import ReplayScreen
 from lollop_tui.widgets import replay as replay_module
@@ -23,7 +23,9 @@ from tests.viewer.wobbling import wobbling
 
 
 def app_for(subject, colors=ColorSystem.EIGHT_BIT, **options):
-    app = Dashboard(lambda: ReplayScreen(Programme(Bill([Act("", [subject])]))), **options)
+    app = Dashboard(
+        lambda: ReplayScreen(PlaylistSource(Playlist([Clip("", [subject])]))), **options
+    )
     app.console._color_system, app.glyphs = colors, "braille"
     return app
 
@@ -48,7 +50,7 @@ def backgrounds(app):
 
 @piloted
 async def test_a_race_plays_together_and_one_lane_can_be_followed(finished):
-    programme = open_programme(finished.path, Wish(["best", "best@20"]))
+    programme = open_programme(finished.path, ViewOptions(["best", "best@20"]))
     names = [f"#{subject.id} " for subject in programme.bill.acts[0].subjects]
     async with Dashboard(lambda: ReplayScreen(programme)).run_test() as pilot:
         replay = await paused(pilot)
@@ -128,8 +130,8 @@ async def test_a_low_bandwidth_replay_sends_about_a_kilobyte_a_second(monkeypatc
 
 def test_low_bandwidth_also_counts_before_the_command(cli, monkeypatch):
     asked = []
-    monkeypatch.setattr(viewing, "on_a_terminal", lambda: True)
-    monkeypatch.setattr(viewing, "show_screen", lambda _, sparing: asked.append(sparing) or 0)
+    monkeypatch.setattr(view, "on_a_terminal", lambda: True)
+    monkeypatch.setattr(view, "show_screen", lambda _, sparing: asked.append(sparing) or 0)
     for options in ([], ["--low-bandwidth"]):
         cli(*options, "view", WALKER, "--terminal")
     assert asked == [False, True]

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import lollop
+from lollop.playback.playlist import ViewOptions, open_programme
 from lollop.run.creation import create_run
-from lollop.showing.programme import Wish, open_programme
 from lollop.store.reader import RunReader
 from lollop_tui.app import Dashboard
 from lollop_tui.screens.breeding import BreedingScreen
@@ -83,7 +83,7 @@ async def test_the_zoo_shows_the_archive_and_plays_the_cell_under_the_cursor(arc
 def test_a_parade_is_of_good_creatures_that_differ(archive):
     records = [
         each.record.clean
-        for each in open_programme(archive.path, Wish(parade=True)).bill.acts[0].subjects
+        for each in open_programme(archive.path, ViewOptions(parade=True)).bill.acts[0].subjects
     ]
     assert (
         records[0].fitness

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from lollop.experiments.folder import read_plan, standings
+from lollop.experiments.folder import read_plan, statuses
 from lollop.experiments.plan import built_in_names, load_plan
 from lollop.store.lock import live_holder
 from lollop.text import abridged
@@ -79,7 +79,7 @@ def test_running_again_does_only_what_is_missing_and_more_replicates_add_runs(cl
     assert "physics.seconds = '2.0', not '3.0'" in reply.err
     assert (saves / "sweep" / "experiment.json").read_bytes() == manifest
     cli("resume", kept[0], "--generations=5")
-    assert [e.listing.state for e in standings(read_plan(saves / "sweep"), saves / "sweep")].count(
+    assert [e.listing.state for e in statuses(read_plan(saves / "sweep"), saves / "sweep")].count(
         "changed"
     ) == 1
 
@@ -90,7 +90,7 @@ def test_one_failed_run_is_named_and_stops_no_other(cli, saves):
     (saves / "sweep" / first).write_text("not a run")
     reply = cli("experiment", "sweep.toml", "--threads=1")
     assert (reply.status, f"{first} failed" in reply.err) == (1, True)
-    assert sum(e.finished for e in standings(read_plan(saves / "sweep"), saves / "sweep")) == 3
+    assert sum(e.finished for e in statuses(read_plan(saves / "sweep"), saves / "sweep")) == 3
 
 
 def test_a_full_disk_stops_all_and_the_same_command_goes_on(local, saves):

@@ -16,10 +16,10 @@ import lollop
 from lollop.experiments.plan import load_plan
 from lollop.numerics.streams import Stream
 from lollop.presets import preset_path
+from lollop.replay.subject import Subject
 from lollop.run.engine import Engine
-from lollop.run.replay import Subject
 from lollop.run.server import Server
-from lollop.run.settings import load_settings
+from lollop.settings.resolve import load_settings
 from lollop.store import framing
 from lollop.worlds import WORLDS, world_type
 from lollop.worlds.interface import Results

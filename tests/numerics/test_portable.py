@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lollop.numerics import portable
-from lollop.numerics.ranks import placings
+from lollop.numerics.ranks import scaled_ranks
 from lollop.numerics.streams import Stream, stream_keys, uniforms
 
 
@@ -44,4 +44,4 @@ def test_streams_of_other_seeds_purposes_and_ids_are_unrelated():
 
 
 def test_equals_share_a_placing():
-    assert placings(np.array([5.0, 1.0, 5.0, 3.0, 9.0])).tolist() == [0.625, 0, 0.625, 0.25, 1]
+    assert scaled_ranks(np.array([5.0, 1.0, 5.0, 3.0, 9.0])).tolist() == [0.625, 0, 0.625, 0.25, 1]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import lollop
-from lollop.run.replay import Subject
+from lollop.replay.subject import Subject
 from lollop.store.framing import FORMAT_VERSION
 from lollop.store.history import History
 from lollop.store.reader import RunReader

@@ -8,7 +8,7 @@ import lollop
 from lollop.errors import InputError
 from lollop.run.engine import Engine
 from lollop.run.forking import fork_run
-from lollop.run.verify import verify
+from lollop.validation.verify import verify
 from lollop.worlds.springs.world import SpringsWorld
 from tests.samples import small_run
 

@@ -9,17 +9,17 @@ import pytest
 
 import lollop
 from lollop.analysis.ancestry import Ancestry
-from lollop.analysis.family import FamilyTree
+from lollop.analysis.family_tree import FamilyTree
+from lollop.evolution.loop import Evolution
 from lollop.numerics.streams import Stream
 from lollop.presets import DEFAULT_PRESET
 from lollop.run.creation import header_of
-from lollop.run.evolution import Evolution
-from lollop.run.settings import load_settings
 from lollop.selection import SCHEMES
+from lollop.settings.resolve import load_settings
 from lollop.store.columns import pack
 from lollop.store.records import GenerationRecord, Outcome, Summary
 from lollop.worlds import WORLDS, world_type
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 
 SETUPS = [(world_type(world).default_preset, "tournament") for world in WORLDS]
 SETUPS += [("walker", scheme) for scheme in SCHEMES if scheme not in ("tournament", "by-eye")]
@@ -56,7 +56,7 @@ def test_a_line_deeper_than_python_s_stack_is_exported_and_watched(cli, monkeypa
         DEFAULT_PRESET, population=1, generations=depth, settings={"physics.seconds": 0.1}
     )
     assert cli("export", run.path, "--format=newick").out.count("(") == depth - 1
-    assert len(Watch(run.path).ancestry.line_of_descent(depth - 1)) == depth
+    assert len(RunModel(run.path).ancestry.line_of_descent(depth - 1)) == depth
 
 
 def test_a_tree_of_400_000_ancestors():

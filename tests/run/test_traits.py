@@ -7,7 +7,7 @@ import pytest
 
 import lollop
 from lollop import extend
-from lollop.run.settings import load_settings
+from lollop.settings.resolve import load_settings
 from tests.dials import Dials, Glide
 from tests.samples import example, traits_of
 

@@ -4,10 +4,10 @@ from ribs.archives import GridArchive
 
 import lollop
 from lollop.numerics.streams import Stream
-from lollop.run.settings import load_settings
 from lollop.selection.age_fitness import pareto_fronts
 from lollop.selection.interface import NOBODY, Candidates
 from lollop.selection.map_elites import Axis
+from lollop.settings.resolve import load_settings
 
 
 def scheme_of(name, population, **own):

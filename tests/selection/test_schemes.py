@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from lollop.numerics.streams import Stream
-from lollop.run.settings import load_settings
 from lollop.selection.interface import NOBODY, Candidates
+from lollop.settings.resolve import load_settings
 
 DRAWS = 40_000
 

@@ -3,9 +3,9 @@ import pytest
 
 import lollop
 from lollop.numerics.streams import Stream
-from lollop.run.formula import Formula
-from lollop.run.settings import load_settings
 from lollop.selection.interface import Candidates
+from lollop.settings.formula import Formula
+from lollop.settings.resolve import load_settings
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 

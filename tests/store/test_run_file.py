@@ -9,11 +9,11 @@ import pytest
 
 import lollop
 from lollop.errors import DamagedFileError, ForeignFileError, SaveError, TooNewError
-from lollop.run.verify import verify
 from lollop.store import columns, framing
 from lollop.store.framing import Kind
 from lollop.store.reader import RunReader
 from lollop.store.records import Column
+from lollop.validation.verify import verify
 from tests.samples import small_run
 
 

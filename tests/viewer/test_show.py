@@ -3,16 +3,16 @@
 import numpy as np
 import pytest
 
-from lollop.run.replay import Subject
-from lollop.showing.programme import (
+from lollop.playback.playlist import (
     MAX_LANES,
     SECONDS_AN_ANCESTOR,
-    Act,
-    Bill,
-    Programme,
-    Wish,
+    Clip,
+    Playlist,
+    PlaylistSource,
+    ViewOptions,
     open_programme,
 )
+from lollop.replay.subject import Subject
 from lollop_tui.drawing.palette import from_rgb
 from lollop_viewer import look
 from lollop_viewer.keys import BINDINGS
@@ -22,7 +22,7 @@ from tests.samples import EXAMPLES, ROOT, WALKER
 
 
 def show_of(path, *who, **wish):
-    return Show(open_programme(path, Wish(who, **wish)), (1280, 720), None)
+    return Show(open_programme(path, ViewOptions(who, **wish)), (1280, 720), None)
 
 
 def test_racers_keep_to_their_lanes_and_end_as_far_along_as_they_travelled(finished):
@@ -42,7 +42,7 @@ def test_racers_keep_to_their_lanes_and_end_as_far_along_as_they_travelled(finis
 def test_a_creature_that_blows_up_is_explained_and_spoils_no_race():
     sound = Subject.from_file(WALKER, None, None)
     wild = Subject(sound.genome, sound.settings.changed({"physics.stiffness": 1e5}))
-    show = Show(Programme(Bill([Act("race", [wild, sound])])), (1280, 720), None)
+    show = Show(PlaylistSource(Playlist([Clip("race", [wild, sound])])), (1280, 720), None)
     assert "physics blows up" in show.track.troubles()[0]
     show.scrub(1)
     assert show.lens.size < 30

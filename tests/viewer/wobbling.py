@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lollop.run.replay import Subject
+from lollop.replay.subject import Subject
 from lollop.worlds.frame import Frame, Mesh, Spheres
 from tests.samples import WALKER
 

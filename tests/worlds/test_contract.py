@@ -13,10 +13,10 @@ from PIL import Image
 
 import lollop
 from lollop.contract import POPULATION, Trial, check_replays
+from lollop.playback.playlist import ViewOptions, open_programme
 from lollop.presets import preset_names
-from lollop.run.replay import Subject
-from lollop.run.settings import load_settings
-from lollop.showing.programme import Wish, open_programme
+from lollop.replay.subject import Subject
+from lollop.settings.resolve import load_settings
 from lollop.store.creature import read_creature
 from lollop.store.reader import RunReader
 from lollop.worlds import WORLDS, world_type
@@ -161,7 +161,7 @@ def test_every_command_works(run, cli):
 
 
 def test_the_window_s_every_camera_keeps_the_creature_in_view(run):
-    show = Show(open_programme(run.path, Wish()), (1280, 720), None)
+    show = Show(open_programme(run.path, ViewOptions()), (1280, 720), None)
     for _ in range(4):
         show.change_camera()
         show.tick(0.1)

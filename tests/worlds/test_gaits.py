@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from lollop.run.audit import audit
-from lollop.run.replay import Subject
+from lollop.replay.subject import Subject
+from lollop.validation.audit import audit
 from lollop.worlds.gaits import descriptors
 from lollop.worlds.gaits.descriptors import PERIOD, Gait, describe
 from lollop.worlds.gaits.likeness import clusters, most_different

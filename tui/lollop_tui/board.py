@@ -7,7 +7,7 @@ import numpy as np
 
 from lollop.analysis.comparison import mean_and_margin, stacked
 from lollop.errors import LollopError
-from lollop.experiments.folder import Standing, overall_state, read_plan, standing_of
+from lollop.experiments.folder import RunStatus, overall_state, read_plan, status_of
 from lollop.experiments.plan import Plan
 from lollop.numerics.arrays import Floats
 from lollop.store.saves import MANIFEST, Listing
@@ -19,13 +19,13 @@ from lollop_tui.entry import Entry, file_signature
 BEST = "best_fitness"
 
 
-class Board:
+class ExperimentModel:
     reader = None  # unlike a run's entry
 
     def __init__(self, folder: Path) -> None:
         self.path = folder
         self.plan: Plan | None = None
-        self.standings: list[Standing] = []
+        self.statuses: list[RunStatus] = []
         self.labels: dict[str, str] = {}  # by the conditions' names
         self.listing = Listing(folder.name, str(folder), "unreadable")
         self._manifest: object = None
@@ -39,7 +39,7 @@ class Board:
     def refresh(self) -> bool:
         """Gives whether anything changed."""
         if renewed := self._manifest != (signature := file_signature(self.path / MANIFEST)):
-            self._manifest, self.plan, self.standings = signature, None, []
+            self._manifest, self.plan, self.statuses = signature, None, []
             try:
                 self.plan = read_plan(self.path)
                 self.labels = abridged(each.name for each in self.plan.conditions)
@@ -60,19 +60,19 @@ class Board:
                 stirred |= entry.refresh()
                 entry.let_go()
             if renewed or stirred:
-                self.standings[row : row + 1], changed = [standing_of(slot, self.path)], True
-        done = sum(e.finished for e in self.standings)
+                self.statuses[row : row + 1], changed = [status_of(slot, self.path)], True
+        done = sum(e.finished for e in self.statuses)
         self.listing = Listing(
             name=f"{self.path.name}/",
             path=str(self.path),
-            state=overall_state(self.standings),
+            state=overall_state(self.statuses),
             world=str(self.plan.conditions[0].settings.get("world")),
             generations=done,
-            planned_generations=len(self.standings),
+            planned_generations=len(self.statuses),
         )
         return changed
 
-    def entry_of(self, standing: Standing) -> Entry | None:
+    def entry_of(self, standing: RunStatus) -> Entry | None:
         return self._entries.get(standing.slot.file_name)
 
     def samples(self, most: int) -> list[float]:
@@ -85,8 +85,8 @@ class Board:
 
     def series(self, measure: str) -> list[Series]:
         """For each condition, the mean and its 95% band: of its finished runs, or else of all."""
-        runs: dict[str, list[Standing]] = {}
-        for standing in self.standings:
+        runs: dict[str, list[RunStatus]] = {}
+        for standing in self.statuses:
             if standing.listing.generations and standing.listing.state != "changed":
                 runs.setdefault(standing.slot.condition.name, []).append(standing)
         series = []

@@ -15,7 +15,7 @@ T = TypeVar("T")
 DELAY_SECONDS = 0.3  # so that a held key starts one only where it stops
 
 
-class Errands:
+class BackgroundTasks:
     """Not Textual's workers: quitting would wait for a first compile."""
 
     def __init__(self, owner: MessagePump) -> None:

@@ -11,7 +11,7 @@ from textual.app import App
 from textual.dom import DOMNode
 
 from lollop.errors import LollopError
-from lollop.showing.programme import SECONDS_A_CHAMPION
+from lollop.playback.playlist import SECONDS_A_CHAMPION
 from lollop.text import printable
 from lollop_tui.drawing import palette
 from lollop_tui.drawing.glyphs import Glyphs

@@ -17,7 +17,7 @@ from lollop_tui.preferences import Bookmarks
 RECENT_GENERATIONS = 20  # bodies grow, so only recent times predict the rest
 
 
-class Watch:
+class RunModel:
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, printable(path.stem)
         self.reader = RunReader(path)

@@ -12,15 +12,15 @@ import threading
 from collections.abc import Callable
 
 from lollop.errors import InputError
-from lollop.showing.programme import Bill, Wish
-from lollop.showing.relay import encode_bill
-from lollop.showing.remote import leave_a_pointer
+from lollop.playback.playlist import Playlist, ViewOptions
+from lollop.playback.relay import encode_bill
+from lollop.playback.remote import leave_a_pointer
 from lollop.store.saves import find_file
 
 NO_DISPLAY = "There is no display here for a 3D window."
 
 
-def elsewhere(name: str, wish: Wish) -> str:
+def elsewhere(name: str, wish: ViewOptions) -> str:
     """The command that shows the same on the user's own computer, if there is one."""
     try:
         path = find_file(name).resolve()
@@ -51,7 +51,7 @@ class WindowProcess:
             stderr=subprocess.PIPE,
             start_new_session=True,
         )
-        self._bills: queue.SimpleQueue[Bill | None] = queue.SimpleQueue()
+        self._bills: queue.SimpleQueue[Playlist | None] = queue.SimpleQueue()
         threading.Thread(target=self._feed, daemon=True).start()
         threading.Thread(target=self._wait, args=(failed,), daemon=True).start()
 
@@ -59,7 +59,7 @@ class WindowProcess:
     def is_open(self) -> bool:
         return self._process.returncode is None
 
-    def show(self, bill: Bill) -> None:
+    def show(self, bill: Playlist) -> None:
         self._bills.put(bill)
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 import sys
 
 from lollop.errors import LollopError
-from lollop.showing.relay import Relayed
+from lollop.playback.relay import Relayed
 from lollop_viewer.window import Window
 
 try:

@@ -6,8 +6,8 @@ import numpy as np
 
 from lollop.errors import InputError
 from lollop.numerics.arrays import Floats
-from lollop.showing.programme import Act
-from lollop.showing.staging import Staging
+from lollop.playback.display_options import DisplayOptions
+from lollop.playback.playlist import Clip
 from lollop_viewer.lane import Lane
 from lollop_viewer.track import Track
 
@@ -22,10 +22,10 @@ class Chase(Track):
 
     caveat = "A game of tag: these are not the recorded evaluations."
 
-    def __init__(self, act: Act, staging: Staging | None = None) -> None:
+    def __init__(self, act: Clip, staging: DisplayOptions | None = None) -> None:
         alone = len(act.subjects) == 1
-        players = Act(act.title, [*act.subjects] * (PLAYERS_FROM_ONE if alone else 1))
-        super().__init__(players, 0.0, Staging(view=staging.view if staging else None))
+        players = Clip(act.title, [*act.subjects] * (PLAYERS_FROM_ONE if alone else 1))
+        super().__init__(players, 0.0, DisplayOptions(view=staging.view if staging else None))
         if any(lane.playback.frame.lure is None for lane in self.lanes):
             raise InputError("Only creatures that follow something can chase. Try a walker.")
         self.heading = f"Chase of {len(self.lanes)}"

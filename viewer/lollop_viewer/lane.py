@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop.showing.playback import Playback
+from lollop.playback.player import Player
 from lollop.worlds.interface import Pull
 from lollop_viewer.scene import Diagonals, all_solids, solids_of
 
@@ -16,7 +16,7 @@ WAKE = 300  # points of a path that are kept once a creature is tugged
 class Lane:
     """Where one playback is put. Only the picture is moved and turned, never the simulation."""
 
-    def __init__(self, playback: Playback, number: int) -> None:
+    def __init__(self, playback: Player, number: int) -> None:
         self.playback, self.number = playback, number
         frame, route = playback.frame, playback.route() * (1, 0, 1)
         subject = playback.subject

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop.showing.programme import MAX_LANES
+from lollop.playback.playlist import MAX_LANES
 
 Color: TypeAlias = tuple[float, float, float, float]  # red, green, blue and opacity, 0 to 1
 

@@ -2,8 +2,8 @@
 
 import math
 
-from lollop.run.replay import Subject
-from lollop.showing.programme import Act
+from lollop.playback.playlist import Clip
+from lollop.replay.subject import Subject
 from lollop_viewer import encoders
 from lollop_viewer.film import Take
 from lollop_viewer.studio import artist
@@ -13,7 +13,7 @@ POSES, SIZE = 5, (260, 190)
 
 
 def portrait(subject: Subject) -> bytes:
-    track = Track(Act("", [subject]), math.inf)
+    track = Track(Clip("", [subject]), math.inf)
     span = track.first.span_of(next(iter(track.first.trials), None))
     take = Take(track, SIZE, *span, 1.0, None, lambda *_: None)
     return b"".join(encoders.png(take.strip(artist(plain=True), POSES)))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lollop.errors import InputError
-from lollop.showing.programme import Act
-from lollop.showing.staging import Staging
+from lollop.playback.display_options import DisplayOptions
+from lollop.playback.playlist import Clip
 from lollop.store.disk import explaining_disk_errors, prepare, write_file
 from lollop.store.framing import kind_of_file
 from lollop_viewer import encoders
@@ -38,7 +38,7 @@ class Order:
     poses: int | None
     plain: bool
     chase: bool
-    staging: Staging
+    staging: DisplayOptions
 
     @property
     def kind(self) -> str:
@@ -59,7 +59,7 @@ class Order:
             prepare(self.out, self.overwrite)
 
 
-def render(act: Act, order: Order, report: Callable[[int, int], None]) -> list[str]:
+def render(act: Clip, order: Order, report: Callable[[int, int], None]) -> list[str]:
     """Gives whatever the user should be warned of."""
     # It looks ahead all the way, so that a busy machine draws the same.
     track = Chase(act, order.staging) if order.chase else Track(act, math.inf, order.staging)

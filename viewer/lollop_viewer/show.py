@@ -8,8 +8,8 @@ import numpy as np
 
 from lollop.errors import LollopError
 from lollop.numerics.arrays import Floats
-from lollop.showing.programme import SECONDS_AN_ANCESTOR, Programme
-from lollop.showing.staging import Staging
+from lollop.playback.display_options import DisplayOptions
+from lollop.playback.playlist import SECONDS_AN_ANCESTOR, PlaylistSource
 from lollop_viewer import look
 from lollop_viewer.camera import MODES, Lens, Mode
 from lollop_viewer.chase import Chase
@@ -34,11 +34,11 @@ class Hand:
 class Show:
     def __init__(
         self,
-        programme: Programme,
+        programme: PlaylistSource,
         size: tuple[int, int],
         mode: Mode | None,
         chase: bool = False,
-        staging: Staging | None = None,
+        staging: DisplayOptions | None = None,
     ) -> None:
         self.programme, self.size = programme, size
         self.speed, self.backwards, self.helping = 1.0, False, False
@@ -46,7 +46,7 @@ class Show:
         self.remark: str | None = None
         self.hand: Hand | None = None
         self.act = 0
-        self._kind, self._staging = Chase if chase else Track, staging or Staging()
+        self._kind, self._staging = Chase if chase else Track, staging or DisplayOptions()
         self.track: Track = self._kind(programme.bill.acts[0], staging=self._staging)
         self.camera = self.track.camera(mode)
         self._asked_at = self._remarked_at = time.monotonic()

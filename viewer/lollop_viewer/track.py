@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop.showing.playback import Playback
-from lollop.showing.programme import Act
-from lollop.showing.staging import Staging
+from lollop.playback.display_options import DisplayOptions
+from lollop.playback.player import Player
+from lollop.playback.playlist import Clip
 from lollop_viewer import look
 from lollop_viewer.camera import Camera, Lens, Mode
 from lollop_viewer.lane import Lane
@@ -23,10 +23,13 @@ class Track:
     caveat = "Hands on: this is no longer the recorded evaluation. Press r to reset."
 
     def __init__(
-        self, act: Act, first_look: float = FIRST_LOOK_SECONDS, staging: Staging | None = None
+        self,
+        act: Clip,
+        first_look: float = FIRST_LOOK_SECONDS,
+        staging: DisplayOptions | None = None,
     ) -> None:
         self.title, self.heading = act.title, f"Race of {len(act.subjects)}"
-        playbacks = [Playback(subject, staging=staging) for subject in act.subjects]
+        playbacks = [Player(subject, staging=staging) for subject in act.subjects]
         for playback in playbacks:
             playback.look_ahead(first_look / len(playbacks))
         self.lanes = [Lane(playback, number) for number, playback in enumerate(playbacks)]
@@ -88,7 +91,7 @@ class Track:
             lane.update()
 
     @property
-    def first(self) -> Playback:
+    def first(self) -> Player:
         """All lanes are of one world, so it has the trials and views of all."""
         return self.lanes[0].playback
 

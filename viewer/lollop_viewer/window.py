@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from lollop.errors import LollopError
-from lollop.showing.programme import Programme
-from lollop.showing.staging import Staging
+from lollop.playback.display_options import DisplayOptions
+from lollop.playback.playlist import PlaylistSource
 from lollop.store.disk import write_file
 from lollop.text import printable
 from lollop_viewer.camera import Mode
@@ -30,10 +30,10 @@ _NAMED_KEYS = ("LEFT", "RIGHT", "UP", "DOWN", "HOME", "END", "TAB", "ESCAPE", "F
 class Window:
     def __init__(
         self,
-        programme: Programme,
+        programme: PlaylistSource,
         mode: Mode | None = None,
         chase: bool = False,
-        staging: Staging | None = None,
+        staging: DisplayOptions | None = None,
     ) -> None:
         self._open_canvas()
         self.show = Show(programme, SIZE, mode, chase, staging)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from lollop.experiments.folder import Standing
+from lollop.evolution.loop import Evolution
+from lollop.experiments.folder import RunStatus
 from lollop.experiments.plan import Condition
 from lollop.numerics.streams import Stream
 from lollop.run.creation import header_of
-from lollop.run.evolution import Evolution
-from lollop.run.settings import Settings, stored_settings
+from lollop.settings.resolve import Settings, stored_settings
 
 MOST_TRIED, TRIAL_POPULATION = 6, 64  # conditions; and individuals in each
 
@@ -23,7 +23,7 @@ class Cost(NamedTuple):
     bytes: float
 
 
-def estimate(unfinished: Sequence[Standing]) -> Cost:
+def estimate(unfinished: Sequence[RunStatus]) -> Cost:
     """Conditions that are not tried are taken to cost as much as the mean."""
     births, conditions = Counter[str](), dict[str, Condition]()
     for slot, listing in unfinished:

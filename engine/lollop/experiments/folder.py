@@ -31,7 +31,7 @@ class _Manifest(_Version):
     plan: Plan
 
 
-class Standing(NamedTuple):
+class RunStatus(NamedTuple):
     slot: Slot
     listing: Listing  # its state may also be `missing` or `changed`
 
@@ -73,7 +73,7 @@ def read_plan(folder: Path) -> Plan:
 
 
 def refuse_to_mix(plan: Plan, folder: Path) -> None:
-    for slot, listing in standings(plan, folder):
+    for slot, listing in statuses(plan, folder):
         began_with = (
             RunReader(Path(listing.path), False).header.settings
             if listing.state == "changed"
@@ -117,11 +117,11 @@ def difference(
     return None
 
 
-def standings(plan: Plan, folder: Path, thorough: bool = False) -> list[Standing]:
-    return [standing_of(slot, folder, thorough) for slot in plan.slots()]
+def statuses(plan: Plan, folder: Path, thorough: bool = False) -> list[RunStatus]:
+    return [status_of(slot, folder, thorough) for slot in plan.slots()]
 
 
-def overall_state(runs: Sequence[Standing]) -> str:
+def overall_state(runs: Sequence[RunStatus]) -> str:
     """An experiment's state, from those of its runs."""
     states = {run.listing.state for run in runs}
     if states == {"finished"}:
@@ -137,7 +137,7 @@ def describe_experiment(folder: Path) -> ExperimentListing:
     except LollopError as error:
         state = "too-new" if isinstance(error, TooNewError) else "damaged"
         return ExperimentListing(folder.name, str(folder), state, problem=str(error))
-    runs = standings(plan, folder)
+    runs = statuses(plan, folder)
     return ExperimentListing(
         name=folder.name,
         path=str(folder),
@@ -149,23 +149,25 @@ def describe_experiment(folder: Path) -> ExperimentListing:
     )
 
 
-def standing_of(slot: Slot, folder: Path, thorough: bool = False) -> Standing:
+def status_of(slot: Slot, folder: Path, thorough: bool = False) -> RunStatus:
     path = folder / slot.file_name
     if not os.path.lexists(path):
         planned = slot.settings.get("generations")
-        return Standing(slot, Listing(path.stem, str(path), "missing", planned_generations=planned))
+        return RunStatus(
+            slot, Listing(path.stem, str(path), "missing", planned_generations=planned)
+        )
     try:
         reader = RunReader(path, thorough)
         listing = describe(reader)
     except LollopError as error:
-        return Standing(slot, describe_failure(path, error))
+        return RunStatus(slot, describe_failure(path, error))
     for number, (_, settings) in enumerate(reader.changes):
         # The stop rule lowers the number of generations.
         stopped = number and settings.get("stagnation_limit")
         if differs := difference(slot.settings, settings, "generations" if stopped else ""):
             listing.state = "changed"
             listing.problem = f"{path} has {differs}. Delete it to run it afresh."
-    return Standing(slot, listing)
+    return RunStatus(slot, listing)
 
 
 @contextlib.contextmanager

@@ -12,8 +12,9 @@ from msgspec import Meta, Struct
 
 from lollop.errors import InputError
 from lollop.presets import DEFAULT_PRESET, preset_path
-from lollop.run.fields import Field
-from lollop.run.layers import (
+from lollop.schema import about
+from lollop.settings.fields import Field
+from lollop.settings.layers import (
     Given,
     Layer,
     flattened,
@@ -22,8 +23,7 @@ from lollop.run.layers import (
     layers_of,
     read_toml,
 )
-from lollop.run.settings import resolve
-from lollop.schema import about
+from lollop.settings.resolve import resolve
 from lollop.text import choose, normal_name, printable, quoted, suggestion, typed_path
 
 BUILT_IN = Path(__file__).parent / "built_in"

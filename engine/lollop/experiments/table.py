@@ -7,13 +7,13 @@ import numpy as np
 
 from lollop.analysis.tables import Columns, statistics
 from lollop.errors import InputError
-from lollop.experiments.folder import read_plan, standings, strays
+from lollop.experiments.folder import read_plan, statuses, strays
 from lollop.store.reader import RunReader
 
 
 def tidy_table(folder: Path) -> tuple[Iterator[Columns], list[str]]:
     """A row for each generation of each finished run; and warnings."""
-    found = standings(plan := read_plan(folder), folder, thorough=True)
+    found = statuses(plan := read_plan(folder), folder, thorough=True)
     finished = [each for each in found if each.finished]
     if not finished:
         raise InputError(f"No run of {folder} is finished yet.")

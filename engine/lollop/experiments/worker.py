@@ -61,7 +61,7 @@ def _finish(
     from lollop.run.creation import create_from
     from lollop.run.engine import Engine
     from lollop.run.server import Server
-    from lollop.run.settings import stored_settings
+    from lollop.settings.resolve import stored_settings
 
     path = Path(job.path)
     if not os.path.lexists(path):

@@ -5,7 +5,7 @@ import numpy as np
 from lollop.numerics.arrays import Bools, Floats, Ints
 
 
-def placings(values: Floats) -> Floats:
+def scaled_ranks(values: Floats) -> Floats:
     """From 0 for the lowest to 1 for the highest. Equals share their mean; one alone gets 1."""
     if len(values) < 2:
         return np.ones(len(values))

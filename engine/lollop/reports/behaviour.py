@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from lollop.analysis.census import gait_measures
+from lollop.analysis.measures import gait_measures
 from lollop.analysis.relatives import settled_from
+from lollop.replay.gaits import footfalls, gaits_of
 from lollop.reports.cases import Case
 from lollop.reports.panels import Curves, Footfalls, Tree
 from lollop.reports.parts import Figure, Part, Table
-from lollop.run.audit import audit
-from lollop.run.behaviour import footfalls, gaits_of
+from lollop.validation.audit import audit
 from lollop.worlds.gaits.descriptors import PERIOD, Gait, gait_name
 from lollop.worlds.gaits.likeness import clusters
 

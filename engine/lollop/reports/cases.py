@@ -7,14 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lollop.analysis.ancestry import Ancestry
-from lollop.analysis.family import FamilyTree
+from lollop.analysis.family_tree import FamilyTree
 from lollop.analysis.profile import Profile
 from lollop.analysis.relatives import CLUSTER_GENERATIONS, fitness_steps, kin_clusters
+from lollop.replay.subject import Subject
 from lollop.reports.panels import Curves, Tree
 from lollop.reports.parts import Figure, Part, Pictures, Table
 from lollop.reports.study import Group, Study
-from lollop.run.replay import Subject
-from lollop.run.settings import settings_of_run
+from lollop.settings.resolve import settings_of_run
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from lollop.analysis.comparison import mean_and_margin
 from lollop.experiments.plan import built_in_names
+from lollop.exports.export import config_text
 from lollop.reports import dynamics
 from lollop.reports.behaviour import behaviour
 from lollop.reports.cases import Case, Portraitist, case_studies, choose_cases
 from lollop.reports.condensed import condensed_genomes
 from lollop.reports.parts import Listing, Part, Table
 from lollop.reports.study import Group, Study
-from lollop.run.exports import config_text
 
 
 class Wishes(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from lollop.analysis.comparison import contrasts, mean_and_margin
 from lollop.analysis.diversity import Diversity
-from lollop.analysis.offspring import EFFECTS
+from lollop.analysis.mutation_effects import EFFECTS
 from lollop.numerics.arrays import Floats
 from lollop.reports.panels import Bars, Boxes, Curves, Sweep
 from lollop.reports.parts import Figure, Part, Table

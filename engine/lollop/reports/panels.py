@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lollop.analysis.comparison import mean_and_margin
-from lollop.analysis.family import FamilyTree
+from lollop.analysis.family_tree import FamilyTree
 from lollop.numerics.arrays import Bools, Floats, Ints
 from lollop.reports.parts import Datum
 from lollop.text import abridged, printable, text_width

@@ -10,10 +10,10 @@ import numpy as np
 from lollop.analysis.comparison import stacked
 from lollop.analysis.profile import Profile, profile
 from lollop.errors import InputError, LollopError
-from lollop.experiments.folder import read_plan, standings, strays
+from lollop.experiments.folder import read_plan, statuses, strays
 from lollop.experiments.plan import Plan
 from lollop.numerics.arrays import Floats
-from lollop.run.settings import Settings, settings_of_run, stored_settings
+from lollop.settings.resolve import Settings, settings_of_run, stored_settings
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.store.saves import Listing, describe
@@ -98,7 +98,7 @@ def study_of_experiment(
         e.name: Group(e.name, stored_settings(e.settings, folder), e.swept, [])
         for e in plan.conditions
     }
-    baseline, found = groups[plan.conditions[0].name].settings, standings(plan, folder)
+    baseline, found = groups[plan.conditions[0].name].settings, statuses(plan, folder)
     for done, standing in enumerate(found, 1):
         try:
             if standing.finished:

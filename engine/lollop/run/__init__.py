@@ -1,1 +1,1 @@
-"""Settings, the generation loop, and the engine that saves as it goes."""
+"""Creating and forking runs, and the engine process that advances a run and takes commands."""

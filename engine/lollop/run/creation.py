@@ -13,7 +13,7 @@ from typing import Any
 
 from lollop.errors import AlreadyExistsError, RunInUseError
 from lollop.run.founders import import_founders
-from lollop.run.settings import Settings, load_settings
+from lollop.settings.resolve import Settings, load_settings
 from lollop.store import framing
 from lollop.store.framing import FORMAT_VERSION, Kind
 from lollop.store.records import Header

@@ -7,10 +7,10 @@ from typing import Any, Self
 
 from lollop.analysis.pitfalls import Pitfalls
 from lollop.errors import InputError
+from lollop.evolution.loop import Evolution
 from lollop.numerics.threads import thread_count
-from lollop.run.evolution import Evolution
-from lollop.run.replay import model_warning
-from lollop.run.settings import Settings, refuse_going_back, settings_of_run
+from lollop.replay.subject import model_warning
+from lollop.settings.resolve import Settings, refuse_going_back, settings_of_run
 from lollop.store.generation import Generation
 from lollop.store.history import History
 from lollop.store.reader import RunReader
@@ -91,7 +91,7 @@ class Engine:
         return self._reaches_limit(self.settings)
 
     def _reaches_limit(self, settings: Settings, more: int = 0) -> bool:
-        idle = self._evolution.stagnation.generations(settings.footing) + more
+        idle = self._evolution.stagnation.generations(settings.objective_key) + more
         return bool(0 < settings.values["stagnation_limit"] <= idle)
 
     def _stop_if_stagnant(self) -> None:

@@ -9,10 +9,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from lollop.errors import InputError
+from lollop.replay.subject import Subject, model_warning
 from lollop.run.creation import draw_seed, header_of, save_new
 from lollop.run.founders import living_genomes
-from lollop.run.replay import Subject, model_warning
-from lollop.run.settings import refuse_going_back, settings_of_run
+from lollop.settings.resolve import refuse_going_back, settings_of_run
 from lollop.store import framing
 from lollop.store.framing import Kind
 from lollop.store.history import History

@@ -4,9 +4,9 @@ import logging
 from pathlib import Path
 
 from lollop.errors import InputError
-from lollop.run.genome_text import genome_from_text, read_genome_text
-from lollop.run.settings import Settings
+from lollop.replay.genome_text import genome_from_text, read_genome_text
 from lollop.selection.interface import best_first
+from lollop.settings.resolve import Settings
 from lollop.store.creature import read_creature
 from lollop.store.framing import Kind, kind_of_file
 from lollop.store.history import History

@@ -17,7 +17,7 @@ from lollop.errors import InputError, LollopError
 from lollop.run import control
 from lollop.run.control import Reply, Request
 from lollop.run.engine import Engine
-from lollop.run.settings import refuse_going_back
+from lollop.settings.resolve import refuse_going_back
 from lollop.store.generation import Generation
 from lollop.store.lock import SOCKET_FOLDER_PREFIX, SOCKET_NAME, is_own_socket
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from lollop.numerics.arrays import Ints
-from lollop.numerics.ranks import placings
+from lollop.numerics.ranks import scaled_ranks
 from lollop.numerics.streams import Stream
 from lollop.schema import about
 from lollop.selection.generational import Generational, GenerationalSettings, spin_wheel
@@ -22,6 +22,6 @@ class Rank(Generational):
     settings_type = RankSettings
 
     def draw(self, living: Candidates, count: int, stream: Stream) -> Ints:
-        placing = placings(np.where(living.ok, living.fitness, -np.inf))
+        placing = scaled_ranks(np.where(living.ok, living.fitness, -np.inf))
         pressure = self.settings.pressure
         return spin_wheel(2.0 - pressure + 2.0 * (pressure - 1.0) * placing, count, stream)

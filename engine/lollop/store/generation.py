@@ -14,8 +14,8 @@ from lollop.numerics.arrays import Bools, Floats, Ints
 from lollop.store.columns import pack, unpack
 from lollop.store.genomes import Edits, Snapshot
 from lollop.store.records import GenerationRecord, Outcome, Summary
-from lollop.worlds.brood import Mutations
 from lollop.worlds.interface import Results
+from lollop.worlds.offspring import Mutations
 from lollop.worlds.status import Status
 
 

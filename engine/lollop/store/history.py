@@ -14,8 +14,8 @@ from lollop.store.population import Population
 from lollop.store.reader import RunReader
 from lollop.store.records import Creature
 from lollop.text import quoted
-from lollop.worlds.brood import Mutation
 from lollop.worlds.interface import Results
+from lollop.worlds.offspring import Mutation
 
 _WHO = re.compile(r"#?(\d{1,18})|(best[-_]?ever|best|mrca)(?:@(\d{1,18}))?")
 

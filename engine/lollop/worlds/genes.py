@@ -11,8 +11,8 @@ from lollop.numerics.arrays import Bools, Floats, Keys
 from lollop.numerics.streams import Stream, uniforms
 from lollop.schema import Table, about
 from lollop.text import choose, plain, quoted
-from lollop.worlds.brood import Brood, Mutations
 from lollop.worlds.interface import World
+from lollop.worlds.offspring import Brood, Mutations
 
 GENE, ONE = np.dtype("<u2"), 10_000  # a gene is kept in ten-thousandths
 MUTATION_KINDS = ("crossover", "nudge", "reset")

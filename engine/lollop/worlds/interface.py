@@ -13,8 +13,8 @@ import numpy as np
 from lollop.numerics.arrays import Bools, Floats, Ints, Keys, Records
 from lollop.numerics.streams import Stream
 from lollop.numerics.threads import run_jobs
-from lollop.worlds.brood import Brood
 from lollop.worlds.frame import Frame
+from lollop.worlds.offspring import Brood
 from lollop.worlds.status import Status
 
 TOUCHING, MOST_MOMENTS = 0.005, 1000  # in a film: m from the ground; and its length
@@ -68,7 +68,7 @@ class Film(NamedTuple):
     interval: float  # s
 
 
-class Shooting(NamedTuple):
+class SampleTimes(NamedTuple):
     """The steps at which a film is taken."""
 
     first: int
@@ -76,7 +76,7 @@ class Shooting(NamedTuple):
     moments: int
 
     @classmethod
-    def of(cls, steps: int, time_step: float, interval: float) -> "Shooting":
+    def of(cls, steps: int, time_step: float, interval: float) -> "SampleTimes":
         """At about this interval, unless that makes too many moments."""
         every = max(round(interval / time_step), 1, steps // 2 // MOST_MOMENTS)
         gaps = steps // 2 // every
@@ -113,16 +113,16 @@ class Simulation(Protocol):
 
     def film(self) -> Film | None:
         """From step 0, to the end of the first trial. A world may have a faster way."""
-        shooting = Shooting.of(self.steps // max(len(self.trials), 1), self.time_step, 0.05)
+        times = SampleTimes.of(self.steps // max(len(self.trials), 1), self.time_step, 0.05)
         frames = [self.frame()]
-        for moment in range(shooting.moments):
-            self.advance(shooting.every if moment else shooting.first)
+        for moment in range(times.moments):
+            self.advance(times.every if moment else times.first)
             frames.append(self.frame())
         parts = [frame.handles[: frame.lure] for frame in frames]
         if not all(map(len, parts)):
             return None
         floors = np.full(len(parts[0]), TOUCHING)
-        return Film(np.array(parts, np.float32), floors, shooting.every * self.time_step)
+        return Film(np.array(parts, np.float32), floors, times.every * self.time_step)
 
     def center(self) -> Floats:
         """The frame's, at less cost."""

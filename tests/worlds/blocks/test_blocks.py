@@ -275,7 +275,7 @@ def test_a_run_from_another_mujoco_opens_and_says_so(cli, monkeypatch):
 
 def test_mujoco_is_imported_only_to_simulate_blocks():
     code = (
-        "import sys, lollop.run.settings as s; s.load_settings('blocks').make_world().platform(); "
+        "import sys, lollop.settings.resolve as s; s.load_settings('blocks').make_world().platform(); "
         "import lollop; lollop.simulate('', seconds=1); sys.exit('mujoco' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

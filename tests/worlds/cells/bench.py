@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lollop.run.fields import fill
-from lollop.run.settings import load_settings
+from lollop.settings.fields import fill
+from lollop.settings.resolve import load_settings
 from lollop.worlds.cells import growth, life
 from lollop.worlds.cells.settings import CellsSettings
 from lollop.worlds.cells.state import room_for_a_creature, rules_of

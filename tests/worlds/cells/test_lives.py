@@ -3,9 +3,9 @@ import pytest
 
 import lollop
 from lollop.numerics.streams import Stream
-from lollop.run.replay import Subject
-from lollop.showing.playback import Playback
-from lollop.showing.staging import Staging
+from lollop.playback.display_options import DisplayOptions
+from lollop.playback.player import Player
+from lollop.replay.subject import Subject
 from lollop.worlds.interface import Pull
 from lollop.worlds.status import Status
 from tests.samples import EXAMPLES, example, traits_of, world_of
@@ -95,7 +95,7 @@ def test_the_follower_turns_to_a_light_on_a_new_path_but_not_when_blind(side):
 
 def test_a_replay_has_trials_views_and_growth_and_still_ends_as_recorded():
     subject = Subject.from_file(EXAMPLES / "cells-light.creature", None, None)
-    playback, counts = Playback(subject, staging=Staging(grow=True)), []
+    playback, counts = Player(subject, staging=DisplayOptions(grow=True)), []
     for seconds in (0, 0.8, 3):
         playback.seek(seconds)
         counts.append(len(playback.frame.layers["cells"].centers))

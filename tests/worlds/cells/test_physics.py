@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lollop.numerics.streams import Stream
-from lollop.run.settings import load_settings
+from lollop.settings.resolve import load_settings
 from lollop.worlds.cells import physics
 from lollop.worlds.cells.state import STRUCTURE
 from tests.reference.cells import Animal

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from lollop.numerics.streams import Stream, stream_keys
-from lollop.run.fields import fill
-from lollop.run.replay import Subject
-from lollop.run.settings import load_settings
+from lollop.replay.subject import Subject
+from lollop.settings.fields import fill
+from lollop.settings.resolve import load_settings
 from lollop.worlds.polyminis.arena import Arena
 from lollop.worlds.polyminis.settings import PolyminisSettings
 from lollop.worlds.status import Status

@@ -4,7 +4,7 @@ import pytest
 
 from lollop.numerics import draws
 from lollop.numerics.streams import Stream, stream_keys
-from lollop.run.settings import load_settings
+from lollop.settings.resolve import load_settings
 from lollop.worlds.polyminis.settings import MUTATION_KINDS
 from tests.reference.polyminis import read_brain
 

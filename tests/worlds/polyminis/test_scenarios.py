@@ -7,8 +7,8 @@ import pytest
 
 import lollop
 from lollop.errors import InputError
-from lollop.run.fields import fill
-from lollop.run.settings import load_settings
+from lollop.settings.fields import fill
+from lollop.settings.resolve import load_settings
 from lollop.worlds.polyminis.arena import Arena
 from lollop.worlds.polyminis.settings import PolyminisSettings
 from tests.samples import ROOT, WALKER

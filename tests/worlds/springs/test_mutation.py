@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lollop.numerics.streams import stream_keys
-from lollop.worlds.brood import Child
+from lollop.worlds.offspring import Child
 from lollop.worlds.springs.language import DEFAULT_SET, INSTRUCTION, MAX_GENOME_LENGTH, Op
 from lollop.worlds.springs.settings import MUTATION_KINDS
 from tests.samples import springs_world

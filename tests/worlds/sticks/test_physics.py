@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lollop.numerics.streams import Stream
-from lollop.run.settings import load_settings
+from lollop.settings.resolve import load_settings
 from lollop.worlds.interface import Pull
 from tests.reference.sticks import Stick
 from tests.samples import example, genes_of, traits_of, world_of

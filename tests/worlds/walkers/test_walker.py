@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lollop.run.settings import load_settings
+from lollop.settings.resolve import load_settings
 from lollop.worlds.interface import Pull
 from tests.reference.walkers import Walker
 from tests.samples import example, genes_of, traits_of, world_of

@@ -11,17 +11,17 @@ import click
 
 from lollop.errors import LollopError, SaveError
 from lollop_tui.cli import (
-    checking,
-    completing,
-    doctoring,
-    evolving,
-    experimenting,
-    exporting,
-    listing,
-    reporting,
-    showing,
-    viewing,
-    watching,
+    attach,
+    check,
+    completion,
+    doctor,
+    experiment,
+    export,
+    ls,
+    report,
+    run,
+    show,
+    view,
 )
 from lollop_tui.cli.output import NoticeHandler, complain
 
@@ -54,7 +54,7 @@ class _Group(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="lollop", message="lollop %(version)s")
-@watching.low_bandwidth_option
+@attach.low_bandwidth_option
 @click.pass_context
 def lollop(context: click.Context, low_bandwidth: bool) -> int:
     """A terminal lab for evolving virtual creatures. With no command, it opens the dashboard.
@@ -63,37 +63,37 @@ def lollop(context: click.Context, low_bandwidth: bool) -> int:
     WHO is an id, best, best-ever, best@GENERATION or mrca.
     """
     if context.invoked_subcommand is None:
-        if watching.on_a_terminal():
-            return watching.open_dashboard(None, low_bandwidth)
+        if attach.on_a_terminal():
+            return attach.open_dashboard(None, low_bandwidth)
         click.echo(context.get_help())
     return 0
 
 
 for _command in (
-    evolving.run,
-    evolving.resume,
-    evolving.fork,
-    evolving.breed,
-    watching.attach,
-    watching.pause,
-    watching.stop,
-    viewing.view,
-    viewing.render,
-    viewing.send,
-    listing.ls,
-    listing.presets,
-    showing.show,
-    checking.simulate,
-    checking.verify,
-    exporting.export,
-    experimenting.experiment,
-    reporting.report,
-    checking.audit,
-    doctoring.doctor,
-    completing.completion,
+    run.run,
+    run.resume,
+    run.fork,
+    run.breed,
+    attach.attach,
+    attach.pause,
+    attach.stop,
+    view.view,
+    view.render,
+    view.send,
+    ls.ls,
+    ls.presets,
+    show.show,
+    check.simulate,
+    check.verify,
+    export.export,
+    experiment.experiment,
+    report.report,
+    check.audit,
+    doctor.doctor,
+    completion.completion,
 ):
     lollop.add_command(_command)
-    completing.add_completion(_command)
+    completion.add_completion(_command)
 
 
 def dispatch(arguments: list[str] | None) -> int:

@@ -10,7 +10,7 @@ from lollop.run.server import Server
 from lollop.text import printable
 from lollop_tui.cli.output import argument, notify
 from lollop_tui.cli.progress import progress_display
-from lollop_tui.cli.showing import how_it_ended
+from lollop_tui.cli.show import how_it_ended
 from lollop_tui.cli.signals import STOPPING, catching_signals, exit_now
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lollop.analysis.family import FamilyTree
+from lollop.analysis.family_tree import FamilyTree
 from lollop.numerics.arrays import Floats, Ints
 from lollop.worlds.gaits.descriptors import gait_name
 from lollop_tui.drawing.canvas import Canvas

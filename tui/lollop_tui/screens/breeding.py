@@ -14,15 +14,15 @@ from textual.message import Message
 from textual.screen import Screen
 
 from lollop.errors import LollopError
+from lollop.replay.subject import Subject
 from lollop.run.engine import Engine
-from lollop.run.replay import Subject
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop_tui.drawing.palette import MUTED
 from lollop_tui.lab import lab_of
 from lollop_tui.screens.dialogs import Notice
 from lollop_tui.screens.run import RunScreen
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay
 from lollop_tui.widgets.rows import Banner, Span, breadcrumbs, fitted
@@ -136,4 +136,4 @@ class BreedingScreen(Screen[None]):
         self._breed("none")
 
     def action_open(self) -> None:
-        self.app.push_screen(RunScreen(Watch(self._path)))
+        self.app.push_screen(RunScreen(RunModel(self._path)))

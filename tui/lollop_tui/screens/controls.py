@@ -10,7 +10,7 @@ from lollop.run import control, daemon
 from lollop.run.control import Request
 from lollop.run.creation import draw_seed
 from lollop.run.forking import fork_run
-from lollop.run.settings import refuse_going_back, settings_of_run
+from lollop.settings.resolve import refuse_going_back, settings_of_run
 from lollop.store.lock import live_holder
 from lollop.store.reader import RunReader
 from lollop.store.saves import state_of

@@ -11,14 +11,14 @@ from textual.screen import Screen
 
 from lollop.experiments.folder import withdraw_permits
 from lollop.text import printable
-from lollop_tui.board import BEST, Board
+from lollop_tui.board import BEST, ExperimentModel
 from lollop_tui.drawing.palette import DISTINCT, MUTED
 from lollop_tui.lab import lab_of
 from lollop_tui.screens.dialogs import Notice
 from lollop_tui.screens.leaving import leave
 from lollop_tui.screens.overlay import COMPARE, Comparison, compare
 from lollop_tui.screens.run import RunScreen
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.rows import Banner, RowList, Span, breadcrumbs, fitted
 from lollop_tui.widgets.status import progress_bar, state_color
@@ -35,7 +35,7 @@ class ExperimentScreen(Screen[None]):
         Binding("escape", "back", "back", tooltip="Go back to all runs"),
     ]
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: ExperimentModel) -> None:
         super().__init__()
         self.board = board
 
@@ -62,7 +62,7 @@ class ExperimentScreen(Screen[None]):
             self._show()
 
     def _show(self) -> None:
-        listing, total = self.board.listing, len(self.board.standings)
+        listing, total = self.board.listing, len(self.board.statuses)
         state = Span(f"  ● {listing.state} ", state_color(listing.state))
         left = [
             *breadcrumbs(fitted(listing.name, 30).rstrip()),
@@ -86,7 +86,7 @@ class ExperimentScreen(Screen[None]):
         self.on_row_list_moved()
 
     def _row(self, index: int) -> list[Span]:
-        (slot, run), (replicate, state, progress, best) = self.board.standings[index], WIDTHS
+        (slot, run), (replicate, state, progress, best) = self.board.statuses[index], WIDTHS
         return [
             Span(
                 fitted(self.board.labels[slot.condition.name], self._name_width - 1) + " ",
@@ -99,11 +99,11 @@ class ExperimentScreen(Screen[None]):
         ]
 
     def on_row_list_moved(self) -> None:
-        here = self.board.standings[self.query_one(RowList).cursor :][:1]
+        here = self.board.statuses[self.query_one(RowList).cursor :][:1]
         self.query_one(Notice).show(here[0].listing.problem if here else self.board.listing.problem)
 
     def _selected(self) -> Path | None:
-        here = self.board.standings[self.query_one(RowList).cursor :][:1]
+        here = self.board.statuses[self.query_one(RowList).cursor :][:1]
         if here and (entry := self.board.entry_of(here[0])):
             return entry.path
         lab_of(self).say("That run has not started yet.")
@@ -115,7 +115,7 @@ class ExperimentScreen(Screen[None]):
     def action_open(self) -> None:
         with lab_of(self).explaining_errors():
             if path := self._selected():
-                self.app.push_screen(RunScreen(Watch(path)))
+                self.app.push_screen(RunScreen(RunModel(path)))
 
     def action_compare(self) -> None:
         if path := self._selected():

@@ -10,7 +10,7 @@ from textual.screen import Screen
 from textual.widgets import Input, Static
 
 from lollop.errors import InputError, LollopError, SettingError
-from lollop.run.settings import FIXED_FOR_A_RUN, Settings
+from lollop.settings.resolve import FIXED_FOR_A_RUN, Settings
 from lollop.text import printable
 from lollop_tui.drawing.palette import GOLD, MUTED, PLAIN, RED
 from lollop_tui.lab import lab_of

@@ -10,11 +10,11 @@ from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widgets import Static
 
+from lollop.replay.subject import Subject
 from lollop.run.creation import create_run
-from lollop.run.replay import Subject
 from lollop.store.history import History
 from lollop.store.saves import delete_run, rename_run, saves_folder
-from lollop_tui.board import BEST, Board
+from lollop_tui.board import BEST, ExperimentModel
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import Series, line_chart, sparkline
 from lollop_tui.drawing.palette import ACCENT, GOLD, MUTED, RED
@@ -26,7 +26,7 @@ from lollop_tui.screens.experiment import ExperimentScreen
 from lollop_tui.screens.new_run import NewRunForm
 from lollop_tui.screens.overlay import COMPARE, compare
 from lollop_tui.screens.run import open_run
-from lollop_tui.shelf import Shelf
+from lollop_tui.shelf import RunIndex
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.picture import Picture
 from lollop_tui.widgets.replay import Replay
@@ -41,10 +41,10 @@ Press [bold #00afd7]n[/] to choose a preset and its settings."""
 
 
 class Glance(Picture):
-    entry: Board | Entry | None = None
+    entry: ExperimentModel | Entry | None = None
 
     def paint(self, canvas: Canvas) -> None:
-        if isinstance(self.entry, Board):
+        if isinstance(self.entry, ExperimentModel):
             if series := self.entry.series(BEST):
                 line_chart(canvas, series, max(len(each.values) for each in series), None)
         elif self.entry and self.entry.listing.generations:
@@ -69,8 +69,8 @@ class Home(Screen[None]):
 
     def __init__(self, first_choice: Path | None = None) -> None:
         super().__init__()
-        self._shelf, self._first_choice = Shelf(), first_choice
-        self.entries: list[Board | Entry] = []
+        self._shelf, self._first_choice = RunIndex(), first_choice
+        self.entries: list[ExperimentModel | Entry] = []
         self._polled_at = self._champion_since = 0.0
 
     def compose(self) -> ComposeResult:
@@ -103,7 +103,7 @@ class Home(Screen[None]):
             self.reload(only_if_changed=True)
 
     @property
-    def entry(self) -> Board | Entry | None:
+    def entry(self) -> ExperimentModel | Entry | None:
         return self.entries[self.query_one(RowList).cursor] if self.entries else None
 
     def reload(self, only_if_changed: bool = False, select: Path | None = None) -> None:
@@ -159,7 +159,9 @@ class Home(Screen[None]):
         glance.repaint()
         if entry is None or entry.reader is None or not entry.listing.generations:
             replay.clear(
-                "Press enter for its runs" if isinstance(entry, Board) else "Nobody to show"
+                "Press enter for its runs"
+                if isinstance(entry, ExperimentModel)
+                else "Nobody to show"
             )
         elif (
             moved
@@ -201,7 +203,7 @@ class Home(Screen[None]):
         open_run(lab_of(self), path)
 
     def action_open(self) -> None:
-        if isinstance(self.entry, Board):
+        if isinstance(self.entry, ExperimentModel):
             self.app.push_screen(ExperimentScreen(self.entry))
         elif self.entry:
             open_run(lab_of(self), self.entry.path)

@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable
 
 from lollop.errors import AlreadyExistsError
-from lollop.run import exports
-from lollop.run.formats import Format
+from lollop.exports import export
+from lollop.exports.formats import Format
 from lollop.store.disk import write_file
 from lollop.text import typed_path
 from lollop_tui.lab import Lab
 from lollop_tui.screens.dialogs import Ask, Choice, Pick
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 
 EXPORTS: dict[str, tuple[Format, str, str]] = {
     "g": ("genome", "This individual's genome, as text", "{run}-{id}.genome"),
@@ -20,7 +20,7 @@ EXPORTS: dict[str, tuple[Format, str, str]] = {
 }
 
 
-def edit_bookmark(lab: Lab, run: Watch, then: Callable[[], object]) -> None:
+def edit_bookmark(lab: Lab, run: RunModel, then: Callable[[], object]) -> None:
     individual = run.selected
 
     def note(text: str) -> None:
@@ -31,7 +31,7 @@ def edit_bookmark(lab: Lab, run: Watch, then: Callable[[], object]) -> None:
     lab.push_screen(Ask("Bookmark", question, run.bookmarks.read().get(individual, ""), note))
 
 
-def pick_bookmark(lab: Lab, run: Watch, go_to: Callable[[int], object]) -> None:
+def pick_bookmark(lab: Lab, run: RunModel, go_to: Callable[[int], object]) -> None:
     def picked(index: int | None) -> None:
         if index is not None:
             with lab.explaining_errors():
@@ -45,7 +45,7 @@ def pick_bookmark(lab: Lab, run: Watch, go_to: Callable[[int], object]) -> None:
             lab.say("There are no bookmarks yet. Press b to add one.")
 
 
-def offer_exports(lab: Lab, run: Watch) -> None:
+def offer_exports(lab: Lab, run: RunModel) -> None:
     individual = run.selected
 
     def chosen(answer: str | None) -> None:
@@ -58,7 +58,7 @@ def offer_exports(lab: Lab, run: Watch) -> None:
             if os.path.lexists(path):
                 raise AlreadyExistsError(f"{path} exists. Choose another name.")
             who = str(individual) if "{id}" in pattern else None
-            write_file(path, exports.export(run.reader, form, who), overwrite=False)
+            write_file(path, export.export(run.reader, form, who), overwrite=False)
             lab.say(f"Wrote {path}")
 
         lab.push_screen(

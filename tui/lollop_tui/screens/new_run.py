@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 
 from lollop.presets import preset_names, preset_purpose
 from lollop.run.creation import draw_seed
-from lollop.run.settings import load_settings
+from lollop.settings.resolve import load_settings
 from lollop_tui.screens.form import Form
 from lollop_tui.widgets.rows import RowList, Span
 

@@ -8,8 +8,8 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from lollop.errors import LollopError
-from lollop.showing.programme import SECONDS_AN_ANCESTOR, Programme
-from lollop.showing.staging import Staging
+from lollop.playback.display_options import DisplayOptions
+from lollop.playback.playlist import SECONDS_AN_ANCESTOR, PlaylistSource
 from lollop_tui.lab import lab_of
 from lollop_tui.screens.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
@@ -29,7 +29,10 @@ class ReplayScreen(Screen[None]):
     ]
 
     def __init__(
-        self, programme: Programme, notice: str | None = None, staging: Staging | None = None
+        self,
+        programme: PlaylistSource,
+        notice: str | None = None,
+        staging: DisplayOptions | None = None,
     ) -> None:
         super().__init__()
         self._programme, self._notice = programme, notice

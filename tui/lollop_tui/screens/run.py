@@ -13,9 +13,9 @@ from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Static
 
 from lollop.errors import LollopError
+from lollop.playback.playlist import Playlist, PlaylistSource, ViewOptions, clip_of
 from lollop.run import control
 from lollop.run.control import Request
-from lollop.showing.programme import Bill, Programme, Wish, act_of
 from lollop_tui.lab import Lab, lab_of
 from lollop_tui.screens import keeping
 from lollop_tui.screens.controls import Controls
@@ -29,7 +29,7 @@ from lollop_tui.views.overview import Overview
 from lollop_tui.views.population import Population
 from lollop_tui.views.view import Looked, View
 from lollop_tui.views.zoo import Zoo
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 from lollop_tui.widgets import status
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.rows import Banner
@@ -57,7 +57,7 @@ def open_run(lab: Lab, path: Path) -> None:
     ):
         return
     with lab.explaining_errors():
-        screen = RunScreen(Watch(path))
+        screen = RunScreen(RunModel(path))
         while len(lab.screen_stack) > 2:
             lab.pop_screen()
         if isinstance(lab.screen, RunScreen):
@@ -94,7 +94,7 @@ class RunScreen(Screen[None]):
     class NoWindow(Message):
         cause: str
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: RunModel) -> None:
         super().__init__()
         self.run, self.tab = watch, "overview"
         self.controls = Controls(
@@ -129,7 +129,7 @@ class RunScreen(Screen[None]):
         lab, state = lab_of(self), self.run.state
         if self.is_current and self.run.reader.replaced():
             with contextlib.suppress(LollopError):  # by something that is no run
-                lab.switch_screen(RunScreen(Watch(self.run.path)))
+                lab.switch_screen(RunScreen(RunModel(self.run.path)))
                 lab.say("The file was replaced or cut short. It is shown as it is now.")
                 return
         if self._views and (unmade := [tab for tab in TABS if tab not in self._views]):
@@ -239,13 +239,13 @@ class RunScreen(Screen[None]):
         }
         self.app.push_screen(Choice("Fork", "Start another run from:", options), chosen)
 
-    def _bill(self) -> Bill:
+    def _bill(self) -> Playlist:
         run = self.run
         following = run.cursor is None and run.state == "running" and self._in_window is not None
-        return Bill([act_of(run.history, [run.selected])], not following)
+        return Playlist([clip_of(run.history, [run.selected])], not following)
 
     def action_replay(self, notice: str | None = None) -> None:
-        self.app.push_screen(ReplayScreen(Programme(self._bill()), notice))
+        self.app.push_screen(ReplayScreen(PlaylistSource(self._bill()), notice))
 
     def action_window(self) -> None:
         lab = lab_of(self)
@@ -266,7 +266,7 @@ class RunScreen(Screen[None]):
             self._in_window = self.run.selected
 
     def on_run_screen_no_window(self, failure: NoWindow) -> None:
-        command = elsewhere(str(self.run.path), Wish([str(self.run.selected)]))
+        command = elsewhere(str(self.run.path), ViewOptions([str(self.run.selected)]))
         with lab_of(self).explaining_errors():
             self.action_replay(f"{failure.cause} {command}")
 

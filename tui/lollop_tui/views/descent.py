@@ -12,7 +12,7 @@ from lollop.numerics.arrays import Floats, Ints
 from lollop.selection.interface import NOBODY
 from lollop_tui.drawing.palette import MUTED, VIOLET, ramp
 from lollop_tui.views.view import Looked, View
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 from lollop_tui.widgets.facts import change_of_fitness, mutations_of
 from lollop_tui.widgets.rows import RowList, Span
 
@@ -28,7 +28,7 @@ class Descent(View):
         Binding("full_stop", "change(1)", "Next change of fitness", show=False),
     ]
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: RunModel) -> None:
         super().__init__(watch)
         self.line: Ints = np.zeros(0, np.int64)
         self._shares: Floats = np.zeros(0)

@@ -13,13 +13,13 @@ from textual.containers import Vertical
 
 from lollop.analysis.knockouts import can_knock_out, condense, lines_that_matter
 from lollop.numerics.arrays import Bools
-from lollop.run.behaviour import footfalls, gait_in_words
-from lollop.run.replay import Subject
-from lollop.run.settings import stored_settings
+from lollop.replay.gaits import footfalls, gait_in_words
+from lollop.replay.subject import Subject
 from lollop.selection.interface import NOBODY
+from lollop.settings.resolve import stored_settings
 from lollop.worlds.interface import World
 from lollop_tui.drawing.palette import GOLD, GREEN, MUTED, PLAIN, RED
-from lollop_tui.errands import Errands
+from lollop_tui.errands import BackgroundTasks
 from lollop_tui.lab import lab_of
 from lollop_tui.views.view import View, subject_of
 from lollop_tui.widgets.footfalls import Footfalls
@@ -126,8 +126,8 @@ class IndividualView(View):
         self._lay_out()
 
     @functools.cached_property
-    def _errands(self) -> Errands:
-        return Errands(self)
+    def _errands(self) -> BackgroundTasks:
+        return BackgroundTasks(self)
 
     def _show_findings(self, found: Findings) -> None:
         rows, self.mattering = self.query_one(RowList), found.mattering

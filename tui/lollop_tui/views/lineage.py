@@ -7,17 +7,17 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from lollop.analysis.family import FamilyTree
+from lollop.analysis.family_tree import FamilyTree
 from lollop.numerics.arrays import Floats, Ints
-from lollop.run.behaviour import gaits_of, has_gaits
+from lollop.replay.gaits import gaits_of, has_gaits
 from lollop.selection.interface import NOBODY
 from lollop.worlds.gaits.descriptors import Gait
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.tree import draw_tree, tree_positions
-from lollop_tui.errands import Errands
+from lollop_tui.errands import BackgroundTasks
 from lollop_tui.lab import lab_of
 from lollop_tui.views.view import Looked, View
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 from lollop_tui.widgets.picture import Picture
 
 MOST_ZOOM = 256
@@ -80,12 +80,12 @@ class Lineage(View):
         Binding("enter", "open", "Open this individual", show=False),
     ]
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: RunModel) -> None:
         super().__init__(watch)
         self.zoom = 1
         self._tree: FamilyTree | None = None
         self._tree_generation = -1
-        self._by_gait, self._gaits, self._errands = False, dict[int, int](), Errands(self)
+        self._by_gait, self._gaits, self._errands = False, dict[int, int](), BackgroundTasks(self)
         self._asked_for: FamilyTree | None = None
         self._line: Ints = np.zeros(0, np.int64)  # the line of descent being walked
 

@@ -12,7 +12,7 @@ from lollop.worlds.gaits.descriptors import LABEL, gait_name
 from lollop.worlds.status import Status
 from lollop_tui.drawing.palette import ACCENT, MUTED, PLAIN, RED, ramp
 from lollop_tui.views.view import Looked, View
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 from lollop_tui.widgets.rows import RowList, Span
 
 LEAST_WIDTH = 8
@@ -31,7 +31,7 @@ class Population(View):
         Binding("o", "sort_by(0)", "order", tooltip="Reverse the order"),
     ]
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: RunModel) -> None:
         super().__init__(watch)
         traits = list(watch.reader.header.traits)
         self._order = sorted(range(len(traits)), key=lambda column: traits[column] != LABEL.name)

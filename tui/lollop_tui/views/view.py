@@ -7,8 +7,8 @@ from textual.containers import Vertical
 from textual.message import Message
 from textual.widget import Widget
 
-from lollop.run.replay import Subject
-from lollop_tui.watch import Watch
+from lollop.replay.subject import Subject
+from lollop_tui.watch import RunModel
 from lollop_tui.widgets.facts import Facts
 from lollop_tui.widgets.replay import Replay
 
@@ -20,14 +20,14 @@ class Looked(Message):
     tab: str | None = None
 
 
-def subject_of(watch: Watch, individual: int) -> Subject:
+def subject_of(watch: RunModel, individual: int) -> Subject:
     return Subject.from_creature(watch.history.creature(individual), watch.path)
 
 
 class View(Widget):
     """It is mounted only once its run has a generation."""
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: RunModel) -> None:
         super().__init__()
         self.run = watch
 

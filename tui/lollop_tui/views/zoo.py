@@ -18,7 +18,7 @@ from lollop_tui.drawing.charts import GUTTER, brief
 from lollop_tui.drawing.palette import FAINT, MUTED, PLAIN, RAMP, ramp
 from lollop_tui.screens.dialogs import Pick
 from lollop_tui.views.view import Looked, View
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 from lollop_tui.widgets.picture import Picture
 
 CELLS = 12  # along an axis that the run does not set
@@ -113,7 +113,7 @@ class Zoo(View):
         Binding("enter", "open", "Open this individual", show=False),
     ]
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: RunModel) -> None:
         super().__init__(watch)
         self.axes: list[Axis] = []
         self.ids: Ints = np.zeros(0, np.int64)  # a row for each filled cell, the best first

@@ -6,7 +6,7 @@ import numpy as np
 from textual import events
 from textual.binding import Binding, BindingType
 
-from lollop.analysis.offspring import EFFECTS
+from lollop.analysis.mutation_effects import EFFECTS
 from lollop.numerics.ranks import failures_last
 from lollop.text import printable
 from lollop_tui.drawing import charts
@@ -15,7 +15,7 @@ from lollop_tui.drawing.charts import Series, TimeAxis
 from lollop_tui.drawing.palette import ACCENT, FAINT, GOLD, GREEN, MUTED, RED, VIOLET
 from lollop_tui.screens.dialogs import Pick
 from lollop_tui.views.view import Looked
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 from lollop_tui.widgets.picture import Picture
 
 SHORT_EFFECTS = ("good", "same", "bad")
@@ -23,7 +23,7 @@ EFFECT_COLORS = (GREEN, MUTED, RED)
 
 
 class Panel(Picture, can_focus=True):
-    def __init__(self, watch: Watch, title: str = "") -> None:
+    def __init__(self, watch: RunModel, title: str = "") -> None:
         super().__init__(classes="panel")
         self.run, self.border_title = watch, title
 
@@ -44,7 +44,7 @@ class MeasureChart(TimeChart):
         Binding("m", "measure", "measure", tooltip="Chart another measure")
     ]
 
-    def __init__(self, watch: Watch, measure: str) -> None:
+    def __init__(self, watch: RunModel, measure: str) -> None:
         super().__init__(watch)
         self._chart(measure)
 

@@ -10,20 +10,20 @@ from lollop.store.generation import outcome
 from lollop.worlds.gaits.descriptors import LABEL, gait_name
 from lollop_tui.drawing.palette import GOLD, GREEN, MUTED, PLAIN, RED
 from lollop_tui.lab import lab_of
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 from lollop_tui.widgets.rows import Span, strip_of
 
 NAME_WIDTH = 14
 
 
-def mutations_of(watch: Watch, individual: int) -> str:
+def mutations_of(watch: RunModel, individual: int) -> str:
     kinds = watch.reader.header.mutation_kinds
     return ", ".join(
         f"{kinds[kind]}@{place}" for kind, place in watch.history.mutations(individual)
     )
 
 
-def change_of_fitness(watch: Watch, individual: int, width: int = 0) -> Span:
+def change_of_fitness(watch: RunModel, individual: int, width: int = 0) -> Span:
     parent, fitness = watch.ancestry.parents[individual, 0], watch.ancestry.fitness
     change = 0.0 if parent == NOBODY else fitness[individual] - fitness[parent]
     text = f"{change:+.3g}" if change and watch.ancestry.ok[individual, 0] else ""
@@ -37,7 +37,7 @@ class Facts(Widget):
         self._lines: list[list[Span]] = []
         self.border_title = "Individual"
 
-    def show(self, watch: Watch) -> None:
+    def show(self, watch: RunModel) -> None:
         individual = watch.selected
         birth, row = watch.history.birth(individual)
         header, fitness = watch.reader.header, watch.ancestry.fitness[individual]

@@ -15,10 +15,10 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from lollop.errors import LollopError
-from lollop.run.replay import Subject
-from lollop.showing.playback import Playback
-from lollop.showing.programme import Act
-from lollop.showing.staging import Staging
+from lollop.playback.display_options import DisplayOptions
+from lollop.playback.player import Player
+from lollop.playback.playlist import Clip
+from lollop.replay.subject import Subject
 from lollop.text import printable
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import brief
@@ -79,18 +79,18 @@ class Replay(Picture, can_focus=True):
         result: Track | str
 
     def __init__(
-        self, preview: bool = True, classes: str = "panel", staging: Staging | None = None
+        self, preview: bool = True, classes: str = "panel", staging: DisplayOptions | None = None
     ) -> None:
         super().__init__(classes=classes)
         self.track: Track | None = None
         self.camera, self.speed, self.playing = Camera(), 1.0, True
-        self._plan, self._staging = Plan(), staging or Staging()
+        self._plan, self._staging = Plan(), staging or DisplayOptions()
         self._camera_for: object = None  # the kind of track, so that the user's view outlasts one
         self._aspect = 1.0
         self.showing: object = None
         self.handled = False  # whether the user has paused or scrubbed what is showing
         self._preview, self._message = preview, ""
-        self._wanted: Callable[[], Subject | Act] | None = None
+        self._wanted: Callable[[], Subject | Clip] | None = None
         self._wanted_at = self._ticked_at = 0.0
         self._loading = False
         self._title, self._timeline = "", (0, 0)
@@ -105,14 +105,14 @@ class Replay(Picture, can_focus=True):
     def on_hide(self) -> None:
         self._clock.pause()
 
-    def play(self, key: object, load: Callable[[], Subject | Act], title: str) -> None:
+    def play(self, key: object, load: Callable[[], Subject | Clip], title: str) -> None:
         """`load` runs on a thread, and only if `key` is not what is showing."""
         if key != self.showing:
             self.showing, self._wanted, self._wanted_at = key, load, time.monotonic()
             self._title, self.handled = title, False
 
     @property
-    def playback(self) -> Playback | None:
+    def playback(self) -> Player | None:
         """In a race, that of the first lane."""
         return self.track.first if self.track else None
 
@@ -126,11 +126,11 @@ class Replay(Picture, can_focus=True):
         self._message, self.border_title = message, "Replay"
         self.repaint()
 
-    def _load(self, load: Callable[[], Subject | Act]) -> None:
+    def _load(self, load: Callable[[], Subject | Clip]) -> None:
         result: Track | str
         try:
             loaded = load()
-            act = loaded if isinstance(loaded, Act) else Act("", [loaded])
+            act = loaded if isinstance(loaded, Clip) else Clip("", [loaded])
             result = Track(act, FIRST_LOOK_SECONDS, self._staging)
             if len(result.solids().faces.corners):  # the rasteriser may need compiling
                 draw_filled(Canvas(1, 1), result, Camera().lens(2, 4), DARK)
@@ -271,7 +271,7 @@ class Replay(Picture, can_focus=True):
 
     def action_grow(self) -> None:
         if self.track:
-            act = Act("", [lane.playback.subject for lane in self.track.lanes])
+            act = Clip("", [lane.playback.subject for lane in self.track.lanes])
             self._staging = self._staging._replace(grow=not self._staging.grow)
             self._wanted, self.playing = lambda: act, True
 

@@ -6,7 +6,7 @@ from lollop.run import control
 from lollop_tui.cli.output import clock
 from lollop_tui.drawing.charts import brief
 from lollop_tui.drawing.palette import ACCENT, FAINT, GOLD, GREEN, MUTED, PLAIN, RED
-from lollop_tui.watch import Watch
+from lollop_tui.watch import RunModel
 from lollop_tui.widgets.rows import Span, breadcrumbs, fitted
 
 WIDE = 110  # columns, from which screens have room for more
@@ -29,7 +29,7 @@ def progress_bar(done: int, planned: int, width: int, state: str) -> list[Span]:
     return [Span("━" * filled, state_color(state)), Span("─" * (width - filled) + " ", FAINT)]
 
 
-def state_line(run: Watch, wide: bool) -> tuple[list[Span], list[Span]]:
+def state_line(run: RunModel, wide: bool) -> tuple[list[Span], list[Span]]:
     left = breadcrumbs(fitted(run.name, 40 if wide else 22).rstrip())
     left += (
         Span(f"  ● {run.state} ", state_color(run.state)),
@@ -45,7 +45,7 @@ def state_line(run: Watch, wide: bool) -> tuple[list[Span], list[Span]]:
     return left, right
 
 
-def tabs_line(run: Watch, tabs: Iterable[str], shown: str) -> tuple[list[Span], list[Span]]:
+def tabs_line(run: RunModel, tabs: Iterable[str], shown: str) -> tuple[list[Span], list[Span]]:
     left: list[Span] = []
     for number, tab in enumerate(tabs, 1):
         action = f"screen.tab('{tab}')"
@@ -58,7 +58,7 @@ def tabs_line(run: Watch, tabs: Iterable[str], shown: str) -> tuple[list[Span], 
     return left, [] if run.cursor is None else held
 
 
-def trouble(run: Watch) -> str | None:
+def trouble(run: RunModel) -> str | None:
     if run.problem:
         return f"{run.problem} Press r to resume."
     if (

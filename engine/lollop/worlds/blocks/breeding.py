@@ -29,7 +29,7 @@ from lollop.worlds.blocks.genome import (
     Neuron,
 )
 from lollop.worlds.blocks.settings import BlocksSettings
-from lollop.worlds.brood import Child, Mutation
+from lollop.worlds.offspring import Child, Mutation
 from lollop.worlds.status import Status
 
 MUTATION_KINDS = (

@@ -28,7 +28,7 @@ from lollop.worlds.blocks.state import (
 )
 from lollop.worlds.blocks.wiring import UNITY, blank_mind, wire
 from lollop.worlds.frame import Boxes, Frame, Spheres, drawable
-from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting
+from lollop.worlds.interface import TOUCHING, Film, Pull, Results, SampleTimes
 from lollop.worlds.rows import sound_results
 
 # From MuJoCo's axes to a frame's.
@@ -150,8 +150,8 @@ class BlocksSimulation(ArrayedSimulation):
         """Its parts are the blocks' corners."""
         if not (machine := self._machine):
             return None
-        shooting, poses = Shooting.of(self._rules.steps, self.time_step, 0.05), []
-        for steps in (0, shooting.first, *[shooting.every] * (shooting.moments - 1)):
+        times, poses = SampleTimes.of(self._rules.steps, self.time_step, 0.05), []
+        for steps in (0, times.first, *[times.every] * (times.moments - 1)):
             self.advance(steps)
             poses.append((machine.xpos.copy(), machine.xmat.copy()))
         centers, turns = (drawable(np.array(each)) for each in zip(*poses, strict=True))
@@ -164,7 +164,7 @@ class BlocksSimulation(ArrayedSimulation):
             np.float32, order="C"
         )
         floors = np.full(places.shape[1], -np.inf if self._rules.water else TOUCHING)
-        return Film(places, floors, shooting.every * self.time_step)
+        return Film(places, floors, times.every * self.time_step)
 
     def center(self) -> Floats:
         center: Floats = self._wiring.blocks["share"] @ self._poses()[0]

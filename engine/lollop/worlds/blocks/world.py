@@ -14,9 +14,9 @@ from lollop.worlds.blocks.genome import Graph
 from lollop.worlds.blocks.mjcf import mjcf
 from lollop.worlds.blocks.settings import BlocksSettings
 from lollop.worlds.blocks.state import rules_of
-from lollop.worlds.brood import Brood
 from lollop.worlds.evaluator import evaluate_while_filming
 from lollop.worlds.interface import Evaluation, Simulation, Trait, World
+from lollop.worlds.offspring import Brood
 
 
 class BlocksWorld(World):

@@ -11,7 +11,7 @@ from lollop.worlds.cells import life
 from lollop.worlds.cells.picture import CELL_RADIUS, VIEWS, layers
 from lollop.worlds.cells.state import NOTHING_HELD, TRIALS, Plan, Rules, room_for_a_creature
 from lollop.worlds.frame import Frame, Spheres, drawable
-from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting
+from lollop.worlds.interface import TOUCHING, Film, Pull, Results, SampleTimes
 from lollop.worlds.rows import sound_results
 
 LIGHT_COLOR, LIGHT_RADIUS = (1.0, 0.93, 0.55), 0.14
@@ -68,10 +68,10 @@ class CellsSimulation(ArrayedSimulation):
     def film(self) -> Film | None:
         if self._facts["status"]:
             return None
-        shooting = Shooting.of(self.steps // self._rules.trials, self.time_step, 0.06)
-        places, floor = shooting.blank(self._count), TOUCHING if self._on_land else -np.inf
-        life.film(self._rules, self._creature, shooting.first, shooting.every, places)
-        film = Film(places, np.full(self._count, floor), shooting.every * self.time_step)
+        times = SampleTimes.of(self.steps // self._rules.trials, self.time_step, 0.06)
+        places, floor = times.blank(self._count), TOUCHING if self._on_land else -np.inf
+        life.film(self._rules, self._creature, times.first, times.every, places)
+        film = Film(places, np.full(self._count, floor), times.every * self.time_step)
         return None if self._facts["status"] else film
 
     def _placed(self, flat: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from lollop.numerics.arrays import Bytes, Ints, Keys, Records, ragged
 from lollop.numerics.draws import below, signed, uniform
 from lollop.numerics.jit import compiled, kernel
-from lollop.worlds.brood import Brood, Mutations
+from lollop.worlds.offspring import Brood, Mutations
 from lollop.worlds.polyminis.arena import Arena
 from lollop.worlds.polyminis.genome import (
     CELL,

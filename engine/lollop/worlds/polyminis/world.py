@@ -7,8 +7,8 @@ from typing import Any
 
 from lollop.numerics.arrays import Keys
 from lollop.numerics.streams import Stream
-from lollop.worlds.brood import Brood
 from lollop.worlds.interface import Evaluation, Simulation, World
+from lollop.worlds.offspring import Brood
 from lollop.worlds.polyminis import notation
 from lollop.worlds.polyminis.arena import Arena
 from lollop.worlds.polyminis.settings import MUTATION_KINDS, SECONDS_AN_ACTION, PolyminisSettings

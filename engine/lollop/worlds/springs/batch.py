@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lollop.numerics.arrays import Floats, Records
-from lollop.worlds.interface import Film, Shooting
+from lollop.worlds.interface import Film, SampleTimes
 from lollop.worlds.springs import physics
 from lollop.worlds.springs.packing import POINTS, Entrant, Lineup, Room, pack, packed
 from lollop.worlds.springs.poses import MEASURES, film, measure_poses
@@ -43,14 +43,14 @@ class Batch:
 
     def films(self) -> list[Film]:
         """From step 0 to the end."""
-        shooting = Shooting.of(self.steps, self._time_step, FILM_INTERVAL)
+        times = SampleTimes.of(self.steps, self._time_step, FILM_INTERVAL)
         counts = self._point_counts
-        places = np.empty((len(counts), shooting.moments + 1, counts.max(), 3), np.float32)
+        places = np.empty((len(counts), times.moments + 1, counts.max(), 3), np.float32)
         film(self.state, self.model, self._constants, 0, 0, places[:, :1])
-        self.advance(shooting.first)
-        film(self.state, self.model, self._constants, shooting.first, shooting.every, places[:, 1:])
+        self.advance(times.first)
+        film(self.state, self.model, self._constants, times.first, times.every, places[:, 1:])
         self.step, floors = self.steps, np.full(counts.max(), TOUCHING)
-        interval = shooting.every * self._time_step
+        interval = times.every * self._time_step
         return [
             Film(np.ascontiguousarray(own[:, :count]), floors[:count], interval)
             for own, count in zip(places, counts, strict=True)

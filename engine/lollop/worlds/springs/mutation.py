@@ -11,7 +11,7 @@ from lollop.numerics.draws import below, signed, uniform
 from lollop.numerics.jit import compiled, hot_loop
 from lollop.numerics.portable import power
 from lollop.numerics.streams import Stream, lent
-from lollop.worlds.brood import Brood, Mutations
+from lollop.worlds.offspring import Brood, Mutations
 from lollop.worlds.springs.language import (
     INSTRUCTION,
     INSTRUCTION_DTYPE,

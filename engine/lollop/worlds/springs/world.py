@@ -8,8 +8,8 @@ import numpy as np
 
 from lollop.numerics.arrays import Bools, Keys
 from lollop.numerics.streams import Stream
-from lollop.worlds.brood import Brood
 from lollop.worlds.interface import Evaluation, Simulation, Trait, World
+from lollop.worlds.offspring import Brood
 from lollop.worlds.springs import language, notation
 from lollop.worlds.springs.settings import MUTATION_KINDS, SpringsSettings
 

@@ -8,7 +8,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Records
 from lollop.worlds.arrayed import ArrayedSimulation
 from lollop.worlds.frame import Frame, Links, Spheres, drawable
-from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting
+from lollop.worlds.interface import TOUCHING, Film, Pull, Results, SampleTimes
 from lollop.worlds.rows import sound_results
 from lollop.worlds.sticks import life
 from lollop.worlds.sticks.state import (
@@ -65,11 +65,11 @@ class SticksSimulation(ArrayedSimulation):
         return sound_results(np.array([self._facts["status"]]), traits)
 
     def film(self) -> Film | None:
-        shooting, nodes = Shooting.of(self.steps, self.time_step, 0.05), len(self._parts) + 1
-        places = shooting.blank(nodes)
-        life.film(self._rules, self._creature, shooting.first, shooting.every, places)
+        times, nodes = SampleTimes.of(self.steps, self.time_step, 0.05), len(self._parts) + 1
+        places = times.blank(nodes)
+        life.film(self._rules, self._creature, times.first, times.every, places)
         floors = self._creature.radii[:nodes] + (-np.inf if self._rules.water else TOUCHING)
-        return Film(places, floors, shooting.every * self.time_step)
+        return Film(places, floors, times.every * self.time_step)
 
     def center(self) -> Floats:
         return drawable(self._creature.motion[CENTER])

@@ -9,7 +9,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Records
 from lollop.worlds.arrayed import ArrayedSimulation
 from lollop.worlds.frame import Frame, Links, Spheres, drawable
-from lollop.worlds.interface import TOUCHING, Film, Pull, Results, Shooting
+from lollop.worlds.interface import TOUCHING, Film, Pull, Results, SampleTimes
 from lollop.worlds.rows import sound_results
 from lollop.worlds.walkers import physics
 from lollop.worlds.walkers.state import FACING, FOOD, HAND, HEAD, Rules, room_for_a_walker
@@ -62,10 +62,10 @@ class WalkerSimulation(ArrayedSimulation):
         return sound_results(np.zeros(1, np.int64), traits)
 
     def film(self) -> Film | None:
-        shooting = Shooting.of(self._rules.steps, self.time_step, 0.05)
-        places = shooting.blank(FOOD)
-        physics.film(self._genes, self._rules, self._walker, shooting.first, shooting.every, places)
-        return Film(places, np.full(FOOD, TOUCHING), shooting.every * self.time_step)
+        times = SampleTimes.of(self._rules.steps, self.time_step, 0.05)
+        places = times.blank(FOOD)
+        physics.film(self._genes, self._rules, self._walker, times.first, times.every, places)
+        return Film(places, np.full(FOOD, TOUCHING), times.every * self.time_step)
 
     def center(self) -> Floats:
         masses = np.array([self._rules.head_mass, self._rules.foot_mass, self._rules.foot_mass])

@@ -1,0 +1,98 @@
+"""The measures that are taken of every generation."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lollop.analysis import null_model
+from lollop.analysis.diversity import Diversity, class_sizes, diversity
+from lollop.analysis.mrca import Ancestor
+from lollop.analysis.mutation_effects import NEUTRAL, MutationEffects
+from lollop.analysis.variation import variation
+from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.streams import Stream
+from lollop.selection.interface import best_first
+from lollop.store.generation import NullState
+from lollop.store.population import Population
+from lollop.worlds.evaluator import Evaluator
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL, Gait
+from lollop.worlds.gaits.likeness import clusters
+from lollop.worlds.interface import Trait
+from lollop.worlds.status import Status
+
+
+class GenerationMeasurement(NamedTuple):
+    best_row: int
+    measures: dict[str, float | int | None]
+    null: NullState
+
+
+def measure_generation(
+    living: Population,
+    fitness: Floats,
+    offspring: MutationEffects,
+    mrca: Ancestor | None,
+    null: NullState | None,
+    evaluator: Evaluator,
+    stream: Stream,
+    threads: int,
+) -> GenerationMeasurement:
+    """All from clean results. `null` is the last census's, or None in the first generation."""
+    best = int(best_first(fitness, living.clean.ok)[0])
+    genotypes, phenotypes = class_sizes(living.genomes), class_sizes(fitness.tolist())
+    null = _next_null(null, genotypes, phenotypes, offspring, stream)
+    world, measures = evaluator.world, dict[str, float | int | None]()
+    measures |= _trait_measures(living, best, evaluator.traits)
+    measures |= _prefixed("genotype", diversity(genotypes))
+    measures |= _prefixed("phenotype", diversity(phenotypes))
+    measures |= _prefixed("null_genotype", null_model.expected(null.genotypes))
+    measures |= _prefixed("null_phenotype", null_model.expected(null.phenotypes))
+    measures |= variation(living.genomes, world.token_bytes, stream, threads)._asdict()
+    if LABEL in evaluator.traits:
+        measures |= gait_measures(living.clean.traits[living.clean.ok, -len(GAIT_TRAITS) :])
+    measures["mrca_generation"] = mrca.generation if mrca else None
+    measures |= offspring.measures(world.mutation_kinds)
+    for status in Status:
+        measures[f"{status.name.lower()}_count"] = int((living.clean.status == status).sum())
+    return GenerationMeasurement(best, measures, null)
+
+
+def gait_measures(rows: Floats) -> dict[str, float]:
+    """Behavioural diversity: that of the clusters of like gaits; and each label's share."""
+    found = _prefixed("behaviour", diversity(np.bincount(clusters(rows))))
+    shares = np.bincount(rows[:, -1].astype(int), minlength=len(Gait)) / max(len(rows), 1)
+    return found | {f"{gait.name.lower()}_share": float(shares[gait]) for gait in Gait}
+
+
+def _trait_measures(living: Population, best: int, names: Sequence[Trait]) -> dict[str, float]:
+    traits, ok = living.clean.traits, living.clean.ok
+    counted = traits[ok] if ok.any() else np.zeros_like(traits)
+    rows = {"best": traits[best], "mean": counted.mean(axis=0), "max": counted.max(axis=0)}
+    return {
+        f"{prefix}_{trait.name}": value
+        for prefix, row in rows.items()
+        for trait, value in zip(names, row.tolist(), strict=True)
+    }
+
+
+def _next_null(
+    null: NullState | None,
+    genotypes: Ints,
+    phenotypes: Ints,
+    offspring: MutationEffects,
+    stream: Stream,
+) -> NullState:
+    if null is None:
+        return NullState(null_model.begin(genotypes), null_model.begin(phenotypes))
+    individuals, births = int(genotypes.sum()), max(len(offspring.effects), 1)
+    new_genotypes = offspring.new_genome.sum() / births
+    new_phenotypes = (offspring.effects != NEUTRAL).sum() / births
+    return NullState(
+        null_model.drift(null.genotypes, individuals, new_genotypes, stream),
+        null_model.drift(null.phenotypes, individuals, new_phenotypes, stream),
+    )
+
+
+def _prefixed(prefix: str, indices: Diversity) -> dict[str, float]:
+    return {f"{prefix}_{name}": value for name, value in indices._asdict().items()}

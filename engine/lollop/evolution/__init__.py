@@ -1,0 +1,1 @@
+"""The generation loop, in which a world and a selection scheme meet. It writes no file."""

@@ -1,0 +1,175 @@
+"""The generation loop: where a world and a scheme meet. It touches no file."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+
+import numpy as np
+
+from lollop.analysis.fitness import fitness_measures
+from lollop.analysis.measures import measure_generation
+from lollop.analysis.mrca import LivingTree
+from lollop.analysis.mutation_effects import MutationEffects
+from lollop.evolution.pool import Pool
+from lollop.evolution.reproduction import Offspring, Reproduction
+from lollop.evolution.stagnation import Stagnation
+from lollop.numerics.streams import Stream
+from lollop.numerics.threads import in_background
+from lollop.replay.subject import jitter_keys
+from lollop.selection.interface import NOBODY, Births
+from lollop.settings.resolve import Settings, settings_of_run
+from lollop.store.generation import Generation, Members, NullState, next_digest, outcome
+from lollop.store.genomes import Edits, Snapshot
+from lollop.store.history import History
+from lollop.store.population import Population
+from lollop.store.records import Header, Summary
+from lollop.worlds.offspring import Mutations
+
+
+class Evolution:
+    def __init__(self, settings: Settings, header: Header, threads: int) -> None:
+        self.settings = self._in_force = settings
+        self.generation = 0  # the next one
+        self._header = header
+        self._threads = threads
+        self._evaluator, self._scheme = settings.make_evaluator(), settings.make_scheme()
+        self._traits = list(header.traits)
+        self._living = Population.nobody(len(self._traits))
+        self._next_id = 0
+        self._digest = ""
+        self._tree = LivingTree()
+        self._null: NullState | None = None
+        self._early: Future[Offspring] | None = None
+        self.stagnation = Stagnation()
+
+    def recall(self, history: History) -> None:
+        """Take up the state at the end of a stored run's last generation."""
+        values = None
+        for last in history:
+            self._tree.grow(last.number, last.born, last.parents[:, 0], last.living)
+            if (own := history.reader.settings_at(last.number)) is not values:
+                values, settings = own, settings_of_run(history.reader, last.number)
+            self.stagnation.note(last.summary.best, last.clean, settings)
+        self.generation = last.number + 1
+        self._living = history.population(last.living)
+        self._next_id = history.reader.born_by(last.number)
+        self._digest, self._null = last.summary.digest, last.null
+        self._scheme.restore(last.scheme_state)
+
+    def change(self, settings: Settings) -> None:
+        """Of several before one generation, only the last has any effect."""
+        if settings != self.settings:
+            self.settings, self._early = settings, None
+
+    def _take_up_change(self) -> list[Offspring]:
+        """Survivors with results from other physics might never be beaten, so they are reborn."""
+        old, new, living = self._in_force, self.settings, self._living
+        scheme = new.make_scheme()
+        if type(scheme) is type(self._scheme):
+            scheme.restore(self._scheme.save())
+        self._in_force, self._evaluator, self._scheme = new, new.make_evaluator(), scheme
+        if old.world_settings == new.world_settings or not living.genomes:
+            return []
+        again = self._evaluator.evaluate(
+            living.genomes, jitter_keys(old.seed, living.ids), self._threads
+        )
+        if not living.differs(again).any():
+            return []
+        parents = np.column_stack([living.ids, np.full_like(living.ids, NOBODY)])
+        copies = Births(parents, np.ones(len(parents), bool))
+        litter = self._breed(copies, self._pool(), self.generation)()
+        self._living, self._next_id = litter.newborn, self._next_id + len(parents)
+        return [litter]
+
+    def next_generation(self, goes_on: Callable[[], bool] = lambda: False) -> Generation:
+        """If it `goes_on` at once, the next one's first births are evaluated meanwhile."""
+        started, before = time.perf_counter(), self._living
+        litters = [] if self._in_force is self.settings else self._take_up_change()
+        choices = Stream.of(self.settings.seed, "selection", self.generation)
+        pool = self._pool()
+        while True:
+            births = self._scheme.ask(pool.candidates(), choices)
+            early, self._early = self._early, None
+            litter = early.result() if early else self._breed(births, pool, self.generation)()
+            litters.append(litter)
+            self._next_id += len(litter.parents)
+            pool.add(litter.newborn)
+            verdict = self._scheme.tell(pool.candidates(), len(litter.parents))
+            pool.keep(verdict.survives)
+            if verdict.ends_generation:
+                break
+        self._living = pool.population()
+        if self._threads > 1 and self.generation + 1 < self.settings.generations and goes_on():
+            self._start_early()
+        generation = self._record(before, litters, started)
+        self.generation += 1
+        return generation
+
+    def _start_early(self) -> None:
+        """Measuring and saving use one core, so the others go ahead. A change drops their work."""
+        scheme, number = self.settings.make_scheme(), self.generation + 1
+        scheme.restore(self._scheme.save())  # a copy, as asking may alter what is yet to be saved
+        choices = Stream.of(self.settings.seed, "selection", number)
+        pool = self._pool()
+        births = scheme.ask(pool.candidates(), choices)
+        self._early = in_background(self._breed(births, pool, number))
+
+    def _pool(self) -> Pool:
+        return Pool(self._living, self.settings.formula, self._traits)
+
+    def _breed(self, births: Births, pool: Pool, generation: int) -> Callable[[], Offspring]:
+        founders = None if generation else self._header.founders
+        nursery = Reproduction(self._evaluator, self.settings.seed, founders, self._threads)
+        return nursery.breed(births, pool.genomes, self._next_id)
+
+    def _record(self, before: Population, litters: list[Offspring], started: float) -> Generation:
+        number, living, formula = self.generation, self._living, self.settings.formula
+        newborn = Population.joined([litter.newborn for litter in litters])
+        parents = np.concatenate([litter.parents for litter in litters])
+        mutations = Mutations.joined([litter.mutations for litter in litters])
+        parent_genomes = [genome for litter in litters for genome in litter.first_parent_genomes]
+        first_id = self._next_id - len(newborn.ids)
+
+        carried = living.ids[living.ids < first_id]
+        scored = Population.joined([living.only(carried), newborn])
+        alive = np.isin(scored.ids, living.ids)
+        members = Members(carried, alive, formula(scored.clean), formula(scored.jittered))
+
+        self._tree.grow(number, newborn.ids, parents[:, 0], living.ids)
+        mrca, fitness = self._tree.mrca(), members.fitness[alive]
+        everyone = Population.joined([before, newborn])
+        offspring = MutationEffects.compare(everyone, parents[:, 0], mutations, formula)
+        stream = Stream.of(self.settings.seed, "measures", number)
+        best, measures, self._null = measure_generation(
+            living, fitness, offspring, mrca, self._null, self._evaluator, stream, self._threads
+        )
+        best_outcome = outcome(living.clean, best, fitness[best], self._traits)
+        measures = fitness_measures(members, living.clean.ok, living.jittered.ok) | measures
+        measures["undefined_fitness_count"] = formula.count_undefined(newborn.jittered)
+        measures["stagnation"] = self.stagnation.note(best_outcome, newborn.clean, self.settings)
+
+        results = newborn.clean, newborn.jittered
+        self._digest = next_digest(self._digest, newborn.genomes, parents, results, living.ids)
+        snapshot_due = (number + 1) % self._header.snapshot_every == 0
+        return Generation(
+            number=number,
+            measures=measures,
+            scheme_state=self._scheme.save(),
+            parents=parents,
+            mutations=mutations,
+            edits=Edits.between(parent_genomes, newborn.genomes, self._evaluator.world.token_bytes),
+            clean=newborn.clean,
+            jittered=newborn.jittered,
+            members=members,
+            snapshot=Snapshot.of(living.genomes if snapshot_due else []),
+            null=self._null,
+            summary=Summary(
+                first_id=first_id,
+                births=len(newborn.ids),
+                digest=self._digest,
+                best_id=int(living.ids[best]),
+                best=best_outcome,
+                mrca_id=mrca.id if mrca else None,
+                seconds=time.perf_counter() - started,
+            ),
+        )

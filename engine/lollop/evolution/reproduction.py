@@ -1,0 +1,68 @@
+"""From the births that a scheme asks for to individuals with results."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from lollop.numerics.arrays import Bools, Ints
+from lollop.numerics.streams import Stream, stream_keys
+from lollop.replay.subject import jitter_keys
+from lollop.selection.interface import NOBODY, Births
+from lollop.store.population import Population
+from lollop.worlds.evaluator import Evaluator
+from lollop.worlds.offspring import Brood, Mutations
+
+
+class Offspring(NamedTuple):
+    """The births of one round."""
+
+    parents: Ints
+    first_parent_genomes: list[bytes]
+    mutations: Mutations
+    newborn: Population
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    evaluator: Evaluator
+    seed: int
+    founders: Sequence[bytes] | None  # those imported, if any; None after generation 0
+    threads: int
+
+    def breed(
+        self, births: Births, genomes: Mapping[int, bytes], first_id: int
+    ) -> Callable[[], Offspring]:
+        """Gives the slow part, their evaluation, to be called on any thread."""
+        ids = first_id + np.arange(len(births.parents))
+        parents = [[genomes[p] for p in pair if p != NOBODY] for pair in births.parents.tolist()]
+        born, mutations = self._brood(ids, parents, births.exact)
+
+        def evaluate() -> Offspring:
+            results = self.evaluator.evaluate(born, jitter_keys(self.seed, ids), self.threads)
+            newborn = Population(ids, born, results.clean, results.jittered)
+            first_parents = [own[0] if own else b"" for own in parents]
+            return Offspring(births.parents, first_parents, mutations, newborn)
+
+        return evaluate
+
+    def _brood(self, ids: Ints, parents: Sequence[Sequence[bytes]], exact: Bools) -> Brood:
+        """The bred, with founders and exact copies in their places."""
+        keys = stream_keys(self.seed, "birth", ids)
+        bred = np.fromiter(map(bool, parents), bool, len(parents)) & ~exact
+        genomes, mutations = self.evaluator.world.breed(list(compress(parents, bred)), keys[bred])
+        for row in np.flatnonzero(~bred).tolist():
+            own = parents[row]
+            genomes.insert(row, own[0] if own else self._founder(int(ids[row]), int(keys[row])))
+        counts = np.zeros(len(ids), np.int64)
+        counts[bred] = mutations.counts
+        return Brood(genomes, replace(mutations, counts=counts))
+
+    def _founder(self, own_id: int, key: int) -> bytes:
+        if self.founders is None:  # a newcomer, for whom an empty genome would be no start
+            return self.evaluator.world.random_genome(Stream(key))
+        if self.founders:
+            return self.founders[own_id % len(self.founders)]
+        return self.evaluator.world.founder(Stream(key))

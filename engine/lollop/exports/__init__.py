@@ -1,0 +1,1 @@
+"""Runs and creatures in the formats that other programs read."""

@@ -1,0 +1,114 @@
+"""Simulating one creature: a recorded one, or a genome from its text."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from lollop.errors import DamagedFileError, InputError
+from lollop.numerics.arrays import Ints, Keys
+from lollop.numerics.streams import stream_keys
+from lollop.replay.genome_text import genome_from_text, read_genome_text, world_of
+from lollop.settings.resolve import Settings, load_settings, stored_settings
+from lollop.store.creature import read_creature
+from lollop.store.framing import Kind, kind_of_file
+from lollop.store.generation import outcome
+from lollop.store.history import History
+from lollop.store.reader import RunReader
+from lollop.store.records import Creature, Header, Outcome
+from lollop.text import printable
+from lollop.worlds import world_type
+from lollop.worlds.interface import Results, Simulation
+
+
+def jitter_keys(seed: int, ids: Ints) -> Keys:
+    return stream_keys(seed, "jitter", ids)
+
+
+def model_warning(record: Header | Creature, settings: Settings, path: Path) -> str | None:
+    world = settings.make_world()
+    stored = record.traits if isinstance(record, Header) else record.clean.traits
+    if record.model_version != world.model_version:
+        then = f"model version {record.model_version} of its world"
+        now = f"version {world.model_version}"
+    elif record.platform != world.platform():
+        then, now = printable(record.platform), world.platform()
+    elif not stored or list(stored) != settings.trait_names:
+        raise DamagedFileError(f"{path} is damaged: its traits are not its world's.")
+    else:
+        return None
+    return f"{path} was made with {then}, and this lollop has {now}, so results may differ."
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A genome, and the conditions to simulate it in."""
+
+    genome: bytes
+    settings: Settings
+    id: int = 0
+    record: Creature | None = None  # only while the conditions are the recorded ones
+    warning: str | None = None
+
+    @classmethod
+    def from_text(cls, text: str, source: str, preset: str | Path | None) -> "Subject":
+        settings = load_settings(preset or world_type(world_of(text, source)[0]).default_preset)
+        return cls(genome_from_text(text, source, settings), settings)
+
+    @classmethod
+    def from_creature(cls, creature: Creature, path: Path) -> "Subject":
+        settings = stored_settings(creature.settings, path, creature.clean.traits)
+        world = settings.make_world()
+        genome = world.from_text(world.to_text(creature.genome), str(path))  # which checks it
+        warning = model_warning(creature, settings, path)
+        return cls(genome, settings, creature.id, creature, warning)
+
+    @classmethod
+    def from_file(cls, path: Path, who: str | None, preset: str | Path | None) -> "Subject":
+        """From a run, a creature file or a genome as text."""
+        kind = kind_of_file(path)
+        if kind is not Kind.RUN and who is not None:
+            raise InputError(f"{path} holds one creature, so there is nobody to choose.")
+        if kind is None:
+            return cls.from_text(read_genome_text(path), str(path), preset)
+        if kind is Kind.CREATURE:
+            subject = cls.from_creature(read_creature(path), path)
+        else:
+            if (reader := RunReader(path)).damage:
+                logging.getLogger("lollop").warning(reader.damage)
+            subject = cls.from_creature(History(reader).creature(who or "best"), path)
+        if preset is None:
+            return subject
+        return cls.from_text(
+            subject.settings.make_world().to_text(subject.genome), str(path), preset
+        )
+
+    def lasting(self, seconds: float | None) -> "Subject":
+        if seconds is None:
+            return self
+        settings = self.settings.changed(self.settings.make_world().lasting(seconds))
+        return self if settings == self.settings else Subject(self.genome, settings, self.id)
+
+    def start(self, jittered: bool) -> Simulation:
+        return self.settings.make_world().start(self.genome, self._jitter_key(jittered))
+
+    def simulate(self, jittered: bool) -> Outcome:
+        return self.outcome_of(self.start(jittered).finish(), jittered)
+
+    def outcome_of(self, finished: Results, jittered: bool) -> Outcome:
+        """`finished` is what the simulation from `start` ended with."""
+        settings = self.settings
+        key = self._jitter_key(jittered)
+        results = settings.make_evaluator().complete(finished, self.genome, key)
+        return outcome(results, 0, settings.formula(results)[0], settings.trait_names)
+
+    def _jitter_key(self, jittered: bool) -> int | None:
+        return int(jitter_keys(self.settings.seed, np.array([self.id]))[0]) if jittered else None
+
+    def matches_record(self, replayed: Outcome, jittered: bool) -> bool | None:
+        """None without a record. Fitness is left out, since a rank depends on the others."""
+        if self.record is None:
+            return None
+        recorded = self.record.jittered if jittered else self.record.clean
+        return (replayed.status, replayed.traits) == (recorded.status, recorded.traits)

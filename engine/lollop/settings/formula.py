@@ -1,0 +1,147 @@
+"""Fitness as a formula over traits. Python's parser reads it as data; nothing is executed."""
+
+import ast
+import functools
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from lollop.errors import InputError
+from lollop.numerics.arrays import Bools, Floats
+from lollop.numerics.ranks import places, scaled_ranks
+from lollop.text import choose, plain, quoted
+from lollop.worlds.interface import Results
+
+MAX_LENGTH, MAX_DEPTH, MAX_EXPONENT = 2000, 200, 16
+MAX_FITNESS = 1e100  # so that sums over a population stay finite
+
+# Takes traits, with a row for each creature, and marks the rows for which it has no value.
+_Term: TypeAlias = Callable[[Floats, Bools], Floats]
+
+_OPERATORS: dict[type, Any] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.UAdd: np.positive,
+    ast.USub: np.negative,
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+    ast.Eq: np.equal,
+    ast.NotEq: np.not_equal,
+}
+_OF_ONE: dict[str, Any] = {"abs": np.abs, "sqrt": np.sqrt, "rank": scaled_ranks, "place": places}
+_OF_MANY: dict[str, Any] = {"min": np.minimum, "max": np.maximum}
+_GRAMMAR = "Use numbers, traits, + - * / ^, comparisons, min, max, abs, sqrt, rank and place."
+_TOO_DEEP = f"A formula nests {MAX_DEPTH} operations or brackets at most. Simplify it."
+
+
+class Formula:
+    def __init__(self, text: str, traits: Sequence[str]) -> None:
+        self._traits, self.traits_used = list(traits), list[str]()
+        self.compares = False  # whether one's fitness depends on the others
+        self._code = self._tidy(text)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(self._code, mode="eval")
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            if isinstance(error, RecursionError | MemoryError) or "too many nested" in str(error):
+                raise InputError(_TOO_DEEP) from None
+            unbalanced = self._code.count("(") != self._code.count(")")
+            advice = "Its brackets do not pair up." if unbalanced else _GRAMMAR
+            raise InputError(f"Cannot read the formula {quoted(text)}. {advice}") from None
+        self._term = self._compile(tree.body, 0)
+
+    def __call__(self, results: Results) -> Floats:
+        """The fitness of each row: always finite, and 0 where the status is not ok."""
+        return self._evaluate(results)[0]
+
+    def count_undefined(self, results: Results) -> int:
+        """The number of creatures for which some operation had no value, and gave 0."""
+        return int(self._evaluate(results)[1].sum())
+
+    def _evaluate(self, results: Results) -> tuple[Floats, Bools]:
+        ok = results.ok
+        fitness, undefined = np.zeros(len(ok)), np.zeros(ok.sum(), bool)
+        with np.errstate(all="ignore"):
+            fitness[ok] = self._term(results.traits[ok], undefined)
+        return np.clip(fitness, -MAX_FITNESS, MAX_FITNESS) + 0.0, undefined  # -0.0 becomes 0.0
+
+    def _tidy(self, text: str) -> str:
+        if len(text) > MAX_LENGTH:
+            raise InputError(f"A formula holds {MAX_LENGTH:,} characters at most. Shorten it.")
+        lines = [line.partition("#")[0] for line in plain(text).lower().split("\n")]
+        code = " ".join(" ".join(lines).split()).replace("^", "**").replace("×", "*")
+        for trait in self._traits:
+            code = re.sub(rf"\b{trait.replace('_', '-')}\b", trait, code)
+        return code
+
+    def _compile(self, node: ast.expr, depth: int) -> _Term:
+        if depth > MAX_DEPTH:
+            raise InputError(_TOO_DEEP)
+
+        def apply(function: Any, *operands: ast.expr) -> _Term:
+            terms = [self._compile(operand, depth + 1) for operand in operands]
+            return lambda traits, undefined: _finite(
+                function(*[term(traits, undefined) for term in terms]), undefined
+            )
+
+        match node:
+            case ast.Constant(int() | float() as number):
+                if number > MAX_FITNESS:
+                    raise InputError(f"A number in a formula is {MAX_FITNESS:g} at most.")
+                return lambda traits, _: np.full(len(traits), float(number))
+            case ast.Name(name):
+                column = self._traits.index(choose(name, self._traits, "trait"))
+                self.traits_used.append(self._traits[column])
+                return lambda traits, _: traits[:, column]
+            case ast.BinOp(base, ast.Pow(), exponent):
+                times = _whole_exponent(exponent)
+                # Multiplying is exact on every processor, which pow is not.
+                return apply(lambda x: functools.reduce(np.multiply, [x] * times), base)
+            case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+                return apply(_OPERATORS[type(op)], left, right)
+            case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
+                return apply(_OPERATORS[type(op)], operand)
+            case ast.Compare(left, ops, rest) if all(type(op) in _OPERATORS for op in ops):
+                return apply(functools.partial(_chain, ops), left, *rest)
+            case ast.Call(ast.Name(name), arguments, []):
+                function = _function(name, len(arguments))
+                self.compares |= function in (scaled_ranks, places)
+                return apply(function, *arguments)
+        part = ast.get_source_segment(self._code, node) or ""
+        raise InputError(f"A formula cannot hold {quoted(part)}. {_GRAMMAR}")
+
+
+def _function(name: str, arguments: int) -> Any:
+    name = choose(name, _OF_MANY | _OF_ONE, "function")
+    if name in _OF_ONE:
+        if arguments != 1:
+            raise InputError(f"{name} takes one value, as in {name}(x), not {arguments}.")
+        return _OF_ONE[name]
+    if arguments < 2:
+        raise InputError(f"{name} takes two values or more, as in {name}(x, 9).")
+    return lambda *values: functools.reduce(_OF_MANY[name], values)
+
+
+def _whole_exponent(node: ast.expr) -> int:
+    if isinstance(node, ast.Constant) and node.value in range(1, MAX_EXPONENT + 1):
+        return int(node.value)  # type: ignore[arg-type]
+    raise InputError(f"A power is a whole number from 1 to {MAX_EXPONENT}. For a root, use sqrt.")
+
+
+def _chain(comparisons: Sequence[ast.cmpop], *values: Floats) -> Any:
+    links = zip(comparisons, values, values[1:], strict=False)
+    return np.all([_OPERATORS[type(op)](left, right) for op, left, right in links], axis=0)
+
+
+def _finite(values: Any, undefined: Bools) -> Floats:
+    """Dividing by zero, the root of a negative number and an overflow all give 0."""
+    finite = np.isfinite(values)
+    undefined |= ~finite
+    return np.where(finite, values, 0.0)

@@ -1,0 +1,119 @@
+"""`lollop simulate`, `verify` and `audit`."""
+
+import click
+
+from lollop.text import printable
+from lollop_tui.cli.output import json_option, notify, print_json, print_table, threads_option
+from lollop_tui.cli.show import flat, with_units
+
+MISMATCH = FLAGGED = 1
+PROBLEMS_SHOWN = 10
+
+
+@click.command()
+@click.argument("name", metavar="FILE|RUN")
+@click.argument("who", required=False)
+@click.option(
+    "--preset", metavar="NAME", help="A preset or settings file. Default: its own, or its world's."
+)
+@click.option("--seconds", type=float, metavar="S", help="Simulate for this long.")
+@click.option("--jittered", is_flag=True, help="Replay what selection saw, not the clean result.")
+@json_option
+def simulate(
+    name: str,
+    who: str | None,
+    preset: str | None,
+    seconds: float | None,
+    jittered: bool,
+    as_json: bool,
+) -> int:
+    """Simulate a genome's text, a creature file, or an individual of a run."""
+    from lollop.replay.subject import Subject
+    from lollop.store.saves import find_file
+
+    subject = Subject.from_file(find_file(name, "file"), who, preset).lasting(seconds)
+    if subject.warning:
+        notify(subject.warning)
+    outcome = subject.simulate(jittered)
+    if as_json:
+        print_json(flat(outcome))
+    else:
+        units = {trait.name: trait.unit for trait in subject.settings.traits}
+        print_table(with_units(flat(outcome), units))
+    matches = subject.matches_record(outcome, jittered)
+    if matches is not None:
+        notify(
+            f"The replay {'ends exactly on' if matches else 'DIFFERS from'} the recorded traits."
+        )
+    return MISMATCH if matches is False else 0
+
+
+@click.command()
+@click.argument("name", metavar="RUN")
+@click.option(
+    "--sample",
+    type=click.IntRange(min=0),
+    default=200,
+    metavar="N",
+    help="Simulate N individuals again, besides the best. Default: 200.",
+)
+@threads_option
+def verify(name: str, sample: int, threads: int | None) -> int:
+    """Check every record, and simulate a sample again. Exits with 1 on a mismatch."""
+    from lollop.numerics.threads import thread_count
+    from lollop.store.saves import find_file
+    from lollop.validation import verify as checks
+
+    report = checks.verify(find_file(name), sample, thread_count(threads))
+    for note in report.notes:
+        notify(note)
+    for problem in report.problems[:PROBLEMS_SHOWN]:
+        click.echo(printable(problem))
+    verdict = f"FAILED with {len(report.problems)} problem(s)" if report.problems else "OK"
+    click.echo(
+        f"{verdict}: {report.generations} generations and {report.individuals:,} individuals "
+        f"checked, {report.simulated:,} simulated again."
+    )
+    return MISMATCH if report.problems else 0
+
+
+@click.command()
+@click.argument("name", metavar="RUN|FILE")
+@click.argument("who", required=False)
+@click.option("--preset", metavar="NAME", help="For a FILE: the preset or settings file.")
+@json_option
+@threads_option
+def audit(
+    name: str, who: str | None, preset: str | None, as_json: bool, threads: int | None
+) -> int:
+    """Check that a champion is real. Exits with 1 if it is flagged."""
+    from lollop.numerics.threads import thread_count
+    from lollop.replay.subject import Subject
+    from lollop.store.saves import find_file
+    from lollop.validation import audit as checks
+
+    subject = Subject.from_file(find_file(name, "run or file"), who, preset)
+    if subject.warning:
+        notify(subject.warning)
+    found = checks.audit(subject, thread_count(threads))
+    if as_json:
+        print_json(found)
+    else:
+        trials = {
+            key: getattr(found, key)
+            for key in ("clean", "fresh_jitter", "half_time_step", "twice_as_long")
+        }
+        rows = [
+            (
+                key.replace("_", " "),
+                f"{own.fitness:.4g}",
+                own.gait,
+                f"{own.speed:.3f}",
+                f"{own.late_speed:.3f}",
+            )
+            for key, own in trials.items()
+        ]
+        print_table(rows, ("", "fitness", "gait", "m/s", "late m/s"), right=(1, 3, 4))
+        reasons = [f"{flag}: {checks.FLAGS[flag]}" for flag in found.flags]
+        click.echo("\n".join(["", *(reasons or [found.verdict])]))
+    return 0 if found.passes else FLAGGED

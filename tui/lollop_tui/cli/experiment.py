@@ -1,0 +1,211 @@
+"""`lollop experiment`."""
+
+import contextlib
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lollop.errors import InputError, SaveError
+from lollop.text import printable
+from lollop_tui.cli.output import argument, notify, print_table, threads_option
+from lollop_tui.cli.signals import STOPPING, catching_signals
+
+if TYPE_CHECKING:
+    from lollop.experiments.folder import RunStatus
+
+LOG = "log.txt"
+
+
+def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", text or "1/1")
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter("give K/N, with K from 1 to N, as in 3/10.")
+    return int(match[1]), int(match[2])
+
+
+@click.command()
+@click.argument("source", metavar="[NAME | FILE.toml]", required=False)
+@click.option("--replicates", type=int, metavar="N", help="Runs of each condition.")
+@click.option("--out", type=Path, metavar="DIR", help="Default: its name, in the saves folder.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on Dask. DIR must be on a shared disk.")
+@click.option("--shard", metavar="K/N", callback=_shard, help="Do only part K of N, from 1.")
+@threads_option
+@click.option("--detach", is_flag=True, help="Leave it going in the background.")
+@click.option("--dry-run", is_flag=True, help="Check it and print the estimate, and start nothing.")
+def experiment(source: str | None, **options: Any) -> int:
+    """Run an experiment, or what is missing of it. With no name, list the built-in ones."""
+    from lollop.experiments.plan import BUILT_IN, built_in_names
+
+    if source is None:
+        texts = {name: (BUILT_IN / f"{name}.toml").read_text() for name in built_in_names()}
+        print_table(
+            [(name, text.splitlines()[0].removeprefix("# ")) for name, text in texts.items()]
+        )
+        return 0
+    with contextlib.ExitStack() as cleanup:
+        return _Launch(source, **options).go(cleanup)
+
+
+class _Launch:
+    def __init__(self, source: str, **options: Any) -> None:
+        from lollop.experiments.plan import load_plan
+        from lollop.numerics.threads import thread_count
+        from lollop.store.saves import saves_folder
+
+        self._source, self._options = source, options
+        self._plan = load_plan(source, options["replicates"])
+        self._cores = thread_count(options["threads"])
+        self._folder: Path = options["out"] or saves_folder() / self._plan.name
+        if self._folder.exists() and not self._folder.is_dir():
+            raise InputError(f"{self._folder} is a file. Name a folder with --out.")
+
+    def _unfinished(self, thorough: bool = False) -> list["RunStatus"]:
+        from lollop.experiments.folder import status_of
+
+        part, parts = self._options["shard"]
+        slots = list(self._plan.slots())[part - 1 :: parts]
+        return [
+            each
+            for each in (status_of(slot, self._folder, thorough) for slot in slots)
+            if not each.finished
+        ]
+
+    def go(self, cleanup: contextlib.ExitStack) -> int:
+        from lollop.experiments import cluster, folder
+
+        address, client = self._options["scheduler"], None
+        if warning := folder.strays(self._plan, self._folder):
+            notify(warning)
+        if self._options["dry_run"]:
+            folder.refuse_to_mix(self._plan, self._folder)
+            self._announce(self._unfinished())
+            return 0
+        if address:
+            client = cleanup.enter_context(cluster.connect(address))
+        folder.adopt(self._plan, self._folder)
+        permit = cleanup.enter_context(folder.permit(self._folder))
+        if client:
+            self._cores = cluster.check_workers(client, permit)
+        self._announce(unfinished := self._unfinished())
+        if self._options["detach"] and unfinished:
+            return self._detach()
+
+        def stop() -> None:
+            notify("Stopping after the generations in progress." if client else STOPPING)
+            with contextlib.suppress(OSError):
+                permit.unlink()
+
+        def abandon() -> None:
+            for refusal in folder.abandon_generations(Path(run.path) for _, run in unfinished):
+                notify(refusal)
+
+        caught = cleanup.enter_context(catching_signals(stop, abandon))
+        self._work(unfinished, permit, client)
+        return self._conclude(caught)
+
+    def _announce(self, unfinished: Sequence["RunStatus"]) -> None:
+        from lollop.experiments.estimate import estimate
+
+        plan, (part, parts) = self._plan, self._options["shard"]
+        count = len(plan.conditions)
+        runs = f"{count * plan.replicates:,} runs ({count} × {plan.replicates})"
+        notify(
+            f"{self._folder}: {runs}; {len(unfinished):,} to do" + f" in part {part}" * (parts > 1)
+        )
+        if unfinished:
+            seconds, size = estimate(unfinished)
+            cores = f"{self._cores} core{'s' * (self._cores > 1)}"
+            notify(
+                f"Roughly {_roughly(seconds / self._cores)} on {cores}, "
+                f"and {max(size / 1e6, 1):,.0f} MB of disk."
+            )
+
+    def _detach(self) -> int:
+        from lollop.run.daemon import logout_warning
+
+        given = {key: self._options[key] for key in ("replicates", "scheduler", "threads")}
+        given |= {"out": self._folder, "shard": "{}/{}".format(*self._options["shard"])}
+        flags = [f"--{key}={value}" for key, value in given.items() if value is not None]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "lollop_tui",
+            "experiment",
+            *flags,
+            "--",
+            self._source,
+        ]
+        with (self._folder / LOG).open("ab") as log:
+            subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+            )
+        if warning := logout_warning():
+            notify(warning)
+        notify(f"Going on its own. To watch: lollop attach {argument(self._folder)}")
+        click.echo(printable(str(self._folder)))
+        return 0
+
+    def _work(self, unfinished: Sequence["RunStatus"], permit: Path, client: Any) -> None:
+        from lollop.experiments.cluster import do_on_cluster
+        from lollop.experiments.local import do_locally
+        from lollop.experiments.worker import Job
+        from lollop_tui.cli.progress import run_counter
+
+        jobs = [
+            Job(
+                str(Path(listing.path).absolute()),
+                slot.condition.name,
+                slot.settings,
+                str(permit.absolute()),
+            )
+            for slot, listing in unfinished
+            if listing.state != "changed"
+        ]
+        disk_failure = None
+        with run_counter(len(jobs)) as count:
+            for job, ending in (
+                do_on_cluster(jobs, client) if client else do_locally(jobs, self._cores)
+            ):
+                if ending.disk_failed:
+                    disk_failure = disk_failure or ending.problem
+                    permit.unlink(missing_ok=True)
+                elif ending.problem:
+                    notify(f"{Path(job.path).name} failed. {ending.problem}")
+                if permit.exists():
+                    count()
+        if disk_failure:
+            raise SaveError(f"{disk_failure} All runs have stopped; the same command goes on.")
+
+    def _conclude(self, caught: Sequence[int]) -> int:
+        unfinished = self._unfinished(thorough=True)
+        if not unfinished:
+            part, parts = self._options["shard"]
+            done = f"Part {part} of {parts} is finished" if parts > 1 else "Finished"
+            notify(
+                f"{done}. For its figures: lollop report {argument(self._folder)} -o report.html"
+            )
+            click.echo(printable(str(self._folder)))
+            return 0
+        for _, listing in unfinished:
+            if listing.state == "changed":
+                notify(str(listing.problem))
+            elif listing.state in ("damaged", "unreadable"):
+                notify(f"{listing.path} cannot go on. Delete it to run it afresh.")
+        names = ", ".join(listing.name for _, listing in unfinished[:5]) + ", …" * (
+            len(unfinished) > 5
+        )
+        notify(f"{len(unfinished):,} unfinished: {names}. The same command goes on with them.")
+        return 128 + caught[0] if caught else 1
+
+
+def _roughly(seconds: float) -> str:
+    for size, unit in ((86_400, "days"), (3600, "hours"), (60, "minutes")):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{max(seconds, 2):.0f} seconds"

@@ -1,0 +1,83 @@
+"""`lollop export`."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from lollop.errors import InputError
+from lollop.exports.formats import FOR_ONE, FORMATS, Format
+from lollop_tui.cli.output import notify
+from lollop_tui.cli.show import open_reader
+
+
+@click.command()
+@click.argument("name", metavar="RUN|DIR|FILE")
+@click.argument("who", required=False)
+@click.option("--format", "form", type=click.Choice(FORMATS, case_sensitive=False), required=True)
+@click.option("-o", "--out", type=Path, metavar="FILE", help="Default: standard output.")
+@click.option("--pruned", is_flag=True, help="For a tree: only the living and their ancestors.")
+@click.option("--preset", metavar="NAME", help="For a FILE: the preset or settings file.")
+@click.option("--force", is_flag=True, help="Replace FILE.")
+def export(
+    name: str,
+    who: str | None,
+    form: Format,
+    out: Path | None,
+    pruned: bool,
+    preset: str | None,
+    force: bool,
+) -> None:
+    """Write a run, or one individual, for other programs.
+
+    \b
+    stats        CSV, a row a generation; for an experiment's DIR, of all its runs
+    individuals  CSV, a row a birth
+    lineage      CSV, a row for each ancestor of WHO
+    alife        the phylogeny as the ALife standard's CSV
+    newick       the phylogeny as a Newick tree
+    genome       WHO's genome as text
+    condensed    that, without what does not change its fitness
+    creature     WHO as a small file that replays on its own
+    config       the settings as TOML, which repeat the run
+    mjcf         WHO's body for MuJoCo, in the blocks world
+    """
+    from lollop.exports import export
+    from lollop.replay.subject import Subject
+    from lollop.store.disk import write_file
+    from lollop.store.framing import Kind, kind_of_file
+    from lollop.store.saves import find_experiment, find_file
+
+    if folder := find_experiment(name):
+        if form != "stats" or who or pruned:
+            raise InputError(
+                "An experiment is exported as stats. For the rest, name one of its runs."
+            )
+        chunks = _whole_experiment(folder)
+    elif kind_of_file(path := find_file(name, "run or file")) is not Kind.RUN and form in FOR_ONE:
+        chunks = export.export_subject(Subject.from_file(path, who, preset), form)
+    elif preset:
+        raise InputError("--preset is for a genome or a creature file. A run has its own settings.")
+    else:
+        chunks = export.export(open_reader(name), form, who, pruned)
+    if out is None or str(out) == "-":
+        if form == "creature" and sys.stdout.isatty():
+            raise InputError("A creature file is not text. Name a file with -o.")
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.buffer.flush()
+    elif kind_of_file(out) is Kind.RUN:
+        raise InputError(f"{out} is a run, which an export never replaces. Choose another name.")
+    else:
+        write_file(out, chunks, overwrite=force)
+        notify(f"Wrote {out}")
+
+
+def _whole_experiment(folder: Path) -> Iterable[bytes]:
+    from lollop.analysis.tables import to_csv
+    from lollop.experiments.table import tidy_table
+
+    parts, warnings = tidy_table(folder)
+    for warning in warnings:
+        notify(warning)
+    return to_csv(parts)

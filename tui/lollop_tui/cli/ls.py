@@ -1,0 +1,79 @@
+"""`lollop ls` and `lollop presets`."""
+
+import click
+
+from lollop.presets import preset_names, preset_path, preset_purpose
+from lollop_tui.cli.output import json_option, notify, print_json, print_table
+
+
+@click.command()
+@json_option
+@click.option("--experiments", "of_experiments", is_flag=True, help="List the experiments instead.")
+def ls(as_json: bool, of_experiments: bool) -> None:
+    """List the runs in the saves folder."""
+    from lollop.store.saves import experiment_folders, list_runs, saves_folder
+
+    if of_experiments:
+        _list_experiments(as_json)
+        return
+    runs, experiments = list_runs(), [folder.name for folder in experiment_folders()]
+    if as_json:
+        print_json(runs)
+    elif not (runs or experiments):
+        notify(f"There are no runs in {saves_folder()} yet. Start one: lollop run quick")
+    elif runs:
+        rows = [
+            (
+                run.name,
+                run.world,
+                run.state,
+                f"{run.generations}/{run.planned_generations}" if run.world else None,
+                None if run.best_fitness is None else f"{run.best_fitness:.2f}",
+            )
+            for run in runs
+        ]
+        print_table(rows, ("name", "world", "state", "generations", "best"), right=(3, 4))
+        for run in runs:
+            if run.problem:
+                notify(run.problem)
+    if experiments:
+        command = "lollop ls --experiments" + " --json" * as_json
+        notify(f"Experiments: {', '.join(experiments)}. To list them: {command}")
+
+
+def _list_experiments(as_json: bool) -> None:
+    from lollop.experiments.folder import describe_experiment
+    from lollop.store.saves import experiment_folders, saves_folder
+
+    experiments = [describe_experiment(folder) for folder in experiment_folders()]
+    if as_json:
+        print_json(experiments)
+    elif not experiments:
+        notify(f"There are no experiments in {saves_folder()}. For some to try: lollop experiment")
+    else:
+        rows = [
+            (
+                each.name,
+                each.world,
+                each.state,
+                f"{each.finished_runs}/{each.planned_runs}" if each.planned_runs else None,
+            )
+            for each in experiments
+        ]
+        print_table(rows, ("name", "world", "state", "runs"), right=(3,))
+        for each in experiments:
+            for problem in filter(None, [each.problem, *(run.problem for run in each.runs)]):
+                notify(problem)
+
+
+@click.command()
+@click.argument("name", required=False)
+def presets(name: str | None) -> None:
+    """List the presets, or print one as TOML with every setting explained."""
+    if name is None:
+        print_table([(preset, preset_purpose(preset)) for preset in preset_names()])
+        return
+    from lollop.settings.resolve import load_settings
+
+    settings = load_settings(preset_path(name))
+    click.echo(settings.to_toml([preset_purpose(name)], with_seed=False), nl=False)
