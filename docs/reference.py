@@ -16,14 +16,14 @@ from lollop_tui.app import Dashboard
 from lollop_tui.cli.dispatch import lollop as command_line
 from lollop_tui.screens.breeding import BreedingScreen
 from lollop_tui.screens.experiment import ExperimentScreen
-from lollop_tui.screens.home import Home
+from lollop_tui.screens.home import HomeScreen
 from lollop_tui.screens.run import TABS, RunScreen
 from lollop_tui.widgets.replay import Replay
 from lollop_viewer.keys import help_rows
 
 SCREENS = {
     "Everywhere": Dashboard,
-    "All runs": Home,
+    "All runs": HomeScreen,
     "An experiment": ExperimentScreen,
     "A run": RunScreen,
     **{f"Its {name}": view for name, view in TABS.items() if "BINDINGS" in vars(view)},

@@ -17,8 +17,8 @@ from textual.strip import Strip
 import lollop
 from lollop_tui.app import Dashboard
 from lollop_tui.drawing.glyphs import DOT_BITS, EIGHTHS
+from lollop_tui.models.run import RunModel
 from lollop_tui.screens.run import RunScreen
-from lollop_tui.watch import RunModel
 from lollop_tui.widgets.replay import Replay
 
 COLUMNS, ROWS, WIDTH, HEIGHT = 156, 40, 12, 24

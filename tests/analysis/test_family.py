@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lollop.analysis.family_tree import FamilyTree
-from lollop_tui.watch import RunModel
+from lollop_tui.models.run import RunModel
 from tests.samples import small_run
 
 

@@ -5,9 +5,9 @@ import functools
 import time
 
 from lollop_tui.app import Dashboard
-from lollop_tui.screens.home import Home
+from lollop_tui.models.run import RunModel
+from lollop_tui.screens.home import HomeScreen
 from lollop_tui.screens.run import RunScreen
-from lollop_tui.watch import RunModel
 
 
 def piloted(test):
@@ -16,7 +16,7 @@ def piloted(test):
 
 
 def dashboard(path=None, **options):
-    return Dashboard(lambda: RunScreen(RunModel(path)) if path else Home(), **options)
+    return Dashboard(lambda: RunScreen(RunModel(path)) if path else HomeScreen(), **options)
 
 
 def strips(app):

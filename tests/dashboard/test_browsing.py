@@ -12,9 +12,9 @@ from lollop_tui.app import Dashboard
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.scene import draw_scene
 from lollop_tui.screens.replay import ReplayScreen
-from lollop_tui.views.descent import Descent
-from lollop_tui.views.individual import IndividualView
-from lollop_tui.views.population import Population
+from lollop_tui.tabs.descent import DescentTab
+from lollop_tui.tabs.individual import IndividualTab
+from lollop_tui.tabs.population import PopulationTab
 from lollop_tui.widgets.replay import Replay
 from lollop_viewer.camera import Camera
 from lollop_viewer.track import Track
@@ -98,7 +98,7 @@ async def test_the_line_of_descent_and_the_genome_s_differences(finished):
     async with dashboard(finished.path).run_test(size=(120, 40)) as pilot:
         screen = pilot.app.screen
         await pilot.press("3", "comma")
-        line, chosen = screen.query_one(Descent).line, screen.run.selected
+        line, chosen = screen.query_one(DescentTab).line, screen.run.selected
         assert everyone["parent"][line].tolist() == [-1, *line[:-1]]
         parent = everyone["parent"][chosen]
         assert f"{everyone['fitness'][chosen] - everyone['fitness'][parent]:+.3g}" in shown(
@@ -107,7 +107,7 @@ async def test_the_line_of_descent_and_the_genome_s_differences(finished):
         assert everyone["mutations"][chosen].split()[0] in shown(pilot.app)
         await pilot.press("enter")
         await until(pilot, "against its parent's")
-        lines = screen.query_one(IndividualView).lines
+        lines = screen.query_one(IndividualTab).lines
         for individual, left_out in ((chosen, "-"), (parent, "+")):
             kept = [text for mark, _, text in lines if mark != left_out]
             assert kept == finished.genome(individual).splitlines()
@@ -124,7 +124,7 @@ async def test_the_population_sorts_by_key_and_by_mouse_and_plays_its_selection(
         await pilot.click("#tabs", offset=(42, 0))
         await until(pilot, "20 alive")
         await pilot.press("left_square_bracket", "right", "right")
-        table = pilot.app.screen.query_one(Population)
+        table = pilot.app.screen.query_one(PopulationTab)
         assert sorted(table.ids) == list(range(1160, 1180))
         assert (np.diff(everyone["distance"][table.ids]) <= 0).all()
         await pilot.press("o")

@@ -9,7 +9,7 @@ import pytest
 import lollop
 from lollop.run import daemon
 from lollop.store.lock import Holder, live_holder
-from lollop_tui.screens.form import Form
+from lollop_tui.screens.form import SettingsForm
 from lollop_tui.screens.run import RunScreen
 from lollop_tui.widgets.replay import Replay
 from tests.dashboard.driving import answer, dashboard, piloted, shown, until
@@ -114,7 +114,7 @@ async def test_the_form_shows_errors_beside_the_field_and_starts_the_run():
         await edit(pilot, "population", "lots")
         await edit(pilot, "generations", "2")
         await pilot.press("s")
-        assert isinstance(pilot.app.screen, Form)
+        assert isinstance(pilot.app.screen, SettingsForm)
         (row,) = (line for line in shown(pilot.app).splitlines() if "›population" in line)
         assert "must be a whole number" in row
         await edit(pilot, "population", "4")

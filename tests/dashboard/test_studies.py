@@ -10,8 +10,8 @@ from lollop.run.creation import create_run
 from lollop.store.reader import RunReader
 from lollop_tui.app import Dashboard
 from lollop_tui.screens.breeding import BreedingScreen
-from lollop_tui.views.individual import IndividualView
-from lollop_tui.views.zoo import Zoo
+from lollop_tui.tabs.individual import IndividualTab
+from lollop_tui.tabs.zoo import ZooTab
 from lollop_tui.widgets.replay import Replay
 from tests.dashboard.driving import answer, dashboard, piloted, shown, until
 from tests.samples import SWEEP
@@ -64,7 +64,7 @@ async def test_the_zoo_shows_the_archive_and_plays_the_cell_under_the_cursor(arc
     async with dashboard(archive.path).run_test(size=(120, 36)) as pilot:
         await pilot.press("6")
         await until(pilot, f"{archive.statistics()['ok_count'][-1]} cells filled")
-        zoo = pilot.app.screen.query_one(Zoo)
+        zoo = pilot.app.screen.query_one(ZooTab)
         for keys, axis in (
             (["left", "right"], 0),
             (["down", "up"], 1),
@@ -101,7 +101,7 @@ async def test_gaits_and_the_instructions_that_matter_are_shown(finished):
         await pilot.press("5")
         await until(pilot, "fitness changes without it")
         await until(pilot, "s from halfway")
-        marked = pilot.app.screen.query_one(IndividualView).mattering
+        marked = pilot.app.screen.query_one(IndividualTab).mattering
         assert 0 < len(marked) < len(finished.genome().splitlines())
         await pilot.press("2", "a")
         await until(

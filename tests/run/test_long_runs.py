@@ -19,7 +19,7 @@ from lollop.settings.resolve import load_settings
 from lollop.store.columns import pack
 from lollop.store.records import GenerationRecord, Outcome, Summary
 from lollop.worlds import WORLDS, world_type
-from lollop_tui.watch import RunModel
+from lollop_tui.models.run import RunModel
 
 SETUPS = [(world_type(world).default_preset, "tournament") for world in WORLDS]
 SETUPS += [("walker", scheme) for scheme in SCHEMES if scheme not in ("tournament", "by-eye")]

@@ -19,15 +19,15 @@ from textual.widget import Widget
 from lollop.run import control
 from lollop.store.lock import live_holder
 from lollop.store.saves import run_files
-from lollop_tui.cli.signals import exit_now
+from lollop_tui.base_app import BaseApp
 from lollop_tui.drawing.glyphs import GLYPH_SETS
-from lollop_tui.filters import ASCII_FILTER, GROUND_FILTERS, GROUNDS
-from lollop_tui.lab import Lab
+from lollop_tui.filters import ASCII_FILTER, BACKGROUND_FILTERS, BACKGROUNDS
 from lollop_tui.preferences import remember, remembered
 from lollop_tui.screens.controls import quit_question
-from lollop_tui.screens.dialogs import Choice, Help, described_bindings
-from lollop_tui.screens.home import Home
+from lollop_tui.screens.home import HomeScreen
 from lollop_tui.screens.run import RunScreen
+from lollop_tui.signals import exit_now
+from lollop_tui.widgets.dialogs import ChoiceDialog, HelpDialog, described_bindings
 from lollop_tui.widgets.status import WIDE
 
 _BASE = BUILTIN_THEMES["ansi-dark"]
@@ -43,7 +43,7 @@ THEME = replace(
 )
 
 
-class Dashboard(Lab):
+class Dashboard(BaseApp):
     TITLE = "lollop"
     CSS_PATH = "dashboard.tcss"
     ALLOW_SELECT = False
@@ -61,14 +61,14 @@ class Dashboard(Lab):
     def __init__(
         self, first_screen: Callable[[], Screen[None]], low_bandwidth: bool = False
     ) -> None:
-        super().__init__(ansi_color=True)
+        super().__init__(HomeScreen)
         self._first_screen = first_screen
-        self._quit_question: Choice | None = None
+        self._quit_question: ChoiceDialog | None = None
         self.low_bandwidth = low_bandwidth
         unicode = (sys.stdout.encoding or "").lower().startswith("utf")
         self.glyphs = remembered("glyphs", GLYPH_SETS, "braille" if unicode else "ascii")
         light = os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
-        self.ground = remembered("ground", GROUNDS, "light" if light else "dark")
+        self.ground = remembered("ground", BACKGROUNDS, "light" if light else "dark")
         self.animation_level = "none"
         self.register_theme(THEME)
         self.theme = THEME.name
@@ -100,8 +100,8 @@ class Dashboard(Lab):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = list(super().get_line_filters())
-        if self.own_ground in GROUND_FILTERS:
-            filters.append(GROUND_FILTERS[self.own_ground])
+        if self.own_ground in BACKGROUND_FILTERS:
+            filters.append(BACKGROUND_FILTERS[self.own_ground])
         return [*filters, ASCII_FILTER] if self.glyphs == "ascii" else filters
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
@@ -109,12 +109,12 @@ class Dashboard(Lab):
             yield SystemCommand(text, keys, run)
 
     def action_help(self) -> None:
-        self.push_screen(Help(described_bindings(self.screen)))
+        self.push_screen(HelpDialog(described_bindings(self.screen)))
 
     async def action_quit(self) -> None:
         """Asks about the run on show, or on the list about all that are going."""
         runs = [screen.run.path for screen in self.screen_stack if isinstance(screen, RunScreen)]
-        if not runs and any(isinstance(screen, Home) for screen in self.screen_stack):
+        if not runs and any(isinstance(screen, HomeScreen) for screen in self.screen_stack):
             runs = run_files()
         going = [run for run in runs if not control.obstacle(live_holder(run))]
 
@@ -136,7 +136,7 @@ class Dashboard(Lab):
         self._adopt("glyphs", self.glyphs)
 
     def action_next_ground(self) -> None:
-        self.ground = GROUNDS[GROUNDS.index(self.ground) - len(GROUNDS) + 1]
+        self.ground = BACKGROUNDS[BACKGROUNDS.index(self.ground) - len(BACKGROUNDS) + 1]
         self._adopt("ground", self.ground)
 
     def _adopt(self, preference: str, choice: str) -> None:

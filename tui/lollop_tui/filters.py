@@ -12,8 +12,8 @@ from textual.filter import LineFilter
 
 from lollop_tui.drawing.glyphs import TO_ASCII
 
-Ground: TypeAlias = Literal["dark", "light", "terminal"]
-GROUNDS: tuple[Ground, ...] = ("dark", "light", "terminal")
+Background: TypeAlias = Literal["dark", "light", "terminal"]
+BACKGROUNDS: tuple[Background, ...] = ("dark", "light", "terminal")
 
 
 class AsciiFilter(LineFilter):
@@ -21,7 +21,7 @@ class AsciiFilter(LineFilter):
         return [Segment(each.text.translate(TO_ASCII), each.style) for each in segments]
 
 
-class GroundFilter(LineFilter):
+class BackgroundFilter(LineFilter):
     """Gives colours to whatever has the terminal's own, and keeps all to the palette of 256."""
 
     def __init__(self, text: int, ground: int) -> None:
@@ -44,5 +44,5 @@ class GroundFilter(LineFilter):
 
 
 ASCII_FILTER = AsciiFilter()
-GROUND_FILTERS = {"dark": GroundFilter(252, 233), "light": GroundFilter(235, 231)}
+BACKGROUND_FILTERS = {"dark": BackgroundFilter(252, 233), "light": BackgroundFilter(235, 231)}
 HIGHLIGHTS = {"dark": Style(bgcolor="color(237)"), "light": Style(bgcolor="color(254)")}

@@ -7,7 +7,7 @@ def main(arguments: list[str] | None = None) -> int:
     """Without `arguments` it is the process's own command, and takes charge of Ctrl-C."""
     interrupted = None
     try:
-        from lollop_tui.cli.signals import enforce_ctrl_c
+        from lollop_tui.signals import enforce_ctrl_c
 
         interrupted = enforce_ctrl_c() if arguments is None else None
         from lollop_tui.cli.dispatch import dispatch

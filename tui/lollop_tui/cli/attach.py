@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import click
 
 from lollop.errors import InputError
-from lollop_tui.cli.output import argument, notify
+from lollop_tui.cli.output import notify
 from lollop_tui.cli.show import how_it_ended
+from lollop_tui.formatting import argument
 
 if TYPE_CHECKING:
     from textual.screen import Screen
@@ -41,16 +42,16 @@ def open_dashboard(path: Path | None, low_bandwidth: bool) -> int:
     """On one run or experiment, or on the list of all."""
     from lollop.store.lock import live_holder
     from lollop.store.saves import run_files
-    from lollop_tui.board import ExperimentModel
+    from lollop_tui.models.experiment import ExperimentModel
+    from lollop_tui.models.run import RunModel
     from lollop_tui.screens.experiment import ExperimentScreen
-    from lollop_tui.screens.home import Home
+    from lollop_tui.screens.home import HomeScreen
     from lollop_tui.screens.run import RunScreen
-    from lollop_tui.watch import RunModel
 
     if path and path.is_dir():
         return show_screen(lambda: ExperimentScreen(ExperimentModel(path)), low_bandwidth)
     watch = RunModel(path) if path else None
-    status = show_screen(lambda: RunScreen(watch) if watch else Home(), low_bandwidth)
+    status = show_screen(lambda: RunScreen(watch) if watch else HomeScreen(), low_bandwidth)
     for run in {each.resolve(): each for each in [*run_files(), *filter(None, [path])]}.values():
         if holder := live_holder(run):
             notify(f"{run.stem} is {holder.activity}. To watch it: lollop attach {argument(run)}")

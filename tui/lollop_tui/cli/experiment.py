@@ -12,8 +12,9 @@ import click
 
 from lollop.errors import InputError, SaveError
 from lollop.text import printable
-from lollop_tui.cli.output import argument, notify, print_table, threads_option
-from lollop_tui.cli.signals import STOPPING, catching_signals
+from lollop_tui.cli.output import notify, print_table, threads_option
+from lollop_tui.formatting import argument
+from lollop_tui.signals import STOPPING, catching_signals
 
 if TYPE_CHECKING:
     from lollop.experiments.folder import RunStatus

@@ -8,10 +8,11 @@ from lollop.errors import SaveError
 from lollop.run.engine import Engine
 from lollop.run.server import Server
 from lollop.text import printable
-from lollop_tui.cli.output import argument, notify
+from lollop_tui.cli.output import notify
 from lollop_tui.cli.progress import progress_display
 from lollop_tui.cli.show import how_it_ended
-from lollop_tui.cli.signals import STOPPING, catching_signals, exit_now
+from lollop_tui.formatting import argument
+from lollop_tui.signals import STOPPING, catching_signals, exit_now
 
 
 def run_to_the_end(engine: Engine) -> int:

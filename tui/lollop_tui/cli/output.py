@@ -2,11 +2,9 @@
 
 import contextlib
 import logging
-import shlex
 import sys
 import unicodedata
 from collections.abc import Collection, Sequence
-from pathlib import Path
 
 import click
 
@@ -58,18 +56,6 @@ def cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     return "-" if value is None else printable(str(value))
-
-
-def argument(path: Path) -> str:
-    """A path as it must be typed in a shell."""
-    return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
-
-
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return (
-        f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
-    )
 
 
 def _width(text: str) -> int:

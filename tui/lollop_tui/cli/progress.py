@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterator
 
 from lollop.run.engine import Engine
 from lollop.store.generation import Generation
-from lollop_tui.cli.output import clock, notify
+from lollop_tui.cli.output import notify
+from lollop_tui.formatting import clock
 
 SECONDS_BETWEEN_LINES = 5.0
 RECENT_GENERATIONS = 20  # bodies grow, so only recent times predict the rest

@@ -12,7 +12,8 @@ from lollop.errors import InputError
 from lollop.presets import DEFAULT_PRESET
 from lollop.text import normal_name, printable, quoted
 from lollop_tui.cli.attach import low_bandwidth_option, on_a_terminal, open_dashboard
-from lollop_tui.cli.output import argument, notify, threads_option
+from lollop_tui.cli.output import notify, threads_option
+from lollop_tui.formatting import argument
 
 F = TypeVar("F", bound=Callable[..., Any])
 

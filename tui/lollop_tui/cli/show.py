@@ -7,15 +7,8 @@ import click
 
 from lollop.errors import InputError
 from lollop.text import printable
-from lollop_tui.cli.output import (
-    argument,
-    cell,
-    clock,
-    json_option,
-    notify,
-    print_json,
-    print_table,
-)
+from lollop_tui.cli.output import cell, json_option, notify, print_json, print_table
+from lollop_tui.formatting import argument, clock
 
 if TYPE_CHECKING:
     from lollop.store.best_ever import BestEver

@@ -18,11 +18,11 @@ from lollop.replay.subject import Subject
 from lollop.run.engine import Engine
 from lollop.store.history import History
 from lollop.store.reader import RunReader
+from lollop_tui.base_app import lab_of
 from lollop_tui.drawing.palette import MUTED
-from lollop_tui.lab import lab_of
-from lollop_tui.screens.dialogs import Notice
+from lollop_tui.models.run import RunModel
 from lollop_tui.screens.run import RunScreen
-from lollop_tui.watch import RunModel
+from lollop_tui.widgets.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay
 from lollop_tui.widgets.rows import Banner, Span, breadcrumbs, fitted
@@ -30,7 +30,7 @@ from lollop_tui.widgets.rows import Banner, Span, breadcrumbs, fitted
 MOST_SHOWN = 9
 
 
-class Pen(Replay, can_focus=False):
+class CandidateReplay(Replay, can_focus=False):
     rests = False
 
     def on_click(self, event: events.Click) -> None:
@@ -49,7 +49,7 @@ class BreedingScreen(Screen[None]):
 
     @dataclass
     class Clicked(Message):
-        pen: Pen
+        pen: CandidateReplay
 
     @dataclass
     class Bred(Message):
@@ -66,7 +66,10 @@ class BreedingScreen(Screen[None]):
         yield Banner()
         yield Notice()
         with Grid():
-            yield from (Pen() for _ in range(min(self._reader.settings["population"], MOST_SHOWN)))
+            yield from (
+                CandidateReplay()
+                for _ in range(min(self._reader.settings["population"], MOST_SHOWN))
+            )
         yield KeyBar()
 
     def on_mount(self) -> None:
@@ -104,7 +107,7 @@ class BreedingScreen(Screen[None]):
                 history.generation(self._reader.generations - 1).living[-MOST_SHOWN:].tolist()
             )
             for number, (pen, individual) in enumerate(
-                zip(self.query(Pen), self.ids, strict=False), 1
+                zip(self.query(CandidateReplay), self.ids, strict=False), 1
             ):
                 load = partial(Subject.from_creature, history.creature(individual), self._path)
                 pen.play(individual, load, str(number))
@@ -115,7 +118,7 @@ class BreedingScreen(Screen[None]):
         self.query_one(Banner).show(
             [*breadcrumbs(fitted(self._path.stem, 30).rstrip()), Span(f"  {state}", MUTED)]
         )
-        for pen, individual in zip(self.query(Pen), self.ids, strict=False):
+        for pen, individual in zip(self.query(CandidateReplay), self.ids, strict=False):
             pen.set_class(individual in self.picked, "-picked")
             pen.border_subtitle = "★ picked" if individual in self.picked else f"#{individual}"
 
@@ -124,7 +127,7 @@ class BreedingScreen(Screen[None]):
         self._show()
 
     def on_breeding_screen_clicked(self, clicked: Clicked) -> None:
-        self.action_pick(list(self.query(Pen)).index(clicked.pen))
+        self.action_pick(list(self.query(CandidateReplay)).index(clicked.pen))
 
     def action_breed(self) -> None:
         if self.picked:

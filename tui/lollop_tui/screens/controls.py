@@ -14,15 +14,15 @@ from lollop.settings.resolve import refuse_going_back, settings_of_run
 from lollop.store.lock import live_holder
 from lollop.store.reader import RunReader
 from lollop.store.saves import state_of
-from lollop_tui.cli.output import argument
-from lollop_tui.lab import Lab
+from lollop_tui.base_app import BaseApp
+from lollop_tui.formatting import argument
 from lollop_tui.preferences import remember_threads, remembered_threads
-from lollop_tui.screens.dialogs import Ask, Choice
-from lollop_tui.screens.form import Form
+from lollop_tui.screens.form import SettingsForm
+from lollop_tui.widgets.dialogs import ChoiceDialog, TextDialog
 
 
 def start_engine(
-    lab: Lab,
+    lab: BaseApp,
     path: Path,
     changes: dict[str, Any] | None = None,
     cut_damage: bool = False,
@@ -39,10 +39,10 @@ def start_engine(
     threading.Thread(target=launch, name="lollop-launch").start()
 
 
-class Controls:
+class RunControls:
     """`opened` is called with a run that an engine has just been started on."""
 
-    def __init__(self, lab: Lab, reader: RunReader, opened: Callable[[Path], object]) -> None:
+    def __init__(self, lab: BaseApp, reader: RunReader, opened: Callable[[Path], object]) -> None:
         self._lab, self._reader, self._path, self._opened = lab, reader, reader.path, opened
 
     def send(self, request: Request) -> None:
@@ -68,7 +68,7 @@ class Controls:
             state = state_of(reader, live_holder(self._path))
             if reader.damage:
                 options = {"n": "Leave it as it is", "y": "Drop all from the damage on, and resume"}
-                self._lab.push_screen(Choice("Resume", reader.damage, options), cut)
+                self._lab.push_screen(ChoiceDialog("Resume", reader.damage, options), cut)
             elif state == "finished":
                 self.extend()
             elif state in ("stopped", "died"):
@@ -80,7 +80,7 @@ class Controls:
         planned = self._reader.settings["generations"]
         question = f"The run is planned for {planned} generations. How many in all?"
         self._lab.push_screen(
-            Ask(
+            TextDialog(
                 "Extend",
                 question,
                 str(2 * planned),
@@ -92,7 +92,7 @@ class Controls:
         with self._lab.explaining_errors():
             settings = settings_of_run(self._reader)
             self._lab.push_screen(
-                Form(f"{self._path.stem} › change settings", settings, self._change)
+                SettingsForm(f"{self._path.stem} › change settings", settings, self._change)
             )
 
     def _change(self, changes: dict[str, str]) -> None:
@@ -130,14 +130,16 @@ class Controls:
             stored = settings_of_run(self._reader, generation)
             origin = f"generation {generation}" if individual is None else f"#{individual}"
             title = f"{self._path.stem} › fork from {origin}"
-            self._lab.push_screen(Form(title, stored.changed(proposed, fixed=()), fork, ("world",)))
+            self._lab.push_screen(
+                SettingsForm(title, stored.changed(proposed, fixed=()), fork, ("world",))
+            )
 
 
-def quit_question(runs: list[Path]) -> Choice:
+def quit_question(runs: list[Path]) -> ChoiceDialog:
     """Its answer is `l` to leave them going, or `s` to stop them."""
     names = ", ".join(run.stem for run in runs)
     question = f"Still going: {names}. {daemon.logout_warning() or ''}"
     them = "it" if len(runs) == 1 else "them"
-    return Choice(
+    return ChoiceDialog(
         "Quit", question, {"l": f"Leave {them} going", "s": f"Stop {them}, to resume later"}
     )

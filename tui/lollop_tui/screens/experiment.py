@@ -11,14 +11,13 @@ from textual.screen import Screen
 
 from lollop.experiments.folder import withdraw_permits
 from lollop.text import printable
-from lollop_tui.board import BEST, ExperimentModel
+from lollop_tui.base_app import lab_of
 from lollop_tui.drawing.palette import DISTINCT, MUTED
-from lollop_tui.lab import lab_of
-from lollop_tui.screens.dialogs import Notice
-from lollop_tui.screens.leaving import leave
-from lollop_tui.screens.overlay import COMPARE, Comparison, compare
+from lollop_tui.models.experiment import BEST, ExperimentModel
+from lollop_tui.models.run import RunModel
+from lollop_tui.screens.overlay import COMPARE, ComparisonChart, compare
 from lollop_tui.screens.run import RunScreen
-from lollop_tui.watch import RunModel
+from lollop_tui.widgets.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.rows import Banner, RowList, Span, breadcrumbs, fitted
 from lollop_tui.widgets.status import progress_bar, state_color
@@ -44,7 +43,7 @@ class ExperimentScreen(Screen[None]):
         yield Notice()
         with Container(id="parts"):
             yield RowList(classes="panel")
-            yield Comparison(BEST, self.board.series, self.board.measure_names)
+            yield ComparisonChart(BEST, self.board.series, self.board.measure_names)
         yield KeyBar()
 
     def on_mount(self) -> None:
@@ -53,7 +52,7 @@ class ExperimentScreen(Screen[None]):
         self.query_one(RowList).border_title = printable(title).replace("[", "(")
         many = self.board.plan and len(self.board.plan.conditions) > len(DISTINCT)
         which = f" of the first {len(DISTINCT)}" if many else ""
-        self.query_one(Comparison).border_subtitle = f"means{which}, with 95% bands"
+        self.query_one(ComparisonChart).border_subtitle = f"means{which}, with 95% bands"
         self._show()
         self.set_interval(2 * lab_of(self).seconds_between_updates, self._poll)
 
@@ -82,7 +81,7 @@ class ExperimentScreen(Screen[None]):
         self.query_one(RowList).show(
             total, self._row, [Span(" "), *(Span(fitted(*e), MUTED) for e in names)]
         )
-        self.query_one(Comparison).repaint()
+        self.query_one(ComparisonChart).repaint()
         self.on_row_list_moved()
 
     def _row(self, index: int) -> list[Span]:
@@ -122,7 +121,7 @@ class ExperimentScreen(Screen[None]):
             compare(lab_of(self), path)
 
     def action_measure(self) -> None:
-        self.query_one(Comparison).action_measure()
+        self.query_one(ComparisonChart).action_measure()
 
     def action_stop(self) -> None:
         stopping = "Its runs are stopping. The command that started it goes on from there."
@@ -131,4 +130,4 @@ class ExperimentScreen(Screen[None]):
         )
 
     def action_back(self) -> None:
-        leave(self, self.board.path)
+        lab_of(self).leave_screen(self.board.path)

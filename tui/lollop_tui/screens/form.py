@@ -12,9 +12,9 @@ from textual.widgets import Input, Static
 from lollop.errors import InputError, LollopError, SettingError
 from lollop.settings.resolve import FIXED_FOR_A_RUN, Settings
 from lollop.text import printable
+from lollop_tui.base_app import lab_of
 from lollop_tui.drawing.palette import GOLD, MUTED, PLAIN, RED
-from lollop_tui.lab import lab_of
-from lollop_tui.screens.dialogs import Notice, text_input
+from lollop_tui.widgets.dialogs import Notice, text_input
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.rows import Banner, RowList, Span, breadcrumbs, fitted
 
@@ -27,7 +27,7 @@ def as_typed(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value).replace("\n", "\\n")
 
 
-class Form(Screen[None]):
+class SettingsForm(Screen[None]):
     """`submit` gets what was typed, by key. It may refuse with a LollopError."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -14,19 +14,19 @@ from lollop.replay.subject import Subject
 from lollop.run.creation import create_run
 from lollop.store.history import History
 from lollop.store.saves import delete_run, rename_run, saves_folder
-from lollop_tui.board import BEST, ExperimentModel
+from lollop_tui.base_app import lab_of
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import Series, line_chart, sparkline
 from lollop_tui.drawing.palette import ACCENT, GOLD, MUTED, RED
-from lollop_tui.entry import Entry
-from lollop_tui.lab import lab_of
-from lollop_tui.screens.controls import Controls, start_engine
-from lollop_tui.screens.dialogs import Ask, Choice, Notice
+from lollop_tui.models.experiment import BEST, ExperimentModel
+from lollop_tui.models.index import RunIndex
+from lollop_tui.models.listed_run import ListedRun
+from lollop_tui.screens.controls import RunControls, start_engine
 from lollop_tui.screens.experiment import ExperimentScreen
 from lollop_tui.screens.new_run import NewRunForm
 from lollop_tui.screens.overlay import COMPARE, compare
 from lollop_tui.screens.run import open_run
-from lollop_tui.shelf import RunIndex
+from lollop_tui.widgets.dialogs import ChoiceDialog, Notice, TextDialog
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.picture import Picture
 from lollop_tui.widgets.replay import Replay
@@ -40,8 +40,8 @@ Press [bold #00afd7]enter[/] to evolve some creatures now. It takes a few second
 Press [bold #00afd7]n[/] to choose a preset and its settings."""
 
 
-class Glance(Picture):
-    entry: ExperimentModel | Entry | None = None
+class FitnessPreview(Picture):
+    entry: ExperimentModel | ListedRun | None = None
 
     def paint(self, canvas: Canvas) -> None:
         if isinstance(self.entry, ExperimentModel):
@@ -55,7 +55,7 @@ class Glance(Picture):
             )
 
 
-class Home(Screen[None]):
+class HomeScreen(Screen[None]):
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,o", "open", "open", tooltip="Open this run, or start the first"),
@@ -70,7 +70,7 @@ class Home(Screen[None]):
     def __init__(self, first_choice: Path | None = None) -> None:
         super().__init__()
         self._shelf, self._first_choice = RunIndex(), first_choice
-        self.entries: list[ExperimentModel | Entry] = []
+        self.entries: list[ExperimentModel | ListedRun] = []
         self._polled_at = self._champion_since = 0.0
 
     def compose(self) -> ComposeResult:
@@ -78,7 +78,7 @@ class Home(Screen[None]):
         yield RowList(id="runs", classes="panel")
         yield Notice()
         with Horizontal(id="glance"):
-            yield Glance(classes="panel")
+            yield FitnessPreview(classes="panel")
             yield Replay()
         yield Static(WELCOME, id="welcome")
         yield KeyBar()
@@ -86,7 +86,7 @@ class Home(Screen[None]):
     def on_mount(self) -> None:
         self.query_one(Banner).show(breadcrumbs(), [Span(f"{saves_folder()} ", MUTED)])
         self.query_one(RowList).border_title = "Runs"
-        self.query_one(Glance).border_title = "Fitness"
+        self.query_one(FitnessPreview).border_title = "Fitness"
         self.set_interval(1.0, self._poll)
 
     def on_screen_resume(self) -> None:
@@ -103,7 +103,7 @@ class Home(Screen[None]):
             self.reload(only_if_changed=True)
 
     @property
-    def entry(self) -> ExperimentModel | Entry | None:
+    def entry(self) -> ExperimentModel | ListedRun | None:
         return self.entries[self.query_one(RowList).cursor] if self.entries else None
 
     def reload(self, only_if_changed: bool = False, select: Path | None = None) -> None:
@@ -153,7 +153,7 @@ class Home(Screen[None]):
         ]
 
     def _show_selected(self, moved: bool = False) -> None:
-        entry, glance, replay = self.entry, self.query_one(Glance), self.query_one(Replay)
+        entry, glance, replay = self.entry, self.query_one(FitnessPreview), self.query_one(Replay)
         self.query_one(Notice).show(entry.listing.problem if entry else None)
         glance.entry = entry
         glance.repaint()
@@ -188,12 +188,12 @@ class Home(Screen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         for_runs = ("resume", "fork", "compare", "rename", "delete")
-        return action not in for_runs or isinstance(self.entry, Entry)
+        return action not in for_runs or isinstance(self.entry, ListedRun)
 
-    def _controls(self) -> Controls | None:
+    def _controls(self) -> RunControls | None:
         lab, entry = lab_of(self), self.entry
         if entry and entry.reader:
-            return Controls(lab, entry.reader, lambda path: self.call_later(open_run, lab, path))
+            return RunControls(lab, entry.reader, lambda path: self.call_later(open_run, lab, path))
         lab.say(entry.listing.problem or "" if entry else "", problem=True)
         return None
 
@@ -229,7 +229,7 @@ class Home(Screen[None]):
         if entry := self.entry:
             question = f"A new name for {entry.listing.name}:"
             self.app.push_screen(
-                Ask(
+                TextDialog(
                     "Rename",
                     question,
                     entry.listing.name,
@@ -247,5 +247,5 @@ class Home(Screen[None]):
         if entry := self.entry:
             question = f"Delete {entry.listing.name}? It cannot be brought back."
             self.app.push_screen(
-                Choice("Delete", question, {"n": "Keep it", "y": "Delete it"}), decided
+                ChoiceDialog("Delete", question, {"n": "Keep it", "y": "Delete it"}), decided
             )

@@ -8,11 +8,11 @@ from textual.app import ComposeResult
 from lollop.presets import preset_names, preset_purpose
 from lollop.run.creation import draw_seed
 from lollop.settings.resolve import load_settings
-from lollop_tui.screens.form import Form
+from lollop_tui.screens.form import SettingsForm
 from lollop_tui.widgets.rows import RowList, Span
 
 
-class NewRunForm(Form):
+class NewRunForm(SettingsForm):
     def __init__(self, start: Callable[[str, dict[str, Any]], object]) -> None:
         self._presets, seed = preset_names(), draw_seed()
         self._preset = self._presets[0]

@@ -10,12 +10,12 @@ from textual.containers import Grid
 from textual.screen import Screen
 
 from lollop.text import printable
+from lollop_tui.base_app import BaseApp, lab_of
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import Series, line_chart
 from lollop_tui.drawing.palette import ACCENT, GOLD, MUTED
-from lollop_tui.entry import Entry
-from lollop_tui.lab import Lab, lab_of
-from lollop_tui.screens.dialogs import Pick
+from lollop_tui.models.listed_run import ListedRun
+from lollop_tui.widgets.dialogs import SearchDialog
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.picture import Picture
 from lollop_tui.widgets.rows import Banner, breadcrumbs
@@ -26,7 +26,7 @@ COMPARE = Binding(
 )
 
 
-class Comparison(Picture, can_focus=True):
+class ComparisonChart(Picture, can_focus=True):
     """One measure, of several runs or conditions."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -54,7 +54,7 @@ class Comparison(Picture, can_focus=True):
                 self.repaint()
 
         names = self._names()
-        self.app.push_screen(Pick("Chart a measure", names), picked)
+        self.app.push_screen(SearchDialog("Chart a measure", names), picked)
 
     def paint(self, canvas: Canvas) -> None:
         if series := self._series(self.measure):
@@ -71,7 +71,7 @@ class OverlayScreen(Screen[None]):
 
     def __init__(self, first: Path, second: Path) -> None:
         super().__init__()
-        self._entries = Entry(first), Entry(second)
+        self._entries = ListedRun(first), ListedRun(second)
         paths = first, second
         alike = first.stem == second.stem
         self._names = [f"{path.parent.name}/" * alike + path.stem for path in paths]
@@ -80,7 +80,8 @@ class OverlayScreen(Screen[None]):
         yield Banner()
         with Grid():
             yield from (
-                Comparison(name, self._series, self._entries[0].measure_names) for name in MEASURES
+                ComparisonChart(name, self._series, self._entries[0].measure_names)
+                for name in MEASURES
             )
         yield KeyBar()
 
@@ -94,11 +95,11 @@ class OverlayScreen(Screen[None]):
 
     def _poll(self) -> None:
         if [entry for entry in self._entries if entry.refresh()]:
-            for chart in self.query(Comparison):
+            for chart in self.query(ComparisonChart):
                 chart.repaint()
 
 
-def compare(lab: Lab, path: Path) -> None:
+def compare(lab: BaseApp, path: Path) -> None:
     """The first call marks a run, on any screen, and the second overlays another on it."""
     marked, lab.marked = lab.marked, None
     if marked is None:

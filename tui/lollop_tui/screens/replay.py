@@ -10,8 +10,8 @@ from textual.screen import Screen
 from lollop.errors import LollopError
 from lollop.playback.display_options import DisplayOptions
 from lollop.playback.playlist import SECONDS_AN_ANCESTOR, PlaylistSource
-from lollop_tui.lab import lab_of
-from lollop_tui.screens.dialogs import Notice
+from lollop_tui.base_app import lab_of
+from lollop_tui.widgets.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay
 from lollop_tui.widgets.rows import Banner, breadcrumbs

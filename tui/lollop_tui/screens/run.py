@@ -16,33 +16,32 @@ from lollop.errors import LollopError
 from lollop.playback.playlist import Playlist, PlaylistSource, ViewOptions, clip_of
 from lollop.run import control
 from lollop.run.control import Request
-from lollop_tui.lab import Lab, lab_of
-from lollop_tui.screens import keeping
-from lollop_tui.screens.controls import Controls
-from lollop_tui.screens.dialogs import Ask, Choice, Notice
-from lollop_tui.screens.leaving import leave
+from lollop_tui.base_app import BaseApp, lab_of
+from lollop_tui.models.run import RunModel
+from lollop_tui.screens import run_dialogs
+from lollop_tui.screens.controls import RunControls
 from lollop_tui.screens.replay import ReplayScreen
-from lollop_tui.views.descent import Descent
-from lollop_tui.views.individual import IndividualView
-from lollop_tui.views.lineage import Lineage
-from lollop_tui.views.overview import Overview
-from lollop_tui.views.population import Population
-from lollop_tui.views.view import Looked, View
-from lollop_tui.views.zoo import Zoo
-from lollop_tui.watch import RunModel
+from lollop_tui.tabs.base import RunTab, SelectionChanged
+from lollop_tui.tabs.descent import DescentTab
+from lollop_tui.tabs.individual import IndividualTab
+from lollop_tui.tabs.lineage import LineageTab
+from lollop_tui.tabs.overview import OverviewTab
+from lollop_tui.tabs.population import PopulationTab
+from lollop_tui.tabs.zoo import ZooTab
 from lollop_tui.widgets import status
+from lollop_tui.widgets.dialogs import ChoiceDialog, Notice, TextDialog
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.rows import Banner
 from lollop_tui.windows import NO_DISPLAY, WindowProcess, elsewhere
 from lollop_viewer.display import has_display
 
-TABS: dict[str, type[View]] = {
-    "overview": Overview,
-    "lineage": Lineage,
-    "descent": Descent,
-    "population": Population,
-    "individual": IndividualView,
-    "zoo": Zoo,
+TABS: dict[str, type[RunTab]] = {
+    "overview": OverviewTab,
+    "lineage": LineageTab,
+    "descent": DescentTab,
+    "population": PopulationTab,
+    "individual": IndividualTab,
+    "zoo": ZooTab,
 }
 POLL_SECONDS = 0.25
 WAITING = """
@@ -50,7 +49,7 @@ WAITING = """
  The first run on a machine compiles the physics, which takes about twenty seconds."""
 
 
-def open_run(lab: Lab, path: Path) -> None:
+def open_run(lab: BaseApp, path: Path) -> None:
     """Show a run, in place of all but the first screen."""
     if any(
         isinstance(screen, RunScreen) and screen.run.path == path for screen in lab.screen_stack
@@ -97,10 +96,10 @@ class RunScreen(Screen[None]):
     def __init__(self, watch: RunModel) -> None:
         super().__init__()
         self.run, self.tab = watch, "overview"
-        self.controls = Controls(
+        self.controls = RunControls(
             lab_of(self), watch.reader, lambda path: open_run(lab_of(self), path)
         )
-        self._views: dict[str, View] = {}
+        self._views: dict[str, RunTab] = {}
         self._shown_at, self._stale = 0.0, False
         self._in_window: int | None = None
 
@@ -164,7 +163,7 @@ class RunScreen(Screen[None]):
             view.update()
             self._update_window()
 
-    async def _view(self, tab: str) -> View:
+    async def _view(self, tab: str) -> RunTab:
         if tab not in self._views:
             self._views[tab] = TABS[tab](self.run)
             await self.query_one(ContentSwitcher).add_content(self._views[tab], id=tab)
@@ -176,7 +175,7 @@ class RunScreen(Screen[None]):
         self.query_one("#tabs", Banner).show(*status.tabs_line(self.run, TABS, self.tab))
         self.query_one(Notice).show(status.trouble(self.run))
 
-    async def on_looked(self, looked: Looked) -> None:
+    async def on_selection_changed(self, looked: SelectionChanged) -> None:
         self.tab = looked.tab or self.tab
         await self.show()
 
@@ -195,7 +194,7 @@ class RunScreen(Screen[None]):
         return self.run.generations > 0 or action not in needs_a_generation
 
     async def action_tab(self, tab: str) -> None:
-        await self.on_looked(Looked(tab))
+        await self.on_selection_changed(SelectionChanged(tab))
 
     async def action_generation(self, change: int) -> None:
         self.run.go_to(self.run.generation + change)
@@ -207,7 +206,7 @@ class RunScreen(Screen[None]):
 
     async def action_back(self) -> None:
         if self.tab == "overview":
-            leave(self, self.run.path)
+            lab_of(self).leave_screen(self.run.path)
         else:
             await self.action_tab("overview")
 
@@ -237,7 +236,7 @@ class RunScreen(Screen[None]):
             "g": f"Generation {generation}, with its history",
             "i": f"Individual #{individual}, as the founder of a new run",
         }
-        self.app.push_screen(Choice("Fork", "Start another run from:", options), chosen)
+        self.app.push_screen(ChoiceDialog("Fork", "Start another run from:", options), chosen)
 
     def _bill(self) -> Playlist:
         run = self.run
@@ -277,17 +276,19 @@ class RunScreen(Screen[None]):
         if self.tab != "lineage" or generation > self.run.generation:
             self.run.go_to(generation)
         self.run.choose(individual)
-        self.post_message(Looked("individual" if self.tab == "overview" else None))
+        self.post_message(SelectionChanged("individual" if self.tab == "overview" else None))
 
     def action_find(self) -> None:
         prompt = "An id, best, best-ever, best@GENERATION or mrca:"
-        self.app.push_screen(Ask("Find", prompt, "", self._go_to))
+        self.app.push_screen(TextDialog("Find", prompt, "", self._go_to))
 
     def action_bookmark(self) -> None:
-        keeping.edit_bookmark(lab_of(self), self.run, lambda: self.post_message(Looked()))
+        run_dialogs.edit_bookmark(
+            lab_of(self), self.run, lambda: self.post_message(SelectionChanged())
+        )
 
     def action_bookmarks(self) -> None:
-        keeping.pick_bookmark(lab_of(self), self.run, self._go_to)
+        run_dialogs.pick_bookmark(lab_of(self), self.run, self._go_to)
 
     def action_export(self) -> None:
-        keeping.offer_exports(lab_of(self), self.run)
+        run_dialogs.offer_exports(lab_of(self), self.run)

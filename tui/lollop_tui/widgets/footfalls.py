@@ -8,7 +8,7 @@ from lollop_tui.drawing.palette import GREEN, MUTED
 from lollop_tui.widgets.picture import Picture
 
 
-class Footfalls(Picture):
+class FootfallDiagram(Picture):
     touching: Bools | None = None  # (parts, moments)
     interval = 0.0
 

@@ -11,9 +11,9 @@ from textual.widget import Widget
 from lollop.errors import LollopError
 from lollop.numerics.arrays import Ints
 from lollop.text import printable
+from lollop_tui.base_app import lab_of
 from lollop_tui.drawing.canvas import RIGHT_HALF, Canvas, as_shown
 from lollop_tui.drawing.palette import PLAIN, RED, two_colors
-from lollop_tui.lab import lab_of
 
 SMALLEST = 10, 3  # columns and rows; in less, nothing can be read
 _BLANK = ord(" ")

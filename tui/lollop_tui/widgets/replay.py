@@ -20,13 +20,13 @@ from lollop.playback.player import Player
 from lollop.playback.playlist import Clip
 from lollop.replay.subject import Subject
 from lollop.text import printable
+from lollop_tui.base_app import lab_of
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import brief
 from lollop_tui.drawing.palette import ACCENT, FAINT, GREEN, MUTED, RED
 from lollop_tui.drawing.plan import Plan
 from lollop_tui.drawing.scene import draw_labels, draw_scene
 from lollop_tui.drawing.solids import DARK, LIGHT, draw_filled
-from lollop_tui.lab import lab_of
 from lollop_tui.widgets.picture import Picture
 from lollop_viewer.camera import Camera
 from lollop_viewer.track import Track

@@ -16,8 +16,8 @@ from textual.widget import Widget
 
 from lollop.errors import LollopError
 from lollop.text import printable
+from lollop_tui.base_app import BaseApp, lab_of
 from lollop_tui.drawing.palette import ACCENT, MUTED, PLAIN, RED
-from lollop_tui.lab import Lab, lab_of
 
 
 class Span(NamedTuple):
@@ -38,7 +38,7 @@ def fitted(text: str, width: int) -> str:
     )
 
 
-def strip_of(spans: Sequence[Span], width: int, lab: Lab, highlighted: bool = False) -> Strip:
+def strip_of(spans: Sequence[Span], width: int, lab: BaseApp, highlighted: bool = False) -> Strip:
     segments = [
         Segment(printable(span.text), lab.ink(span.color, span.bold, highlighted)) for span in spans
     ]

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from lollop.run import control
-from lollop_tui.cli.output import clock
 from lollop_tui.drawing.charts import brief
 from lollop_tui.drawing.palette import ACCENT, FAINT, GOLD, GREEN, MUTED, PLAIN, RED
-from lollop_tui.watch import RunModel
+from lollop_tui.formatting import clock
+from lollop_tui.models.run import RunModel
 from lollop_tui.widgets.rows import Span, breadcrumbs, fitted
 
 WIDE = 110  # columns, from which screens have room for more

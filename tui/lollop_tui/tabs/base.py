@@ -8,13 +8,13 @@ from textual.message import Message
 from textual.widget import Widget
 
 from lollop.replay.subject import Subject
-from lollop_tui.watch import RunModel
-from lollop_tui.widgets.facts import Facts
+from lollop_tui.models.run import RunModel
+from lollop_tui.widgets.individual_panel import IndividualPanel
 from lollop_tui.widgets.replay import Replay
 
 
 @dataclass
-class Looked(Message):
+class SelectionChanged(Message):
     """The user has changed the generation or the individual on show, or asks for another tab."""
 
     tab: str | None = None
@@ -24,7 +24,7 @@ def subject_of(watch: RunModel, individual: int) -> Subject:
     return Subject.from_creature(watch.history.creature(individual), watch.path)
 
 
-class View(Widget):
+class RunTab(Widget):
     """It is mounted only once its run has a generation."""
 
     def __init__(self, watch: RunModel) -> None:
@@ -33,7 +33,7 @@ class View(Widget):
 
     def update(self) -> None:
         """Catch up with the watch."""
-        for facts in self.query(Facts):
+        for facts in self.query(IndividualPanel):
             facts.show(self.run)
         self.play(self.run.selected)
 
@@ -45,9 +45,9 @@ class View(Widget):
 
     def side(self, with_traits: bool = False, classes: str = "") -> ComposeResult:
         with Vertical(id="side", classes=classes):
-            yield Facts(with_traits)
+            yield IndividualPanel(with_traits)
             yield Replay()
 
     def choose(self, individual: int) -> None:
         self.run.choose(individual)
-        self.post_message(Looked())
+        self.post_message(SelectionChanged())

@@ -18,11 +18,11 @@ from lollop.replay.subject import Subject
 from lollop.selection.interface import NOBODY
 from lollop.settings.resolve import stored_settings
 from lollop.worlds.interface import World
+from lollop_tui.background_tasks import BackgroundTasks
+from lollop_tui.base_app import lab_of
 from lollop_tui.drawing.palette import GOLD, GREEN, MUTED, PLAIN, RED
-from lollop_tui.errands import BackgroundTasks
-from lollop_tui.lab import lab_of
-from lollop_tui.views.view import View, subject_of
-from lollop_tui.widgets.footfalls import Footfalls
+from lollop_tui.tabs.base import RunTab, subject_of
+from lollop_tui.widgets.footfalls import FootfallDiagram
 from lollop_tui.widgets.rows import RowList, Span
 
 MOST_KNOCKOUTS = 500  # each is an evaluation
@@ -67,7 +67,7 @@ def examine(subject: Subject) -> Findings:
     return Findings(lines, gait_in_words(subject), footfalls(subject))
 
 
-class IndividualView(View):
+class IndividualTab(RunTab):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left,h", "parent", "parent", tooltip="Go to the parent"),
         Binding("right,l", "back", "child", tooltip="Go back to the child"),
@@ -83,7 +83,7 @@ class IndividualView(View):
         with Vertical(id="text"):
             yield RowList(classes="panel")
             if self._world.has_gaits:
-                yield Footfalls(classes="panel")
+                yield FootfallDiagram(classes="panel")
         yield from self.side(with_traits=True)
 
     @functools.cached_property
@@ -105,7 +105,7 @@ class IndividualView(View):
         rows.border_title = f"Genome{against}" if self.lines else "Genome: empty"
         self._lay_out()
         self.mattering, rows.border_subtitle = None, ""
-        for steps in self.query(Footfalls):
+        for steps in self.query(FootfallDiagram):
             steps.touching, steps.border_title = None, "Gait"
             steps.repaint()
         self._errands.run(lambda: examine(subject_of(self.run, individual)), self._show_findings)
@@ -134,7 +134,7 @@ class IndividualView(View):
         if found.mattering is not None:
             rows.border_subtitle = "● fitness changes without it"
             rows.refresh()
-        for steps in self.query(Footfalls):
+        for steps in self.query(FootfallDiagram):
             (steps.touching, steps.interval) = found.footfalls
             steps.border_title = f"Gait: {found.gait}"
             steps.repaint()

@@ -8,9 +8,9 @@ from lollop.errors import DamagedFileError
 from lollop.selection.interface import NOBODY
 from lollop.store.generation import outcome
 from lollop.worlds.gaits.descriptors import LABEL, gait_name
+from lollop_tui.base_app import lab_of
 from lollop_tui.drawing.palette import GOLD, GREEN, MUTED, PLAIN, RED
-from lollop_tui.lab import lab_of
-from lollop_tui.watch import RunModel
+from lollop_tui.models.run import RunModel
 from lollop_tui.widgets.rows import Span, strip_of
 
 NAME_WIDTH = 14
@@ -30,7 +30,7 @@ def change_of_fitness(watch: RunModel, individual: int, width: int = 0) -> Span:
     return Span(text.rjust(width), GREEN if change > 0 else RED)
 
 
-class Facts(Widget):
+class IndividualPanel(Widget):
     def __init__(self, with_traits: bool) -> None:
         super().__init__(classes="panel")
         self._with_traits = with_traits

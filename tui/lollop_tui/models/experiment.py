@@ -14,7 +14,7 @@ from lollop.store.saves import MANIFEST, Listing
 from lollop.text import abridged
 from lollop_tui.drawing.charts import Series
 from lollop_tui.drawing.palette import DISTINCT
-from lollop_tui.entry import Entry, file_signature
+from lollop_tui.models.listed_run import ListedRun, file_signature
 
 BEST = "best_fitness"
 
@@ -29,7 +29,7 @@ class ExperimentModel:
         self.labels: dict[str, str] = {}  # by the conditions' names
         self.listing = Listing(folder.name, str(folder), "unreadable")
         self._manifest: object = None
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, ListedRun] = {}
         self.refresh()
 
     def let_go(self) -> None:
@@ -56,7 +56,7 @@ class ExperimentModel:
             if name not in present:
                 self._entries.pop(name, None)
             else:
-                entry = self._entries[name] = self._entries.get(name) or Entry(self.path / name)
+                entry = self._entries[name] = self._entries.get(name) or ListedRun(self.path / name)
                 stirred |= entry.refresh()
                 entry.let_go()
             if renewed or stirred:
@@ -72,7 +72,7 @@ class ExperimentModel:
         )
         return changed
 
-    def entry_of(self, standing: RunStatus) -> Entry | None:
+    def entry_of(self, standing: RunStatus) -> ListedRun | None:
         return self._entries.get(standing.slot.file_name)
 
     def samples(self, most: int) -> list[float]:

@@ -11,16 +11,16 @@ from lollop.analysis.relatives import scaled
 from lollop.numerics.arrays import Floats, Ints
 from lollop.selection.interface import NOBODY
 from lollop_tui.drawing.palette import MUTED, VIOLET, ramp
-from lollop_tui.views.view import Looked, View
-from lollop_tui.watch import RunModel
-from lollop_tui.widgets.facts import change_of_fitness, mutations_of
+from lollop_tui.models.run import RunModel
+from lollop_tui.tabs.base import RunTab, SelectionChanged
+from lollop_tui.widgets.individual_panel import change_of_fitness, mutations_of
 from lollop_tui.widgets.rows import RowList, Span
 
 BAR_WIDTH = 8
 HEADING = f" {'born':>6} {'id':>8} {'fitness':>8} {'':{BAR_WIDTH}} {'change':>9}  mutations"
 
 
-class Descent(View):
+class DescentTab(RunTab):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "comma", "change(-1)", "change", key_display=",.", tooltip="Previous change of fitness"
@@ -67,7 +67,7 @@ class Descent(View):
         self.choose(int(self.line[moved.rows.cursor]))
 
     def on_row_list_picked(self) -> None:
-        self.post_message(Looked("individual"))
+        self.post_message(SelectionChanged("individual"))
 
     def action_change(self, direction: int) -> None:
         rows = self.query_one(RowList)

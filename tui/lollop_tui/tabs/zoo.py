@@ -16,9 +16,9 @@ from lollop.worlds.gaits.descriptors import LABEL, Gait, gait_name
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import GUTTER, brief
 from lollop_tui.drawing.palette import FAINT, MUTED, PLAIN, RAMP, ramp
-from lollop_tui.screens.dialogs import Pick
-from lollop_tui.views.view import Looked, View
-from lollop_tui.watch import RunModel
+from lollop_tui.models.run import RunModel
+from lollop_tui.tabs.base import RunTab, SelectionChanged
+from lollop_tui.widgets.dialogs import SearchDialog
 from lollop_tui.widgets.picture import Picture
 
 CELLS = 12  # along an axis that the run does not set
@@ -26,7 +26,7 @@ SHADES = "░▒▓█"  # from low fitness to high, for want of colour
 
 
 class HeatMap(Picture, can_focus=True):
-    def __init__(self, zoo: "Zoo") -> None:
+    def __init__(self, zoo: "ZooTab") -> None:
         super().__init__(classes="panel")
         self._zoo = zoo
         self._spots: Floats = np.zeros((0, 2))
@@ -99,7 +99,7 @@ def _name_the_gaits(canvas: Canvas, axis: Axis, left: int, right: int, row: int)
         canvas.text(left + int(cell * width), row, gait.label[:room].center(room))
 
 
-class Zoo(View):
+class ZooTab(RunTab):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "left,h", "move(0, -1)", "cell", key_display="←→↑↓", tooltip="The next cell to the left"
@@ -188,13 +188,13 @@ class Zoo(View):
         def picked(index: int | None) -> None:
             if index is not None:
                 self._chosen_traits = [names[index], self.axes[0].trait]
-                self.post_message(Looked())
+                self.post_message(SelectionChanged())
 
         names = list(self.run.reader.header.traits)
-        self.app.push_screen(Pick("A trait to put across", names), picked)
+        self.app.push_screen(SearchDialog("A trait to put across", names), picked)
 
     def action_open(self) -> None:
-        self.post_message(Looked("individual"))
+        self.post_message(SelectionChanged("individual"))
 
 
 def _most_varied(traits: dict[str, Floats]) -> list[str]:

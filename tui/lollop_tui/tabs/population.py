@@ -11,14 +11,14 @@ from lollop.numerics.ranks import failures_last
 from lollop.worlds.gaits.descriptors import LABEL, gait_name
 from lollop.worlds.status import Status
 from lollop_tui.drawing.palette import ACCENT, MUTED, PLAIN, RED, ramp
-from lollop_tui.views.view import Looked, View
-from lollop_tui.watch import RunModel
+from lollop_tui.models.run import RunModel
+from lollop_tui.tabs.base import RunTab, SelectionChanged
 from lollop_tui.widgets.rows import RowList, Span
 
 LEAST_WIDTH = 8
 
 
-class Population(View):
+class PopulationTab(RunTab):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "left,h",
@@ -49,7 +49,7 @@ class Population(View):
         yield from self.side(classes="wide-only")
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.post_message, Looked())
+        self.call_after_refresh(self.post_message, SelectionChanged())
 
     def update(self) -> None:
         rows, run = self.query_one(RowList), self.run
@@ -141,4 +141,4 @@ class Population(View):
 
     def on_row_list_picked(self, picked: RowList.Picked) -> None:
         self.run.choose(int(self.ids[picked.rows.cursor]))
-        self.post_message(Looked("individual"))
+        self.post_message(SelectionChanged("individual"))

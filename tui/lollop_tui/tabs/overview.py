@@ -7,13 +7,19 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from lollop_tui.lab import lab_of
-from lollop_tui.views.view import Looked, View
-from lollop_tui.widgets.charts import Distribution, EffectsChart, KindsTable, MeasureChart, Panel
+from lollop_tui.base_app import lab_of
+from lollop_tui.tabs.base import RunTab, SelectionChanged
+from lollop_tui.tabs.overview_panels import (
+    EffectsChart,
+    FitnessHistogram,
+    MeasureChart,
+    MutationKindsTable,
+    OverviewPanel,
+)
 from lollop_tui.widgets.replay import Replay
 
 
-class Overview(View):
+class OverviewTab(RunTab):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "left", "cursor(-1)", "cursor", key_display="←→", tooltip="Cursor one generation back"
@@ -35,12 +41,12 @@ class Overview(View):
         yield MeasureChart(self.run, MeasureChart.FITNESS)
         yield MeasureChart(self.run, "genotype_richness")
         yield Replay()
-        yield Distribution(self.run, "Fitness distribution")
+        yield FitnessHistogram(self.run, "Fitness distribution")
         yield EffectsChart(self.run, "Offspring against parents")
-        yield KindsTable(self.run, "Mutations: good, same or bad")
+        yield MutationKindsTable(self.run, "Mutations: good, same or bad")
 
     def update(self) -> None:
-        for panel in self.query(Panel):
+        for panel in self.query(OverviewPanel):
             panel.repaint()
         run, held = self.run, time.monotonic() - self._champion_since
         fitness, turn = run.ancestry.fitness[run.champion], lab_of(self).seconds_a_champion
@@ -57,7 +63,7 @@ class Overview(View):
 
     def action_cursor(self, generations: int) -> None:
         self.run.go_to(self.run.generation + generations)
-        self.post_message(Looked())
+        self.post_message(SelectionChanged())
 
     def action_leap(self, direction: int) -> None:
         self.action_cursor(direction * max(self.run.planned // 20, 2))
@@ -66,10 +72,10 @@ class Overview(View):
         individual, generation = self.run.history.find(f"best-ever@{self.run.generations - 1}")
         self.run.go_to(generation)
         self.run.choose(individual)
-        self.post_message(Looked())
+        self.post_message(SelectionChanged())
 
     def action_open(self) -> None:
-        self.post_message(Looked("population"))
+        self.post_message(SelectionChanged("population"))
 
     def action_zoom(self) -> None:
         self.toggle_class("-zoomed")

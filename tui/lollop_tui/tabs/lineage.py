@@ -12,19 +12,19 @@ from lollop.numerics.arrays import Floats, Ints
 from lollop.replay.gaits import gaits_of, has_gaits
 from lollop.selection.interface import NOBODY
 from lollop.worlds.gaits.descriptors import Gait
+from lollop_tui.background_tasks import BackgroundTasks
+from lollop_tui.base_app import lab_of
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.tree import draw_tree, tree_positions
-from lollop_tui.errands import BackgroundTasks
-from lollop_tui.lab import lab_of
-from lollop_tui.views.view import Looked, View
-from lollop_tui.watch import RunModel
+from lollop_tui.models.run import RunModel
+from lollop_tui.tabs.base import RunTab, SelectionChanged
 from lollop_tui.widgets.picture import Picture
 
 MOST_ZOOM = 256
 
 
 class TreePicture(Picture, can_focus=True):
-    def __init__(self, view: "Lineage") -> None:
+    def __init__(self, view: "LineageTab") -> None:
         super().__init__(classes="panel")
         self._view = view
         self._spots: Floats = np.zeros((0, 2))
@@ -42,7 +42,7 @@ class TreePicture(Picture, can_focus=True):
             self._view.choose(int(self._view.tree_and_node()[0].ids[nearest]))
 
 
-class Lineage(View):
+class LineageTab(RunTab):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left,h", "along(-1)", "parent", tooltip="Go to the parent"),
         Binding("right,l", "along(1)", "child", tooltip="Go to a child"),
@@ -201,4 +201,4 @@ class Lineage(View):
         self.query_one(TreePicture).repaint()
 
     def action_open(self) -> None:
-        self.post_message(Looked("individual"))
+        self.post_message(SelectionChanged("individual"))

@@ -2,32 +2,44 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import cast
 
 from rich.style import Style
 from textual.app import App
 from textual.dom import DOMNode
+from textual.screen import Screen
 
 from lollop.errors import LollopError
 from lollop.playback.playlist import SECONDS_A_CHAMPION
 from lollop.text import printable
 from lollop_tui.drawing import palette
 from lollop_tui.drawing.glyphs import Glyphs
-from lollop_tui.filters import HIGHLIGHTS, Ground
+from lollop_tui.filters import HIGHLIGHTS, Background
 from lollop_tui.windows import WindowProcess
 
 REST_AFTER_SECONDS = 10.0
 
 
-class Lab(App[None]):
+class BaseApp(App[None]):
     glyphs: Glyphs = "braille"
-    ground: Ground = "dark"
+    ground: Background = "dark"
     low_bandwidth = False
     window: WindowProcess | None = None
     marked: Path | None = None  # a run to overlay another on
     _last_stirred, _last_said = 0.0, ""
+
+    def __init__(self, home_screen: Callable[[Path], Screen[None]]) -> None:
+        super().__init__(ansi_color=True)
+        self._home_screen = home_screen
+
+    def leave_screen(self, shown: Path) -> None:
+        """Go back one screen. From the first screen, go to the list of runs and select `shown`."""
+        if len(self.screen_stack) > 2:  # Textual keeps an empty screen at the bottom
+            self.screen.dismiss()
+        else:
+            self.switch_screen(self._home_screen(shown))
 
     @property
     def seconds_between_updates(self) -> float:
@@ -48,7 +60,7 @@ class Lab(App[None]):
         return self.low_bandwidth or time.monotonic() - self._last_stirred > REST_AFTER_SECONDS
 
     @property
-    def own_ground(self) -> Ground:
+    def own_ground(self) -> Background:
         """With few colours there is only the terminal's."""
         return "terminal" if self.no_color or self._sixteen_colors else self.ground
 
@@ -78,5 +90,5 @@ class Lab(App[None]):
             self.say(str(error), problem=True)
 
 
-def lab_of(node: DOMNode) -> Lab:
-    return cast(Lab, node.app)
+def lab_of(node: DOMNode) -> BaseApp:
+    return cast(BaseApp, node.app)

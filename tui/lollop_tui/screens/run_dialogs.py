@@ -8,9 +8,9 @@ from lollop.exports import export
 from lollop.exports.formats import Format
 from lollop.store.disk import write_file
 from lollop.text import typed_path
-from lollop_tui.lab import Lab
-from lollop_tui.screens.dialogs import Ask, Choice, Pick
-from lollop_tui.watch import RunModel
+from lollop_tui.base_app import BaseApp
+from lollop_tui.models.run import RunModel
+from lollop_tui.widgets.dialogs import ChoiceDialog, SearchDialog, TextDialog
 
 EXPORTS: dict[str, tuple[Format, str, str]] = {
     "g": ("genome", "This individual's genome, as text", "{run}-{id}.genome"),
@@ -20,7 +20,7 @@ EXPORTS: dict[str, tuple[Format, str, str]] = {
 }
 
 
-def edit_bookmark(lab: Lab, run: RunModel, then: Callable[[], object]) -> None:
+def edit_bookmark(lab: BaseApp, run: RunModel, then: Callable[[], object]) -> None:
     individual = run.selected
 
     def note(text: str) -> None:
@@ -28,10 +28,12 @@ def edit_bookmark(lab: Lab, run: RunModel, then: Callable[[], object]) -> None:
         then()
 
     question = f"A note for #{individual}. A lone - removes the bookmark."
-    lab.push_screen(Ask("Bookmark", question, run.bookmarks.read().get(individual, ""), note))
+    lab.push_screen(
+        TextDialog("Bookmark", question, run.bookmarks.read().get(individual, ""), note)
+    )
 
 
-def pick_bookmark(lab: Lab, run: RunModel, go_to: Callable[[int], object]) -> None:
+def pick_bookmark(lab: BaseApp, run: RunModel, go_to: Callable[[int], object]) -> None:
     def picked(index: int | None) -> None:
         if index is not None:
             with lab.explaining_errors():
@@ -40,12 +42,12 @@ def pick_bookmark(lab: Lab, run: RunModel, go_to: Callable[[int], object]) -> No
     with lab.explaining_errors():
         if notes := run.bookmarks.read():
             lines = [f"#{individual}  {note}" for individual, note in notes.items()]
-            lab.push_screen(Pick("Bookmarks", lines), picked)
+            lab.push_screen(SearchDialog("Bookmarks", lines), picked)
         else:
             lab.say("There are no bookmarks yet. Press b to add one.")
 
 
-def offer_exports(lab: Lab, run: RunModel) -> None:
+def offer_exports(lab: BaseApp, run: RunModel) -> None:
     individual = run.selected
 
     def chosen(answer: str | None) -> None:
@@ -62,8 +64,8 @@ def offer_exports(lab: Lab, run: RunModel) -> None:
             lab.say(f"Wrote {path}")
 
         lab.push_screen(
-            Ask("Export", "To the file:", pattern.format(run=run.name, id=individual), write)
+            TextDialog("Export", "To the file:", pattern.format(run=run.name, id=individual), write)
         )
 
     options = {key: text for key, (_, text, _) in EXPORTS.items()}
-    lab.push_screen(Choice("Export", f"#{individual} is selected.", options), chosen)
+    lab.push_screen(ChoiceDialog("Export", f"#{individual} is selected.", options), chosen)

@@ -56,7 +56,7 @@ class Dialog(ModalScreen[T | None]):
         yield RowList()
 
 
-class Choice(Dialog[str]):
+class ChoiceDialog(Dialog[str]):
     """Gives the key of the option chosen. Put the harmless one first."""
 
     def __init__(self, title: str, question: str, options: dict[str, str]) -> None:
@@ -76,7 +76,7 @@ class Choice(Dialog[str]):
         self.dismiss(self._options[picked.rows.cursor][0])
 
 
-class Ask(Dialog[bool]):
+class TextDialog(Dialog[bool]):
     """A line of text. It stays open, with the reason, for as long as `use` refuses the answer."""
 
     def __init__(self, title: str, question: str, value: str, use: Callable[[str], object]) -> None:
@@ -96,7 +96,7 @@ class Ask(Dialog[bool]):
             self.dismiss(True)
 
 
-class Pick(Dialog[int]):
+class SearchDialog(Dialog[int]):
     """One of many, narrowed by typing. Gives its index."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "move(-1)"), Binding("down", "move(1)")]
@@ -167,7 +167,7 @@ def described_bindings(screen: Screen[Any]) -> list[KeyHelp]:
     return list(found.values())
 
 
-class Help(Dialog[None]):
+class HelpDialog(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "dismiss")]
 
     def __init__(self, bindings: Sequence[KeyHelp]) -> None:

@@ -23,7 +23,7 @@ def file_signature(path: Path) -> tuple[int, int, int]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-class Entry:
+class ListedRun:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._reader: RunReader | None = None

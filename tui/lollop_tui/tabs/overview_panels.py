@@ -13,27 +13,27 @@ from lollop_tui.drawing import charts
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import Series, TimeAxis
 from lollop_tui.drawing.palette import ACCENT, FAINT, GOLD, GREEN, MUTED, RED, VIOLET
-from lollop_tui.screens.dialogs import Pick
-from lollop_tui.views.view import Looked
-from lollop_tui.watch import RunModel
+from lollop_tui.models.run import RunModel
+from lollop_tui.tabs.base import SelectionChanged
+from lollop_tui.widgets.dialogs import SearchDialog
 from lollop_tui.widgets.picture import Picture
 
 SHORT_EFFECTS = ("good", "same", "bad")
 EFFECT_COLORS = (GREEN, MUTED, RED)
 
 
-class Panel(Picture, can_focus=True):
+class OverviewPanel(Picture, can_focus=True):
     def __init__(self, watch: RunModel, title: str = "") -> None:
         super().__init__(classes="panel")
         self.run, self.border_title = watch, title
 
 
-class TimeChart(Panel):
+class TimeChart(OverviewPanel):
     def on_click(self, event: events.Click) -> None:
         if place := event.get_content_offset(self):
             axis = TimeAxis(self.size.width, 0, self.run.span - 1)
             self.run.go_to(axis.generation_at(place.x))
-            self.post_message(Looked())
+            self.post_message(SelectionChanged())
 
 
 class MeasureChart(TimeChart):
@@ -60,7 +60,7 @@ class MeasureChart(TimeChart):
                 self._chart(names[index])
                 self.repaint()
 
-        self.app.push_screen(Pick("Chart a measure", names), picked)
+        self.app.push_screen(SearchDialog("Chart a measure", names), picked)
 
     def series(self) -> list[Series]:
         run, null = self.run, f"null_{self.measure}"
@@ -101,7 +101,7 @@ class EffectsChart(TimeChart):
         charts.share_chart(canvas, series, self.run.span, self.run.cursor)
 
 
-class KindsTable(Panel):
+class MutationKindsTable(OverviewPanel):
     """What each kind of mutation has led to, up to the generation on show."""
 
     def paint(self, canvas: Canvas) -> None:
@@ -130,7 +130,7 @@ class KindsTable(Panel):
             canvas.text(left, bar_row, bar, np.array([GREEN, FAINT, RED])[effects])
 
 
-class Distribution(Panel):
+class FitnessHistogram(OverviewPanel):
     def paint(self, canvas: Canvas) -> None:
         generation = self.run.history.generation(self.run.generation)
         fitness = generation.members.fitness[generation.members.alive]

@@ -1,0 +1,1 @@
+"""What the screens show: runs and experiments, kept up to date. Nothing here imports Textual."""
