@@ -82,6 +82,10 @@ class SampleTimes(NamedTuple):
         gaps = steps // 2 // every
         return cls(steps - gaps * every, every, gaps + 1)
 
+    def steps(self) -> Ints:
+        """Returns step 0 and then the step of each moment."""
+        return np.append(0, self.first + self.every * np.arange(self.moments))
+
     def blank(self, parts: int) -> Records:
         return np.zeros((self.moments + 1, parts, 3), np.float32)
 

@@ -1,0 +1,34 @@
+"""Records with a named field for each trait, so that kernels write traits by name.
+
+A kernel that is given a record writes `result.status = ...` and `result.distance = ...`.
+Numba refuses a name that the world does not list, and the order of the list does not matter.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lollop.numerics.arrays import Floats, Records
+from lollop.worlds.interface import Results, Trait
+from lollop.worlds.status import Status
+
+LARGEST_TRAIT = 1e9  # a larger value means that the physics has diverged
+
+
+def blank_records(traits: Sequence[Trait], count: int) -> Records:
+    """Returns zeroed records with a float field `status`, and one for each trait."""
+    return np.zeros(count, [("status", "f8"), *((trait.name, "f8") for trait in traits)])
+
+
+def trait_table(records: Records) -> Floats:
+    """Returns a view of the traits, with a row for each record and a column for each trait."""
+    return records.view(np.float64).reshape(len(records), len(records.dtype))[:, 1:]
+
+
+def results_of(records: Records) -> Results:
+    """Returns the records' results. A creature with a huge or NaN trait counts as diverged."""
+    traits = trait_table(records)
+    bounded = np.asarray((np.abs(traits) < LARGEST_TRAIT).all(axis=1))
+    # Seven digits are plenty, and take half the space in the run file.
+    rounded = np.where(bounded[:, None], traits, 0.0).astype(np.float32).astype(np.float64)
+    return Results(np.where(bounded, records["status"].astype(np.int64), Status.DIVERGED), rounded)
