@@ -1,12 +1,13 @@
-"""Reading a genome that a user gave as text, which may be of any world."""
+"""Reads a genome that a user gave as text, and finds out which world it belongs to."""
 
 import re
 from pathlib import Path
 
 from lollop.errors import InputError
 from lollop.settings.resolve import Settings
-from lollop.text import choose, plain, read_text
+from lollop.text import choose, read_text
 from lollop.worlds import FIRST_WORLD, WORLDS
+from lollop.worlds.genome_lines import GenomeLines
 
 _HEADING = re.compile(r"world\s+(\S+)", re.IGNORECASE)
 
@@ -22,15 +23,14 @@ def read_genome_text(path: Path) -> str:
 
 
 def world_of(text: str, source: str) -> tuple[str, int]:
-    """The world that its first words name, and their line. Without any, the first world and 0."""
-    codes = (line.partition("#")[0].strip() for line in plain(text).split("\n"))
-    number, first = next(((n, code) for n, code in enumerate(codes, 1) if code), (0, ""))
-    if not (heading := _HEADING.fullmatch(first)):
-        return FIRST_WORLD, 0
-    try:
-        return choose(heading[1], WORLDS, "world"), number
-    except InputError as error:
-        raise InputError(f"{source}, line {number}: {error}") from None
+    """Returns the world that the heading `world NAME` names, and the heading's line number.
+
+    A text without a heading belongs to the first world, and its line number is 0.
+    """
+    with GenomeLines(text, source) as lines:
+        if heading := _HEADING.fullmatch(next(iter(lines), "")):
+            return choose(heading[1], WORLDS, "world"), lines.number
+    return FIRST_WORLD, 0
 
 
 def genome_from_text(text: str, source: str, settings: Settings) -> bytes:

@@ -10,7 +10,8 @@ from lollop.errors import DamagedFileError, InputError
 from lollop.numerics.arrays import Bools, Floats, Keys
 from lollop.numerics.streams import Stream, uniforms
 from lollop.schema import Table, about
-from lollop.text import choose, plain, quoted
+from lollop.text import choose, quoted
+from lollop.worlds.genome_lines import GenomeLines
 from lollop.worlds.interface import World
 from lollop.worlds.offspring import Brood, Mutations
 
@@ -78,18 +79,17 @@ class Genes:
         return "\n".join(lines) + "\n"
 
     def from_text(self, text: str, source: str) -> bytes:
-        """A gene that is not named is 0.5."""
+        """Returns the genome that `text` describes. A gene that the text omits is 0.5.
+
+        Raises `InputError` with `source`, such as a file's name, and the line at fault.
+        """
         genes: dict[int, int] = {}
-        for number, line in enumerate(plain(text).split("\n"), 1):
-            words = re.sub("[=,]", " ", line.partition("#")[0]).lower().split()
-            try:
-                if words and words != ["world", self._world]:
-                    self._read(words, genes)
-            except InputError as error:
-                raise InputError(f"{source}, line {number}: {error}") from None
+        with GenomeLines(re.sub("[=,]", " ", text), source, self._world) as lines:
+            for line in lines:
+                self._read_group(line.lower().split(), genes)
         return np.array([genes.get(n, ONE // 2) for n in range(self.count)], GENE).tobytes()
 
-    def _read(self, words: list[str], genes: dict[int, int]) -> None:
+    def _read_group(self, words: list[str], genes: dict[int, int]) -> None:
         places = self._places[choose(words[0], self._places, "group of genes")]
         if len(words) % 2 == 0:
             raise InputError(f"Write each gene as name=value, as in {next(iter(places))}=0.5")

@@ -1,10 +1,11 @@
-"""A graph as text."""
+"""Writes a block creature's genome, which is a graph, as text, and parses that text."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lollop.errors import InputError
-from lollop.text import choose, plain, quoted
+from lollop.text import choose, quoted
 from lollop.worlds.blocks.genome import (
     FACES,
     FUNCTIONS,
@@ -24,123 +25,135 @@ from lollop.worlds.blocks.genome import (
     Link,
     Neuron,
 )
+from lollop.worlds.genome_lines import GenomeLines
 
 _NUMBER = re.compile(r"[+-]?(\d{1,9}(\.\d*)?|\.\d+)", re.ASCII)
-# For each kind of line, its keys: the unit, the lowest and highest in units, and the default.
-_KEYS: dict[str, dict[str, tuple[float, int, int, int]]] = {
-    "body": {"root": (1, 0, MAX_DESCRIPTIONS - 1, 0), "tempo": (0.01, 0, 100, 60)},
-    "block": dict.fromkeys(("length", "width", "height"), (0.01, 1, 255, 20))
-    | {"repeat": (1, 1, MAX_REPEAT, 1)},
+
+
+class _Key(NamedTuple):
+    """What a `key=value` may hold. The limits and the default count units."""
+
+    unit: float
+    lowest: int
+    highest: int
+    default: int = 0
+
+
+_BLOCK_NUMBER = _Key(1, 0, MAX_DESCRIPTIONS - 1)
+_KEYS = {  # by kind of line
+    "body": {"root": _BLOCK_NUMBER, "tempo": _Key(0.01, 0, 100, 60)},
+    "block": dict.fromkeys(("length", "width", "height"), _Key(0.01, 1, 255, 20))
+    | {"repeat": _Key(1, 1, MAX_REPEAT, 1)},
     "link": {
-        "to": (1, 0, MAX_DESCRIPTIONS - 1, 0),
-        "scale": (0.01, 25, 200, 100),
-        "mirror": (1, 0, 1, 0),
-        "lag": (0.01, 0, 99, 0),
+        "to": _BLOCK_NUMBER,
+        "scale": _Key(0.01, 25, 200, 100),
+        "mirror": _Key(1, 0, 1),
+        "lag": _Key(0.01, 0, 99),
     },
-    "neuron": {"motor": (1, 0, 3, 0)},
+    "neuron": {"motor": _Key(1, 0, 3)},
 }
 
 
 def to_text(graph: Graph) -> str:
-    def keyed(kind: str, *values: int) -> str:
+    def keys_text(kind: str, *values: int) -> str:
         pairs = zip(_KEYS[kind].items(), values, strict=True)
-        return " ".join(f"{key}={value * rule[0]:g}" for (key, rule), value in pairs)
+        return " ".join(f"{name}={value * key.unit:g}" for (name, key), value in pairs)
 
-    lines = ["world blocks", f"body {keyed('body', graph.root, graph.tempo)}"]
-    for number, own in enumerate(graph.descriptions):
-        lines.append(f"block {number} {JOINTS[own.joint]} {keyed('block', *own.size, own.repeat)}")
-        for face, link in sorted(own.links.items()):
-            rest = keyed("link", link.to, link.scale, link.mirror, link.lag)
+    lines = ["world blocks", f"body {keys_text('body', graph.root, graph.tempo)}"]
+    for number, block in enumerate(graph.descriptions):
+        lines.append(
+            f"block {number} {JOINTS[block.joint]} {keys_text('block', *block.size, block.repeat)}"
+        )
+        for face, link in sorted(block.links.items()):
+            rest = keys_text("link", link.to, link.scale, link.mirror, link.lag)
             lines.append(f"  link {FACES[face]} {rest}")
-        for neuron in own.neurons:
+        for neuron in block.neurons:
             inputs = " ".join(map(_input_text, neuron.inputs))
-            lines.append(
-                f"  neuron {FUNCTIONS[neuron.function]} {inputs} {keyed('neuron', neuron.motor)}"
-            )
+            motor = keys_text("neuron", neuron.motor)
+            lines.append(f"  neuron {FUNCTIONS[neuron.function]} {inputs} {motor}")
     return "\n".join(lines) + "\n"
 
 
-def _input_text(each: Input) -> str:
-    index = "" if each.source == TOUCH else f".{each.index}"
-    source = "" if each.source == ONE else f"*{SOURCES[each.source]}{index}"
-    return f"{each.weight * WEIGHT_STEP:g}{source}"
+def _input_text(signal: Input) -> str:
+    index = "" if signal.source == TOUCH else f".{signal.index}"
+    source = "" if signal.source == ONE else f"*{SOURCES[signal.source]}{index}"
+    return f"{signal.weight * WEIGHT_STEP:g}{source}"
 
 
 def from_text(text: str, source: str) -> Graph:
-    graph, named = Graph(0, 60, []), list[tuple[int, int]]()  # a line, and the block that it names
-    number = 1
-    try:
-        for number, line in enumerate(plain(text).lower().split("\n"), 1):
-            words = re.sub(r" ?([=*]) ?", r"\1", " ".join(line.partition("#")[0].split())).split()
-            if words and words != ["world", "blocks"]:
-                named += [(number, block) for block in _read(words, graph)]
+    graph, references = Graph(0, 60, []), list[tuple[int, int]]()  # (line number, block)
+    with GenomeLines(text.lower(), source, "blocks") as lines:
+        for line in lines:
+            words = re.sub(r" ?([=*]) ?", r"\1", " ".join(line.split())).split()
+            references += [(lines.number, block) for block in _read_line(words, graph)]
         if not graph.descriptions:
             raise InputError("There is no block. Begin with: block 0 rigid length=0.4")
-        for line_number, block in named:
+        for lines.number, block in references:
             if block >= len(graph.descriptions):
-                number = line_number
                 raise InputError(f"There is no block {block}. Add it, or name another.")
-    except InputError as error:
-        raise InputError(f"{source}, line {number}: {error}") from None
     return graph
 
 
-def _read(words: list[str], graph: Graph) -> list[int]:
-    """Gives the blocks that the line names."""
-    kind, own = choose(words[0], _KEYS, "kind of line"), graph.descriptions[-1:]
-    bare, values = [word for word in words[1:] if "=" not in word], _values(kind, words[1:])
+def _read_line(words: list[str], graph: Graph) -> list[int]:
+    """Adds the line to `graph`. Returns the numbers of the blocks that the line refers to."""
+    kind = choose(words[0], _KEYS, "kind of line")
+    arguments, values = [word for word in words[1:] if "=" not in word], _read_keys(kind, words[1:])
     if kind == "body":
-        _expect(bare, 0, "body root=0 tempo=0.6")
+        _expect_words(arguments, 0, "body root=0 tempo=0.6")
         graph.root, graph.tempo = values
         return [graph.root]
     if kind == "block":
         count = len(graph.descriptions)
-        _expect(bare, 2, f"block {count} yz length=0.4")
+        _expect_words(arguments, 2, f"block {count} yz length=0.4")
         if count == MAX_DESCRIPTIONS:
             raise InputError(f"A genome has {MAX_DESCRIPTIONS} blocks at most.")
-        if bare[0] != str(count):
+        if arguments[0] != str(count):
             raise InputError(f"Blocks are numbered in order from 0, so this one is {count}.")
         graph.descriptions.append(
-            Description(values[:3], _one_of(bare[1], JOINTS, "joint"), values[3], {}, [])
+            Description(values[:3], _index_of(arguments[1], JOINTS, "joint"), values[3], {}, [])
         )
         return []
-    if not own:
+    if not graph.descriptions:
         raise InputError(f"A {kind} belongs to a block. Put a block line before it.")
+    block = graph.descriptions[-1]
     if kind == "link":
-        _expect(bare, 1, "link front to=0")
-        if (face := _one_of(bare[0], FACES, "face")) in own[0].links:
+        _expect_words(arguments, 1, "link front to=0")
+        if (face := _index_of(arguments[0], FACES, "face")) in block.links:
             raise InputError(f"This block has two links on its {FACES[face]}. Keep one.")
-        own[0].links[face] = Link(*values)
+        block.links[face] = Link(*values)
         return values[:1]
-    if not 1 <= len(bare) <= 1 + INPUTS:
+    if not 1 <= len(arguments) <= 1 + INPUTS:
         raise InputError(f"Give a function and up to {INPUTS} inputs, as in: neuron sum 1 2*self.0")
-    if len(own[0].neurons) == MAX_NEURONS:
+    if len(block.neurons) == MAX_NEURONS:
         raise InputError(f"A block has {MAX_NEURONS} neurons at most.")
-    inputs = [_input(word) for word in bare[1:]] + [Input() for _ in range(1 + INPUTS - len(bare))]
-    own[0].neurons.append(Neuron(_one_of(bare[0], FUNCTIONS, "function"), values[0], inputs))
+    inputs = [_read_input(word) for word in arguments[1:]] + [
+        Input() for _ in range(1 + INPUTS - len(arguments))
+    ]
+    block.neurons.append(Neuron(_index_of(arguments[0], FUNCTIONS, "function"), values[0], inputs))
     return []
 
 
-def _expect(bare: Sequence[str], count: int, example: str) -> None:
-    if len(bare) != count:
+def _expect_words(arguments: Sequence[str], count: int, example: str) -> None:
+    if len(arguments) != count:
         raise InputError(f"Write this line as in: {example}")
 
 
-def _one_of(word: str, names: Sequence[str], kind: str) -> int:
+def _index_of(word: str, names: Sequence[str], kind: str) -> int:
     return names.index(choose(word, names, kind))
 
 
-def _values(kind: str, words: Sequence[str]) -> list[int]:
+def _read_keys(kind: str, words: Sequence[str]) -> list[int]:
     given: dict[str, int] = {}
     for name, equals, value in (word.partition("=") for word in words):
         if equals:
             if (key := choose(name, _KEYS[kind], "key")) in given:
                 raise InputError(f"{key} is given twice. Keep one.")
-            given[key] = _units(key, value, *_KEYS[kind][key][:3])
-    return [given.get(key, rule[3]) for key, rule in _KEYS[kind].items()]
+            given[key] = _read_units(key, value, _KEYS[kind][key])
+    return [given.get(name, key.default) for name, key in _KEYS[kind].items()]
 
 
-def _units(name: str, word: str, unit: float, lowest: int, highest: int) -> int:
+def _read_units(name: str, word: str, key: _Key) -> int:
+    unit, lowest, highest, _ = key
     if not (_NUMBER.fullmatch(word) and lowest <= round(float(word) / unit) <= highest):
         raise InputError(
             f"{name} is a number from {lowest * unit:g} to {highest * unit:g}, not {quoted(word)}."
@@ -148,12 +161,13 @@ def _units(name: str, word: str, unit: float, lowest: int, highest: int) -> int:
     return round(float(word) / unit)
 
 
-def _input(word: str) -> Input:
+def _read_input(word: str) -> Input:
+    """Parses a neuron's input: `2*self.0`, `self.0` or a constant."""
     factor, _, signal = (
         word.partition("*") if "*" in word or _NUMBER.fullmatch(word) else ("1", "", word)
     )
     name, _, index = (signal or "one").partition(".")
-    weight = _units("A weight", factor, WEIGHT_STEP, -MAX_WEIGHT, MAX_WEIGHT)
-    source = _one_of(name, SOURCES, "source")
-    place = _units("An index", index or "0", 1, 0, MAX_NEURONS - 1)
+    weight = _read_units("A weight", factor, _Key(WEIGHT_STEP, -MAX_WEIGHT, MAX_WEIGHT))
+    source = _index_of(name, SOURCES, "source")
+    place = _read_units("An index", index or "0", _Key(1, 0, MAX_NEURONS - 1))
     return Input(source, 0 if source in (ONE, TOUCH) else place, weight)

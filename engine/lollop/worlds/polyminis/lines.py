@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from lollop.errors import InputError, SettingError
 from lollop.text import quoted
+from lollop.worlds.genome_lines import code_lines
 
 
 def entries(text: str) -> Iterator[tuple[int, list[str]]]:
     """Each line's row and words. Comments and blank lines are left out."""
-    for row, line in enumerate(text.split("\n")):
-        if words := line.partition("#")[0].replace(",", " ").split():
-            yield row, words
+    for number, line in code_lines(text.replace(",", " ")):
+        yield number - 1, line.split()
 
 
 @contextlib.contextmanager

@@ -7,7 +7,8 @@ import numpy as np
 
 from lollop.errors import DamagedFileError, InputError
 from lollop.numerics.arrays import Bytes
-from lollop.text import choose, plain, quoted
+from lollop.text import choose, quoted
+from lollop.worlds.genome_lines import GenomeLines
 from lollop.worlds.polyminis.genome import (
     COLOR_BYTES,
     HEADER,
@@ -18,7 +19,7 @@ from lollop.worlds.polyminis.genome import (
     cells_of,
     layout_of,
 )
-from lollop.worlds.polyminis.lines import entries, whole
+from lollop.worlds.polyminis.lines import whole
 from lollop.worlds.polyminis.settings import MAX_BODY_BYTES, MAX_HIDDEN
 from lollop.worlds.polyminis.translation import describe
 
@@ -92,11 +93,9 @@ class _Parts:
 
 def from_text(text: str, source: str) -> bytes:
     parts, kinds = _Parts(), ("world", "color", "cell", "spare", "neuron", "biases")
-    for row, (name, *words) in entries(plain(text)):
-        try:
+    with GenomeLines(text.replace(",", " "), source, "polyminis") as lines:
+        for name, *words in map(str.split, lines):
             parts.take(choose(name.lower().replace("colour", "color"), kinds, "line"), words)
-        except InputError as error:
-            raise InputError(f"{source}, line {row + 1}: {error}") from None
     sizes = len(parts.neurons), parts.inputs or 0, parts.outputs or 0
     weights = [weight for neuron in parts.neurons for weight in neuron]
     return assemble(

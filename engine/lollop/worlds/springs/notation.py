@@ -4,6 +4,7 @@ import re
 
 from lollop.errors import DamagedFileError, InputError
 from lollop.text import choose, plain, quoted
+from lollop.worlds.genome_lines import GenomeLines
 from lollop.worlds.springs.language import (
     INSTRUCTION,
     MAX_GENOME_LENGTH,
@@ -18,6 +19,7 @@ from lollop.worlds.springs.language import (
     spelling,
 )
 
+_FINAL_SEMICOLON = re.compile(r";(?=[^\S\n]*(#|$))", re.MULTILINE)
 _LINE = re.compile(r"([\w-]+)(?:\(([^()]*)\))?")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _NAMES_BY_SPELLING = {spelling(name): name for name in NAMES}
@@ -56,16 +58,11 @@ def _line(op: int, parameter: int, x: float, y: float, z: float) -> str:
 
 def from_text(text: str, source: str) -> bytes:
     genome: list[bytes] = []
-    for number, line in enumerate(plain(text).split("\n"), 1):
-        code = line.partition("#")[0].strip().removesuffix(";").strip()
-        if not code or code.lower().split() == ["world", "springs"]:
-            continue
-        try:
+    with GenomeLines(_FINAL_SEMICOLON.sub("", plain(text)), source, "springs") as lines:
+        for line in lines:
             if len(genome) == MAX_GENOME_LENGTH:
                 raise InputError(f"A genome holds {MAX_GENOME_LENGTH:,} instructions at most.")
-            genome.append(_parse(code))
-        except InputError as error:
-            raise InputError(f"{source}, line {number}: {error}") from None
+            genome.append(_parse(line))
     return b"".join(genome)
 
 
