@@ -12,11 +12,13 @@ class Pitfalls:
 
     def __init__(self) -> None:
         self.warnings: dict[str, str] = {}  # by cause
+        self.generations_checked = 0
 
     def check(
         self, generation: int, measures: Mapping[str, Any], settings: Mapping[str, Any]
     ) -> list[str]:
         """Returns the warnings that are new in this generation."""
+        self.generations_checked = max(self.generations_checked, generation + 1)
         found = {}
         if count := measures.get("undefined_fitness_count"):
             found["undefined"] = (

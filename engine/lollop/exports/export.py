@@ -11,6 +11,7 @@ from lollop.errors import InputError
 from lollop.exports.formats import Format
 from lollop.exports.trees import Phylogeny
 from lollop.numerics.threads import thread_count
+from lollop.reading import SavedRun
 from lollop.replay.gaits import gaits_of, has_gaits
 from lollop.replay.subject import Subject
 from lollop.settings.resolve import stored_settings
@@ -21,8 +22,9 @@ from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL, gait_name
 
 
 def export(
-    reader: RunReader, form: Format, who: str | None, pruned: bool = False
+    run: SavedRun | RunReader, form: Format, who: str | None, pruned: bool = False
 ) -> Iterable[bytes]:
+    reader = run._reader if isinstance(run, SavedRun) else run
     history = History(reader)
     if pruned and form not in ("alife", "newick"):
         raise InputError("--pruned is for the formats alife and newick.")
@@ -90,8 +92,9 @@ def genome_text(history: History, who: int | str) -> str:
     return settings.make_world().to_text(creature.genome)
 
 
-def config_text(reader: RunReader) -> str:
+def config_text(run: SavedRun | RunReader) -> str:
     """The settings that the run began with, and in comments whatever else repeats it."""
+    reader = run._reader if isinstance(run, SavedRun) else run
     heading = [f"The settings of {reader.path.name}. Repeat it with: lollop run THIS_FILE"]
     if reader.header.founders:
         heading.append(f"It started from {reader.header.founders_source}: add that with --from.")

@@ -11,7 +11,7 @@ from lollop.evolution.loop import Evolution
 from lollop.numerics.threads import thread_count
 from lollop.replay.subject import model_warning
 from lollop.settings.resolve import Settings, refuse_going_back, settings_of_run
-from lollop.store.generation import Generation
+from lollop.store.generation import Generation as Generation  # what `step` returns
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.store.records import Change

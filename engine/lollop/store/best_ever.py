@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from lollop.store.framing import MAX_RECORD_BYTES
 from lollop.store.reader import RunReader
 from lollop.store.records import Column
-from lollop.worlds.status import Status
 
 _TYPE_CODES: dict[str, Any] = {"|i1": "b", "<f4": "f", "<f8": "d"}
 # Settings that steer the search, but leave each creature's fitness as it is.
@@ -45,6 +44,8 @@ class BestEverIndex:
         return self._records[generation] if generation >= 0 else None
 
     def _after(self, number: int) -> BestEver | None:
+        from lollop.worlds.status import Status  # listing the worlds would slow `lollop ls`
+
         record, settings = self._reader.record(number), self._reader.settings_at(number)
         if number and not _comparable(self._reader.settings_at(number - 1), settings):
             self._since = number

@@ -18,18 +18,22 @@ from lollop.text import quoted, suggestion, typed_path
 SUFFIX, MANIFEST = ".msgpack", "experiment.json"
 
 
-class Listing(Struct):
-    """A run at a glance."""
+class RunStatus(Struct):
+    """A run at a glance, as `lollop ls` shows it."""
 
     name: str
     path: str
-    state: str  # see `state_of`; or too-new or unreadable
+    # starting, running, paused, suspended, stopped, finished, died, damaged, too-new or unreadable
+    state: str
     world: str | None = None
     seed: int | None = None
     generations: int = 0
     planned_generations: int | None = None
     best_fitness: float | None = None
     problem: str | None = None
+
+
+Listing = RunStatus
 
 
 def saves_folder() -> Path:

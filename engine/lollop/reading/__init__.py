@@ -1,0 +1,82 @@
+"""The read model: the one way in which commands, the dashboard, the viewer and reports read runs.
+
+Readers see typed records and numpy columns, and nothing of the file's layout. Importing this
+package imports no numpy, and neither does anything marked "quick" below.
+
+Finding files (quick)
+    find_file(name)        a path, or a name in the saves folder; also find_experiment
+    file_kind(path)        "run", "creature" or None
+    run_files()            the runs of the saves folder; also experiment_folders, saves_folder
+    run_status(path)       a RunStatus, even of a file that cannot be read; list_runs() for all
+
+A run: `run = SavedRun(path)`. A `generation` of None, where allowed, is the latest.
+    quick:
+    run.path, run.info     a RunInfo: what never changes, such as `created` and `traits`
+    run.generations        how many can be read; last_generation() raises if there are none
+    run.damage             why the rest cannot be read, or None
+    run.engine             the engine that held the run at the last refresh, or None
+    run.status()           a RunStatus: state, problem, progress and best fitness
+    run.refresh()          reads what an engine has added; if run.replaced(), open it again
+    run.setting_values(g)  settings by dotted key; run.setting_changes lists (generation, values)
+    run.summary(g)         a Summary: best_id, best, mrca_id, births, seconds, digest
+    run.born_by(g)         the number of individuals so far; run.birth_generation(id)
+    run.measures_at(g)     one generation's measures, as they were recorded
+    run.best_ever(g)       a BestEver, or None while every creature has failed
+    run.warnings()         signs that the fitness formula misleads selection
+    run.find(who)          (id, generation) for an id, "best", "best-ever", "mrca" or "best@N"
+    with numpy:
+    run.settings(g)        checked Settings, which make the world
+    run.scan()             reads all measures and ancestry, and turns an error into run.damage
+    run.measures()         a column for every measure; run.measure(name) for one
+    run.ancestry()         an Ancestry: everyone's parents, generation and fitness, by id
+    run.living(g)          a Living: ids, fitness, and `clean` and `jittered` outcomes
+    run.outcomes(ids)      Outcomes: status, ok, and traits by name
+    run.individual(who)    an Individual: parents, mutations and outcomes; run.mutations(id)
+    run.genomes(ids)       genomes as bytes; run.genome_text(who)
+    run.subject(who)       a Subject to replay; run.creature(who) is its stored form
+
+`open_subject(path, who, preset)` takes a run, a creature file or a genome's text alike.
+
+Modules that import numpy, and so are imported by their own names
+    listed.py              ListedRun: a run in a long list, refreshed for the cost of a stat
+    gaits.py               has_gaits, gaits_of and parade
+    profile.py             profile: everything that a report measures of a run
+    tables.py              individuals: everyone ever born, as columns
+"""
+
+from lollop.reading.files import file_kind, list_runs, open_subject, run_status
+from lollop.reading.records import Individual, Living, NamedMutation, Outcomes, RunInfo
+from lollop.reading.run import SavedRun
+from lollop.store.best_ever import BestEver
+from lollop.store.records import Creature, Outcome, Summary
+from lollop.store.saves import (
+    RunStatus,
+    experiment_folders,
+    find_experiment,
+    find_file,
+    run_files,
+    saves_folder,
+)
+
+__all__ = [
+    "BestEver",
+    "Creature",
+    "Individual",
+    "Living",
+    "NamedMutation",
+    "Outcome",
+    "Outcomes",
+    "RunInfo",
+    "RunStatus",
+    "SavedRun",
+    "Summary",
+    "experiment_folders",
+    "file_kind",
+    "find_experiment",
+    "find_file",
+    "list_runs",
+    "open_subject",
+    "run_files",
+    "run_status",
+    "saves_folder",
+]

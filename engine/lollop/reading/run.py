@@ -1,0 +1,271 @@
+"""SavedRun: a run file as its readers see it. The package's docstring lists what it offers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lollop.analysis.pitfalls import Pitfalls
+from lollop.errors import DamagedFileError, InputError
+from lollop.reading.records import Individual, Living, NamedMutation, Outcomes, RunInfo
+from lollop.store.best_ever import BestEver, BestEverIndex
+from lollop.store.lock import cause_of_death, live_holder, suspension_message
+from lollop.store.reader import RunReader
+from lollop.store.records import Creature, Summary
+from lollop.store.saves import RunStatus
+from lollop.text import quoted
+
+if TYPE_CHECKING:
+    from lollop.analysis.ancestry import Ancestry
+    from lollop.numerics.arrays import Floats, Ints
+    from lollop.reading.scan import Scan
+    from lollop.replay.subject import Subject
+    from lollop.settings.resolve import Settings
+    from lollop.store.history import History
+    from lollop.worlds.interface import Results
+
+_WHO = re.compile(r"#?(?P<id>\d{1,18})|(?P<word>best[-_]?ever|best|mrca)(?:@(?P<at>\d{1,18}))?")
+
+
+class SavedRun:
+    """A run that is finished or still going. Any method may raise DamagedFileError.
+
+    If `thorough` is False, opening checks only the last generation's checksum, and the others are
+    checked when they are used.
+    """
+
+    def __init__(self, path: Path, thorough: bool = True) -> None:
+        self.path = path
+        self._reader = RunReader(path, thorough)
+        header = self._reader.header
+        self.info = RunInfo(
+            header.name,
+            header.created,
+            header.settings["seed"],
+            header.software,
+            header.model_version,
+            header.platform,
+            header.traits,
+            header.mutation_kinds,
+            header.founders_source,
+        )
+        self._best_ever, self._pitfalls = BestEverIndex(self._reader), Pitfalls()
+        self._scan_error: str | None = None
+        self.refresh()
+
+    # The file and its engine
+
+    def refresh(self) -> None:
+        # The lock is read first: if the engine has gone, then all that it wrote is in the file.
+        self.engine = live_holder(self.path)
+        self._reader.refresh()
+
+    def replaced(self) -> bool:
+        """Whether another file has taken this path, or what was read has been cut off."""
+        return self._reader.replaced()
+
+    @property
+    def generations(self) -> int:
+        return self._scan.generations if self._scan_error else self._reader.generations
+
+    @property
+    def damage(self) -> str | None:
+        return self._scan_error or self._reader.damage
+
+    def last_generation(self) -> int:
+        if self.generations == 0:
+            raise InputError(f"{self.path} holds no whole generation yet. Resume it first.")
+        return self.generations - 1
+
+    def status(self) -> RunStatus:
+        values, done, problem = self.setting_values(), self.generations, self.damage
+        if problem:
+            state = "damaged"
+        elif done >= values["generations"]:
+            state = "finished"
+        elif self.engine:
+            state = self.engine.activity
+            problem = suspension_message(self.engine) if state == "suspended" else None
+        else:
+            problem = cause_of_death(self.path)
+            state = "died" if problem else "stopped"
+        best = self.summary().best if done else None
+        return RunStatus(
+            name=self.path.stem,
+            path=str(self.path),
+            state=state,
+            world=values["world"],
+            seed=values["seed"],
+            generations=done,
+            planned_generations=values["generations"],
+            best_fitness=best.fitness if best and best.status == "ok" else None,
+            problem=problem,
+        )
+
+    # Settings
+
+    @property
+    def setting_changes(self) -> Sequence[tuple[int, dict[str, Any]]]:
+        """Each set of values with its first generation. The first are those of the creation."""
+        return self._reader.changes
+
+    def setting_values(self, generation: int | None = None) -> dict[str, Any]:
+        return self._reader.settings if generation is None else self._reader.settings_at(generation)
+
+    def settings(self, generation: int | None = None) -> Settings:
+        from lollop.settings.resolve import stored_settings
+
+        return stored_settings(self.setting_values(generation), self.path, self.info.traits)
+
+    # Generations
+
+    def summary(self, generation: int | None = None) -> Summary:
+        return self._reader.summary(self._or_last(generation))
+
+    def born_by(self, generation: int | None = None) -> int:
+        return self._reader.born_by(self.generations - 1 if generation is None else generation)
+
+    def measures_at(self, generation: int) -> dict[str, float | int | None]:
+        return self._reader.measures(generation)
+
+    def best_ever(self, generation: int | None = None) -> BestEver | None:
+        return self._best_ever.at(self.generations - 1 if generation is None else generation)
+
+    def warnings(self) -> list[str]:
+        for number in range(self._pitfalls.generations_checked, self.generations):
+            self._pitfalls.check(number, self.measures_at(number), self.setting_values(number))
+        return list(self._pitfalls.warnings.values())
+
+    def scan(self) -> None:
+        """Reads the new generations' measures and ancestry. The run ends at any damage found."""
+        try:
+            self._scan.read(self.generations)
+        except DamagedFileError as error:
+            self._scan_error = str(error)
+
+    def measures(self) -> dict[str, Any]:
+        """Returns "generation" and every measure as numpy columns, with counts as integers."""
+        return self._scan.read(self.generations).table()
+
+    def measure(self, name: str) -> Floats:
+        """Returns a value for each generation, or NaN. The array is shared: do not change it."""
+        return self._scan.read(self.generations).column(name)
+
+    def ancestry(self, generation: int | None = None) -> Ancestry:
+        """Covers at least those born by `generation`. The same object grows with later reads."""
+        return self._scan.read(self.generations if generation is None else generation + 1).ancestry
+
+    def living(self, generation: int | None = None) -> Living:
+        stored = self._history.generation(self._or_last(generation))
+        members, alive = stored.members, stored.members.alive
+        return Living(
+            stored.living, members.fitness[alive], members.jittered_fitness[alive], self._outcomes
+        )
+
+    # Individuals
+
+    def find(self, who: int | str) -> tuple[int, int]:
+        """Returns the id that `who` names, and the generation whose fitness to show for it."""
+        last = self.last_generation()
+        match = _WHO.fullmatch(str(who).replace(" ", "").lower().removesuffix(".0"))
+        if not match:
+            raise InputError(
+                f"{quoted(str(who))} names nobody. Use an id, best, best-ever, mrca or best@N."
+            )
+        generation = int(match["at"] or last)
+        if generation > last:
+            raise InputError(f"There is no generation {generation}. The run has 0 to {last}.")
+        summary = self.summary(generation)
+        if match["word"] == "best":
+            return summary.best_id, generation
+        if match["word"] and match["word"].endswith("ever"):
+            record = self.best_ever(generation)
+            return (record.id, record.generation) if record else (summary.best_id, generation)
+        individual = int(match["id"]) if match["id"] else summary.mrca_id
+        if individual is None:
+            raise InputError(f"Generation {generation} has no MRCA: several founders' lines live.")
+        if individual >= (born := self.born_by()):
+            raise InputError(f"There is no individual {individual}. Ids run from 0 to {born - 1}.")
+        return individual, self.birth_generation(individual)
+
+    def birth_generation(self, individual: int) -> int:
+        return self._reader.birth_generation(individual)
+
+    def individual(self, who: int | str) -> Individual:
+        from lollop.store.generation import outcome
+
+        individual, shown_in = self.find(who)
+        birth, row = self._history.birth(individual)
+        shown, traits = self._history.generation(shown_in), list(self.info.traits)
+        member = shown.member_ids.searchsorted(individual)
+        return Individual(
+            individual,
+            birth.number,
+            [parent for parent in birth.parents[row].tolist() if parent >= 0],
+            [
+                NamedMutation(self.info.mutation_kinds[kind], place)
+                for kind, place in birth.mutations.of_birth(row)
+            ],
+            outcome(birth.clean, row, shown.members.fitness[member], traits),
+            outcome(birth.jittered, row, shown.members.jittered_fitness[member], traits),
+        )
+
+    def mutations(self, individual: int) -> list[NamedMutation]:
+        """Quicker than `individual`, for long lists."""
+        kinds, stored = self.info.mutation_kinds, self._history.mutations(individual)
+        return [NamedMutation(kinds[kind], place) for kind, place in stored]
+
+    def outcomes(self, ids: Ints) -> Outcomes:
+        """Returns the outcomes without jitter. `ids` must be in rising order."""
+        return self._outcomes(ids)[0]
+
+    def genomes(self, ids: Sequence[int]) -> list[bytes]:
+        return self._history.genomes(list(ids))
+
+    def genome_text(self, who: int | str) -> str:
+        creature = self.creature(who)
+        return self.settings(creature.generation).make_world().to_text(creature.genome)
+
+    def creature(self, who: int | str) -> Creature:
+        individual = self.individual(who)
+        return Creature(
+            model_version=self.info.model_version,
+            settings=self.setting_values(individual.generation),
+            genome=self.genomes([individual.id])[0],
+            id=individual.id,
+            generation=individual.generation,
+            clean=individual.clean,
+            jittered=individual.jittered,
+            platform=self.info.platform,
+        )
+
+    def subject(self, who: int | str) -> Subject:
+        from lollop.replay.subject import Subject
+
+        return Subject.from_creature(self.creature(who), self.path)
+
+    def _or_last(self, generation: int | None) -> int:
+        return self.last_generation() if generation is None else generation
+
+    def _outcomes(self, ids: Ints) -> tuple[Outcomes, Outcomes]:
+        def named(results: Results) -> Outcomes:
+            traits = dict(zip(self.info.traits, results.traits.T, strict=True))
+            return Outcomes(results.status, results.ok, traits)
+
+        clean, jittered = self._history.results(ids)
+        return named(clean), named(jittered)
+
+    @cached_property
+    def _history(self) -> History:
+        from lollop.store.history import History
+
+        return History(self._reader)
+
+    @cached_property
+    def _scan(self) -> Scan:
+        from lollop.reading.scan import Scan
+
+        return Scan(self._reader, self._pitfalls)
