@@ -1,1 +1,1 @@
-"""Arithmetic that gives the same bits on every processor, and the means to run it fast."""
+"""Arithmetic that gives the same bits on every processor, and tools to compile and thread it."""

@@ -1,4 +1,4 @@
-"""The random streams of `streams.py`, for kernels. A stream's state is an array of one key."""
+"""Random numbers for kernels, equal to those of `streams.py`. `stream[0]` holds the state."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ _GAMMA, _FIRST, _SECOND = map(np.uint64, (GAMMA, FIRST_MULTIPLIER, SECOND_MULTIP
 
 @compiled
 def uniform(stream: Keys) -> float:
-    """A number in [0, 1)."""
+    """Returns a number in [0, 1)."""
     stream[0] += _GAMMA
     z = stream[0]
     z = (z ^ (z >> np.uint64(30))) * _FIRST
@@ -21,10 +21,11 @@ def uniform(stream: Keys) -> float:
 
 @compiled
 def signed(stream: Keys) -> float:
-    """A number in [-1, 1)."""
+    """Returns a number in [-1, 1)."""
     return 2.0 * uniform(stream) - 1.0
 
 
 @compiled
 def below(stream: Keys, limit: int) -> int:
+    """Returns a whole number from 0 to `limit` - 1."""
     return int(uniform(stream) * limit)

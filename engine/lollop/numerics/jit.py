@@ -1,4 +1,4 @@
-"""The one policy for compiled code: exact arithmetic, no GIL, and a cache on disk."""
+"""The decorators that compile code with numba: exact arithmetic, no GIL, and a cache on disk."""
 
 import gc
 import inspect
@@ -22,49 +22,49 @@ for _, _function in inspect.getmembers(portable, inspect.isfunction):
 
 
 def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
-    """Left to itself, numba compiles a function anew for each constant that it is called with."""
+    """Like `numba.njit`, but does not recompile for each constant that the function is passed."""
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
-    if usual := getattr(dispatcher, "get_call_template", None):
-        dispatcher.get_call_template = lambda kinds, named: usual(
+    if call_template := getattr(dispatcher, "get_call_template", None):
+        dispatcher.get_call_template = lambda kinds, named: call_template(
             tuple(map(numba.types.unliteral, kinds)), named
         )
     return dispatcher
 
 
-class _CollectorPause(event.Listener):  # type: ignore[misc]
-    """The compiler makes millions of objects. Sifting them takes a tenth of its time."""
+class _PauseGarbageCollection(event.Listener):  # type: ignore[misc]
+    """Pauses garbage collection while numba compiles, which saves a tenth of the time."""
 
-    depth, was_on = 0, False
+    depth, was_enabled = 0, False
 
     def on_start(self, _: object) -> None:
         if not self.depth:
-            self.was_on = gc.isenabled()
+            self.was_enabled = gc.isenabled()
             gc.disable()
         self.depth += 1
 
     def on_end(self, _: object) -> None:
         self.depth -= 1
-        if not self.depth and self.was_on:
+        if not self.depth and self.was_enabled:
             gc.enable()
 
 
-event.register("numba:compile", _CollectorPause())
+event.register("numba:compile", _PauseGarbageCollection())
 
 
 def kernel(function: F, **options: Any) -> F:
-    """Compile a function that Python calls, and keep the result on disk."""
+    """Compiles a function that Python calls, and caches the machine code on disk."""
     dispatcher = _dispatcher(function, **options)
     dispatcher._cache = open_cache(function)
     return cast(F, dispatcher)
 
 
 def hot_loop(function: F) -> F:
-    """A kernel that allocates nothing, and so needs no reference counts in its loops."""
+    """Like `kernel`, for a function that allocates nothing. It runs without reference counting."""
     return kernel(function, _nrt=False)
 
 
 def compiled(function: F) -> F:
-    """Compile a function that only kernels call, and that allocates nothing.
+    """Compiles a function that only kernels call, and that allocates nothing.
 
     It counts no references, so it may return an array only to a caller that counts none either.
     """
@@ -72,6 +72,6 @@ def compiled(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """The same, and always copied into its callers."""
+    """Like `compiled`, but the function is always inlined into its callers."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
     return cast(F, _dispatcher(function, **options))

@@ -1,4 +1,4 @@
-"""Keeping compiled kernels on disk, under a key that covers every source they depend on."""
+"""Caches compiled kernels on disk, under a key that covers every source file they depend on."""
 
 import contextlib
 import functools
@@ -23,7 +23,7 @@ _IMPORT = re.compile(rb"^(?:from|import) ([\w.]+)", re.MULTILINE)
 
 @functools.cache
 def cpu_features() -> str:
-    """The features that code is compiled for, as LLVM writes them: `+avx2,-avx512f,…`."""
+    """Returns the CPU features that code is compiled for, in LLVM form: `+avx2,-avx512f,…`."""
     chosen = numba.config.CPU_FEATURES
     if chosen is not None:
         return str(chosen)
@@ -32,25 +32,25 @@ def cpu_features() -> str:
     return ""
 
 
-class _ForgivingCache(FunctionCache):  # type: ignore[misc]
-    """A cache that costs only a compile when it is damaged or its disk is full."""
+class _TolerantCache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, except that a damaged file or a full disk only causes a recompile."""
 
     announced = False
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            found = self._load_quickly(signature, context)
+            cached = self._load_quickly(signature, context)
         except Exception:  # a damaged pickle can raise anything
-            found = None
+            cached = None
             with contextlib.suppress(OSError):
                 self.flush()
-        if found is None and not _ForgivingCache.announced:
-            _ForgivingCache.announced = True
+        if cached is None and not _TolerantCache.announced:
+            _TolerantCache.announced = True
             logging.getLogger("lollop").info("Compiling for this processor; it is needed once.")
-        return found
+        return cached
 
     def _load_quickly(self, signature: Any, context: Any) -> Any:
-        """Numba would first import all that it can compile. Loading needs only its runtime."""
+        """Loads without importing numba's compiler, as cached code needs only numba's runtime."""
         if not hasattr(self, "_load_overload"):
             return super().load_overload(signature, context)
         rtsys.initialize(context)
@@ -62,7 +62,7 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
 
 def open_cache(function: Callable[..., Any]) -> Any:
-    users_own = numba.config.CACHE_DIR
+    users_folder = numba.config.CACHE_DIR
     try:
         folder = _cache_folder(function.__module__)
         folder.mkdir(parents=True, exist_ok=True)
@@ -70,16 +70,19 @@ def open_cache(function: Callable[..., Any]) -> Any:
         if not os.access(folder, os.W_OK):
             return NullCache()
         numba.config.CACHE_DIR = str(folder)
-        return _ForgivingCache(function)
+        return _TolerantCache(function)
     except (OSError, RuntimeError):
         return NullCache()
     finally:
-        numba.config.CACHE_DIR = users_own
+        numba.config.CACHE_DIR = users_folder
 
 
 @functools.cache
 def _cache_folder(module: str) -> Path:
-    """Numba misses edits to imported files, and different processors may share a home folder."""
+    """Returns a folder that is named for the CPU and for all of the module's sources.
+
+    Numba misses edits to imported files, and different processors may share a home folder.
+    """
     cpu = numba.config.CPU_NAME or llvm.get_host_cpu_name()
     key = hashlib.sha256(f"{numba.__version__} {cpu} {cpu_features()}".encode())
     for name in sorted(_dependencies(module)):
@@ -88,18 +91,18 @@ def _cache_folder(module: str) -> Path:
 
 
 def _dependencies(module: str) -> set[str]:
-    """The module, and all in its top-level package that it imports, directly or not."""
-    package, found, waiting = module.partition(".")[0], set(), {module}
+    """Returns the module, and all that it imports from its top-level package, directly or not."""
+    package, visited, waiting = module.partition(".")[0], set(), {module}
     while waiting:
-        found.add(name := waiting.pop())
-        imported = [each.decode() for each in _IMPORT.findall(_source(name))]
+        visited.add(name := waiting.pop())
+        imported = [match.decode() for match in _IMPORT.findall(_source(name))]
         # The statement `from package import module` names only the package. A package's own
         # attributes are skipped, as they include whichever submodules happen to be loaded.
         if not hasattr(sys.modules[name], "__path__"):
             values = vars(sys.modules[name]).values()
-            imported += [each.__name__ for each in values if inspect.ismodule(each)]
-        waiting |= {each for each in imported if each.partition(".")[0] == package} - found
-    return found
+            imported += [value.__name__ for value in values if inspect.ismodule(value)]
+        waiting |= {other for other in imported if other.partition(".")[0] == package} - visited
+    return visited
 
 
 @functools.cache
@@ -108,5 +111,5 @@ def _source(module: str) -> bytes:
 
 
 def cache_root() -> Path:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lollop"
-    return Path(os.environ.get("LOLLOP_CACHE") or usual)
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lollop"
+    return Path(os.environ.get("LOLLOP_CACHE") or default)

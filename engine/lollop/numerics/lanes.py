@@ -1,8 +1,8 @@
-"""A numba value that holds one float32 for each of several creatures: a lane a creature.
+"""SIMD vectors of float32 for numba kernels, usually with one creature in each lane.
 
-It is an LLVM vector, which LLVM lowers for any processor. Every operation is one IEEE operation on
-each lane, so results do not depend on the width. A *triple* is three such values, x, y and z.
-Operators accept any mix of numbers, lanes and triples.
+`Lanes` is an LLVM vector, which LLVM lowers for any processor. Every operation is one IEEE
+operation on each lane, so results do not depend on the width. A `Triple` is three `Lanes`: x, y
+and z. Operators accept any mix of numbers, lanes and triples.
 
 Lanes live in structured arrays: a field of shape (width,) loads as lanes, and one of shape
 (3, width) as a triple.
@@ -22,7 +22,7 @@ from numba.extending import intrinsic, models, overload, overload_attribute, reg
 from lollop.numerics.arrays import Records
 from lollop.numerics.kernel_cache import cpu_features
 
-# These exist only in compiled code, where numba checks them.
+# These types exist only in compiled code, where numba checks them.
 Lanes: TypeAlias = Any
 Triple: TypeAlias = Any
 
@@ -31,12 +31,12 @@ _INDEX = ir.IntType(32)
 
 
 def native_width() -> int:
-    """The number of lanes that suits this processor."""
+    """Returns the number of lanes that suits this processor."""
     return 16 if "+avx512f" in cpu_features() else 8
 
 
 def aligned_zeros(count: int, dtype: np.dtype[Any]) -> Records:
-    """Records that start on a cache line, so that no load straddles two."""
+    """Returns zeroed records that start on a cache line, so that no load straddles two lines."""
     memory = np.zeros(count * dtype.itemsize + _CACHE_LINE, np.uint8)
     start = -ctypes.addressof(ctypes.c_char.from_buffer(memory.data)) % _CACHE_LINE
     return np.ndarray(count, dtype, memory, start)
@@ -65,7 +65,7 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 def _lane_by_lane(emit: Callable[..., Any], arguments: tuple[Any, ...], is_mask: bool) -> Any:
-    """The signature and code of an operation that `emit` writes for one row."""
+    """Returns an intrinsic's signature and generator. `emit` writes the code for one vector."""
     vectors = [kind for kind in arguments if isinstance(kind, LanesType)]
     result = LanesType(vectors[0].width, max(kind.rows for kind in vectors), is_mask)
 
@@ -76,8 +76,8 @@ def _lane_by_lane(emit: Callable[..., Any], arguments: tuple[Any, ...], is_mask:
             blank = ir.Constant(ir.VectorType(ir.FloatType(), result.width), ir.Undefined)
             number = context.cast(builder, value, kind, types.float32)
             first = builder.insert_element(blank, number, _INDEX(0))
-            everywhere = ir.Constant(ir.VectorType(_INDEX, result.width), None)
-            return builder.shuffle_vector(first, blank, everywhere)
+            broadcast = ir.Constant(ir.VectorType(_INDEX, result.width), None)
+            return builder.shuffle_vector(first, blank, broadcast)
 
         rows = [
             emit(builder, *(operand(k, v, row) for k, v in zip(arguments, values, strict=True)))
@@ -119,12 +119,12 @@ negate = _operation(lambda builder, a: builder.fneg(a), 1)
 def _define_operator(symbol: Any, emit: Callable[..., Any], is_mask: bool = False) -> None:
     operation = _operation(emit, 2, is_mask)
 
-    def choose(a: Any, b: Any) -> Any:
+    def implementation(a: Any, b: Any) -> Any:
         if isinstance(a, LanesType) or isinstance(b, LanesType):
             return lambda a, b: operation(a, b)
         return None
 
-    overload(symbol, strict=False, jit_options={"forceinline": True})(choose)
+    overload(symbol, strict=False, jit_options={"forceinline": True})(implementation)
 
 
 _define_operator(operator.add, lambda builder, a, b: builder.fadd(a, b))
@@ -153,13 +153,13 @@ def triple(_: Any, x: Any, y: Any, z: Any) -> Any:
 
 def _define_component(name: str, index: int) -> None:
     component = intrinsic(
-        lambda _, whole: (
-            LanesType(whole.width)(whole),
-            lambda _, builder, __, values: whole.row(builder, values[0], index),
+        lambda _, vector: (
+            LanesType(vector.width)(vector),
+            lambda _, builder, __, values: vector.row(builder, values[0], index),
         )
     )
     define = overload_attribute(LanesType, name, jit_options={"forceinline": True})
-    define(lambda whole: lambda whole: component(whole))
+    define(lambda vector: lambda vector: component(vector))
 
 
 for _index, _name in enumerate("xyz"):
@@ -182,7 +182,7 @@ def _field_rows(builder: Any, record: Any, field: Any, pointer: Any) -> list[Any
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
 def load(_: Any, record: Any, field: Any) -> Any:
-    """`load(points[i], "position")`"""
+    """Reads a record's field as lanes or a triple: `load(points[i], "position")`."""
     if not isinstance(field, types.StringLiteral):
         return None
     kind = _field_type(record, field)
@@ -196,7 +196,7 @@ def load(_: Any, record: Any, field: Any) -> Any:
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
 def store(_: Any, record: Any, field: Any, value: Any) -> Any:
-    """`store(points[i], "position", value)`"""
+    """Writes lanes or a triple to a record's field: `store(points[i], "position", value)`."""
     if not isinstance(field, types.StringLiteral) or value != _field_type(record, field):
         return None
 

@@ -1,7 +1,7 @@
 """Sine, cosine and power from IEEE add, multiply and divide alone.
 
 The system's own versions differ in the last bit between platforms, and motion is chaotic. These
-are plain Python, and kernels may call them too.
+functions are plain Python, and kernels may call them too.
 """
 
 import math
@@ -13,7 +13,7 @@ LN_2 = 0.6931471805599453
 
 
 def sin_turns(turns: float) -> float:
-    """sin(2π · turns). Reducing whole turns is exact, which reducing radians is not."""
+    """Returns sin(2π · turns). Angles are in turns, as dropping whole turns is exact."""
     if abs(turns) >= 2.0**52:
         return 0.0
     part = turns - math.floor(turns + 0.5)
@@ -29,14 +29,14 @@ def sin_turns(turns: float) -> float:
 
 
 def cos_turns(turns: float) -> float:
-    """cos(2π · turns)."""
+    """Returns cos(2π · turns)."""
     if abs(turns) >= 2.0**52:
         return 1.0
     return sin_turns(0.25 - abs(turns - math.floor(turns + 0.5)))
 
 
 def log(x: float) -> float:
-    """The natural logarithm of a positive number."""
+    """Returns the natural logarithm of a positive number."""
     mantissa, exponent = math.frexp(x)
     if mantissa < 0.75:
         mantissa, exponent = 2.0 * mantissa, exponent - 1
@@ -58,12 +58,12 @@ def exp(x: float) -> float:
 
 
 def power(base: float, exponent: float) -> float:
-    """A positive base to any power."""
+    """Raises a positive base to any power."""
     return exp(exponent * log(base))
 
 
 def quick_sin_cos(turns: float) -> tuple[float, float]:
-    """Both, to 1e-8, for a kernel's inner loop: no branch and no division."""
+    """Returns the sine and cosine to within 1e-8, without a branch or division, for inner loops."""
     half = math.pi * (turns - np.floor(turns + 0.5))
     x = half * half
     sine = 1 / 362880 + x * (-1 / 39916800 + x * (1 / 6227020800))

@@ -6,7 +6,7 @@ from lollop.numerics.arrays import Bools, Floats, Ints
 
 
 def scaled_ranks(values: Floats) -> Floats:
-    """From 0 for the lowest to 1 for the highest. Equals share their mean; one alone gets 1."""
+    """Ranks from 0 (lowest) to 1 (highest). Ties get their mean rank; a single value gets 1."""
     if len(values) < 2:
         return np.ones(len(values))
     order = np.argsort(values)
@@ -20,7 +20,7 @@ def scaled_ranks(values: Floats) -> Floats:
 
 
 def places(values: Floats) -> Floats:
-    """As in a race: 1 for the highest, and 1 more for each that is higher. Equals share one."""
+    """Ranks as in a competition: 1 plus the number of higher values, so ties share a rank."""
     higher = len(values) - np.sort(values).searchsorted(values, "right")
     return 1.0 + higher.astype(np.float64)
 
@@ -34,7 +34,7 @@ def best_first(fitness: Floats, ok: Bools) -> Ints:
 
 
 def failures_last(fitness: Floats, ok: Bools) -> Floats:
-    """Fitness as tables and charts show it, so that a failure never looks like a success.
+    """Returns fitness as tables and charts show it, so that a failure never looks like a success.
 
     A creature that failed counts as 0, or as the worst one that is `ok` if that is negative.
     """

@@ -23,13 +23,13 @@ TO_UNIT = 2.0**-53
 
 
 def stream_keys(seed: int, purpose: str, ids: Ints) -> Keys:
-    """The keys of the streams that these ids use for one purpose."""
+    """Returns the key of each id's random stream for one purpose."""
     root = hashlib.blake2b(f"{seed}/{purpose}".encode(), digest_size=8).digest()
     return _mix(np.frombuffer(root, "<u8") + ids.astype(np.uint64) * np.uint64(GAMMA))
 
 
 def uniforms(keys: Keys, count: int, skip: int = 0) -> Floats:
-    """`count` numbers in [0, 1) from each stream, a row a stream."""
+    """Returns a row of `count` numbers in [0, 1) for each key, after skipping `skip` numbers."""
     offsets = np.arange(skip + 1, skip + count + 1, dtype=np.uint64) * np.uint64(GAMMA)
     return (_mix(keys[:, None] + offsets) >> np.uint64(11)).astype(np.float64) * TO_UNIT
 
@@ -41,7 +41,10 @@ def _mix(z: Keys) -> Keys:
 
 
 class Stream:
-    """One stream, read in order."""
+    """A reproducible sequence of random numbers, which depends only on its 64-bit `key`.
+
+    Worlds draw from the stream that they are given, so that a run follows from its seed.
+    """
 
     __slots__ = ("_drawn", "_key")
 
@@ -51,10 +54,11 @@ class Stream:
 
     @classmethod
     def of(cls, seed: int, purpose: str, number: int) -> "Stream":
+        """Returns the stream of item `number` for a named `purpose`, in a run with this `seed`."""
         return cls(int(stream_keys(seed, purpose, np.array([number]))[0]))
 
     def uniform(self) -> float:
-        """A number in [0, 1)."""
+        """Returns a number in [0, 1)."""
         self._drawn += 1
         z = (self._key + self._drawn * GAMMA) & _MASK
         z = ((z ^ (z >> 30)) * FIRST_MULTIPLIER) & _MASK
@@ -62,24 +66,27 @@ class Stream:
         return ((z ^ (z >> 31)) >> 11) * TO_UNIT
 
     def signed(self) -> float:
-        """A number in [-1, 1)."""
+        """Returns a number in [-1, 1)."""
         return 2.0 * self.uniform() - 1.0
 
     def pick(self, options: Sequence[T]) -> T:
+        """Returns one of `options`, all equally likely."""
         return options[int(self.uniform() * len(options))]
 
     def uniforms(self, count: int) -> Floats:
+        """Returns an array of `count` numbers in [0, 1)."""
         values: Floats = uniforms(np.array([self._key], np.uint64), count, self._drawn)[0]
         self._drawn += count
         return values
 
     def integers(self, below: int, count: int) -> Ints:
+        """Returns an array of `count` whole numbers from 0 to `below` - 1."""
         return (self.uniforms(count) * below).astype(np.int64)
 
 
 @contextlib.contextmanager
-def lent(stream: Stream) -> Iterator[Keys]:
-    """As a kernel draws from it. Afterwards it goes on where the kernel left off."""
+def kernel_state(stream: Stream) -> Iterator[Keys]:
+    """Yields the stream's state for `draws.py`. The stream then continues after those draws."""
     state = np.array([(stream._key + stream._drawn * GAMMA) & _MASK], np.uint64)
     yield state
     stream._key, stream._drawn = int(state[0]), 0

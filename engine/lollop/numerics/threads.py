@@ -1,4 +1,4 @@
-"""How many threads to use, and a pool that runs kernels on them."""
+"""Chooses how many threads to use, and runs jobs on them."""
 
 import math
 import os
@@ -20,11 +20,11 @@ _background = threading.local()
 
 
 def thread_count(asked: int | None = None) -> int:
-    """The number asked for, or else as many as this process may keep busy."""
+    """Returns `asked`, or LOLLOP_THREADS, or else the number of cores that this process may use."""
     if asked is not None:
-        return _checked(str(asked), "The number of threads")
+        return _parse_count(str(asked), "The number of threads")
     if chosen := os.environ.get("LOLLOP_THREADS", "").strip():
-        return _checked(chosen, "LOLLOP_THREADS")
+        return _parse_count(chosen, "LOLLOP_THREADS")
     affinity = getattr(os, "sched_getaffinity", None)  # macOS has none
     limits = [len(affinity(0)) if affinity else os.cpu_count() or 1, *cgroup_quotas()]
     if (slurm := os.environ.get("SLURM_CPUS_PER_TASK", "")).isdecimal():
@@ -32,7 +32,7 @@ def thread_count(asked: int | None = None) -> int:
     return max(1, min(limits))
 
 
-def _checked(text: str, name: str) -> int:
+def _parse_count(text: str, name: str) -> int:
     if not (text.isdecimal() and 1 <= int(text) <= MAX_THREADS):
         raise InputError(
             f"{name} must be a whole number from 1 to {MAX_THREADS}, not {quoted(text)}."
@@ -43,23 +43,24 @@ def _checked(text: str, name: str) -> int:
 def cgroup_quotas(
     root: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")
 ) -> list[int]:
-    """The CPU quotas, in cores, of this process's control group and of those above it."""
+    """Returns the CPU quotas, in cores, of this process's control group and of its ancestors."""
     groups = {Path()}
-    for line in _words(membership):
+    for line in _read_words(membership):
         group = Path(line.rpartition(":")[2].lstrip("/"))
         groups |= {group, *group.parents}
     quotas = []
     for group in groups:
         version_1 = root / "cpu" / group
-        words = _words(root / group / "cpu.max") or (
-            _words(version_1 / "cpu.cfs_quota_us") + _words(version_1 / "cpu.cfs_period_us")
+        words = _read_words(root / group / "cpu.max") or (
+            _read_words(version_1 / "cpu.cfs_quota_us")
+            + _read_words(version_1 / "cpu.cfs_period_us")
         )
         if len(words) == 2 and all(word.isdecimal() for word in words):
             quotas.append(math.ceil(int(words[0]) / int(words[1])))
     return quotas
 
 
-def _words(path: Path) -> list[str]:
+def _read_words(path: Path) -> list[str]:
     try:
         return path.read_text().split()
     except OSError:
@@ -67,22 +68,27 @@ def _words(path: Path) -> list[str]:
 
 
 def run_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], threads: int) -> list[Result]:
-    """The results in the jobs' order. Put the longest jobs first."""
+    """Returns `work(job)` for each job, in order. Put the longest jobs first to balance threads."""
     if threads == 1 or len(jobs) < 2:
         return [work(job) for job in jobs]
     with ThreadPoolExecutor(min(threads, len(jobs)), "lollop-kernel") as pool:
         results = pool.map(work, jobs)
-        if under_way := getattr(_background, "under_way", None):
-            under_way.set()
+        if jobs_started := getattr(_background, "jobs_started", None):
+            jobs_started.set()
         return list(results)
 
 
 def in_background(work: Callable[[], Result]) -> Future[Result]:
-    """Returns once `work` has handed out jobs, or is done: before that it needs the GIL."""
-    under_way = threading.Event()
-    pool = ThreadPoolExecutor(1, "lollop-early", setattr, (_background, "under_way", under_way))
+    """Starts `work` on another thread.
+
+    Returns only when `work` has called `run_jobs` or has finished, as until then it needs the GIL.
+    """
+    jobs_started = threading.Event()
+    pool = ThreadPoolExecutor(
+        1, "lollop-early", setattr, (_background, "jobs_started", jobs_started)
+    )
     future = pool.submit(work)
-    future.add_done_callback(lambda _: under_way.set())
+    future.add_done_callback(lambda _: jobs_started.set())
     pool.shutdown(wait=False)
-    under_way.wait()
+    jobs_started.wait()
     return future

@@ -1,4 +1,4 @@
-"""Vectors and matrices of three, as tuples, for kernels. A matrix is its three columns."""
+"""3D vectors and 3 × 3 matrices as tuples, for kernels. A matrix is a tuple of its columns."""
 
 import math
 from typing import TypeAlias
@@ -38,8 +38,13 @@ def scale(a: Vector, factor: float) -> Vector:
 
 
 @inlined
+def multiply(a: Vector, b: Vector) -> Vector:
+    return a[0] * b[0], a[1] * b[1], a[2] * b[2]
+
+
+@inlined
 def along(a: Vector, b: Vector, factor: float) -> Vector:
-    """a + factor · b"""
+    """Returns a + factor · b."""
     return add(a, scale(b, factor))
 
 
@@ -59,8 +64,13 @@ def norm(a: Vector) -> float:
 
 
 @inlined
+def squared_distance(a: Vector, b: Vector) -> float:
+    return dot(sub(a, b), sub(a, b))
+
+
+@inlined
 def level(a: Vector) -> Vector:
-    """Without its height."""
+    """Returns the horizontal part of a vector; y is up."""
     return a[0], 0.0, a[2]
 
 
@@ -77,12 +87,12 @@ def apply(m: Matrix, a: Vector) -> Vector:
 
 @inlined
 def unapply(m: Matrix, a: Vector) -> Vector:
-    """The transpose of m, times a."""
+    """Returns the transpose of m, times a."""
     return dot(m[0], a), dot(m[1], a), dot(m[2], a)
 
 
 @inlined
 def symmetric_inverse(m: Matrix) -> Matrix:
     first = cross(m[1], m[2])
-    share = 1.0 / dot(m[0], first)
-    return scale(first, share), scale(cross(m[2], m[0]), share), scale(cross(m[0], m[1]), share)
+    factor = 1.0 / dot(m[0], first)
+    return scale(first, factor), scale(cross(m[2], m[0]), factor), scale(cross(m[0], m[1]), factor)

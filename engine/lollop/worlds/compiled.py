@@ -25,7 +25,7 @@ from lollop.worlds.interface import (
     Trait,
     World,
 )
-from lollop.worlds.trait_records import blank_records, results_of
+from lollop.worlds.trait_records import LARGEST_TRAIT, blank_records, results_of
 
 JOBS_PER_THREAD = 3  # evaluations differ in length, so smaller jobs balance the threads
 FOOD_COLOR, LIGHT_COLOR = (0.55, 0.95, 0.45), (1.0, 0.93, 0.55)
@@ -44,6 +44,7 @@ class CompiledSimulation(Simulation):
     """One creature whose changing state is all in arrays. A subclass resets it in `__init__`."""
 
     film_interval = 0.05  # s
+    trait_limit = LARGEST_TRAIT  # the same as its world's
     target_handle: int | None = None  # the index of the target among the frame's handles
     drag_interval = 0  # steps between calls of `drag`; 0 if the kernel does the dragging
 
@@ -103,7 +104,7 @@ class CompiledSimulation(Simulation):
         self.advance(self.steps)
         records = blank_records(self._traits, 1)
         self.measure(records[0])
-        return results_of(records)
+        return results_of(records, self.trait_limit)
 
     def tug(self, pull: Pull | None) -> None:
         on_target = pull is not None and pull.handle == self.target_handle
@@ -159,6 +160,8 @@ class CompiledSimulation(Simulation):
 class CompiledWorld(World):
     """A world without jitter, whose kernel evaluates a batch of genomes one after another."""
 
+    trait_limit = LARGEST_TRAIT  # a creature with a larger trait counts as diverged
+
     @abstractmethod
     def evaluate_batch(self, genomes: Sequence[bytes], results: Records) -> None:
         """Fills in one of `blank_records` for each genome. Several threads call this at once."""
@@ -174,7 +177,7 @@ class CompiledWorld(World):
         records = blank_records(self.traits, count)
         batches = [slice(count * job // jobs, count * (job + 1) // jobs) for job in range(jobs)]
         run_jobs(lambda rows: self.evaluate_batch(genomes[rows], records[rows]), batches, threads)
-        results = results_of(records)
+        results = results_of(records, self.trait_limit)
         return Evaluation(results, results)
 
     def evaluate_with_gaits(

@@ -25,10 +25,10 @@ def trait_table(records: Records) -> Floats:
     return records.view(np.float64).reshape(len(records), len(records.dtype))[:, 1:]
 
 
-def results_of(records: Records) -> Results:
-    """Returns the records' results. A creature with a huge or NaN trait counts as diverged."""
+def results_of(records: Records, limit: float = LARGEST_TRAIT) -> Results:
+    """Returns the records' results. A trait that is NaN or beyond `limit` counts as diverged."""
     traits = trait_table(records)
-    bounded = np.asarray((np.abs(traits) < LARGEST_TRAIT).all(axis=1))
+    bounded = np.asarray((np.abs(traits) < limit).all(axis=1))
     # Seven digits are plenty, and take half the space in the run file.
     rounded = np.where(bounded[:, None], traits, 0.0).astype(np.float32).astype(np.float64)
     return Results(np.where(bounded, records["status"].astype(np.int64), Status.DIVERGED), rounded)

@@ -10,7 +10,7 @@ from lollop.numerics.arrays import Floats, Ints, Keys, Records, ragged
 from lollop.numerics.draws import below, signed, uniform
 from lollop.numerics.jit import compiled, hot_loop
 from lollop.numerics.portable import power
-from lollop.numerics.streams import Stream, lent
+from lollop.numerics.streams import Stream, kernel_state
 from lollop.worlds.offspring import Brood, Mutations
 from lollop.worlds.springs.language import (
     INSTRUCTION,
@@ -66,7 +66,7 @@ class Mutator:
 
     def random_instructions(self, count: int, stream: Stream, op: int = ANY) -> bytes:
         genome = np.empty(count, INSTRUCTION_DTYPE)
-        with lent(stream) as state:
+        with kernel_state(stream) as state:
             _draw_all(genome, int(op), state, self._rules)
         return genome.tobytes()
 
