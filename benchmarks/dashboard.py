@@ -17,9 +17,9 @@ from pathlib import Path
 import lollop
 from benchmarks.speed import LOLLOP
 from benchmarks.terminal import Terminal
+from lollop.reading import SavedRun
 from lollop.run import control, daemon
 from lollop.run.forking import fork_run
-from lollop.store.reader import RunReader
 
 SIZE = 160, 45
 UP, DOWN, RIGHT, LEFT = (f"\x1b[{letter}" for letter in "ABCD")
@@ -30,26 +30,26 @@ KEYS = {
     "population": ("4", [DOWN] * 8 + [RIGHT, RIGHT, "o", "[", "[", "]"]),
     "individual": ("5", [LEFT] * 8 + [RIGHT] * 4),
 }
-QUIET_SECONDS = 0.08  # an answer has ended when nothing comes for this long
+QUIET_SECONDS = 0.08  # a key's output has ended when nothing comes for this long
 TRAFFIC_SECONDS, WINDOW_SECONDS, WINDOWS = 60.0, 5.0, 12
 
 
-def attached(path: Path, *options: str) -> Terminal:
+def open_dashboard(path: Path, *options: str) -> Terminal:
     terminal = Terminal([*LOLLOP, "attach", str(path), *options], SIZE)
     terminal.wait_for("no selection")  # a chart's legend
     return terminal
 
 
-def opening(path: Path) -> None:
+def measure_opening(path: Path) -> None:
     seconds = []
     for _ in range(5):
-        with attached(path) as terminal:
+        with open_dashboard(path) as terminal:
             seconds.append(time.perf_counter() - terminal.started)
     print(f"{path.stem}: on screen in {statistics.median(seconds):.2f} s")
 
 
 def answer_time(terminal: Terminal, key: str) -> float | None:
-    """To the last byte of the answer. None if the key changed nothing."""
+    """Milliseconds from a key press to the last byte of its output, or None if it had none."""
     first, pressed = len(terminal.arrivals), time.perf_counter()
     terminal.type(key)
     time.sleep(0.6)
@@ -58,13 +58,15 @@ def answer_time(terminal: Terminal, key: str) -> float | None:
     return next((1e3 * (a - pressed) for a, b in gaps if b - a > QUIET_SECONDS), None)
 
 
-def keys(path: Path) -> None:
-    # In low-bandwidth mode nothing moves unasked, so what comes is the answer.
-    with attached(path, "--low-bandwidth") as terminal:
+def measure_keys(path: Path) -> None:
+    # In low-bandwidth mode nothing is animated, so all output is caused by the key.
+    with open_dashboard(path, "--low-bandwidth") as terminal:
         time.sleep(4)
         for name, (tab, presses) in KEYS.items():
             first = answer_time(terminal, tab) or 0.0
-            times = [each for key in presses if (each := answer_time(terminal, key))]
+            times = [
+                milliseconds for key in presses if (milliseconds := answer_time(terminal, key))
+            ]
             print(
                 f"{path.stem}, {name}: keys {statistics.median(times):.0f} ms median, "
                 f"{max(times):.0f} worst of {len(times)}; first opened in {first:.0f}"
@@ -73,16 +75,16 @@ def keys(path: Path) -> None:
         print(f"{path.stem}: another tab in {statistics.median(switches):.0f} ms median")
 
 
-def watching(path: Path, windows: int, *options: str) -> None:
-    """The dashboard is suspended and let go in turns, under one engine on all cores."""
+def measure_watching(path: Path, windows: int, *options: str) -> None:
+    """Compare an engine's speed with the dashboard running and suspended, in turns."""
     with tempfile.TemporaryDirectory() as folder:
         changes = {"seed": 1, "generations": 5000}
         live = fork_run(path, changes, out=Path(folder) / "live.msgpack")
         daemon.launch(live)
-        reader = RunReader(live)
+        run = SavedRun(live)
         pace: dict[bool, list[float]] = {True: [], False: []}
         try:
-            with attached(live, *options) as terminal:
+            with open_dashboard(live, *options) as terminal:
                 time.sleep(8)
                 # Traffic first, undisturbed: after each suspension the whole screen is sent again.
                 size, before = len(terminal.received), cpu(terminal)
@@ -90,12 +92,12 @@ def watching(path: Path, windows: int, *options: str) -> None:
                 sent, busy = len(terminal.received) - size, cpu(terminal) - before
                 for watched in [True, False] * windows:
                     terminal.process.send_signal(signal.SIGCONT if watched else signal.SIGSTOP)
-                    reader.refresh()
-                    first = reader.generations
+                    run.refresh()
+                    first = run.generations
                     time.sleep(WINDOW_SECONDS)
-                    reader.refresh()
-                    whole = range(first + 1, reader.generations)
-                    pace[watched].append(statistics.mean(reader.summary(n).seconds for n in whole))
+                    run.refresh()
+                    whole = range(first + 1, run.generations)
+                    pace[watched].append(statistics.mean(run.summary(n).seconds for n in whole))
         finally:
             control.send(live, control.Request("stop"))
             control.wait_until_idle(live, paused_will_do=False)
@@ -109,12 +111,13 @@ def watching(path: Path, windows: int, *options: str) -> None:
 
 
 def cpu(terminal: Terminal) -> float:
+    """The seconds of CPU time that the command has used."""
     fields = Path(f"/proc/{terminal.process.pid}/stat").read_text().rpartition(") ")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def idling(path: Path) -> None:
-    with attached(path) as terminal:
+def measure_idling(path: Path) -> None:
+    with open_dashboard(path) as terminal:
         time.sleep(12)  # until the champion has come to rest
         before = cpu(terminal)
         time.sleep(15)
@@ -132,14 +135,14 @@ def main() -> None:
         lollop.evolve(seed=1, out=thesis)
     if not long.exists():  # short evaluations, since only the file's size matters here
         lollop.evolve(seed=1, generations=5000, settings={"physics.seconds": 0.1}, out=long)
-    for name, measure in (("open", opening), ("keys", keys)):
+    for name, measure in (("open", measure_opening), ("keys", measure_keys)):
         for path in (thesis, long) if name in options.parts else ():
             measure(path)
     if "watch" in options.parts:
-        watching(thesis, WINDOWS)
-        watching(thesis, 0, "--low-bandwidth")
+        measure_watching(thesis, WINDOWS)
+        measure_watching(thesis, 0, "--low-bandwidth")
     if "idle" in options.parts:
-        idling(thesis)
+        measure_idling(thesis)
 
 
 if __name__ == "__main__":

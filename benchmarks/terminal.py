@@ -20,36 +20,36 @@ class Terminal:
         size: tuple[int, int] = (80, 24),
         environment: Mapping[str, str] | None = None,
     ) -> None:
-        self._ours, self._theirs = os.openpty()
-        termios.tcsetwinsize(self._theirs, size[::-1])
+        self._master, self._slave = os.openpty()
+        termios.tcsetwinsize(self._slave, size[::-1])
         inherited = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES")}
         inherited |= {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", **(environment or {})}
         self.received = bytearray()
-        self.arrivals: list[float] = []  # when each piece came
+        self.arrivals: list[float] = []  # when each chunk of output arrived
         self._seen = 0
         self.started = time.perf_counter()
-        ends = self._theirs
+        slave = self._slave
         self.process = subprocess.Popen(
-            command, stdin=ends, stdout=ends, stderr=ends, env=inherited, start_new_session=True
+            command, stdin=slave, stdout=slave, stderr=slave, env=inherited, start_new_session=True
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
     def _read(self) -> None:
         with contextlib.suppress(OSError):
-            while data := os.read(self._ours, 1 << 16):
+            while data := os.read(self._master, 1 << 16):
                 self.received += data
                 self.arrivals.append(time.perf_counter())
 
     def type(self, keys: str) -> None:
-        os.write(self._ours, keys.encode())
+        os.write(self._master, keys.encode())
 
     def resize(self, columns: int, rows: int) -> None:
-        termios.tcsetwinsize(self._theirs, (rows, columns))
+        termios.tcsetwinsize(self._slave, (rows, columns))
         self.process.send_signal(signal.SIGWINCH)
 
     def wait_for(self, text: str | bytes) -> None:
-        """Until it comes, after whatever was last waited for."""
+        """Wait until the text appears in the output, after the last text waited for."""
         wanted = text.encode() if isinstance(text, str) else text
         deadline = time.monotonic() + PATIENCE_SECONDS
         while (place := self.received.find(wanted, self._seen)) < 0:
@@ -59,7 +59,7 @@ class Terminal:
         self._seen = place + len(wanted)
 
     def echoes(self) -> bool:
-        return bool(termios.tcgetattr(self._theirs)[3] & termios.ECHO)
+        return bool(termios.tcgetattr(self._slave)[3] & termios.ECHO)
 
     def __enter__(self) -> Self:
         return self
@@ -67,6 +67,6 @@ class Terminal:
     def __exit__(self, *_: object) -> None:
         self.process.kill()
         self.process.wait()
-        os.close(self._theirs)
+        os.close(self._slave)
         self._reader.join(1)
-        os.close(self._ours)
+        os.close(self._master)

@@ -40,20 +40,21 @@ async def capture(run: Path) -> list[Strip]:
 def draw_cell(draw: ImageDraw.ImageDraw, x: int, y: int, char: str, style: Style) -> None:
     """Dots and blocks are drawn as shapes, as terminals do."""
     assert style.color and style.bgcolor
-    ink, ground = style.color.get_truecolor(), style.bgcolor.get_truecolor()
+    foreground, background = style.color.get_truecolor(), style.bgcolor.get_truecolor()
     shade = SHADES.get(char, 0.0)
-    fill = tuple(round(g + shade * (i - g)) for i, g in zip(ink, ground, strict=True))
+    fill = tuple(round(b + shade * (f - b)) for f, b in zip(foreground, background, strict=True))
     draw.rectangle((x, y, x + WIDTH, y + HEIGHT), fill)
     if "\u2800" <= char <= "\u28ff":
         for row, column in np.argwhere(DOT_BITS & ord(char)).tolist():
             draw.rectangle(
-                (x + 6 * column + 1, y + 6 * row + 1, x + 6 * column + 4, y + 6 * row + 4), ink
+                (x + 6 * column + 1, y + 6 * row + 1, x + 6 * column + 4, y + 6 * row + 4),
+                foreground,
             )
     elif char in EIGHTHS[1:]:
-        draw.rectangle((x, y + HEIGHT - 3 * EIGHTHS.index(char), x + WIDTH, y + HEIGHT), ink)
+        draw.rectangle((x, y + HEIGHT - 3 * EIGHTHS.index(char), x + WIDTH, y + HEIGHT), foreground)
     elif not shade:
         font = ImageFont.truetype(f"DejaVuSansMono{'-Bold' if style.bold else ''}.ttf", 20)
-        draw.text((x, y), char, ink, font)
+        draw.text((x, y), char, foreground, font)
 
 
 def main() -> None:

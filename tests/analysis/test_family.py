@@ -8,11 +8,11 @@ from tests.samples import small_run
 
 @pytest.mark.parametrize("scheme", ["roulette", "steady"])
 def test_the_tree_is_the_living_s_lines_back_to_their_mrca(scheme, steady):
-    watch = RunModel(small_run("run", 30, **{"selection.scheme": scheme, "population": 8}).path)
+    run = RunModel(small_run("run", 30, **{"selection.scheme": scheme, "population": 8}).path)
     for number in range(30):
-        living, mrca = watch.history.generation(number).living, watch.reader.summary(number).mrca_id
-        lines = [watch.ancestry.line_of_descent(each) for each in living.tolist()]
-        tree = FamilyTree(watch.ancestry, living)
+        living, mrca = run.saved.living(number).ids, run.saved.summary(number).mrca_id
+        lines = [run.ancestry.line_of_descent(each) for each in living.tolist()]
+        tree = FamilyTree(run.ancestry, living)
         assert set(tree.ids) == {each for line in lines for each in line if each >= (mrca or 0)}
         leaves = tree.child_count == 0
         assert sorted(tree.line[leaves]) == list(range(tree.lines))

@@ -12,8 +12,10 @@ from lollop_tui.app import Dashboard
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.scene import draw_scene
 from lollop_tui.screens.replay import ReplayScreen
+from lollop_tui.screens.run import TABS
 from lollop_tui.tabs.descent import DescentTab
 from lollop_tui.tabs.individual import IndividualTab
+from lollop_tui.tabs.lineage import LineageTab
 from lollop_tui.tabs.population import PopulationTab
 from lollop_tui.widgets.replay import Replay
 from lollop_viewer.camera import Camera
@@ -55,15 +57,16 @@ async def test_walking_the_tree(finished):
         await pilot.press("right", "right")
         assert run.selected == best
         await pilot.press("down", "up", "up", "down", "plus", "plus")
+        assert pilot.app.screen.query_one(LineageTab).zoom == 4
         assert everyone["generation"][run.selected] == 59
         before = run.selected
         await pilot.press("up")
         await pilot.press("down" if run.selected == before else "plus")
         assert run.selected != before
         await pilot.press("m")
-        assert run.selected == run.reader.summary(59).mrca_id
+        assert run.selected == run.saved.summary(59).mrca_id
         await pilot.press("comma")
-        assert run.selected < run.reader.summary(59).mrca_id
+        assert run.selected < run.saved.summary(59).mrca_id
         assert fitness[run.selected] != fitness[parent[run.selected]]
         await pilot.press("slash")
         await answer(pilot, 99999)
@@ -227,7 +230,7 @@ async def test_glyphs_are_remembered_and_ascii_is_only_ascii(finished):
 
 
 @piloted
-async def test_no_color_and_a_light_ground(finished, monkeypatch):
+async def test_no_color_and_a_light_background(finished, monkeypatch):
     def styles(app):
         return [segment.style for strip in strips(app) for segment in strip if segment.text]
 
@@ -248,9 +251,9 @@ async def test_one_empty_genome_at_any_size(size):
 
     run = lollop.evolve(population=1, generations=1, seed=1)
     async with dashboard(run.path).run_test(size=size) as pilot:
-        for tab in "12345":
-            await pilot.press(tab, "left", "right", "down", "comma")
-            assert pilot.app.screen.run.selected == 0
+        for key, tab in zip("123456", TABS, strict=True):
+            await pilot.press(key, "left", "right", "down", "comma")
+            assert (pilot.app.screen.tab, pilot.app.screen.run.selected) == (tab, 0)
         await pilot.press("v")
         replay = pilot.app.screen.query_one(Replay)
         await until(pilot, lambda: replay.playback)

@@ -42,7 +42,7 @@ async def test_pause_step_change_extend_and_stop(live):
         await edit(pilot, "population", "7")
         await pilot.press("s", "n")
         await until(pilot, f"paused {done + 1}/")
-        assert run.reader.summary(done).births == 7
+        assert run.saved.summary(done).births == 7
         await pilot.press("e")
         await answer(pilot, 1)
         assert "already has" in shown(pilot.app)
@@ -103,7 +103,9 @@ async def test_with_no_runs_one_key_starts_one(saves):
         await pilot.press("escape")
         await until(pilot, "Runs")
         await pilot.press("d", "y")
-        assert len(list(saves.glob("quick-*.msgpack"))) == 1  # not while it is running
+        await until(pilot, lambda: pilot.app._notifications)
+        assert [note.severity for note in pilot.app._notifications] == ["error"]
+        assert len(list(saves.glob("quick-*.msgpack"))) == 1  # a running run cannot be deleted
 
 
 @piloted
@@ -169,6 +171,7 @@ async def test_damage_while_open_is_shown_and_damage_can_be_cut(finished):
         await pilot.press("3")
         await until(pilot, "is damaged at generation")
         await pilot.press("1", "left", "left", "left", "2", "4", "5")
+        assert (pilot.app.screen.tab, pilot.app.screen.run.generation) == ("individual", 56)
     async with dashboard(Path("run")).run_test() as pilot:
         await pilot.press("r", "y")
         await until(pilot, "finished 60/60")

@@ -6,8 +6,8 @@ import pytest
 
 import lollop
 from lollop.playback.playlist import ViewOptions, open_programme
+from lollop.reading import SavedRun
 from lollop.run.creation import create_run
-from lollop.store.reader import RunReader
 from lollop_tui.app import Dashboard
 from lollop_tui.screens.breeding import BreedingScreen
 from lollop_tui.tabs.individual import IndividualTab
@@ -46,7 +46,9 @@ async def test_an_experiment_is_listed_compared_and_entered_and_its_runs_overlai
         assert shown(pilot.app).count("missing") == 2
         cli("experiment", "sweep.toml", "--threads=1")
         await until(pilot, "4/4 runs")
-        assert all(each.margin[-1] > 0 for each in pilot.app.screen.board.series("best_fitness"))
+        assert all(
+            each.margin[-1] > 0 for each in pilot.app.screen.experiment.series("best_fitness")
+        )
         await pilot.press("m")
         await answer(pilot, "mean_path")
         await until(pilot, "Mean path")
@@ -54,7 +56,7 @@ async def test_an_experiment_is_listed_compared_and_entered_and_its_runs_overlai
         await until(pilot, "Dissimilarity")
         await pilot.press("escape", "enter")
         await until(pilot, "OVERVIEW")
-        assert pilot.app.screen.run.reader.settings["breeding.rate"] == 0.5
+        assert pilot.app.screen.run.saved.setting_values()["breeding.rate"] == 0.5
         await pilot.press("escape")
         await until(pilot, "4/4 runs")
 
@@ -101,7 +103,7 @@ async def test_gaits_and_the_instructions_that_matter_are_shown(finished):
         await pilot.press("5")
         await until(pilot, "fitness changes without it")
         await until(pilot, "s from halfway")
-        marked = pilot.app.screen.query_one(IndividualTab).mattering
+        marked = pilot.app.screen.query_one(IndividualTab).essential_lines
         assert 0 < len(marked) < len(finished.genome().splitlines())
         await pilot.press("2", "a")
         await until(
@@ -122,6 +124,6 @@ async def test_picks_choose_the_parents_and_repeat_the_run():
     born = run.individuals()
     assert [set(born["parent"][born["generation"] == n]) for n in (1, 2, 3)] == [{1, 4}, {9}, {-1}]
     again = lollop.evolve("sticks", settings=settings)
-    for _, recorded in RunReader(path).changes[1:]:
+    for _, recorded in SavedRun(path).setting_changes[1:]:
         again = lollop.resume(again.path, settings=recorded)
     assert again.digest == run.digest

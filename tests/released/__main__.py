@@ -10,10 +10,10 @@ import tempfile
 from pathlib import Path
 
 import lollop
+from lollop.reading import SavedRun
 from lollop.store.framing import FORMAT_VERSION
-from lollop.store.reader import RunReader
 from lollop_tui.cli import main
-from lollop_tui.preferences import Bookmarks, remember
+from lollop_tui.preferences import Bookmarks, save_preference
 from tests.released.contents import MORE, contents
 from tests.samples import EXAMPLES, ROOT, SWEEP
 
@@ -48,5 +48,5 @@ Path("sweep.toml").write_text(SWEEP.replace("replicates = 2", "replicates = 1"))
 main(["experiment", "sweep.toml", "--out=sweep"])
 
 os.environ["XDG_STATE_HOME"] = "state"
-Bookmarks(RunReader(Path("walker.msgpack")).header).set(3, "a [b]note[/b]")
-remember("glyphs", "ascii")
+Bookmarks(SavedRun(Path("walker.msgpack")).info).set(3, "a [b]note[/b]")
+save_preference("glyphs", "ascii")

@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 
 import lollop
+from lollop.reading import SavedRun
 from lollop.replay.subject import Subject
 from lollop.store.framing import FORMAT_VERSION
 from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.worlds import WORLDS
-from lollop_tui.preferences import Bookmarks, remembered
+from lollop_tui.preferences import Bookmarks, load_preference
 from tests.reference import run_file
 from tests.released.contents import MORE, contents
 from tests.samples import ROOT, digests
@@ -73,5 +74,5 @@ def test_an_experiment_goes_on(folder, cli):
 @every_format
 def test_bookmarks_and_preferences_are_kept(folder, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(folder / "state"))
-    assert Bookmarks(RunReader(folder / "walker.msgpack").header).read() == {3: "a [b]note[/b]"}
-    assert remembered("glyphs", ["braille", "ascii"], "braille") == "ascii"
+    assert Bookmarks(SavedRun(folder / "walker.msgpack").info).read() == {3: "a [b]note[/b]"}
+    assert load_preference("glyphs", ["braille", "ascii"], "braille") == "ascii"

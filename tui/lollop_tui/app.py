@@ -1,4 +1,4 @@
-"""The dashboard's application: its theme, its global keys, and its start and end."""
+"""The dashboard application: its theme, its global keys, and how it starts and quits."""
 
 import asyncio
 import os
@@ -6,28 +6,28 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 from textual import events
 from textual.app import SystemCommand
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES
 from textual.widget import Widget
 
-from lollop.run import control
+from lollop.reading import run_files
+from lollop.run import control, daemon
 from lollop.store.lock import live_holder
-from lollop.store.saves import run_files
 from lollop_tui.base_app import BaseApp
+from lollop_tui.bindings import active_keys, bind
 from lollop_tui.drawing.glyphs import GLYPH_SETS
 from lollop_tui.filters import ASCII_FILTER, BACKGROUND_FILTERS, BACKGROUNDS
-from lollop_tui.preferences import remember, remembered
-from lollop_tui.screens.controls import quit_question
+from lollop_tui.preferences import load_preference, save_preference
 from lollop_tui.screens.home import HomeScreen
 from lollop_tui.screens.run import RunScreen
 from lollop_tui.signals import exit_now
-from lollop_tui.widgets.dialogs import ChoiceDialog, HelpDialog, described_bindings
+from lollop_tui.widgets.dialogs import ChoiceDialog, HelpDialog
 from lollop_tui.widgets.status import WIDE
 
 _BASE = BUILTIN_THEMES["ansi-dark"]
@@ -47,15 +47,15 @@ class Dashboard(BaseApp):
     TITLE = "lollop"
     CSS_PATH = "dashboard.tcss"
     ALLOW_SELECT = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark", "help", "help", tooltip="Show the keys"),
-        Binding("q", "quit", "quit", tooltip="Quit"),
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
+    BINDINGS = [
+        bind("question_mark", "help", "Show the keys", "help"),
+        bind("q", "quit", "Quit", "quit"),
         Binding("ctrl+c,ctrl+q", "quit", show=False, priority=True, system=True),
-        Binding("g", "next_glyphs", "Draw in braille, blocks or ASCII", show=False),
-        Binding("t", "next_ground", "Dark, light or the terminal's own background", show=False),
-        Binding("L", "low_bandwidth", "Low-bandwidth mode on or off", show=False),
-        Binding("ctrl+p,colon", "command_palette", "Open the command palette", show=False),
+        bind("g", "next_glyphs", "Draw in braille, blocks or ASCII"),
+        bind("t", "next_background", "Dark, light or the terminal's own background"),
+        bind("L", "low_bandwidth", "Low-bandwidth mode on or off"),
+        bind("ctrl+p,colon", "command_palette", "Open the command palette"),
     ]
 
     def __init__(
@@ -63,90 +63,93 @@ class Dashboard(BaseApp):
     ) -> None:
         super().__init__(HomeScreen)
         self._first_screen = first_screen
-        self._quit_question: ChoiceDialog | None = None
+        self._quit_dialog: ChoiceDialog | None = None
         self.low_bandwidth = low_bandwidth
-        unicode = (sys.stdout.encoding or "").lower().startswith("utf")
-        self.glyphs = remembered("glyphs", GLYPH_SETS, "braille" if unicode else "ascii")
-        light = os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
-        self.ground = remembered("ground", BACKGROUNDS, "light" if light else "dark")
+        has_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
+        self.glyphs = load_preference("glyphs", GLYPH_SETS, "braille" if has_unicode else "ascii")
+        is_light = os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
+        self.ground = load_preference("ground", BACKGROUNDS, "light" if is_light else "dark")
         self.animation_level = "none"
         self.register_theme(THEME)
         self.theme = THEME.name
-        self.stir()
 
     def on_mount(self) -> None:
         self.push_screen(self._first_screen())
         if not self.is_headless:
             loop = asyncio.get_running_loop()
-            loop.add_signal_handler(signal.SIGTERM, self.exit, None, 128 + signal.SIGTERM)
-            loop.add_signal_handler(signal.SIGINT, self.exit, None, 128 + signal.SIGINT)
+            for number in (signal.SIGTERM, signal.SIGINT):
+                loop.add_signal_handler(number, self.exit, None, 128 + number)
             loop.add_signal_handler(signal.SIGHUP, self._hang_up)
 
     def _hang_up(self) -> None:
-        if not os.isatty(0):  # there is no terminal left to restore, and writing to it would block
+        if not os.isatty(0):  # the terminal is gone, and writing to it would block
             exit_now(128 + signal.SIGHUP)
         self.exit(None, 128 + signal.SIGHUP)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown):
-            self.stir()
+            self.note_activity()
         await super().on_event(event)
 
     async def run_action(self, *arguments: Any, **named: Any) -> bool:
-        """Whatever a key or a click runs into is said, and the dashboard stays up."""
+        """Show the error if a key's or a click's action fails, instead of crashing."""
         with self.explaining_errors():
             return await super().run_action(*arguments, **named)
         return True
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = list(super().get_line_filters())
-        if self.own_ground in BACKGROUND_FILTERS:
-            filters.append(BACKGROUND_FILTERS[self.own_ground])
+        if self.effective_background in BACKGROUND_FILTERS:
+            filters.append(BACKGROUND_FILTERS[self.effective_background])
         return [*filters, ASCII_FILTER] if self.glyphs == "ascii" else filters
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        for keys, text, run in described_bindings(screen):
+        for keys, text, run in active_keys(screen):
             yield SystemCommand(text, keys, run)
 
     def action_help(self) -> None:
-        self.push_screen(HelpDialog(described_bindings(self.screen)))
+        self.push_screen(HelpDialog(active_keys(self.screen)))
 
     async def action_quit(self) -> None:
-        """Asks about the run on show, or on the list about all that are going."""
+        """Offer to stop the open run's engine, or every engine if the list of runs is open."""
         runs = [screen.run.path for screen in self.screen_stack if isinstance(screen, RunScreen)]
         if not runs and any(isinstance(screen, HomeScreen) for screen in self.screen_stack):
             runs = run_files()
-        going = [run for run in runs if not control.obstacle(live_holder(run))]
+        live_runs = [run for run in runs if not control.obstacle(live_holder(run))]
+        if not live_runs or self._quit_dialog in self.screen_stack:
+            self.exit()
+            return
 
-        def decided(answer: str | None) -> None:
-            for run in going if answer == "s" else ():
-                with self.explaining_errors():
-                    control.send(run, control.Request("stop"))
-            if answer:
-                self.exit()
-
-        if going and self._quit_question not in self.screen_stack:
-            self._quit_question = quit_question(going)
-            self.push_screen(self._quit_question, decided)
-        else:
+        def quit_now(answer: str) -> None:
+            if answer == "s":
+                for run in live_runs:
+                    with self.explaining_errors():
+                        control.send(run, control.Request("stop"))
             self.exit()
 
+        names = ", ".join(run.stem for run in live_runs)
+        question = f"Still going: {names}. {daemon.logout_warning() or ''}"
+        them = "it" if len(live_runs) == 1 else "them"
+        options = {"l": f"Leave {them} going", "s": f"Stop {them}, to resume later"}
+        self._quit_dialog = ChoiceDialog("Quit", question, options)
+        self._quit_dialog.ask(quit_now)
+
     def action_next_glyphs(self) -> None:
-        self.glyphs = GLYPH_SETS[GLYPH_SETS.index(self.glyphs) - len(GLYPH_SETS) + 1]
-        self._adopt("glyphs", self.glyphs)
+        self.glyphs = GLYPH_SETS[(GLYPH_SETS.index(self.glyphs) + 1) % len(GLYPH_SETS)]
+        self._apply_preference("glyphs", self.glyphs)
 
-    def action_next_ground(self) -> None:
-        self.ground = BACKGROUNDS[BACKGROUNDS.index(self.ground) - len(BACKGROUNDS) + 1]
-        self._adopt("ground", self.ground)
+    def action_next_background(self) -> None:
+        self.ground = BACKGROUNDS[(BACKGROUNDS.index(self.ground) + 1) % len(BACKGROUNDS)]
+        self._apply_preference("ground", self.ground)
 
-    def _adopt(self, preference: str, choice: str) -> None:
+    def _apply_preference(self, preference: str, choice: str) -> None:
         for screen in self.screen_stack:
             for widget in screen.walk_children(Widget, with_self=True):
                 widget.notify_style_update()
                 widget.refresh()
         with self.explaining_errors():
-            remember(preference, choice)
+            save_preference(preference, choice)
 
     def action_low_bandwidth(self) -> None:
         self.low_bandwidth = not self.low_bandwidth
-        self.say(f"Low-bandwidth mode is {'on' if self.low_bandwidth else 'off'}.")
+        self.show_message(f"Low-bandwidth mode is {'on' if self.low_bandwidth else 'off'}.")

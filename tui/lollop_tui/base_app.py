@@ -1,4 +1,7 @@
-"""What every part of the dashboard shares: how to draw, and when to be quiet."""
+"""The state and services that every screen and widget gets from the application.
+
+They are apart from `app.Dashboard`, which imports the screens, so that there is no import cycle.
+"""
 
 import contextlib
 import time
@@ -19,7 +22,7 @@ from lollop_tui.drawing.glyphs import Glyphs
 from lollop_tui.filters import HIGHLIGHTS, Background
 from lollop_tui.windows import WindowProcess
 
-REST_AFTER_SECONDS = 10.0
+IDLE_AFTER_SECONDS = 10.0
 
 
 class BaseApp(App[None]):
@@ -27,12 +30,12 @@ class BaseApp(App[None]):
     ground: Background = "dark"
     low_bandwidth = False
     window: WindowProcess | None = None
-    marked: Path | None = None  # a run to overlay another on
-    _last_stirred, _last_said = 0.0, ""
+    marked_run: Path | None = None  # the first of two runs to compare
 
     def __init__(self, home_screen: Callable[[Path], Screen[None]]) -> None:
         super().__init__(ansi_color=True)
         self._home_screen = home_screen
+        self._last_activity, self._last_message = time.monotonic(), ""
 
     def leave_screen(self, shown: Path) -> None:
         """Go back one screen. From the first screen, go to the list of runs and select `shown`."""
@@ -47,47 +50,48 @@ class BaseApp(App[None]):
 
     @property
     def seconds_a_champion(self) -> float:
-        """A live run has a new champion every moment; each gets this long on show."""
+        """How long a live run's champion is replayed before a newer champion replaces it."""
         return 60.0 if self.low_bandwidth else SECONDS_A_CHAMPION
 
-    def stir(self) -> None:
-        """Something has happened: a key, a click or a generation."""
-        self._last_stirred = time.monotonic()
+    def note_activity(self) -> None:
+        """Record that there was a key press, a click or a new generation."""
+        self._last_activity = time.monotonic()
 
     @property
     def resting(self) -> bool:
-        """Replays that nobody asked for stand still, and cost nothing."""
-        return self.low_bandwidth or time.monotonic() - self._last_stirred > REST_AFTER_SECONDS
+        """Whether previews should stand still, to save CPU time and bandwidth."""
+        return self.low_bandwidth or time.monotonic() - self._last_activity > IDLE_AFTER_SECONDS
 
     @property
-    def own_ground(self) -> Background:
-        """With few colours there is only the terminal's."""
+    def effective_background(self) -> Background:
+        """The chosen background, or the terminal's own if it has too few colours."""
         return "terminal" if self.no_color or self._sixteen_colors else self.ground
 
     @property
     def _sixteen_colors(self) -> bool:
         return self.console.color_system == "standard"
 
-    def ink(self, color: int, bold: bool = False, highlighted: bool = False) -> Style:
-        if highlighted and self.own_ground not in HIGHLIGHTS:
+    def style_for(self, color: int, bold: bool = False, highlighted: bool = False) -> Style:
+        if highlighted and self.effective_background not in HIGHLIGHTS:
             return Style(reverse=True, bold=bold or None)
         style = palette.style(color, self._sixteen_colors, bold)
-        return style + HIGHLIGHTS[self.own_ground] if highlighted else style
+        return style + HIGHLIGHTS[self.effective_background] if highlighted else style
 
-    def say(self, message: str, problem: bool = False) -> None:
-        if message == self._last_said:  # a held key must not pile them up
+    def show_message(self, message: str, problem: bool = False) -> None:
+        if message == self._last_message:  # holding a key must not pile up copies
             self.clear_notifications()
-        self._last_said = message
+        self._last_message = message
         self.notify(
             printable(message), severity="error" if problem else "information", markup=False
         )
 
     @contextlib.contextmanager
     def explaining_errors(self) -> Iterator[None]:
+        """Show a LollopError as a message, and carry on after the block."""
         try:
             yield
         except LollopError as error:
-            self.say(str(error), problem=True)
+            self.show_message(str(error), problem=True)
 
 
 def lab_of(node: DOMNode) -> BaseApp:

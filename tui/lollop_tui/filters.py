@@ -1,4 +1,4 @@
-"""The last step before the terminal: the theme's ground colours, and ASCII only."""
+"""Filters on all output: they apply the dark or light background, and convert to ASCII."""
 
 import functools
 from typing import Literal, TypeAlias
@@ -18,29 +18,29 @@ BACKGROUNDS: tuple[Background, ...] = ("dark", "light", "terminal")
 
 class AsciiFilter(LineFilter):
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
-        return [Segment(each.text.translate(TO_ASCII), each.style) for each in segments]
+        return [Segment(segment.text.translate(TO_ASCII), segment.style) for segment in segments]
 
 
 class BackgroundFilter(LineFilter):
-    """Gives colours to whatever has the terminal's own, and keeps all to the palette of 256."""
+    """Replaces the terminal's default colours, and reduces the others to the 256-colour palette."""
 
-    def __init__(self, text: int, ground: int) -> None:
+    def __init__(self, text: int, background: int) -> None:
         super().__init__()
-        self._text, self._ground = RichColor.from_ansi(text), RichColor.from_ansi(ground)
+        self._text, self._background = RichColor.from_ansi(text), RichColor.from_ansi(background)
         self._restyled = functools.lru_cache(1024)(self._restyle)
 
     def _restyle(self, style: Style | None) -> Style:
         style = style or Style()
-        if all(own and not own.is_default for own in (style.color, style.bgcolor)):
+        if all(color and not color.is_default for color in (style.color, style.bgcolor)):
             return style  # a filled picture's shading may need 24 bits
-        text, ground = (
-            default if own is None or own.is_default else own.downgrade(ColorSystem.EIGHT_BIT)
-            for own, default in ((style.color, self._text), (style.bgcolor, self._ground))
+        text, background = (
+            default if color is None or color.is_default else color.downgrade(ColorSystem.EIGHT_BIT)
+            for color, default in ((style.color, self._text), (style.bgcolor, self._background))
         )
-        return style + Style(color=text, bgcolor=ground)
+        return style + Style(color=text, bgcolor=background)
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
-        return [Segment(each.text, self._restyled(each.style)) for each in segments]
+        return [Segment(segment.text, self._restyled(segment.style)) for segment in segments]
 
 
 ASCII_FILTER = AsciiFilter()

@@ -3,14 +3,23 @@
 import shlex
 from pathlib import Path
 
+EXPERIMENT_STOPPING = "Its runs are stopping. To continue, repeat the command that started it."
 
-def argument(path: Path) -> str:
-    """A path as it must be typed in a shell."""
+
+def shell_path(path: Path) -> str:
+    """A path, quoted as it must be typed in a shell."""
     return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
 
 
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return (
-        f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
-    )
+def duration_text(seconds: float) -> str:
+    hours, rest = divmod(round(seconds), 3600)
+    minutes, rest = divmod(rest, 60)
+    return f"{hours}:{minutes:02}:{rest:02}" if hours else f"{minutes}:{rest:02}"
+
+
+def resume_advice(path: Path) -> str:
+    return f"To go on: lollop resume {shell_path(path)}"
+
+
+def abandon_advice(path: Path) -> str:
+    return f"To abandon it: lollop stop --now {shell_path(path)}"

@@ -1,4 +1,4 @@
-"""What belongs to the reader and not to a run: preferences, and bookmarks."""
+"""The user's own files, kept outside any run: preferences, thread counts and bookmarks."""
 
 import contextlib
 import hashlib
@@ -8,14 +8,14 @@ from typing import TypeVar
 import msgspec
 
 from lollop.errors import DamagedFileError, LollopError
+from lollop.reading import RunInfo
 from lollop.store.disk import write_file
-from lollop.store.records import Header
 from lollop.store.saves import state_folder
 
-Choice = TypeVar("Choice", bound=str)
+Option = TypeVar("Option", bound=str)
 
 
-def remembered(preference: str, options: Sequence[Choice], default: Choice) -> Choice:
+def load_preference(preference: str, options: Sequence[Option], default: Option) -> Option:
     try:
         stored = (state_folder() / preference).read_text(errors="replace").strip()
     except OSError:
@@ -23,37 +23,37 @@ def remembered(preference: str, options: Sequence[Choice], default: Choice) -> C
     return next((option for option in options if option == stored), default)
 
 
-def remember(preference: str, choice: str) -> None:
+def save_preference(preference: str, choice: str) -> None:
     write_file(state_folder() / preference, [f"{choice}\n".encode()], overwrite=True)
 
 
-def _run_key(header: Header) -> str:
-    identity = f"{header.created} {header.name} {header.settings.get('seed')}"
+def _run_key(run: RunInfo) -> str:
+    identity = f"{run.created} {run.preset} {run.first_seed}"
     return hashlib.sha256(identity.encode()).hexdigest()[:20]
 
 
-def remember_threads(header: Header, threads: int | None) -> None:
-    """Keep a run's `--threads` for the engines that a dashboard starts. None forgets it."""
+def save_threads(run: RunInfo, threads: int | None) -> None:
+    """Save a run's `--threads` for engines that the dashboard starts later. None removes it."""
     with contextlib.suppress(LollopError, OSError, RuntimeError):  # there may be no home
-        path = state_folder() / "threads" / _run_key(header)
+        path = state_folder() / "threads" / _run_key(run)
         if threads:
             write_file(path, [f"{threads}\n".encode()], overwrite=True)
         else:
             path.unlink()
 
 
-def remembered_threads(header: Header) -> int | None:
+def load_threads(run: RunInfo) -> int | None:
     try:
-        return int((state_folder() / "threads" / _run_key(header)).read_text())
+        return int((state_folder() / "threads" / _run_key(run)).read_text())
     except (OSError, ValueError):
         return None
 
 
 class Bookmarks:
-    """Notes by id. They are filed under the run's header, so they follow a renamed or moved run."""
+    """Notes by individual id. The file is named after the run's identity, so a run may be moved."""
 
-    def __init__(self, header: Header) -> None:
-        self.path = state_folder() / "bookmarks" / f"{_run_key(header)}.json"
+    def __init__(self, run: RunInfo) -> None:
+        self.path = state_folder() / "bookmarks" / f"{_run_key(run)}.json"
 
     def read(self) -> dict[int, str]:
         try:
@@ -66,7 +66,7 @@ class Bookmarks:
             ) from None
 
     def set(self, individual: int, note: str | None) -> None:
-        """None removes it. The file is read first, as another dashboard may have added to it."""
+        """Set a note, or remove it with None. Notes that another dashboard added are kept."""
         notes = {**self.read(), individual: note}
-        kept = {each: notes[each] for each in sorted(notes) if notes[each] is not None}
+        kept = {key: text for key, text in sorted(notes.items()) if text is not None}
         write_file(self.path, [msgspec.json.format(msgspec.json.encode(kept))], overwrite=True)

@@ -1,4 +1,4 @@
-"""Answering signals at once, even while the main thread is in compiled code."""
+"""Handling Ctrl-C and other signals promptly, even while the main thread is in compiled code."""
 
 import contextlib
 import os
@@ -10,11 +10,11 @@ from typing import NoReturn
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 STOPPING = "Stopping after the generation in progress. Press Ctrl-C again to abandon it."
-CLEANUP_SECONDS = 2.0  # that a command has to unwind after Ctrl-C
+CLEANUP_SECONDS = 2.0  # how long a command may take to clean up after Ctrl-C
 
 
 def exit_now(status: int) -> NoReturn:
-    """End the process from any thread. Its runs are left stopped, with nothing saved lost."""
+    """End the process from any thread. Its runs are left stopped, and nothing saved is lost."""
     if lock := sys.modules.get("lollop.store.lock"):  # otherwise no lock is held
         lock.release_locks()
     with contextlib.suppress(OSError):
@@ -24,33 +24,33 @@ def exit_now(status: int) -> NoReturn:
 
 
 def _watch_signals(on_signal: Callable[[int], object]) -> Callable[[], None]:
-    """Calls `on_signal` on a thread of its own, until the returned function is called.
+    """Call `on_signal` on a separate thread, until the returned function is called.
 
     Python runs a handler only when the main thread leaves compiled code, which can take minutes.
-    It writes the signal's number to the wakeup descriptor at once.
+    But it writes the signal's number to the wakeup descriptor at once.
     """
-    reading, writing = os.pipe()
-    os.set_blocking(writing, False)
+    read_end, write_end = os.pipe()
+    os.set_blocking(write_end, False)
 
     def watch() -> None:
-        while number := os.read(reading, 1)[0]:  # 0 means finish
+        while number := os.read(read_end, 1)[0]:  # 0 means finish
             on_signal(number)
 
     def finish() -> None:
-        signal.set_wakeup_fd(before)
-        os.write(writing, b"\0")
+        signal.set_wakeup_fd(previous)
+        os.write(write_end, b"\0")
         thread.join()
-        os.close(reading)
-        os.close(writing)
+        os.close(read_end)
+        os.close(write_end)
 
     thread = threading.Thread(target=watch, name="lollop-signals", daemon=True)
     thread.start()
-    before = signal.set_wakeup_fd(writing)
+    previous = signal.set_wakeup_fd(write_end)
     return finish
 
 
 def enforce_ctrl_c() -> threading.Event:
-    """For the rest of the process, Ctrl-C ends it quietly and soon. Gives an event that it sets.
+    """Make Ctrl-C end the process soon, without a traceback. Returns an event that Ctrl-C sets.
 
     KeyboardInterrupt alone is not enough: compiled code delays it, and callbacks swallow it.
     """
@@ -66,7 +66,9 @@ def enforce_ctrl_c() -> threading.Event:
             timer.daemon = True
             timer.start()
 
-    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # as it is after a script's `&`
+    if (
+        signal.getsignal(signal.SIGINT) is not signal.SIG_IGN
+    ):  # a script's background jobs ignore it
         report = sys.unraisablehook
         sys.unraisablehook = lambda error: None if interrupted.is_set() else report(error)
         signal.signal(signal.SIGINT, interrupt)
@@ -78,7 +80,7 @@ def enforce_ctrl_c() -> threading.Event:
 def catching_signals(
     stop: Callable[[], object], abandon: Callable[[], object]
 ) -> Iterator[list[int]]:
-    """Gives the list of signals caught. The first calls `stop`, and later ones call `abandon`."""
+    """The first signal calls `stop`, and later ones call `abandon`. Yields the signals caught."""
     caught: list[int] = []
 
     def handle(number: int) -> None:
@@ -93,10 +95,10 @@ def catching_signals(
     nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
     numbers = [number for number in STOP_SIGNALS if not (nohup and number == signal.SIGHUP)]
     finish_watching = _watch_signals(handle)
-    before = {number: signal.signal(number, lambda *_: None) for number in numbers}
+    previous = {number: signal.signal(number, lambda *_: None) for number in numbers}
     try:
         yield caught
     finally:
-        for number, handler in before.items():
+        for number, handler in previous.items():
             signal.signal(number, handler)
         finish_watching()

@@ -15,7 +15,7 @@ A run: `run = SavedRun(path)`. A `generation` of None, where allowed, is the lat
     run.generations        how many can be read; last_generation() raises if there are none
     run.damage             why the rest cannot be read, or None
     run.engine             the engine that held the run at the last refresh, or None
-    run.status()           a RunStatus: state, problem, progress and best fitness
+    run.status()           a RunStatus: state, problem, progress and best fitness; also state()
     run.refresh()          reads what an engine has added; if run.replaced(), open it again
     run.setting_values(g)  settings by dotted key; run.setting_changes lists (generation, values)
     run.summary(g)         a Summary: best_id, best, mrca_id, births, seconds, digest
@@ -27,7 +27,7 @@ A run: `run = SavedRun(path)`. A `generation` of None, where allowed, is the lat
     with numpy:
     run.settings(g)        checked Settings, which make the world
     run.scan()             reads all measures and ancestry, and turns an error into run.damage
-    run.measures()         a column for every measure; run.measure(name) for one
+    run.measures()         a column for every measure; run.measure(name) for one; measure_names()
     run.ancestry()         an Ancestry: everyone's parents, generation and fitness, by id
     run.living(g)          a Living: ids, fitness, and `clean` and `jittered` outcomes
     run.outcomes(ids)      Outcomes: status, ok, and traits by name

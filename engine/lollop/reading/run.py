@@ -80,18 +80,21 @@ class SavedRun:
             raise InputError(f"{self.path} holds no whole generation yet. Resume it first.")
         return self.generations - 1
 
-    def status(self) -> RunStatus:
-        values, done, problem = self.setting_values(), self.generations, self.damage
-        if problem:
-            state = "damaged"
-        elif done >= values["generations"]:
-            state = "finished"
-        elif self.engine:
+    def state(self) -> tuple[str, str | None]:
+        """Returns the `state` and `problem` of `status`, without reading any generation."""
+        if self.damage:
+            return "damaged", self.damage
+        if self.generations >= self.setting_values()["generations"]:
+            return "finished", None
+        if self.engine:
             state = self.engine.activity
-            problem = suspension_message(self.engine) if state == "suspended" else None
-        else:
-            problem = cause_of_death(self.path)
-            state = "died" if problem else "stopped"
+            return state, suspension_message(self.engine) if state == "suspended" else None
+        problem = cause_of_death(self.path)
+        return "died" if problem else "stopped", problem
+
+    def status(self) -> RunStatus:
+        values, done = self.setting_values(), self.generations
+        state, problem = self.state()
         best = self.summary().best if done else None
         return RunStatus(
             name=self.path.stem,
@@ -153,6 +156,9 @@ class SavedRun:
     def measure(self, name: str) -> Floats:
         """Returns a value for each generation, or NaN. The array is shared: do not change it."""
         return self._scan.read(self.generations).column(name)
+
+    def measure_names(self) -> list[str]:
+        return self._scan.read(self.generations).names()
 
     def ancestry(self, generation: int | None = None) -> Ancestry:
         """Covers at least those born by `generation`. The same object grows with later reads."""

@@ -52,6 +52,9 @@ class Scan:
         self._columns = {}
         self.generations += 1
 
+    def names(self) -> list[str]:
+        return list(self._values)
+
     def column(self, name: str) -> Floats:
         if name not in self._columns:
             values, recorded = np.full(self.generations, math.nan), self._values.get(name, ())

@@ -4,7 +4,7 @@ INTERRUPTED = 130
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Without `arguments` it is the process's own command, and takes charge of Ctrl-C."""
+    """Returns the exit status. Without `arguments` it uses the process's, and handles Ctrl-C."""
     interrupted = None
     try:
         from lollop_tui.signals import enforce_ctrl_c

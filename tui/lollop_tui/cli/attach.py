@@ -1,4 +1,4 @@
-"""`lollop attach`, `pause` and `stop`, and opening the dashboard."""
+"""Opening the dashboard, and the commands for live runs: `attach`, `pause` and `stop`."""
 
 import os
 import sys
@@ -10,38 +10,34 @@ import click
 
 from lollop.errors import InputError
 from lollop_tui.cli.output import notify
-from lollop_tui.cli.show import how_it_ended
-from lollop_tui.formatting import argument
+from lollop_tui.cli.show import final_summary
+from lollop_tui.formatting import EXPERIMENT_STOPPING, abandon_advice, resume_advice, shell_path
 
 if TYPE_CHECKING:
     from textual.screen import Screen
 
     from lollop.run.control import Command
 
-QUIET_WAIT_SECONDS = 1.0
+QUIET_WAIT_SECONDS = 1.0  # a longer wait is announced
 
 low_bandwidth_option = click.option(
     "--low-bandwidth",
     is_flag=True,
-    # It also counts before the command's name.
+    # The flag may also come before the command's name.
     callback=lambda context, _, on: on or context.find_root().params.get("low_bandwidth", False),
     help="Update the dashboard rarely, and animate nothing unasked.",
 )
 
 
 def on_a_terminal() -> bool:
-    return (
-        sys.stdin.isatty()
-        and sys.stdout.isatty()
-        and sys.stderr.isatty()
-        and os.environ.get("TERM") != "dumb"
-    )
+    streams = sys.stdin, sys.stdout, sys.stderr
+    return all(stream.isatty() for stream in streams) and os.environ.get("TERM") != "dumb"
 
 
 def open_dashboard(path: Path | None, low_bandwidth: bool) -> int:
-    """On one run or experiment, or on the list of all."""
+    """Open on a run or an experiment, or with None on the list. Returns the exit status."""
+    from lollop.reading import run_files
     from lollop.store.lock import live_holder
-    from lollop.store.saves import run_files
     from lollop_tui.models.experiment import ExperimentModel
     from lollop_tui.models.run import RunModel
     from lollop_tui.screens.experiment import ExperimentScreen
@@ -50,13 +46,14 @@ def open_dashboard(path: Path | None, low_bandwidth: bool) -> int:
 
     if path and path.is_dir():
         return show_screen(lambda: ExperimentScreen(ExperimentModel(path)), low_bandwidth)
-    watch = RunModel(path) if path else None
-    status = show_screen(lambda: RunScreen(watch) if watch else HomeScreen(), low_bandwidth)
-    for run in {each.resolve(): each for each in [*run_files(), *filter(None, [path])]}.values():
+    model = RunModel(path) if path else None
+    status = show_screen(lambda: RunScreen(model) if model else HomeScreen(), low_bandwidth)
+    runs = [*run_files(), path] if path else run_files()
+    for run in {run.resolve(): run for run in runs}.values():
         if holder := live_holder(run):
-            notify(f"{run.stem} is {holder.activity}. To watch it: lollop attach {argument(run)}")
-    if watch and watch.state == "finished" and watch.path.exists():
-        notify(how_it_ended(watch.path))
+            notify(f"{run.stem} is {holder.activity}. To watch it: lollop attach {shell_path(run)}")
+    if model and model.state == "finished" and model.path.exists():
+        notify(final_summary(model.path))
     return status
 
 
@@ -76,7 +73,7 @@ def show_screen(screen: "Callable[[], Screen[None]]", low_bandwidth: bool) -> in
 @low_bandwidth_option
 def attach(name: str, low_bandwidth: bool) -> int:
     """Open a run or an experiment in the dashboard, going or not."""
-    from lollop.store.saves import find_experiment, find_file
+    from lollop.reading import find_experiment, find_file
 
     path = find_experiment(name) or find_file(name)
     if not on_a_terminal():
@@ -88,7 +85,7 @@ def attach(name: str, low_bandwidth: bool) -> int:
 @click.argument("name", metavar="RUN")
 def pause(name: str) -> None:
     """Pause a run after its generation in progress."""
-    _interrupt(name, "pause")
+    _send_and_wait(name, "pause")
 
 
 @click.command()
@@ -97,11 +94,11 @@ def pause(name: str) -> None:
 def stop(name: str, now: bool) -> None:
     """End a run's engine, or all of an experiment's, after the generation in progress."""
     from lollop.experiments.folder import abandon_generations, withdraw_permits
+    from lollop.reading import find_experiment
     from lollop.store.lock import live_holder, suspension_message
-    from lollop.store.saves import find_experiment
 
     if not (folder := find_experiment(name)):
-        _interrupt(name, "abandon" if now else "stop")
+        _send_and_wait(name, "abandon" if now else "stop")
         return
     runs = [run for run in folder.glob("*.msgpack") if live_holder(run)]
     if not withdraw_permits(folder) and not (now and runs):
@@ -110,31 +107,25 @@ def stop(name: str, now: bool) -> None:
             if runs
             else f"Nothing is working on {folder}."
         )
-    notify("Its runs are stopping. The command that started it goes on from there.")
+    notify(EXPERIMENT_STOPPING)
     if now:
         problems = abandon_generations(runs)
     else:
-        holders = filter(None, map(live_holder, runs))
-        problems = [suspension_message(each) for each in holders if each.activity == "suspended"]
+        locks = filter(None, map(live_holder, runs))
+        problems = [suspension_message(lock) for lock in locks if lock.activity == "suspended"]
     for problem in problems:
         notify(problem)
 
 
-def _interrupt(name: str, command: "Command") -> None:
+def _send_and_wait(name: str, command: "Command") -> None:
+    from lollop.reading import SavedRun, find_file
     from lollop.run import control
-    from lollop.store.reader import RunReader
-    from lollop.store.saves import describe, find_file
 
-    reader = RunReader(find_file(name), thorough=False)
-    control.send(reader.path, control.Request(command))
-    if not control.wait_until_idle(reader.path, command == "pause", QUIET_WAIT_SECONDS):
-        notify(
-            "Waiting for the generation in progress. "
-            f"To abandon it: lollop stop --now {argument(reader.path)}"
-        )
-        control.wait_until_idle(reader.path, command == "pause")
-    reader.refresh()
-    notify(
-        f"{describe(reader).state.capitalize()} with {reader.generations} generations saved. "
-        f"To go on: lollop resume {argument(reader.path)}"
-    )
+    run = SavedRun(find_file(name), thorough=False)
+    control.send(run.path, control.Request(command))
+    if not control.wait_until_idle(run.path, command == "pause", QUIET_WAIT_SECONDS):
+        notify(f"Waiting for the generation in progress. {abandon_advice(run.path)}")
+        control.wait_until_idle(run.path, command == "pause")
+    run.refresh()
+    state = run.status().state.capitalize()
+    notify(f"{state} with {run.generations} generations saved. {resume_advice(run.path)}")

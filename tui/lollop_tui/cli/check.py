@@ -1,10 +1,10 @@
-"""`lollop simulate`, `verify` and `audit`."""
+"""The commands that simulate stored creatures again: `simulate`, `verify` and `audit`."""
 
 import click
 
 from lollop.text import printable
 from lollop_tui.cli.output import json_option, notify, print_json, print_table, threads_option
-from lollop_tui.cli.show import flat, with_units
+from lollop_tui.cli.show import outcome_values, with_units
 
 MISMATCH = FLAGGED = 1
 PROBLEMS_SHOWN = 10
@@ -28,23 +28,21 @@ def simulate(
     as_json: bool,
 ) -> int:
     """Simulate a genome's text, a creature file, or an individual of a run."""
-    from lollop.replay.subject import Subject
-    from lollop.store.saves import find_file
+    from lollop.reading import find_file, open_subject
 
-    subject = Subject.from_file(find_file(name, "file"), who, preset).lasting(seconds)
+    subject = open_subject(find_file(name, "file"), who, preset).lasting(seconds)
     if subject.warning:
         notify(subject.warning)
     outcome = subject.simulate(jittered)
     if as_json:
-        print_json(flat(outcome))
+        print_json(outcome_values(outcome))
     else:
         units = {trait.name: trait.unit for trait in subject.settings.traits}
-        print_table(with_units(flat(outcome), units))
+        print_table(with_units(outcome_values(outcome), units))
     matches = subject.matches_record(outcome, jittered)
     if matches is not None:
-        notify(
-            f"The replay {'ends exactly on' if matches else 'DIFFERS from'} the recorded traits."
-        )
+        verdict = "ends exactly on" if matches else "DIFFERS from"
+        notify(f"The replay {verdict} the recorded traits.")
     return MISMATCH if matches is False else 0
 
 
@@ -61,7 +59,7 @@ def simulate(
 def verify(name: str, sample: int, threads: int | None) -> int:
     """Check every record, and simulate a sample again. Exits with 1 on a mismatch."""
     from lollop.numerics.threads import thread_count
-    from lollop.store.saves import find_file
+    from lollop.reading import find_file
     from lollop.validation import verify as checks
 
     report = checks.verify(find_file(name), sample, thread_count(threads))
@@ -88,32 +86,22 @@ def audit(
 ) -> int:
     """Check that a champion is real. Exits with 1 if it is flagged."""
     from lollop.numerics.threads import thread_count
-    from lollop.replay.subject import Subject
-    from lollop.store.saves import find_file
+    from lollop.reading import find_file, open_subject
     from lollop.validation import audit as checks
 
-    subject = Subject.from_file(find_file(name, "run or file"), who, preset)
+    subject = open_subject(find_file(name, "run or file"), who, preset)
     if subject.warning:
         notify(subject.warning)
-    found = checks.audit(subject, thread_count(threads))
+    result = checks.audit(subject, thread_count(threads))
     if as_json:
-        print_json(found)
+        print_json(result)
     else:
-        trials = {
-            key: getattr(found, key)
-            for key in ("clean", "fresh_jitter", "half_time_step", "twice_as_long")
-        }
-        rows = [
-            (
-                key.replace("_", " "),
-                f"{own.fitness:.4g}",
-                own.gait,
-                f"{own.speed:.3f}",
-                f"{own.late_speed:.3f}",
-            )
-            for key, own in trials.items()
-        ]
+        rows = []
+        for key in ("clean", "fresh_jitter", "half_time_step", "twice_as_long"):
+            trial = getattr(result, key)
+            speeds = f"{trial.speed:.3f}", f"{trial.late_speed:.3f}"
+            rows.append((key.replace("_", " "), f"{trial.fitness:.4g}", trial.gait, *speeds))
         print_table(rows, ("", "fitness", "gait", "m/s", "late m/s"), right=(1, 3, 4))
-        reasons = [f"{flag}: {checks.FLAGS[flag]}" for flag in found.flags]
-        click.echo("\n".join(["", *(reasons or [found.verdict])]))
-    return 0 if found.passes else FLAGGED
+        reasons = [f"{flag}: {checks.FLAGS[flag]}" for flag in result.flags]
+        click.echo("\n".join(["", *(reasons or [result.verdict])]))
+    return 0 if result.passes else FLAGGED

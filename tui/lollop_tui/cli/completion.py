@@ -1,15 +1,11 @@
-"""`lollop completion`, and what a shell offers for a command's first argument."""
+"""Shell completion: the `completion` command, and the names offered for a first argument."""
 
 from collections.abc import Callable, Iterable
 
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
-
-def _presets() -> list[str]:
-    from lollop.presets import preset_names
-
-    return preset_names()
+from lollop.presets import preset_names
 
 
 def _experiments() -> list[str]:
@@ -19,24 +15,21 @@ def _experiments() -> list[str]:
 
 
 def _saved() -> list[str]:
-    from lollop.store.saves import run_files, saves_folder
+    from lollop.reading import experiment_folders, run_files
 
-    folders = [path.parent.name for path in saves_folder().glob("*/experiment.json")]
-    return [*(path.stem for path in run_files()), *folders]
-
-
-_NAMES = {"run": _presets, "breed": _presets, "presets": _presets, "experiment": _experiments}
+    return [path.stem for path in run_files()] + [path.name for path in experiment_folders()]
 
 
-def _offering(names: Callable[[], Iterable[str]]) -> Callable[..., list[CompletionItem]]:
+_NAMES_BY_COMMAND = dict.fromkeys(("run", "breed", "presets"), preset_names)
+_NAMES_BY_COMMAND["experiment"] = _experiments
+
+
+def _completer(names: Callable[[], Iterable[str]]) -> Callable[..., list[CompletionItem]]:
     def complete(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
-        # A shell would obey what is special in a name, so those are left to its own file names.
-        plain = [
-            e
-            for e in names()
-            if e.startswith(typed) and e.replace("-", "").replace("_", "").isalnum()
-        ]
-        return list(map(CompletionItem, plain)) or [CompletionItem(typed, "file")]
+        # A shell would interpret special characters, so such names are left to file completion.
+        plain = [name for name in names() if name.replace("-", "").replace("_", "").isalnum()]
+        matches = [name for name in plain if name.startswith(typed)]
+        return list(map(CompletionItem, matches)) or [CompletionItem(typed, "file")]
 
     return complete
 
@@ -44,7 +37,9 @@ def _offering(names: Callable[[], Iterable[str]]) -> Callable[..., list[Completi
 def add_completion(command: click.Command) -> None:
     for parameter in command.params:
         if isinstance(parameter, click.Argument) and parameter.name in ("name", "source"):
-            parameter._custom_shell_complete = _offering(_NAMES.get(str(command.name), _saved))
+            parameter._custom_shell_complete = _completer(
+                _NAMES_BY_COMMAND.get(str(command.name), _saved)
+            )
 
 
 @click.command()

@@ -1,4 +1,7 @@
-"""All the commands, and their exit statuses. Each imports what it needs only when it runs."""
+"""The `lollop` command group, and the exit status of each kind of error.
+
+Each command imports the engine only when it runs, so that `--help` and `ls` stay quick.
+"""
 
 import contextlib
 import logging
@@ -23,13 +26,13 @@ from lollop_tui.cli import (
     show,
     view,
 )
-from lollop_tui.cli.output import NoticeHandler, complain
+from lollop_tui.cli.output import NoticeHandler, print_error
 
-FAILURE, MISTAKE, BROKEN_PIPE = 1, 2, 141
+FAILURE, BAD_INPUT, BROKEN_PIPE = 1, 2, 141
 
 
 @contextlib.contextmanager
-def _quiet_if_the_reader_leaves() -> Iterator[None]:
+def _exit_on_broken_pipe() -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
@@ -37,14 +40,14 @@ def _quiet_if_the_reader_leaves() -> Iterator[None]:
 
 
 class _Group(click.Group):
-    """Left to itself, click gives status 1 for a closed pipe, as in `lollop … | head`."""
+    """Exits with 141 on a closed pipe, as in `lollop … | head`. Click alone would exit with 1."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _quiet_if_the_reader_leaves():  # --help and --version print here
+        with _exit_on_broken_pipe():  # --help and --version print here
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _quiet_if_the_reader_leaves():
+        with _exit_on_broken_pipe():
             return super().invoke(ctx)
 
 
@@ -97,7 +100,7 @@ for _command in (
 
 
 def dispatch(arguments: list[str] | None) -> int:
-    """Run the command that the arguments name, and give its exit status."""
+    """Run the command that the arguments name, and return its exit status."""
     # Otherwise importing numpy starts a thread for every core of a shared server.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     logger = logging.getLogger("lollop")
@@ -111,13 +114,14 @@ def dispatch(arguments: list[str] | None) -> int:
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "lollop"
         cause = " ".join(error.format_message().split())
-        complain(f"{cause}{'.' * (not cause.endswith(('.', '?', '?)')))} See '{command} --help'.")
-        return MISTAKE
+        full_stop = "" if cause.endswith((".", "?", "?)")) else "."
+        print_error(f"{cause}{full_stop} See '{command} --help'.")
+        return BAD_INPUT
     except LollopError as error:
-        complain(str(error), *getattr(error, "__notes__", ()))
-        return FAILURE if isinstance(error, SaveError) else MISTAKE
+        print_error(str(error), *getattr(error, "__notes__", ()))
+        return FAILURE if isinstance(error, SaveError) else BAD_INPUT
     except OSError as error:
-        complain(f"{error.filename or 'Output'}: {error.strerror}.")
+        print_error(f"{error.filename or 'Output'}: {error.strerror}.")
         return FAILURE
     except click.Abort:
         raise KeyboardInterrupt from None
@@ -126,7 +130,7 @@ def dispatch(arguments: list[str] | None) -> int:
 
 
 def _drop_unwritable_output() -> None:
-    """Otherwise Python tries again as it exits, complains, and changes the exit status."""
+    """Discard output that cannot be flushed. Python would retry at exit, and change the status."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()

@@ -1,4 +1,4 @@
-"""`lollop experiment`."""
+"""The `experiment` command, which runs all the conditions and replicates of a plan."""
 
 import contextlib
 import re
@@ -11,18 +11,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lollop.errors import InputError, SaveError
-from lollop.text import printable
-from lollop_tui.cli.output import notify, print_table, threads_option
-from lollop_tui.formatting import argument
+from lollop_tui.cli.output import notify, print_path, print_table, threads_option
+from lollop_tui.formatting import shell_path
 from lollop_tui.signals import STOPPING, catching_signals
 
 if TYPE_CHECKING:
     from lollop.experiments.folder import RunStatus
 
-LOG = "log.txt"
+LOG_NAME = "log.txt"
 
 
-def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int]:
+def _parse_shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int]:
     match = re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", text or "1/1")
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise click.BadParameter("give K/N, with K from 1 to N, as in 3/10.")
@@ -34,7 +33,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
 @click.option("--replicates", type=int, metavar="N", help="Runs of each condition.")
 @click.option("--out", type=Path, metavar="DIR", help="Default: its name, in the saves folder.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on Dask. DIR must be on a shared disk.")
-@click.option("--shard", metavar="K/N", callback=_shard, help="Do only part K of N, from 1.")
+@click.option("--shard", metavar="K/N", callback=_parse_shard, help="Do only part K of N, from 1.")
 @threads_option
 @click.option("--detach", is_flag=True, help="Leave it going in the background.")
 @click.option("--dry-run", is_flag=True, help="Check it and print the estimate, and start nothing.")
@@ -44,19 +43,19 @@ def experiment(source: str | None, **options: Any) -> int:
 
     if source is None:
         texts = {name: (BUILT_IN / f"{name}.toml").read_text() for name in built_in_names()}
-        print_table(
-            [(name, text.splitlines()[0].removeprefix("# ")) for name, text in texts.items()]
-        )
+        print_table([(name, texts[name].splitlines()[0].removeprefix("# ")) for name in texts])
         return 0
     with contextlib.ExitStack() as cleanup:
-        return _Launch(source, **options).go(cleanup)
+        return _Launcher(source, **options).launch(cleanup)
 
 
-class _Launch:
+class _Launcher:
+    """Runs what is unfinished of an experiment: here, on a cluster or in the background."""
+
     def __init__(self, source: str, **options: Any) -> None:
         from lollop.experiments.plan import load_plan
         from lollop.numerics.threads import thread_count
-        from lollop.store.saves import saves_folder
+        from lollop.reading import saves_folder
 
         self._source, self._options = source, options
         self._plan = load_plan(source, options["replicates"])
@@ -70,13 +69,10 @@ class _Launch:
 
         part, parts = self._options["shard"]
         slots = list(self._plan.slots())[part - 1 :: parts]
-        return [
-            each
-            for each in (status_of(slot, self._folder, thorough) for slot in slots)
-            if not each.finished
-        ]
+        runs = (status_of(slot, self._folder, thorough) for slot in slots)
+        return [run for run in runs if not run.finished]
 
-    def go(self, cleanup: contextlib.ExitStack) -> int:
+    def launch(self, cleanup: contextlib.ExitStack) -> int:
         from lollop.experiments import cluster, folder
 
         address, client = self._options["scheduler"], None
@@ -106,7 +102,7 @@ class _Launch:
                 notify(refusal)
 
         caught = cleanup.enter_context(catching_signals(stop, abandon))
-        self._work(unfinished, permit, client)
+        self._run_jobs(unfinished, permit, client)
         return self._conclude(caught)
 
     def _announce(self, unfinished: Sequence["RunStatus"]) -> None:
@@ -115,16 +111,13 @@ class _Launch:
         plan, (part, parts) = self._plan, self._options["shard"]
         count = len(plan.conditions)
         runs = f"{count * plan.replicates:,} runs ({count} × {plan.replicates})"
-        notify(
-            f"{self._folder}: {runs}; {len(unfinished):,} to do" + f" in part {part}" * (parts > 1)
-        )
+        in_part = f" in part {part}" if parts > 1 else ""
+        notify(f"{self._folder}: {runs}; {len(unfinished):,} to do{in_part}")
         if unfinished:
             seconds, size = estimate(unfinished)
-            cores = f"{self._cores} core{'s' * (self._cores > 1)}"
-            notify(
-                f"Roughly {_roughly(seconds / self._cores)} on {cores}, "
-                f"and {max(size / 1e6, 1):,.0f} MB of disk."
-            )
+            cores = f"{self._cores} cores" if self._cores > 1 else "1 core"
+            duration, megabytes = _rough_duration(seconds / self._cores), max(size / 1e6, 1)
+            notify(f"Roughly {duration} on {cores}, and {megabytes:,.0f} MB of disk.")
 
     def _detach(self) -> int:
         from lollop.run.daemon import logout_warning
@@ -132,47 +125,34 @@ class _Launch:
         given = {key: self._options[key] for key in ("replicates", "scheduler", "threads")}
         given |= {"out": self._folder, "shard": "{}/{}".format(*self._options["shard"])}
         flags = [f"--{key}={value}" for key, value in given.items() if value is not None]
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "lollop_tui",
-            "experiment",
-            *flags,
-            "--",
-            self._source,
-        ]
-        with (self._folder / LOG).open("ab") as log:
+        program = [sys.executable, "-P", "-m", "lollop_tui"]
+        command = [*program, "experiment", *flags, "--", self._source]
+        with (self._folder / LOG_NAME).open("ab") as log:
             subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
             )
         if warning := logout_warning():
             notify(warning)
-        notify(f"Going on its own. To watch: lollop attach {argument(self._folder)}")
-        click.echo(printable(str(self._folder)))
+        notify(f"Going on its own. To watch: lollop attach {shell_path(self._folder)}")
+        print_path(self._folder)
         return 0
 
-    def _work(self, unfinished: Sequence["RunStatus"], permit: Path, client: Any) -> None:
+    def _run_jobs(self, unfinished: Sequence["RunStatus"], permit: Path, client: Any) -> None:
         from lollop.experiments.cluster import do_on_cluster
         from lollop.experiments.local import do_locally
         from lollop.experiments.worker import Job
         from lollop_tui.cli.progress import run_counter
 
+        permit_path = str(permit.absolute())
         jobs = [
-            Job(
-                str(Path(listing.path).absolute()),
-                slot.condition.name,
-                slot.settings,
-                str(permit.absolute()),
-            )
-            for slot, listing in unfinished
-            if listing.state != "changed"
+            Job(str(Path(status.path).absolute()), slot.condition.name, slot.settings, permit_path)
+            for slot, status in unfinished
+            if status.state != "changed"
         ]
         disk_failure = None
         with run_counter(len(jobs)) as count:
-            for job, ending in (
-                do_on_cluster(jobs, client) if client else do_locally(jobs, self._cores)
-            ):
+            endings = do_on_cluster(jobs, client) if client else do_locally(jobs, self._cores)
+            for job, ending in endings:
                 if ending.disk_failed:
                     disk_failure = disk_failure or ending.problem
                     permit.unlink(missing_ok=True)
@@ -184,28 +164,28 @@ class _Launch:
             raise SaveError(f"{disk_failure} All runs have stopped; the same command goes on.")
 
     def _conclude(self, caught: Sequence[int]) -> int:
+        """Report what is left to do, and return the exit status. `caught` lists the signals."""
         unfinished = self._unfinished(thorough=True)
         if not unfinished:
             part, parts = self._options["shard"]
             done = f"Part {part} of {parts} is finished" if parts > 1 else "Finished"
-            notify(
-                f"{done}. For its figures: lollop report {argument(self._folder)} -o report.html"
-            )
-            click.echo(printable(str(self._folder)))
+            command = f"lollop report {shell_path(self._folder)} -o report.html"
+            notify(f"{done}. For its figures: {command}")
+            print_path(self._folder)
             return 0
-        for _, listing in unfinished:
-            if listing.state == "changed":
-                notify(str(listing.problem))
-            elif listing.state in ("damaged", "unreadable"):
-                notify(f"{listing.path} cannot go on. Delete it to run it afresh.")
-        names = ", ".join(listing.name for _, listing in unfinished[:5]) + ", …" * (
-            len(unfinished) > 5
-        )
+        for _, status in unfinished:
+            if status.state == "changed":
+                notify(str(status.problem))
+            elif status.state in ("damaged", "unreadable"):
+                notify(f"{status.path} cannot go on. Delete it to run it afresh.")
+        names = ", ".join(status.name for _, status in unfinished[:5])
+        if len(unfinished) > 5:
+            names += ", …"
         notify(f"{len(unfinished):,} unfinished: {names}. The same command goes on with them.")
         return 128 + caught[0] if caught else 1
 
 
-def _roughly(seconds: float) -> str:
+def _rough_duration(seconds: float) -> str:
     for size, unit in ((86_400, "days"), (3600, "hours"), (60, "minutes")):
         if seconds >= 2 * size:
             return f"{seconds / size:,.0f} {unit}"

@@ -1,4 +1,4 @@
-"""`lollop export`."""
+"""The `export` command, which writes a run or an individual in formats for other programs."""
 
 import sys
 from collections.abc import Iterable
@@ -9,13 +9,15 @@ import click
 from lollop.errors import InputError
 from lollop.exports.formats import FOR_ONE, FORMATS, Format
 from lollop_tui.cli.output import notify
-from lollop_tui.cli.show import open_reader
+from lollop_tui.cli.show import open_saved_run
 
 
 @click.command()
 @click.argument("name", metavar="RUN|DIR|FILE")
 @click.argument("who", required=False)
-@click.option("--format", "form", type=click.Choice(FORMATS, case_sensitive=False), required=True)
+@click.option(
+    "--format", "file_format", type=click.Choice(FORMATS, case_sensitive=False), required=True
+)
 @click.option("-o", "--out", type=Path, metavar="FILE", help="Default: standard output.")
 @click.option("--pruned", is_flag=True, help="For a tree: only the living and their ancestors.")
 @click.option("--preset", metavar="NAME", help="For a FILE: the preset or settings file.")
@@ -23,7 +25,7 @@ from lollop_tui.cli.show import open_reader
 def export(
     name: str,
     who: str | None,
-    form: Format,
+    file_format: Format,
     out: Path | None,
     pruned: bool,
     preset: str | None,
@@ -44,29 +46,27 @@ def export(
     mjcf         WHO's body for MuJoCo, in the blocks world
     """
     from lollop.exports import export
-    from lollop.replay.subject import Subject
+    from lollop.reading import file_kind, find_experiment, find_file, open_subject
     from lollop.store.disk import write_file
-    from lollop.store.framing import Kind, kind_of_file
-    from lollop.store.saves import find_experiment, find_file
 
     if folder := find_experiment(name):
-        if form != "stats" or who or pruned:
+        if file_format != "stats" or who or pruned:
             raise InputError(
                 "An experiment is exported as stats. For the rest, name one of its runs."
             )
         chunks = _whole_experiment(folder)
-    elif kind_of_file(path := find_file(name, "run or file")) is not Kind.RUN and form in FOR_ONE:
-        chunks = export.export_subject(Subject.from_file(path, who, preset), form)
+    elif file_kind(path := find_file(name, "run or file")) != "run" and file_format in FOR_ONE:
+        chunks = export.export_subject(open_subject(path, who, preset), file_format)
     elif preset:
         raise InputError("--preset is for a genome or a creature file. A run has its own settings.")
     else:
-        chunks = export.export(open_reader(name), form, who, pruned)
+        chunks = export.export(open_saved_run(name), file_format, who, pruned)
     if out is None or str(out) == "-":
-        if form == "creature" and sys.stdout.isatty():
+        if file_format == "creature" and sys.stdout.isatty():
             raise InputError("A creature file is not text. Name a file with -o.")
         sys.stdout.buffer.writelines(chunks)
         sys.stdout.buffer.flush()
-    elif kind_of_file(out) is Kind.RUN:
+    elif file_kind(out) == "run":
         raise InputError(f"{out} is a run, which an export never replaces. Choose another name.")
     else:
         write_file(out, chunks, overwrite=force)

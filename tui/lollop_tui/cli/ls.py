@@ -1,4 +1,4 @@
-"""`lollop ls` and `lollop presets`."""
+"""The commands that list things: `ls` for runs and experiments, and `presets`."""
 
 import click
 
@@ -11,7 +11,7 @@ from lollop_tui.cli.output import json_option, notify, print_json, print_table
 @click.option("--experiments", "of_experiments", is_flag=True, help="List the experiments instead.")
 def ls(as_json: bool, of_experiments: bool) -> None:
     """List the runs in the saves folder."""
-    from lollop.store.saves import experiment_folders, list_runs, saves_folder
+    from lollop.reading import experiment_folders, list_runs, saves_folder
 
     if of_experiments:
         _list_experiments(as_json)
@@ -22,28 +22,23 @@ def ls(as_json: bool, of_experiments: bool) -> None:
     elif not (runs or experiments):
         notify(f"There are no runs in {saves_folder()} yet. Start one: lollop run quick")
     elif runs:
-        rows = [
-            (
-                run.name,
-                run.world,
-                run.state,
-                f"{run.generations}/{run.planned_generations}" if run.world else None,
-                None if run.best_fitness is None else f"{run.best_fitness:.2f}",
-            )
-            for run in runs
-        ]
+        rows = []
+        for run in runs:
+            progress = f"{run.generations}/{run.planned_generations}" if run.world else None
+            best = None if run.best_fitness is None else f"{run.best_fitness:.2f}"
+            rows.append((run.name, run.world, run.state, progress, best))
         print_table(rows, ("name", "world", "state", "generations", "best"), right=(3, 4))
         for run in runs:
             if run.problem:
                 notify(run.problem)
     if experiments:
-        command = "lollop ls --experiments" + " --json" * as_json
+        command = "lollop ls --experiments --json" if as_json else "lollop ls --experiments"
         notify(f"Experiments: {', '.join(experiments)}. To list them: {command}")
 
 
 def _list_experiments(as_json: bool) -> None:
     from lollop.experiments.folder import describe_experiment
-    from lollop.store.saves import experiment_folders, saves_folder
+    from lollop.reading import experiment_folders, saves_folder
 
     experiments = [describe_experiment(folder) for folder in experiment_folders()]
     if as_json:
@@ -51,18 +46,13 @@ def _list_experiments(as_json: bool) -> None:
     elif not experiments:
         notify(f"There are no experiments in {saves_folder()}. For some to try: lollop experiment")
     else:
-        rows = [
-            (
-                each.name,
-                each.world,
-                each.state,
-                f"{each.finished_runs}/{each.planned_runs}" if each.planned_runs else None,
-            )
-            for each in experiments
-        ]
+        rows = []
+        for item in experiments:
+            progress = f"{item.finished_runs}/{item.planned_runs}" if item.planned_runs else None
+            rows.append((item.name, item.world, item.state, progress))
         print_table(rows, ("name", "world", "state", "runs"), right=(3,))
-        for each in experiments:
-            for problem in filter(None, [each.problem, *(run.problem for run in each.runs)]):
+        for item in experiments:
+            for problem in filter(None, [item.problem, *(run.problem for run in item.runs)]):
                 notify(problem)
 
 

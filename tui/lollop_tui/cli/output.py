@@ -1,14 +1,15 @@
-"""Printing. Results go to standard output and all else to standard error, as plain text."""
+"""Printing for commands. Results go to standard output, and messages to standard error."""
 
 import contextlib
 import logging
 import sys
 import unicodedata
 from collections.abc import Collection, Sequence
+from pathlib import Path
 
 import click
 
-from lollop.text import printable
+from lollop.text import printable, text_width
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 threads_option = click.option(
@@ -21,9 +22,8 @@ def notify(message: str) -> None:
         print(printable(message), file=sys.stderr, flush=True)
 
 
-def complain(*lines: str) -> None:
-    notify(f"lollop: {lines[0]}")
-    for line in lines[1:]:
+def print_error(message: str, *notes: str) -> None:
+    for line in (f"lollop: {message}", *notes):
         notify(line)
 
 
@@ -43,8 +43,8 @@ def print_json(content: object) -> None:
 def print_table(
     rows: Sequence[Sequence[object]], heading: Sequence[str] = (), right: Collection[int] = ()
 ) -> None:
-    """`right` names the columns to align on the right."""
-    table = [[cell(value) for value in row] for row in ([heading, *rows] if heading else rows)]
+    """`right` holds the indices of the columns to align on the right."""
+    table = [[cell_text(value) for value in row] for row in ([heading, *rows] if heading else rows)]
     widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
     for index, row in enumerate(table):
         gaps = [" " * (width - _width(text)) for text, width in zip(row, widths, strict=True)]
@@ -52,14 +52,16 @@ def print_table(
         click.secho("  ".join(cells).rstrip(), bold=True if heading and index == 0 else None)
 
 
-def cell(value: object) -> str:
+def print_path(path: Path) -> None:
+    """Print a command's result, for scripts."""
+    click.echo(printable(str(path)))
+
+
+def cell_text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     return "-" if value is None else printable(str(value))
 
 
 def _width(text: str) -> int:
-    return sum(
-        0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
-        for char in text
-    )
+    return text_width("".join(char for char in text if not unicodedata.combining(char)))

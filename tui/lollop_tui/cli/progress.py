@@ -9,24 +9,24 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from lollop.run.engine import Engine
-from lollop.store.generation import Generation
 from lollop_tui.cli.output import notify
-from lollop_tui.formatting import clock
+from lollop_tui.formatting import duration_text
 
 SECONDS_BETWEEN_LINES = 5.0
-RECENT_GENERATIONS = 20  # bodies grow, so only recent times predict the rest
+RECENT_GENERATIONS = 20  # bodies grow, so only recent generations predict the remaining time
+ShowProgress = Callable[[int, int, str], None]  # takes the number done, the total and a status
 
 
 @contextlib.contextmanager
-def progress_display(engine: Engine) -> Iterator[Callable[[Generation], None]]:
-    """Gives the function to call with each finished generation."""
+def progress_display(engine: Engine) -> Iterator[Callable[[dict[str, Any]], None]]:
+    """Yields a function to call with the measures of each finished generation."""
     finish_times: deque[float] = deque(maxlen=RECENT_GENERATIONS + 1)
 
-    def status(generation: Generation) -> str:
+    def status(measures: dict[str, Any]) -> str:
         finish_times.append(time.monotonic())
-        measures = generation.measures
         text = f"best {measures['best_fitness']:.2f}  mean {measures['mean_fitness']:.2f}"
         if not measures["ok_count"]:
             text = "all failed"
@@ -34,55 +34,53 @@ def progress_display(engine: Engine) -> Iterator[Callable[[Generation], None]]:
         if len(finish_times) < 2 or not remaining:
             return text
         pace = (finish_times[-1] - finish_times[0]) / (len(finish_times) - 1)
-        return f"{text}  {clock(pace * remaining)} left"
+        return f"{text}  {duration_text(pace * remaining)} left"
 
     with _display(engine.generation, engine.settings.generations, "generations") as show:
-        yield lambda done: show(engine.generation, engine.settings.generations, status(done))
+        yield lambda latest: show(engine.generation, engine.settings.generations, status(latest))
 
 
 @contextlib.contextmanager
-def counter(things: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives the function to call with those done, and all. Until then it shows nothing."""
+def counter(unit: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function to call with the number done and the total. Shows nothing until then."""
     with contextlib.ExitStack() as stack:
-        opened = functools.cache(lambda total: stack.enter_context(_display(0, total, things)))
+        opened = functools.cache(lambda total: stack.enter_context(_display(0, total, unit)))
         yield lambda done, total: opened(total)(done, total, "")
 
 
 @contextlib.contextmanager
 def run_counter(total: int) -> Iterator[Callable[[], None]]:
-    """Gives the function to call whenever a run has ended."""
+    """Yields a function to call whenever a run ends."""
     began, counted = time.monotonic(), itertools.count(1)
 
     def count() -> None:
         done = next(counted)
         left = (time.monotonic() - began) / done * (total - done)
-        show(done, total, f"{clock(left)} left" * (1 < done < total))
+        show(done, total, f"{duration_text(left)} left" if 1 < done < total else "")
 
     with _display(0, total, "runs") if total else contextlib.nullcontext(_lines("")) as show:
         yield count
 
 
-def _display(
-    done: int, total: int, things: str
-) -> contextlib.AbstractContextManager[Callable[[int, int, str], None]]:
+def _display(done: int, total: int, unit: str) -> contextlib.AbstractContextManager[ShowProgress]:
     on_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-    return _bar(done, total) if on_terminal else contextlib.nullcontext(_lines(things))
+    return _bar(done, total) if on_terminal else contextlib.nullcontext(_lines(unit))
 
 
-def _lines(things: str) -> Callable[[int, int, str], None]:
+def _lines(unit: str) -> ShowProgress:
     last_shown = -math.inf
 
     def show(done: int, total: int, status: str) -> None:
         nonlocal last_shown
         if done == total or time.monotonic() - last_shown >= SECONDS_BETWEEN_LINES:
             last_shown = time.monotonic()
-            notify(f"{done}/{total} {things}  {status}".rstrip())
+            notify(f"{done}/{total} {unit}  {status}".rstrip())
 
     return show
 
 
 @contextlib.contextmanager
-def _bar(done: int, total: int) -> Iterator[Callable[[int, int, str], None]]:
+def _bar(done: int, total: int) -> Iterator[ShowProgress]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
@@ -97,8 +95,8 @@ def _bar(done: int, total: int) -> Iterator[Callable[[int, int, str], None]]:
     task = bar.add_task("", completed=done, total=total)
     bar.start()
     try:
-        yield lambda done, total, status: bar.update(
-            task, completed=done, total=total, description=status
+        yield lambda done, total, text: bar.update(
+            task, completed=done, total=total, description=text
         )
     finally:
         with contextlib.suppress(OSError):  # the terminal may have hung up

@@ -1,4 +1,4 @@
-"""`lollop report`."""
+"""The `report` command, which writes a run's or an experiment's figures as a web page."""
 
 import math
 from pathlib import Path
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--format",
-    "kind",
+    "figure_format",
     type=click.Choice(("svg", "pdf", "png"), case_sensitive=False),
     default="svg",
-    help="Of the figures in --files. Default: svg.",
+    help="The format of the figures in --files. Default: svg.",
 )
 @click.option(
     "--bin",
@@ -42,7 +42,7 @@ def report(
     name: str,
     out: Path,
     files: Path | None,
-    kind: str,
+    figure_format: str,
     bin_width: float,
     log: bool,
     no_knockouts: bool,
@@ -51,9 +51,9 @@ def report(
 ) -> None:
     """Write a run's or an experiment's figures and tables as one web page."""
     from lollop.numerics.threads import thread_count
+    from lollop.reading import find_experiment, find_file
     from lollop.reports import contents, page, study
     from lollop.store.disk import explaining_disk_errors, prepare, write_file
-    from lollop.store.saves import find_experiment, find_file
     from lollop_tui.cli.progress import counter
     from lollop_viewer.portrait import portrait
 
@@ -61,7 +61,7 @@ def report(
         raise InputError(f"End the name {out} with .html")
     if math.isnan(bin_width):
         raise InputError("--bin needs a number.")
-    wishes = contents.Wishes(not no_knockouts, log, thread_count(threads))
+    options = contents.Wishes(not no_knockouts, log, thread_count(threads))
     folder = find_experiment(name)
     path = folder or find_file(name, "run or experiment")
     with explaining_disk_errors(out):
@@ -69,31 +69,27 @@ def report(
         if files:
             prepare(files / "summary.csv", force)
     with counter("runs") as count:
-        found = (
-            study.study_of_experiment(path, bin_width, count)
-            if folder
-            else study.study_of_run(path, bin_width)
-        )
-    if found.amiss:
-        notify(
-            f"{found.amiss[0]} The report names all {len(found.amiss)}."
-            if len(found.amiss) > 1
-            else found.amiss[0]
-        )
-    planned = list(contents.sections(found, wishes, portrait))
+        if folder:
+            data = study.study_of_experiment(path, bin_width, count)
+        else:
+            data = study.study_of_run(path, bin_width)
+    if problems := data.amiss:
+        more = f" The report names all {len(problems)}." if len(problems) > 1 else ""
+        notify(problems[0] + more)
+    planned = list(contents.sections(data, options, portrait))
     sections: list[tuple[str, list[Part]]] = []
     with counter("sections") as count:
         for title, parts in planned:
             count(len(sections), len(planned) + 1)
             sections.append((title, list(parts)))
-        write_file(out, [page.page(found.name, sections)], force)
+        write_file(out, [page.page(data.name, sections)], force)
         count(len(planned) + 1, len(planned) + 1)
     if files:
-        _save_files([part for _, parts in sections for part in parts], files, kind, force)
+        _save_files([part for _, parts in sections for part in parts], files, figure_format, force)
     notify(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB)")
 
 
-def _save_files(parts: list["Part"], folder: Path, kind: str, force: bool) -> None:
+def _save_files(parts: list["Part"], folder: Path, figure_format: str, force: bool) -> None:
     from lollop.reports.figures import drawn
     from lollop.reports.page import as_csv
     from lollop.reports.parts import Figure, Table
@@ -103,4 +99,4 @@ def _save_files(parts: list["Part"], folder: Path, kind: str, force: bool) -> No
         if isinstance(part, Figure | Table):
             write_file(folder / f"{part.name}.csv", as_csv(part), force)
         if isinstance(part, Figure):
-            write_file(folder / f"{part.name}.{kind}", [drawn(part, kind)], force)
+            write_file(folder / f"{part.name}.{figure_format}", [drawn(part, figure_format)], force)

@@ -1,4 +1,4 @@
-"""`lollop run`, `resume`, `fork` and `breed`."""
+"""The commands that start an engine: `run`, `resume`, `fork` and `breed`."""
 
 import os
 from collections.abc import Callable
@@ -9,26 +9,27 @@ from typing import Any, TypeVar
 import click
 
 from lollop.errors import InputError
-from lollop.presets import DEFAULT_PRESET
-from lollop.text import normal_name, printable, quoted
-from lollop_tui.cli.attach import low_bandwidth_option, on_a_terminal, open_dashboard
-from lollop_tui.cli.output import notify, threads_option
-from lollop_tui.formatting import argument
+from lollop.presets import DEFAULT_PRESET, preset_names
+from lollop.text import normal_name, quoted
+from lollop_tui.cli.attach import low_bandwidth_option, on_a_terminal, open_dashboard, show_screen
+from lollop_tui.cli.output import notify, print_path, threads_option
+from lollop_tui.formatting import shell_path
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_ENGINE_OPTIONS = (
-    click.option(
-        "--set",
-        "assignments",
-        multiple=True,
-        metavar="KEY=VALUE",
-        help="Change a setting, such as physics.seconds=30. 'lollop presets NAME' lists them.",
-    ),
-    threads_option,
-    click.option("--headless", is_flag=True, help="Show only progress, in the foreground."),
-    click.option("--detach", is_flag=True, help="Leave it going in the background."),
-    low_bandwidth_option,
+set_option = click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Change a setting, such as physics.seconds=30. 'lollop presets NAME' lists them.",
+)
+headless_option = click.option(
+    "--headless", is_flag=True, help="Show only progress, in the foreground."
+)
+detach_option = click.option("--detach", is_flag=True, help="Leave it going in the background.")
+founders_option = click.option(
+    "--from", "founders", metavar="RUN|FILE", help="Start from this population or genome."
 )
 seed_option = click.option("--seed", metavar="N", help="Default: one is drawn and printed.")
 out_option = click.option(
@@ -38,20 +39,21 @@ replace_option = click.option("--force", is_flag=True, help="Replace the file na
 
 
 def engine_options(command: F) -> F:
-    for option in reversed(_ENGINE_OPTIONS):
+    options = set_option, threads_option, headless_option, detach_option, low_bandwidth_option
+    for option in reversed(options):
         command = option(command)
     return command
 
 
 @dataclass
-class Launch:
-    """The options that all three commands share."""
+class EngineLauncher:
+    """The options that `run`, `resume` and `fork` share, and starting an engine with them."""
 
     assignments: tuple[str, ...]
-    threads: int | None
-    headless: bool
-    detach: bool
-    low_bandwidth: bool
+    threads: int | None = None
+    headless: bool = False
+    detach: bool = False
+    low_bandwidth: bool = False
     seed: str | None = None
     generations: str | None = None
     population: str | None = None
@@ -68,9 +70,8 @@ class Launch:
         for assignment in self.assignments:
             key, equals, value = assignment.partition("=")
             if not equals:
-                raise InputError(
-                    f"--set needs KEY=VALUE, as in population=100, not {quoted(assignment)}."
-                )
+                expected = "--set needs KEY=VALUE, as in population=100"
+                raise InputError(f"{expected}, not {quoted(assignment)}.")
             changes[normal_name(key)] = value
         named = {"seed": self.seed, "generations": self.generations, "population": self.population}
         return changes | {key: value for key, value in named.items() if value is not None}
@@ -79,7 +80,7 @@ class Launch:
     def in_the_foreground(self) -> bool:
         return self.headless or not (self.detach or on_a_terminal())
 
-    def go(
+    def start(
         self, path: Path, changes: dict[str, str] | None = None, cut_damage: bool = False
     ) -> int:
         if self.in_the_foreground:
@@ -87,37 +88,37 @@ class Launch:
             from lollop_tui.cli.foreground import run_to_the_end
 
             engine = Engine.resume(path, changes, threads=self.threads, cut_damage=cut_damage)
-            self._leave_notes(path)
+            self._save_hints(path)
             return run_to_the_end(engine)
         from lollop.run import daemon
 
         daemon.launch(path, changes, self.threads, cut_damage)
-        self._leave_notes(path)
+        self._save_hints(path)
         return self.watch(path)
 
-    def _leave_notes(self, path: Path) -> None:
-        """For later commands: where lollop is installed, and this run's threads."""
+    def _save_hints(self, path: Path) -> None:
+        """Record where lollop is installed, for remote viewers, and the threads, for resuming."""
         from lollop.playback.remote import leave_a_pointer
-        from lollop.store.reader import RunReader
-        from lollop_tui.preferences import remember_threads
+        from lollop.reading import SavedRun
+        from lollop_tui.preferences import save_threads
 
         leave_a_pointer()
-        remember_threads(RunReader(path, thorough=False).header, self.threads)
+        save_threads(SavedRun(path, thorough=False).info, self.threads)
 
     def watch(self, path: Path) -> int:
+        """Open the dashboard on a run whose engine is in the background, or say how to."""
+        from lollop.reading import run_status
         from lollop.run.daemon import logout_warning
-        from lollop.store.reader import RunReader
 
         if warning := logout_warning():
             notify(warning)
-        reader = RunReader(path, thorough=False)
-        seed, done = reader.settings["seed"], reader.generations >= reader.settings["generations"]
+        status = run_status(path)
         if self.detach or self.in_the_foreground:
-            state = "Finished" if done else "Going on its own"
-            notify(f"{state}, with seed {seed}. To watch: lollop attach {argument(path)}")
-            click.echo(printable(str(path)))
+            state = "Finished" if status.state == "finished" else "Going on its own"
+            notify(f"{state}, with seed {status.seed}. To watch: lollop attach {shell_path(path)}")
+            print_path(path)
             return 0
-        notify(f"{path}: seed {seed}")
+        notify(f"{path}: seed {status.seed}")
         if self.threads:  # for the engines that the dashboard starts
             os.environ["LOLLOP_THREADS"] = str(self.threads)
         return open_dashboard(path, self.low_bandwidth)
@@ -128,9 +129,7 @@ class Launch:
 @seed_option
 @click.option("--generations", metavar="N", help="Run generations 0 to N-1.")
 @click.option("--population", metavar="N", help="Individuals in each generation.")
-@click.option(
-    "--from", "founders", metavar="RUN|FILE", help="Start from this population or genome."
-)
+@founders_option
 @out_option
 @replace_option
 @engine_options
@@ -138,10 +137,9 @@ def run(source: str, founders: str | None, out: Path | None, force: bool, **opti
     """Start a run, by default of the preset 'thesis'."""
     from lollop.run.creation import create_run
 
-    launch = Launch(**options)
-    return launch.go(
-        create_run(source, launch.changes(), founders=founders, out=out, overwrite=force)
-    )
+    launcher = EngineLauncher(**options)
+    path = create_run(source, launcher.changes(), founders=founders, out=out, overwrite=force)
+    return launcher.start(path)
 
 
 @click.command()
@@ -151,19 +149,19 @@ def run(source: str, founders: str | None, out: Path | None, force: bool, **opti
 @engine_options
 def resume(name: str, force: bool, **options: Any) -> int:
     """Carry on a run that was stopped or paused."""
+    from lollop.reading import find_file
     from lollop.run import control
     from lollop.store.lock import live_holder
-    from lollop.store.saves import find_file
 
-    path, launch = find_file(name), Launch(**options)
+    path, launcher = find_file(name), EngineLauncher(**options)
     holder = live_holder(path)
     if holder and holder.activity == "paused":
-        control.send(path, control.Request("change", dict(launch.changes())))
+        control.send(path, control.Request("change", dict(launcher.changes())))
         control.send(path, control.Request("continue"))
-        if launch.threads:
+        if launcher.threads:
             notify("A paused engine keeps its threads. To change them, stop it and then resume.")
-        return launch.watch(path)
-    return launch.go(path, launch.changes(), cut_damage=force)
+        return launcher.watch(path)
+    return launcher.start(path, launcher.changes(), cut_damage=force)
 
 
 @click.command()
@@ -184,57 +182,42 @@ def fork(
     **options: Any,
 ) -> int:
     """Start another run from a generation, with its history, or from an individual."""
+    from lollop.reading import find_file
     from lollop.run.forking import fork_run
-    from lollop.store.saves import find_file
 
-    launch = Launch(**options)
-    return launch.go(
-        fork_run(
-            find_file(name),
-            launch.changes(),
-            generation=generation,
-            who=who,
-            out=out,
-            overwrite=force,
-        )
-    )
+    launcher = EngineLauncher(**options)
+    source, changes = find_file(name), launcher.changes()
+    path = fork_run(source, changes, generation=generation, who=who, out=out, overwrite=force)
+    return launcher.start(path)
 
 
 @click.command()
 @click.argument("source", metavar="[PRESET | FILE.toml | RUN]", default="sticks")
 @seed_option
 @click.option("--population", type=click.IntRange(2, 9), default=6, metavar="N", help="Default: 6.")
-@click.option(
-    "--from", "founders", metavar="RUN|FILE", help="Start from this population or genome."
-)
-@_ENGINE_OPTIONS[0]
+@founders_option
+@set_option
 @out_option
 @replace_option
 def breed(source: str, founders: str | None, out: Path | None, force: bool, **options: Any) -> int:
     """Breed by eye, by default from the preset 'sticks'. Name a RUN to go on with it."""
-    from lollop.presets import preset_names
+    from lollop.reading import SavedRun, file_kind, find_file
     from lollop.run.creation import create_run
-    from lollop.store.framing import Kind, kind_of_file
     from lollop.store.lock import release_locks
-    from lollop.store.reader import RunReader
-    from lollop.store.saves import find_file
-    from lollop_tui.cli.attach import show_screen
     from lollop_tui.screens.breeding import BreedingScreen
 
     if not on_a_terminal():
         raise InputError("This needs a terminal (over SSH, use ssh -t).")
     is_preset = normal_name(source) in map(normal_name, preset_names())
-    if is_preset or kind_of_file(path := find_file(source, "preset, file or run")) is not Kind.RUN:
-        changes = Launch(
-            threads=None, headless=False, detach=False, low_bandwidth=False, **options
-        ).changes()
-        own = {"selection.scheme": "by-eye", "generations": 1}
-        path = create_run(source, changes | own, founders=founders, out=out, overwrite=force)
-    elif RunReader(path, thorough=False).settings.get("selection.scheme") != "by-eye":
+    if is_preset or file_kind(path := find_file(source, "preset, file or run")) != "run":
+        by_eye = {"selection.scheme": "by-eye", "generations": 1}
+        changes = EngineLauncher(**options).changes() | by_eye
+        path = create_run(source, changes, founders=founders, out=out, overwrite=force)
+    elif SavedRun(path, thorough=False).setting_values().get("selection.scheme") != "by-eye":
         raise InputError(
             f"{path} was not bred by eye. Start from it: lollop breed PRESET --from RUN"
         )
     status = show_screen(lambda: BreedingScreen(path), low_bandwidth=False)
     release_locks()  # the user may have quit in mid-generation
-    notify(f"To go on: lollop breed {argument(path)}")
+    notify(f"To go on: lollop breed {shell_path(path)}")
     return status

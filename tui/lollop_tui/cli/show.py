@@ -1,4 +1,4 @@
-"""`lollop show`."""
+"""The `show` command, and the descriptions of runs and outcomes that other commands print."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,31 +7,27 @@ import click
 
 from lollop.errors import InputError
 from lollop.text import printable
-from lollop_tui.cli.output import cell, json_option, notify, print_json, print_table
-from lollop_tui.formatting import argument, clock
+from lollop_tui.cli.output import cell_text, json_option, notify, print_json, print_table
+from lollop_tui.formatting import duration_text, shell_path
 
 if TYPE_CHECKING:
-    from lollop.store.best_ever import BestEver
-    from lollop.store.reader import RunReader
-    from lollop.store.records import Outcome
+    from lollop.reading import BestEver, Outcome, SavedRun
 
 
-def open_reader(name: str) -> "RunReader":
-    from lollop.store.framing import Kind, kind_of_file
-    from lollop.store.reader import RunReader
-    from lollop.store.saves import find_file
+def open_saved_run(name: str) -> "SavedRun":
+    from lollop.reading import SavedRun, file_kind, find_file
 
-    if kind_of_file(path := find_file(name)) is Kind.CREATURE:
-        raise InputError(
-            f"{path} is a creature file, not a run file. Use view, simulate or export on it."
-        )
-    reader = RunReader(path)
-    if reader.damage:
-        notify(reader.damage)
-    return reader
+    if file_kind(path := find_file(name)) == "creature":
+        advice = "Use view, simulate or export on it."
+        raise InputError(f"{path} is a creature file, not a run file. {advice}")
+    run = SavedRun(path)
+    if run.damage:
+        notify(run.damage)
+    return run
 
 
-def flat(outcome: "Outcome") -> dict[str, Any]:
+def outcome_values(outcome: "Outcome") -> dict[str, Any]:
+    """Status, fitness and traits in one dictionary, with the gait by name."""
     traits: dict[str, Any] = {
         name: int(value) if value.is_integer() else value for name, value in outcome.traits.items()
     }
@@ -44,9 +40,10 @@ def flat(outcome: "Outcome") -> dict[str, Any]:
 
 def with_units(values: dict[str, Any], units: dict[str, str]) -> list[tuple[str, str]]:
     if values.get("status", "ok") != "ok":
-        values = values | {"fitness": None}  # the stored 0 is no score
+        values = values | {"fitness": None}  # a failure is stored as 0, which is not a score
     return [
-        (name, f"{cell(value)} {units.get(name, '')}".strip()) for name, value in values.items()
+        (name, f"{cell_text(value)} {units.get(name, '')}".strip())
+        for name, value in values.items()
     ]
 
 
@@ -56,119 +53,92 @@ def with_units(values: dict[str, Any], units: dict[str, str]) -> list[tuple[str,
 @json_option
 def show(name: str, who: str | None, as_json: bool) -> None:
     """Describe a run and its best, or one individual and its genome."""
-    reader = open_reader(name)
+    run = open_saved_run(name)
     if who is None:
-        _show_run(reader, as_json)
+        _show_run(run, as_json)
     else:
-        _show_individual(reader, who, as_json)
+        _show_individual(run, who, as_json)
 
 
-def _show_run(reader: "RunReader", as_json: bool) -> None:
+def _show_run(run: "SavedRun", as_json: bool) -> None:
     from msgspec.structs import asdict
 
-    from lollop.analysis.pitfalls import Pitfalls
-    from lollop.store.best_ever import BestEverIndex
-    from lollop.store.saves import describe
-
-    listing, done = describe(reader), reader.generations
-    last = reader.summary(done - 1) if done else None
-    best = {"id": last.best_id, **flat(last.best)} if last else None
-    facts = {
-        "individuals": reader.born_by(done - 1),
-        "seconds": sum(reader.summary(generation).seconds for generation in range(done)),
-        "mrca": last.mrca_id if last else None,
-        "digest": last.digest if last else None,
-    }
-    record = BestEverIndex(reader).at(done - 1)
-    pitfalls = Pitfalls()
-    for number in range(done):
-        for warning in pitfalls.check(number, reader.measures(number), reader.settings_at(number)):
-            notify(warning)
+    status, done, record = run.status(), run.generations, run.best_ever()
+    last = run.summary() if done else None
+    best = {"id": last.best_id, **outcome_values(last.best)} if last else None
+    seconds = sum(run.summary(generation).seconds for generation in range(done))
+    for warning in run.warnings():
+        notify(warning)
     if as_json:
-        made = {"created": reader.header.created, "model_version": reader.header.model_version}
-        print_json(
-            asdict(listing)
-            | made
-            | facts
-            | {"best": best, "best_ever": record and record._asdict()}
-        )
+        details = {
+            "created": run.info.created,
+            "model_version": run.info.model_version,
+            "individuals": run.born_by(),
+            "seconds": seconds,
+            "mrca": last and last.mrca_id,
+            "digest": last and last.digest,
+            "best": best,
+            "best_ever": record and record._asdict(),
+        }
+        print_json(asdict(status) | details)
         return
-    print_table(
-        [
-            ("run", listing.path),
-            ("world", f"{listing.world}, from {reader.header.name}, seed {listing.seed}"),
-            ("state", f"{listing.state}, {done} of {listing.planned_generations} generations"),
-            ("born", f"{facts['individuals']:,} in {clock(facts['seconds'])}"),  # type: ignore[arg-type]
-            ("record", record and _record_in_words(record)),
-            ("digest", facts["digest"]),
-        ]
-    )
+    rows = [
+        ("run", status.path),
+        ("world", f"{status.world}, from {run.info.preset}, seed {status.seed}"),
+        ("state", f"{status.state}, {done} of {status.planned_generations} generations"),
+        ("born", f"{run.born_by():,} in {duration_text(seconds)}"),
+        ("record", record and _record_in_words(record)),
+        ("digest", last and last.digest),
+    ]
+    print_table(rows)
     if best:
         click.secho(f"\nThe best of generation {done - 1}", bold=True)
-        print_table(with_units(best, reader.header.traits))
+        print_table(with_units(best, run.info.traits))
     if record and best and record.fitness > best["fitness"]:
-        click.echo(
-            f"\nThe run has lost its best creature. {_how_to_watch(reader.path, 'best-ever')}"
-        )
+        click.echo(f"\nThe run has lost its best creature. {_how_to_watch(run.path)}")
 
 
 def _record_in_words(record: "BestEver") -> str:
-    since = f" (counting from the change of settings in generation {record.since})"
-    return (
-        f"fitness {record.fitness:.6g}, by individual {record.id} in generation "
-        f"{record.generation}{since * bool(record.since)}"
-    )
+    text = f"fitness {record.fitness:.6g}, by individual {record.id}"
+    text += f" in generation {record.generation}"
+    if record.since:
+        text += f" (counting from the change of settings in generation {record.since})"
+    return text
 
 
-def _how_to_watch(path: Path, who: str) -> str:
-    return printable(f"To watch it: lollop view {argument(path)} {who}")
+def _how_to_watch(path: Path) -> str:
+    return printable(f"To watch it: lollop view {shell_path(path)} best-ever")
 
 
-def how_it_ended(path: Path) -> str:
-    """The best of a run's last generation, and the record if that was higher."""
-    from lollop.store.history import History
-    from lollop.store.reader import RunReader
+def final_summary(path: Path) -> str:
+    """The best fitness of a run's last generation, and the record if that was higher."""
+    from lollop.reading import SavedRun
 
-    history = History(RunReader(path, thorough=False))
-    last = history.last_generation()
-    summary, record = history.reader.summary(last), history.best_ever(last)
+    run = SavedRun(path, thorough=False)
+    best, record = run.summary().best, run.best_ever()
     if record is None:
-        return f"Every creature failed. To see how: lollop show {argument(path)}"
-    if summary.best.status == "ok" and summary.best.fitness >= record.fitness:
-        return f"The record is {_record_in_words(record)}. {_how_to_watch(path, 'best-ever')}"
-    ending = (
-        f"fitness {summary.best.fitness:.6g}" if summary.best.status == "ok" else "failures only"
-    )
-    return (
-        f"The run ended on {ending}, but its record is {_record_in_words(record)}. "
-        + _how_to_watch(path, "best-ever")
-    )
+        return f"Every creature failed. To see how: lollop show {shell_path(path)}"
+    about_record = f"record is {_record_in_words(record)}. {_how_to_watch(path)}"
+    if best.status == "ok" and best.fitness >= record.fitness:
+        return f"The {about_record}"
+    ending = f"fitness {best.fitness:.6g}" if best.status == "ok" else "failures only"
+    return f"The run ended on {ending}, but its {about_record}"
 
 
-def _show_individual(reader: "RunReader", who: str, as_json: bool) -> None:
-    from lollop.exports.export import genome_text
-    from lollop.selection.interface import NOBODY
-    from lollop.store.history import History
-
-    history = History(reader)
-    creature, genome = history.creature(who), genome_text(history, who)
-    birth, row = history.birth(creature.id)
-    parents = [parent for parent in birth.parents[row].tolist() if parent != NOBODY]
-    mutations = [
-        {"kind": reader.header.mutation_kinds[kind], "place": place}
-        for kind, place in history.mutations(creature.id)
-    ]
-    clean, jittered = flat(creature.clean), flat(creature.jittered)
-    identity = {"id": creature.id, "generation": creature.generation}
+def _show_individual(run: "SavedRun", who: str, as_json: bool) -> None:
+    individual, genome = run.individual(who), run.genome_text(who)
+    clean, jittered = outcome_values(individual.clean), outcome_values(individual.jittered)
+    identity = {"id": individual.id, "generation": individual.generation}
     if as_json:
-        rest = {"parents": parents, "mutations": mutations, "jittered": jittered, "genome": genome}
-        print_json(identity | clean | rest)
+        mutations = [mutation._asdict() for mutation in individual.mutations]
+        origin = {"parents": individual.parents, "mutations": mutations}
+        print_json(identity | clean | origin | {"jittered": jittered, "genome": genome})
         return
-    changes = ", ".join(f"{each['kind']} at {each['place']}" for each in mutations)
-    descent = {"parents": ", ".join(map(str, parents)) or "none", "mutations": changes or "none"}
-    print_table(list((identity | descent).items()))
+    parents = ", ".join(map(str, individual.parents)) or "none"
+    changes = ", ".join(f"{kind} at {place}" for kind, place in individual.mutations) or "none"
+    print_table([*identity.items(), ("parents", parents), ("mutations", changes)])
     click.echo()
-    units = reader.header.traits
+    units = run.info.traits
     columns = zip(with_units(clean, units), with_units(jittered, units), strict=True)
     print_table([(*left, right) for left, (_, right) in columns], ("", "clean", "jittered"))
     click.secho("\nGenome", bold=True)

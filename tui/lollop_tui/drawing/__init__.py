@@ -1,1 +1,1 @@
-"""Drawing on a grid of terminal cells. None of it knows Textual."""
+"""Drawing charts, trees and scenes on a grid of terminal cells, without Textual."""

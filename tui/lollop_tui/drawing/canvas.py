@@ -1,4 +1,4 @@
-"""A picture of dots, 2 × 4 to a cell, with text on top."""
+"""A canvas for terminal pictures: 2 × 4 dots in each character cell, with text on top."""
 
 import functools
 
@@ -13,8 +13,8 @@ from lollop.text import printable
 from lollop_tui.drawing.glyphs import DOT_BITS, Glyphs, code_points
 from lollop_tui.drawing.palette import PLAIN
 
-# A cell holds one code point. Private-use ones, which `printable` keeps out of text, stand for
-# the right half of a wide character, and for each letter with combining marks that has been seen.
+# A cell holds one code point. Private-use code points, which `printable` keeps out of text, encode
+# the right half of a wide character, and each letter with combining marks seen so far.
 RIGHT_HALF = 0xF0000
 _PRIVATE_TEXT = {RIGHT_HALF: ""}
 _BLANK = ord(" ")
@@ -46,7 +46,10 @@ def as_shown(cells: str) -> str:
 
 
 class Canvas:
-    """Dots are square. A cell has one colour: that of its dot with the highest `rank`."""
+    """`columns` and `rows` count cells, and `width` and `height` count dots, which are square.
+
+    A cell can show only one colour, which is that of its dot with the highest `rank`.
+    """
 
     def __init__(self, columns: int, rows: int) -> None:
         self.columns, self.rows = columns, rows
@@ -58,11 +61,13 @@ class Canvas:
         self._text_colors = np.full((rows, columns), PLAIN)
         self.backgrounds = np.full((rows, columns), PLAIN)
 
-    def dots(self, spots: Floats, color: ArrayLike, rank: ArrayLike = 0) -> None:
-        """At (n, 2) positions, counted in dots from the top left."""
-        seen = ((spots >= 0) & (spots < (self.width, self.height))).all(axis=1)
-        xs, ys = spots[seen].astype(int).T
-        colors, ranks = (np.broadcast_to(each, len(spots))[seen] for each in (color, rank))
+    def dots(self, positions: Floats, color: ArrayLike, rank: ArrayLike = 0) -> None:
+        """Draw dots at (n, 2) positions, counted from the top left."""
+        visible = ((positions >= 0) & (positions < (self.width, self.height))).all(axis=1)
+        xs, ys = positions[visible].astype(int).T
+        colors, ranks = (
+            np.broadcast_to(values, len(positions))[visible] for values in (color, rank)
+        )
         self._dots[ys, xs] = True
         cells = ys // 4 * self.columns + xs // 2
         np.maximum.at(self._ranks, cells, ranks.astype(float))
@@ -70,13 +75,13 @@ class Canvas:
         self._colors.ravel()[cells[wins]] = colors[wins]
 
     def fill(self, chars: Ints, colors: Ints, backgrounds: Ints) -> None:
-        """Whole rows of cells, from the top. Later text has no background."""
+        """Set whole rows of cells, from the top. Text written over them clears the background."""
         rows = slice(len(chars))
         self._text[rows], self._text_colors[rows] = chars, colors
         self.backgrounds[rows] = backgrounds
 
     def erase(self, covered: Bools) -> None:
-        """(height, width): the dots that something solid hides."""
+        """Remove the dots under a (height, width) mask."""
         self._dots &= ~covered
 
     def lines(
@@ -87,7 +92,7 @@ class Canvas:
         rank: ArrayLike = 0,
         every: int = 1,
     ) -> None:
-        """From and to (n, 2) dot positions. `every` above 1 makes them dotted."""
+        """Draw lines between (n, 2) dot positions. `every` above 1 makes them dotted."""
         first = np.asarray(start, float).reshape(-1, 2)
         span = np.asarray(end, float).reshape(-1, 2) - first
         # Clip to the canvas first, so that a line of any length costs only what is seen.
@@ -100,12 +105,12 @@ class Canvas:
         line = np.arange(len(counts)).repeat(counts)
         step = np.arange(len(line)) - (counts.cumsum() - counts)[line]
         share = enter[line] + (leave - enter)[line] * step / np.maximum(counts - 1, 1)[line]
-        spots = first[line] + span[line] * share[:, None]
-        colors, ranks = (np.broadcast_to(each, len(counts))[line] for each in (color, rank))
-        self.dots(spots, colors, ranks)
+        positions = first[line] + span[line] * share[:, None]
+        colors, ranks = (np.broadcast_to(values, len(counts))[line] for values in (color, rank))
+        self.dots(positions, colors, ranks)
 
     def text(self, column: int, row: int, text: str, color: ArrayLike = PLAIN) -> int:
-        """`color` is one for all, or one for each cell. Returns the column after the text."""
+        """Write text in one colour, or in one per cell. Returns the column after the text."""
         column, codes = max(column, 0), _codes(text)
         end = min(column + len(codes), self.columns)
         if 0 <= row < self.rows and column < end:
@@ -123,11 +128,12 @@ class Canvas:
         return column + len(codes)
 
     def paragraph(self, message: str, color: int, row: int | None = None) -> None:
-        """From a row, or in the middle."""
+        """Write wrapped, centred text, starting at `row` or else in the middle of the canvas."""
         wrapped = Text(printable(message)).wrap(Console(), self.columns - 2)
         lines = [line.plain.rstrip() for line in wrapped]
-        for own, line in enumerate(lines, (self.rows - len(lines)) // 2 if row is None else row):
-            self.text((self.columns - cell_len(line)) // 2, own, line, color)
+        top = (self.rows - len(lines)) // 2 if row is None else row
+        for line_row, line in enumerate(lines, top):
+            self.text((self.columns - cell_len(line)) // 2, line_row, line, color)
 
     def cells(self, glyphs: Glyphs) -> tuple[Ints, Ints]:
         """Each cell's code point and colour."""

@@ -1,4 +1,4 @@
-"""Charts over generations, and a histogram. Their cost follows their size, not the run's length."""
+"""Line charts, stacked charts and histograms. Drawing takes no longer for a long run."""
 
 import math
 import os
@@ -13,20 +13,20 @@ from lollop.numerics.arrays import Floats
 from lollop.text import printable
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.glyphs import EIGHTHS
-from lollop_tui.drawing.palette import FAINT, MUTED, PLAIN, ramp
+from lollop_tui.drawing.palette import FAINT, MUTED, PLAIN, RAMP, ramp
 
-GUTTER = 5  # columns for the labels of the y axis
+Y_LABEL_WIDTH = 5  # columns for the labels of the y axis
 
 
 class Series(NamedTuple):
     name: str
-    values: Floats  # one a generation; NaN leaves a gap
+    values: Floats  # one per generation; NaN leaves a gap
     color: int
-    margin: Floats | None = None  # of a band around it
+    margin: Floats | None = None  # the half-width of a confidence band
 
 
 def brief(value: float) -> str:
-    """Three figures, in five characters if it can be."""
+    """A number with three significant figures, in five characters if possible."""
     if math.isnan(value):
         return "-"
     for scale, suffix in ((1e6, "M"), (1e3, "k")):
@@ -35,9 +35,9 @@ def brief(value: float) -> str:
     return f"{value:.0f}" if 100 <= abs(value) < 1e4 else f"{value:.3g}"
 
 
-def round_steps(low: float, high: float, most: int) -> Floats:
+def round_steps(low: float, high: float, max_steps: int) -> Floats:
     """Round numbers from at or below `low` to at or above `high`."""
-    rough = ((high - low) or abs(high) or 1.0) / max(most, 1)
+    rough = ((high - low) or abs(high) or 1.0) / max(max_steps, 1)
     unit = 10.0 ** math.floor(math.log10(rough))
     step = unit * next(factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.999)
     first = math.floor(low / step + 1e-9)
@@ -50,9 +50,9 @@ def sparkline(values: Sequence[float]) -> str:
 
 
 class TimeAxis:
-    """Generations `first` to `last` across a canvas, from the column `left` on."""
+    """Maps generations `first` to `last` onto a canvas's columns, starting at column `left`."""
 
-    def __init__(self, columns: int, first: int, last: int, left: int = GUTTER + 1) -> None:
+    def __init__(self, columns: int, first: int, last: int, left: int = Y_LABEL_WIDTH + 1) -> None:
         self.first, self.last, self.left = first, max(last, first + 1), left
         self._dots = max(2 * (columns - left) - 1, 1)
 
@@ -71,18 +71,21 @@ class TimeAxis:
         for generation, color in ([] if cursor is None else [(cursor, PLAIN)]) + marks:
             text = str(generation)
             column = min(int(self.x(generation)) // 2 - len(text) // 2, canvas.columns - len(text))
-            if all(column + len(text) < own.start or column > own.stop for own in taken):
+            if all(column + len(text) < used.start or column > used.stop for used in taken):
                 taken.append(range(column, canvas.text(column, canvas.rows - 1, text, color)))
 
 
-def line_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int | None) -> None:
-    """The first series is on top. The legend reads the values at the cursor, or the latest."""
+def line_chart(
+    canvas: Canvas, series: Sequence[Series], span: int = 0, cursor: int | None = None
+) -> None:
+    """Chart at least `span` generations. The legend shows the values at `cursor`, or the latest."""
+    span = max(span, *(len(line.values) for line in series))
     axis, top, bottom = TimeAxis(canvas.columns, 0, span - 1), 5.5, canvas.height - 5.5
-    known = np.concatenate([each.values[~np.isnan(each.values)] for each in series])
+    known = np.concatenate([line.values[~np.isnan(line.values)] for line in series])
     low, high = known.min(initial=0), known.max(initial=0)
-    high *= 1.2 if any(each.margin is not None for each in series) else 1
+    high *= 1.2 if any(line.margin is not None for line in series) else 1
     ticks = round_steps(low, high, max(2, (canvas.rows - 2) // 3))
-    # To round numbers, so that a live chart is seldom redrawn; but a slight dip gets no room.
+    # Round the limits, so that a live chart seldom rescales, but not for a slight dip below zero.
     fine = round_steps(low, high, 10)
     low, high = fine[0] if low < 0.5 * fine[0] else low, fine[-1]
     ticks = np.append(ticks[(low <= ticks) & (ticks < high - (high - low) / canvas.rows)], high)
@@ -92,40 +95,44 @@ def line_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int 
         return heights
 
     for tick, height in zip(ticks, y(ticks), strict=True):
-        canvas.text(0, int(height) // 4, brief(tick).rjust(GUTTER), MUTED)
-    for order, each in enumerate(series):
-        generations, values = _thinned(each.values, max(span // canvas.width, 1))
+        canvas.text(0, int(height) // 4, brief(tick).rjust(Y_LABEL_WIDTH), MUTED)
+    for order, line in enumerate(series):
+        generations, values = _downsampled(line.values, max(span // canvas.width, 1))
         points = np.column_stack([axis.x(generations), y(values)])
         drawn = ~np.isnan(values)
-        canvas.dots(points[drawn], each.color, -order)
+        canvas.dots(points[drawn], line.color, -order)
         joined = drawn[:-1] & drawn[1:]
-        canvas.lines(points[:-1][joined], points[1:][joined], each.color, -order)
-        if each.margin is not None:  # as dotted edges, which hide no other line
-            at = np.linspace(0, len(each.values) - 1, canvas.width * len(each.values) // span // 3)
+        canvas.lines(points[:-1][joined], points[1:][joined], line.color, -order)
+        if line.margin is not None:  # only the band's edges, dotted, so as to hide no line
+            at = np.linspace(0, len(line.values) - 1, canvas.width * len(line.values) // span // 3)
             for side in (1, -1):
-                edge = y(
-                    np.interp(at, np.arange(len(each.values)), each.values + side * each.margin)
-                )
+                limits = line.values + side * line.margin
+                edge = y(np.interp(at, np.arange(len(limits)), limits))
                 inside = (top <= edge) & (edge <= bottom)
-                canvas.dots(np.column_stack([axis.x(at), edge])[inside], each.color, -order - 99)
+                canvas.dots(np.column_stack([axis.x(at), edge])[inside], line.color, -order - 99)
     if cursor is not None:
         x = float(axis.x(cursor))
         canvas.lines((x, top), (x, bottom), MUTED, -len(series), every=2)
     axis.label(canvas, cursor)
-    _legend(canvas, [(each, brief(_at(each.values, cursor))) for each in series])
+    _legend(canvas, [(line, brief(_value_at(line.values, cursor))) for line in series])
 
 
 def share_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int | None) -> None:
-    """Shares that add up to 1, stacked from the bottom. Each has a texture, for want of colour."""
+    """Stack shares that add up to 1.
+
+    Each has its own texture, so the chart reads without colour.
+    """
     axis = TimeAxis(canvas.columns, 0, span - 1)
     rows = canvas.rows - 2
-    done = len(series[0].values)
+    generations = len(series[0].values)
     # Each column keeps its generations as the run grows, so only the last is redrawn.
-    columns = np.arange(int(axis.x(done - 1)) // 2 - axis.left + 1) + axis.left
-    edges = np.minimum((axis.x(np.arange(done, dtype=float)) // 2).searchsorted(columns), done - 1)
-    tops = np.cumsum([np.add.reduceat(each.values, edges) for each in series], axis=0)
+    columns = np.arange(int(axis.x(generations - 1)) // 2 - axis.left + 1) + axis.left
+    edges = np.minimum(
+        (axis.x(np.arange(generations, dtype=float)) // 2).searchsorted(columns), generations - 1
+    )
+    tops = np.cumsum([np.add.reduceat(line.values, edges) for line in series], axis=0)
     filled, tops = tops[-1] > 0, tops / np.maximum(tops[-1], 1e-9) * rows
-    textures, colors = np.array(list("█ ▒")), np.array([each.color for each in series])
+    textures, colors = np.array(list("█ ▒")), np.array([line.color for line in series])
     for level in range(rows):
         layer = np.minimum((tops < level + 0.5).sum(axis=0), len(series) - 1)
         # The lowest share is often thin, so it is drawn in eighths.
@@ -136,13 +143,13 @@ def share_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int
         if cursor is not None:
             canvas.text(int(axis.x(cursor)) // 2, rows - level, "┊")
     for row, label in ((rows, "0"), (1, "100%")):
-        canvas.text(0, row, label.rjust(GUTTER), MUTED)
+        canvas.text(0, row, label.rjust(Y_LABEL_WIDTH), MUTED)
     axis.label(canvas, cursor)
-    _legend(canvas, [(each, f"{_at(each.values, cursor):.0%}") for each in series])
+    _legend(canvas, [(line, f"{_value_at(line.values, cursor):.0%}") for line in series])
 
 
 def histogram(canvas: Canvas, values: Floats) -> None:
-    rows, left = canvas.rows - 1, GUTTER + 1
+    rows, left = canvas.rows - 1, Y_LABEL_WIDTH + 1
     ends = round_steps(min(values.min(), 0), values.max(), 8)
     width = 2 if canvas.columns > 40 else 1
     bins = max((canvas.columns - left) // width, 1)
@@ -152,28 +159,35 @@ def histogram(canvas: Canvas, values: Floats) -> None:
     for level in range(rows):
         bars = "".join(EIGHTHS[eighths] for eighths in np.clip(heights - 8 * level, 0, 8))
         canvas.text(left, rows - 1 - level, bars, colors)
-    canvas.text(0, 0, brief(counts.max()).rjust(GUTTER), MUTED)
+    canvas.text(0, 0, brief(counts.max()).rjust(Y_LABEL_WIDTH), MUTED)
     for share in (0, 0.5, 1):
         label = brief(ends[0] + share * (ends[-1] - ends[0]))
         canvas.text(left + round(share * (bins * width - len(label))), rows, label, MUTED)
 
 
-def _at(values: Floats, cursor: int | None) -> float:
+def fitness_legend(canvas: Canvas, row: int, low: float, high: float, remark: str) -> None:
+    """Show which colours stand for which fitness."""
+    column = canvas.text(1, row, f"fitness {brief(low)} ", MUTED)
+    column = canvas.text(column, row, "■" * len(RAMP[1::2]), RAMP[1::2])
+    canvas.text(column + 1, row, f"{brief(high)}   {remark}", MUTED)
+
+
+def _value_at(values: Floats, cursor: int | None) -> float:
     if cursor is None:
         return float(values[-1])
     return float(values[cursor]) if cursor < len(values) else math.nan
 
 
-def _thinned(values: Floats, stride: int) -> tuple[Floats, Floats]:
-    """Generations and values, as means of `stride` neighbours."""
+def _downsampled(values: Floats, stride: int) -> tuple[Floats, Floats]:
+    """Mean generations and mean values, over groups of `stride` generations."""
     starts = np.arange(0, len(values), stride)
     sizes = np.diff(starts, append=len(values))
     return starts + (sizes - 1) / 2, np.add.reduceat(values.astype(float), starts) / sizes
 
 
 def _legend(canvas: Canvas, entries: Sequence[tuple[Series, str]]) -> None:
-    """Where room is short, names lose first what they share, then their ends."""
-    names = [printable(each.name) for each, _ in entries]
+    """If the names do not fit, drop their common prefix first, and then cut their ends."""
+    names = [printable(line.name) for line, _ in entries]
 
     def cut(cells: int) -> list[str]:
         return [set_cell_size(name, min(cell_len(name), cells)) for name in names]
@@ -188,11 +202,11 @@ def _legend(canvas: Canvas, entries: Sequence[tuple[Series, str]]) -> None:
     while cells > 3 and canvas.columns < width(cells):
         cells -= 1
     if len(set(cut(cells))) < len(set(names)):  # distinct names matter more than values
-        entries, cells = [(each, "") for each, _ in entries], max(map(cell_len, names))
+        entries, cells = [(line, "") for line, _ in entries], max(map(cell_len, names))
     column, row = 1, 0
-    for name, (each, value) in zip(cut(cells), entries, strict=True):
-        if not value and column > GUTTER + 1 and column + cell_len(name) > canvas.columns:
-            column, row = GUTTER + 1, row + 1
-        color = MUTED if each.color == FAINT else each.color
+    for name, (line, value) in zip(cut(cells), entries, strict=True):
+        if not value and column > Y_LABEL_WIDTH + 1 and column + cell_len(name) > canvas.columns:
+            column, row = Y_LABEL_WIDTH + 1, row + 1
+        color = MUTED if line.color == FAINT else line.color
         column = canvas.text(column, row, name, color)
         column = canvas.text(column + 1, row, value) + 1 + bool(value)

@@ -15,8 +15,8 @@ EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 _QUADRANTS = {"blocks": " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█", "ascii": " `'\".|/+.\\|+_++#"}
 
-# For everything else on the screen, when only ASCII will do.
-_STAND_INS = {
+# In ASCII mode, each key replaces the borders and symbols that it maps to.
+_ASCII_SUBSTITUTES = {
     "-": "─▀▔−–╌▃▄",
     "=": "━▅▆▇",
     "|": "│┃▏▎▍▌▕▐",
@@ -35,7 +35,7 @@ _STAND_INS = {
     "2": "²",
     "d": "Δ",
 }
-TO_ASCII = {ord(char): plain for plain, chars in _STAND_INS.items() for char in chars}
+TO_ASCII = {ord(char): plain for plain, chars in _ASCII_SUBSTITUTES.items() for char in chars}
 
 
 @functools.cache

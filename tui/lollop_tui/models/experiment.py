@@ -1,4 +1,4 @@
-"""An experiment as the dashboard sees it, kept up to date at the cost of a stat a run."""
+"""The model behind an experiment's screen. Refreshing it costs one stat call per run."""
 
 import contextlib
 from pathlib import Path
@@ -7,95 +7,93 @@ import numpy as np
 
 from lollop.analysis.comparison import mean_and_margin, stacked
 from lollop.errors import LollopError
-from lollop.experiments.folder import RunStatus, overall_state, read_plan, status_of
+from lollop.experiments import folder as experiment_folder
 from lollop.experiments.plan import Plan
-from lollop.numerics.arrays import Floats
-from lollop.store.saves import MANIFEST, Listing
+from lollop.reading import RunStatus
+from lollop.reading.listed import ListedRun, file_signature
+from lollop.store.saves import MANIFEST
 from lollop.text import abridged
 from lollop_tui.drawing.charts import Series
 from lollop_tui.drawing.palette import DISTINCT
-from lollop_tui.models.listed_run import ListedRun, file_signature
-
-BEST = "best_fitness"
 
 
 class ExperimentModel:
-    reader = None  # unlike a run's entry
+    """In `status`, the generation counts stand for numbers of runs, so it lists like a run."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder
         self.plan: Plan | None = None
-        self.statuses: list[RunStatus] = []
-        self.labels: dict[str, str] = {}  # by the conditions' names
-        self.listing = Listing(folder.name, str(folder), "unreadable")
-        self._manifest: object = None
-        self._entries: dict[str, ListedRun] = {}
+        self.rows: list[experiment_folder.RunStatus] = []  # one for each planned run
+        self.labels: dict[str, str] = {}  # the conditions' short names, by their full names
+        self.status = RunStatus(folder.name, str(folder), "unreadable")
+        self._manifest_signature: object = None
+        self._runs: dict[str, ListedRun] = {}  # by file name
         self.refresh()
 
-    def let_go(self) -> None:
-        for entry in self._entries.values():
-            entry.let_go()
-
     def refresh(self) -> bool:
-        """Gives whether anything changed."""
-        if renewed := self._manifest != (signature := file_signature(self.path / MANIFEST)):
-            self._manifest, self.plan, self.statuses = signature, None, []
-            try:
-                self.plan = read_plan(self.path)
-                self.labels = abridged(each.name for each in self.plan.conditions)
-            except LollopError as error:
-                self.listing = Listing(
-                    self.path.name, str(self.path), "damaged", problem=str(error)
-                )
+        """Returns whether anything changed."""
+        signature = file_signature(self.path / MANIFEST)
+        if plan_changed := signature != self._manifest_signature:
+            self._manifest_signature = signature
+            self._read_plan()
         if self.plan is None:
-            return renewed
-        changed, present = renewed, {path.name for path in self.path.glob("*.msgpack")}
+            return plan_changed
+        changed, present = plan_changed, {path.name for path in self.path.glob("*.msgpack")}
         for row, slot in enumerate(self.plan.slots()):
-            name = slot.file_name
-            stirred = (name in present) != (name in self._entries)
-            if name not in present:
-                self._entries.pop(name, None)
-            else:
-                entry = self._entries[name] = self._entries.get(name) or ListedRun(self.path / name)
-                stirred |= entry.refresh()
-                entry.let_go()
-            if renewed or stirred:
-                self.statuses[row : row + 1], changed = [status_of(slot, self.path)], True
-        done = sum(e.finished for e in self.statuses)
-        self.listing = Listing(
+            if self._refresh_run(slot.file_name, slot.file_name in present) or plan_changed:
+                self.rows[row : row + 1] = [experiment_folder.status_of(slot, self.path)]
+                changed = True
+        self.status = RunStatus(
             name=f"{self.path.name}/",
             path=str(self.path),
-            state=overall_state(self.statuses),
+            state=experiment_folder.overall_state(self.rows),
             world=str(self.plan.conditions[0].settings.get("world")),
-            generations=done,
-            planned_generations=len(self.statuses),
+            generations=sum(row.finished for row in self.rows),
+            planned_generations=len(self.rows),
         )
         return changed
 
-    def entry_of(self, standing: RunStatus) -> ListedRun | None:
-        return self._entries.get(standing.slot.file_name)
+    def _read_plan(self) -> None:
+        self.plan, self.rows = None, []
+        try:
+            self.plan = experiment_folder.read_plan(self.path)
+            self.labels = abridged(condition.name for condition in self.plan.conditions)
+        except LollopError as error:
+            self.status = RunStatus(self.path.name, str(self.path), "damaged", problem=str(error))
 
-    def samples(self, most: int) -> list[float]:
-        return []
+    def _refresh_run(self, name: str, exists: bool) -> bool:
+        if not exists:
+            return self._runs.pop(name, None) is not None
+        if is_new := name not in self._runs:
+            self._runs[name] = ListedRun(self.path / name)
+        changed = self._runs[name].refresh()
+        self._runs[name].close_if_idle()
+        return changed or is_new
+
+    def run_of(self, row: experiment_folder.RunStatus) -> ListedRun | None:
+        return self._runs.get(row.slot.file_name)
 
     def measure_names(self) -> list[str]:
-        return next(
-            (names for entry in self._entries.values() if (names := entry.measure_names())), [BEST]
-        )
+        for run in self._runs.values():
+            names = run.measure_names()
+            run.close_if_idle()
+            if names:
+                return names
+        return ["best_fitness"]
 
     def series(self, measure: str) -> list[Series]:
-        """For each condition, the mean and its 95% band: of its finished runs, or else of all."""
-        runs: dict[str, list[RunStatus]] = {}
-        for standing in self.statuses:
-            if standing.listing.generations and standing.listing.state != "changed":
-                runs.setdefault(standing.slot.condition.name, []).append(standing)
+        """Each condition's mean and 95% band, over its finished runs, or all if none is."""
+        by_condition: dict[str, list[experiment_folder.RunStatus]] = {}
+        for row in self.rows:
+            if row.listing.generations and row.listing.state != "changed":
+                by_condition.setdefault(row.slot.condition.name, []).append(row)
         series = []
-        for (name, own), color in zip(runs.items(), DISTINCT, strict=False):
-            curves: list[Floats] = []
-            for entry in filter(None, map(self.entry_of, [e for e in own if e.finished] or own)):
+        for (name, rows), color in zip(by_condition.items(), DISTINCT, strict=False):
+            finished, curves = [row for row in rows if row.finished], []
+            for run in filter(None, map(self.run_of, finished or rows)):
                 with contextlib.suppress(LollopError):
-                    curves.append(entry.curve(measure))
-                entry.let_go()
+                    curves.append(run.curve(measure))
+                run.close_if_idle()
             mean, margin = mean_and_margin(stacked(curves or [np.full(1, np.nan)]))
             series.append(Series(self.labels[name], mean, color, margin))
         return series

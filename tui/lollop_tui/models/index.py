@@ -1,25 +1,21 @@
-"""The experiments and runs of the saves folder."""
+"""The model behind the home screen: the experiments and runs in the saves folder."""
 
-from pathlib import Path
-
-from lollop.store.saves import experiment_folders, run_files
+from lollop.reading import experiment_folders, run_files
+from lollop.reading.listed import ListedRun
 from lollop_tui.models.experiment import ExperimentModel
-from lollop_tui.models.listed_run import ListedRun
 
 
 class RunIndex:
     def __init__(self) -> None:
-        self._entries: dict[Path, ExperimentModel | ListedRun] = {}
+        self.items: list[ExperimentModel | ListedRun] = []
 
     def refresh(self) -> bool:
-        """Gives whether anything changed."""
-        before, self._entries, changed = self._entries, {}, False
+        """Returns whether anything changed."""
+        known, self.items, changed = {item.path: item for item in self.items}, [], False
         for kind, paths in ((ExperimentModel, experiment_folders()), (ListedRun, run_files())):
             for path in paths:
-                entry = self._entries[path] = before.get(path) or kind(path)
-                changed |= entry.refresh()
-                entry.let_go()
-        return changed or before.keys() != self._entries.keys()
-
-    def entries(self) -> list[ExperimentModel | ListedRun]:
-        return list(self._entries.values())
+                self.items.append(item := known.get(path) or kind(path))
+                changed |= item.refresh()
+                if isinstance(item, ListedRun):
+                    item.close_if_idle()
+        return changed or known.keys() != {item.path for item in self.items}

@@ -1,101 +1,72 @@
-"""A run as the dashboard sees it: what is saved, its engine, and what the user is looking at."""
+"""The model behind a run's screen: the saved run, and the generation and individual on show."""
 
-import functools
 from pathlib import Path
 
 import numpy as np
 
-from lollop.analysis.statistics import Statistics
-from lollop.errors import DamagedFileError
-from lollop.store.history import History
-from lollop.store.lock import Holder, cause_of_death, live_holder
-from lollop.store.reader import RunReader
-from lollop.store.saves import state_of
+from lollop.reading import SavedRun
 from lollop.text import printable
 from lollop_tui.preferences import Bookmarks
 
-RECENT_GENERATIONS = 20  # bodies grow, so only recent times predict the rest
+RECENT_GENERATIONS = 20  # bodies grow, so only recent generations predict the remaining time
 
 
 class RunModel:
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, printable(path.stem)
-        self.reader = RunReader(path)
-        self.history, self.statistics = History(self.reader), Statistics(self.reader)
-        self.ancestry = self.statistics.ancestry
-        self.bookmarks = Bookmarks(self.reader.header)
-        self.generations = 0
-        self.holder: Holder | None = None
-        self.state = ""
+        self.saved = SavedRun(path)
+        self.bookmarks = Bookmarks(self.saved.info)
+        self.generations, self.state = 0, ""
         self.problem: str | None = None
-        # None follows the run: its latest generation, and that generation's best.
-        self.cursor: int | None = None
-        self.chosen: int | None = None
-        self._damage: str | None = None
-        self.measure = functools.cache(self.statistics.column)
+        self.cursor: int | None = None  # a generation; None follows the latest
+        self.chosen: int | None = None  # an individual; None follows the generation's best
         self.poll()
+        self.ancestry = self.saved.ancestry()  # later polls extend it
 
     def poll(self) -> bool:
-        """Take in what is new. Gives whether there was anything."""
-        before = self.generations, self.state, self.problem, len(self.reader.changes)
-        # The engine first: if it has gone, then all that it wrote is there to read.
-        self.holder = live_holder(self.path)
-        self.reader.refresh()
-        if self.generations < self.reader.generations and not self._damage:
-            try:
-                self.statistics.catch_up()
-            except DamagedFileError as error:
-                self._damage = str(error)
-            self.generations = self.statistics.generations
-            self.measure.cache_clear()
-        damage = self._damage or self.reader.damage
-        self.state = "damaged" if damage else state_of(self.reader, self.holder)
-        self.problem = damage or (cause_of_death(self.path) if self.state == "died" else None)
-        return before != (self.generations, self.state, self.problem, len(self.reader.changes))
-
-    def activity(self) -> str | None:
-        """What its engine is doing right now, without reading the run."""
-        holder = live_holder(self.path)
-        return holder.activity if holder else None
-
-    @property
-    def measure_names(self) -> list[str]:
-        return self.statistics.names
+        """Read what the engine has added. Returns whether anything changed."""
+        before = self.generations, self.state, self.problem, len(self.saved.setting_changes)
+        self.saved.refresh()
+        self.saved.scan()
+        self.generations = self.saved.generations
+        self.state, self.problem = self.saved.state()
+        after = self.generations, self.state, self.problem, len(self.saved.setting_changes)
+        return before != after
 
     @property
     def planned(self) -> int:
-        return max(int(self.reader.settings["generations"]), self.generations, 1)
+        return max(int(self.saved.setting_values()["generations"]), self.generations, 1)
 
     @property
-    def span(self) -> int:
-        """The generations across a chart. It grows in leaps, so that a live chart holds still."""
+    def chart_span(self) -> int:
+        """The number of generations across a chart. It doubles, so a live chart seldom rescales."""
         return min(self.planned, max(16, 2 ** (self.generations - 1).bit_length()))
 
     @property
     def generation(self) -> int:
-        """The one on show."""
+        """The generation on show."""
         return self.generations - 1 if self.cursor is None else self.cursor
 
     @property
     def champion(self) -> int:
-        return self.reader.summary(self.generation).best_id
+        return self.saved.summary(self.generation).best_id
 
     @property
     def selected(self) -> int:
         return self.champion if self.chosen is None else self.chosen
 
     def go_to(self, generation: int | None) -> None:
-        """Past the latest generation, or None, follows the run again."""
+        """Show a generation and its best. None, or one past the latest, follows the run again."""
         following = generation is None or generation >= self.generations
         self.cursor, self.chosen = None if following else max(generation or 0, 0), None
 
     def choose(self, individual: int) -> None:
-        """The generation on show is held, so that the ground does not move under the selection."""
+        """Select an individual, and stay on this generation while the run goes on."""
         self.cursor, self.chosen = self.generation, individual
 
     def pace(self) -> tuple[float, float]:
-        """Recent seconds a generation, and individuals a second."""
+        """Returns the recent seconds per generation, and individuals per second."""
         first = max(self.generations - RECENT_GENERATIONS, 0)
-        recent = [self.reader.summary(number) for number in range(first, self.generations)]
-        seconds = max(float(np.median([each.seconds for each in recent])), 1e-6)
+        recent = [self.saved.summary(number) for number in range(first, self.generations)]
+        seconds = max(float(np.median([summary.seconds for summary in recent])), 1e-6)
         return seconds, recent[-1].births / seconds

@@ -1,1 +1,1 @@
-"""Whole screens, and the dialogs that open over them."""
+"""The dashboard's screens, and the actions that they share."""

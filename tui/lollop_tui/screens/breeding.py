@@ -1,24 +1,22 @@
-"""Breeding by eye: a handful of creatures move, the user picks, and their children follow."""
+"""The screen for breeding by eye: the user watches a few creatures and picks the parents."""
 
 import threading
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Grid
 from textual.message import Message
 from textual.screen import Screen
 
 from lollop.errors import LollopError
-from lollop.replay.subject import Subject
+from lollop.reading import SavedRun
 from lollop.run.engine import Engine
-from lollop.store.history import History
-from lollop.store.reader import RunReader
 from lollop_tui.base_app import lab_of
+from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import MUTED
 from lollop_tui.models.run import RunModel
 from lollop_tui.screens.run import RunScreen
@@ -27,10 +25,12 @@ from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay
 from lollop_tui.widgets.rows import Banner, Span, breadcrumbs, fitted
 
-MOST_SHOWN = 9
+MAX_CANDIDATES = 9
 
 
 class CandidateReplay(Replay, can_focus=False):
+    """A replay that never stands still. A click picks its creature as a parent."""
+
     rests = False
 
     def on_click(self, event: events.Click) -> None:
@@ -39,26 +39,26 @@ class CandidateReplay(Replay, can_focus=False):
 
 
 class BreedingScreen(Screen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("1", "pick(0)", "pick", key_display="1-9", tooltip="Pick or unpick a parent"),
-        *(Binding(str(n + 1), f"pick({n})", show=False, system=True) for n in range(1, MOST_SHOWN)),
-        Binding("enter", "breed", "breed", tooltip="Breed the picked"),
-        Binding("n", "afresh", "new", tooltip="Replace all with random ones"),
-        Binding("o", "open", "open run", tooltip="Open the run, with its lineage"),
+    BINDINGS = [
+        bind("1", "pick(0)", "Pick or unpick a parent", "pick", "1-9"),
+        *(Binding(str(n + 1), f"pick({n})", show=False, system=True) for n in range(1, 9)),
+        bind("enter", "breed", "Breed from the picked creatures", "breed"),
+        bind("n", "randomise", "Replace all with random ones", "new"),
+        bind("o", "open", "Open the run, with its lineage", "open run"),
     ]
 
     @dataclass
     class Clicked(Message):
-        pen: CandidateReplay
+        replay: CandidateReplay
 
     @dataclass
-    class Bred(Message):
+    class GenerationDone(Message):
         problem: str | None
 
     def __init__(self, path: Path) -> None:
         super().__init__()
-        self._path, self._busy = path, False
-        self._reader = RunReader(path)
+        self._path, self._breeding = path, False
+        self._run = SavedRun(path)
         self.ids: list[int] = []
         self.picked: set[int] = set()
 
@@ -66,76 +66,70 @@ class BreedingScreen(Screen[None]):
         yield Banner()
         yield Notice()
         with Grid():
-            yield from (
-                CandidateReplay()
-                for _ in range(min(self._reader.settings["population"], MOST_SHOWN))
-            )
+            for _ in range(min(self._run.setting_values()["population"], MAX_CANDIDATES)):
+                yield CandidateReplay()
         yield KeyBar()
 
     def on_mount(self) -> None:
-        if self._reader.generations:
-            self.on_breeding_screen_bred(self.Bred(None))
+        if self._run.generations:
+            self.on_breeding_screen_generation_done(self.GenerationDone(None))
         else:
             self._breed("")
 
     def _breed(self, picks: str) -> None:
+        """Run one generation on a thread. `picks` is the value of the setting `selection.picks`."""
+
         def work() -> None:
             try:
                 with Engine.resume(self._path, changes) as engine:
                     engine.step()
-                self.post_message(self.Bred(None))
+                self.post_message(self.GenerationDone(None))
             except LollopError as error:
-                self.post_message(self.Bred(str(error)))
+                self.post_message(self.GenerationDone(str(error)))
 
-        if not self._busy:
-            self._busy = True
+        if not self._breeding:
+            self._breeding = True
             changes = {
                 "selection.scheme": "by-eye",
                 "selection.picks": picks,
-                "generations": self._reader.generations + 1,
+                "generations": self._run.generations + 1,
             }
             self._show()
             threading.Thread(target=work, daemon=True).start()
 
-    def on_breeding_screen_bred(self, bred: Bred) -> None:
-        self._busy, self.picked = False, set()
-        self.query_one(Notice).show(bred.problem)
-        self._reader.refresh()
-        if self._reader.generations:
-            history = History(self._reader)
-            self.ids = (
-                history.generation(self._reader.generations - 1).living[-MOST_SHOWN:].tolist()
-            )
-            for number, (pen, individual) in enumerate(
-                zip(self.query(CandidateReplay), self.ids, strict=False), 1
-            ):
-                load = partial(Subject.from_creature, history.creature(individual), self._path)
-                pen.play(individual, load, str(number))
+    def on_breeding_screen_generation_done(self, done: GenerationDone) -> None:
+        self._breeding, self.picked = False, set()
+        self.query_one(Notice).show(done.problem)
+        self._run.refresh()
+        if self._run.generations:
+            self.ids = self._run.living().ids[-MAX_CANDIDATES:].tolist()
+            candidates = zip(self.query(CandidateReplay), self.ids, strict=False)
+            for number, (replay, individual) in enumerate(candidates, 1):
+                replay.play(individual, partial(self._run.subject, individual), str(number))
         self._show()
 
     def _show(self) -> None:
-        state = "breeding…" if self._busy else f"generation {self._reader.generations - 1}"
-        self.query_one(Banner).show(
-            [*breadcrumbs(fitted(self._path.stem, 30).rstrip()), Span(f"  {state}", MUTED)]
-        )
-        for pen, individual in zip(self.query(CandidateReplay), self.ids, strict=False):
-            pen.set_class(individual in self.picked, "-picked")
-            pen.border_subtitle = "★ picked" if individual in self.picked else f"#{individual}"
+        state = "breeding…" if self._breeding else f"generation {self._run.generations - 1}"
+        title = breadcrumbs(fitted(self._path.stem, 30).rstrip())
+        self.query_one(Banner).show([*title, Span(f"  {state}", MUTED)])
+        for replay, individual in zip(self.query(CandidateReplay), self.ids, strict=False):
+            replay.set_class(individual in self.picked, "-picked")
+            replay.border_subtitle = "★ picked" if individual in self.picked else f"#{individual}"
 
     def action_pick(self, number: int) -> None:
         self.picked ^= set(self.ids[number : number + 1])
         self._show()
 
     def on_breeding_screen_clicked(self, clicked: Clicked) -> None:
-        self.action_pick(list(self.query(CandidateReplay)).index(clicked.pen))
+        self.action_pick(list(self.query(CandidateReplay)).index(clicked.replay))
 
     def action_breed(self) -> None:
         if self.picked:
             self._breed(" ".join(map(str, sorted(self.picked))))
         else:
-            lab_of(self).say("First pick one or more, by number or with a click.")
+            lab_of(self).show_message("First pick one or more, by number or with a click.")
 
-    def action_afresh(self) -> None:
+    def action_randomise(self) -> None:
         self._breed("none")
 
     def action_open(self) -> None:

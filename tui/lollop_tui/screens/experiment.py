@@ -1,111 +1,103 @@
-"""One experiment: its runs' progress, and its conditions side by side."""
+"""An experiment's screen: the progress of its runs, and a chart comparing its conditions."""
 
 from pathlib import Path
-from typing import ClassVar
 
 from rich.cells import cell_len
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.screen import Screen
 
 from lollop.experiments.folder import withdraw_permits
 from lollop.text import printable
 from lollop_tui.base_app import lab_of
-from lollop_tui.drawing.palette import DISTINCT, MUTED
-from lollop_tui.models.experiment import BEST, ExperimentModel
+from lollop_tui.bindings import bind
+from lollop_tui.drawing.palette import DISTINCT
+from lollop_tui.formatting import EXPERIMENT_STOPPING
+from lollop_tui.models.experiment import ExperimentModel
 from lollop_tui.models.run import RunModel
-from lollop_tui.screens.overlay import COMPARE, ComparisonChart, compare
+from lollop_tui.screens.overlay import COMPARE_KEY, mark_or_compare
 from lollop_tui.screens.run import RunScreen
 from lollop_tui.widgets.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
-from lollop_tui.widgets.rows import Banner, RowList, Span, breadcrumbs, fitted
-from lollop_tui.widgets.status import progress_bar, state_color
+from lollop_tui.widgets.measure_charts import ComparisonChart
+from lollop_tui.widgets.rows import Banner, RowList, Span, breadcrumbs, fitted, heading_row
+from lollop_tui.widgets.status import fitness_cell, progress_bar, state_color
 
-WIDTHS = (5, 11, 13, 8)  # of the replicate, the state, the progress and the best
+COLUMNS = ("condition", "run", "state", "progress", "best")
+WIDTHS = (5, 11, 13, 8)  # of all columns but the first
 
 
 class ExperimentScreen(Screen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,o", "open", "open", tooltip="Open this run"),
-        Binding("m", "measure", "measure", tooltip="Compare the conditions by another measure"),
-        COMPARE,
-        Binding("s", "stop", "stop", tooltip="Stop all its runs"),
-        Binding("escape", "back", "back", tooltip="Go back to all runs"),
+    BINDINGS = [
+        bind("enter,o", "open", "Open this run", "open"),
+        bind("m", "measure", "Compare the conditions by another measure", "measure"),
+        COMPARE_KEY,
+        bind("s", "stop", "Stop all its runs", "stop"),
+        bind("escape", "back", "Go back to all runs", "back"),
     ]
 
-    def __init__(self, board: ExperimentModel) -> None:
+    def __init__(self, experiment: ExperimentModel) -> None:
         super().__init__()
-        self.board = board
+        self.experiment = experiment
 
     def compose(self) -> ComposeResult:
+        model = self.experiment
         yield Banner()
         yield Notice()
         with Container(id="parts"):
             yield RowList(classes="panel")
-            yield ComparisonChart(BEST, self.board.series, self.board.measure_names)
+            yield ComparisonChart("best_fitness", model.series, model.measure_names)
         yield KeyBar()
 
     def on_mount(self) -> None:
-        swept = self.board.plan.conditions[0].swept if self.board.plan else {}
+        conditions = self.experiment.plan.conditions if self.experiment.plan else ()
+        swept = conditions[0].swept if conditions else {}
         title = f"Runs by {', '.join(swept)}" if swept else "Runs"
         self.query_one(RowList).border_title = printable(title).replace("[", "(")
-        many = self.board.plan and len(self.board.plan.conditions) > len(DISTINCT)
-        which = f" of the first {len(DISTINCT)}" if many else ""
+        which = f" of the first {len(DISTINCT)}" if len(conditions) > len(DISTINCT) else ""
         self.query_one(ComparisonChart).border_subtitle = f"means{which}, with 95% bands"
         self._show()
         self.set_interval(2 * lab_of(self).seconds_between_updates, self._poll)
 
     def _poll(self) -> None:
-        if self.is_active and self.board.refresh():
+        if self.is_active and self.experiment.refresh():
             self._show()
 
     def _show(self) -> None:
-        listing, total = self.board.listing, len(self.board.statuses)
-        state = Span(f"  ● {listing.state} ", state_color(listing.state))
-        left = [
-            *breadcrumbs(fitted(listing.name, 30).rstrip()),
-            state,
-            Span(f"{listing.generations}/{total} runs"),
-        ]
-        self.query_one(Banner).show(
-            left, progress_bar(listing.generations, max(total, 1), 20, listing.state)
-        )
-        longest = max(map(cell_len, self.board.labels.values()), default=0)
-        self._name_width = min(max(longest, 9), 32) + 1
-        names = zip(
-            ("condition", "run", "state", "progress", "best"),
-            (self._name_width, *WIDTHS),
-            strict=True,
-        )
-        self.query_one(RowList).show(
-            total, self._row, [Span(" "), *(Span(fitted(*e), MUTED) for e in names)]
-        )
+        status, total = self.experiment.status, len(self.experiment.rows)
+        title = breadcrumbs(fitted(status.name, 30).rstrip())
+        title.append(Span(f"  ● {status.state} ", state_color(status.state)))
+        title.append(Span(f"{status.generations}/{total} runs"))
+        bar = progress_bar(status.generations, max(total, 1), 20, status.state)
+        self.query_one(Banner).show(title, bar)
+        longest = max(map(cell_len, self.experiment.labels.values()), default=0)
+        self._name_width = min(max(longest, 9), 32)
+        heading = heading_row(COLUMNS, (self._name_width + 1, *WIDTHS))
+        self.query_one(RowList).show(total, self._row, heading)
         self.query_one(ComparisonChart).repaint()
         self.on_row_list_moved()
 
     def _row(self, index: int) -> list[Span]:
-        (slot, run), (replicate, state, progress, best) = self.board.statuses[index], WIDTHS
+        (slot, run), (replicate, state, progress, best) = self.experiment.rows[index], WIDTHS
+        label = self.experiment.labels[slot.condition.name]
         return [
-            Span(
-                fitted(self.board.labels[slot.condition.name], self._name_width - 1) + " ",
-                bold=True,
-            ),
+            Span(fitted(label, self._name_width) + " ", bold=True),
             Span(fitted(str(slot.replicate), replicate)),
             Span(fitted(run.state, state), state_color(run.state)),
             *progress_bar(run.generations, run.planned_generations or 1, progress - 1, run.state),
-            Span(fitted("" if run.best_fitness is None else f"{run.best_fitness:.4g}", best)),
+            fitness_cell(run.best_fitness, best),
         ]
 
     def on_row_list_moved(self) -> None:
-        here = self.board.statuses[self.query_one(RowList).cursor :][:1]
-        self.query_one(Notice).show(here[0].listing.problem if here else self.board.listing.problem)
+        rows, cursor = self.experiment.rows, self.query_one(RowList).cursor
+        status = rows[cursor].listing if rows else self.experiment.status
+        self.query_one(Notice).show(status.problem)
 
-    def _selected(self) -> Path | None:
-        here = self.board.statuses[self.query_one(RowList).cursor :][:1]
-        if here and (entry := self.board.entry_of(here[0])):
-            return entry.path
-        lab_of(self).say("That run has not started yet.")
+    def _selected_path(self) -> Path | None:
+        rows, cursor = self.experiment.rows, self.query_one(RowList).cursor
+        if rows and (run := self.experiment.run_of(rows[cursor])):
+            return run.path
+        lab_of(self).show_message("That run has not started yet.")
         return None
 
     def on_row_list_picked(self) -> None:
@@ -113,21 +105,21 @@ class ExperimentScreen(Screen[None]):
 
     def action_open(self) -> None:
         with lab_of(self).explaining_errors():
-            if path := self._selected():
+            if path := self._selected_path():
                 self.app.push_screen(RunScreen(RunModel(path)))
 
     def action_compare(self) -> None:
-        if path := self._selected():
-            compare(lab_of(self), path)
+        if path := self._selected_path():
+            mark_or_compare(lab_of(self), path)
 
     def action_measure(self) -> None:
         self.query_one(ComparisonChart).action_measure()
 
     def action_stop(self) -> None:
-        stopping = "Its runs are stopping. The command that started it goes on from there."
-        lab_of(self).say(
-            stopping if withdraw_permits(self.board.path) else "Nothing is working on it."
+        was_working = withdraw_permits(self.experiment.path)
+        lab_of(self).show_message(
+            EXPERIMENT_STOPPING if was_working else "Nothing is working on it."
         )
 
     def action_back(self) -> None:
-        lab_of(self).leave_screen(self.board.path)
+        lab_of(self).leave_screen(self.experiment.path)

@@ -1,10 +1,9 @@
-"""Settings with their help, and errors beside them: for a new run, a fork or a change."""
+"""The settings form, used to start a run, to fork one and to change one's settings."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widgets import Input, Static
@@ -13,6 +12,7 @@ from lollop.errors import InputError, LollopError, SettingError
 from lollop.settings.resolve import FIXED_FOR_A_RUN, Settings
 from lollop.text import printable
 from lollop_tui.base_app import lab_of
+from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import GOLD, MUTED, PLAIN, RED
 from lollop_tui.widgets.dialogs import Notice, text_input
 from lollop_tui.widgets.keys import KeyBar
@@ -22,19 +22,20 @@ KEY_WIDTH, VALUE_WIDTH = 26, 11
 
 
 def as_typed(value: Any) -> str:
+    """A setting's value, written as the user would type it."""
     if isinstance(value, tuple | list):
         return ", ".join(map(as_typed, value))
     return str(value).lower() if isinstance(value, bool) else str(value).replace("\n", "\\n")
 
 
 class SettingsForm(Screen[None]):
-    """`submit` gets what was typed, by key. It may refuse with a LollopError."""
+    """`submit` gets the edited settings as text, by key. It may refuse by raising LollopError."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("s", "submit", "start", tooltip="Go ahead with these settings"),
-        Binding("e", "edit", "edit", key_display="⏎", tooltip="Edit this setting"),
-        Binding("u", "undo", "undo", tooltip="Undo the change to this setting"),
-        Binding("escape", "back", "back", tooltip="Cancel"),
+    BINDINGS = [
+        bind("s", "submit", "Go ahead with these settings", "start"),
+        bind("e", "edit", "Edit this setting", "edit", "⏎"),
+        bind("u", "undo", "Undo the change to this setting", "undo"),
+        bind("escape", "back", "Cancel", "back"),
     ]
 
     def __init__(
@@ -54,14 +55,14 @@ class SettingsForm(Screen[None]):
     def compose(self) -> ComposeResult:
         yield Banner()
         with Horizontal():
-            yield from self.choosers()
+            yield from self.extra_panels()
             yield RowList(id="settings", classes="panel")
         yield Notice()
         yield Static(id="explanation", markup=False)
         yield text_input(id="editor")
         yield KeyBar()
 
-    def choosers(self) -> ComposeResult:
+    def extra_panels(self) -> ComposeResult:
         yield from ()
 
     @property
@@ -76,10 +77,13 @@ class SettingsForm(Screen[None]):
         self.query_one(Banner).show(breadcrumbs(self._title))
         self._rows.border_title = "Settings"
         self.query_one(Input).display = False
-        self.check()
+        self.check_settings()
 
-    def check(self) -> None:
-        """Set each wrong value aside with its error, until the rest hold together."""
+    def check_settings(self) -> None:
+        """Apply the typed values.
+
+        Leave out each invalid one with its error, until the rest pass.
+        """
         remaining, self.errors = dict(self.typed), {}
         while True:
             try:
@@ -106,11 +110,9 @@ class SettingsForm(Screen[None]):
         value, error = self._value(key), self.errors.get(key)
         color = RED if error else GOLD if key in self.typed else PLAIN
         shown = value if len(value) > VALUE_WIDTH and not error else fitted(value, VALUE_WIDTH)
-        remark = (
-            Span(f" ! {error.removeprefix(key).strip()}", RED)
-            if error
-            else Span(f"  {self._help(key)}", MUTED)
-        )
+        remark = Span(f"  {self._help(key)}", MUTED)
+        if error:
+            remark = Span(f" ! {error.removeprefix(key).strip()}", RED)
         return [Span(fitted(key, KEY_WIDTH)), Span(shown, color, key in self.typed), remark]
 
     def _explain(self) -> None:
@@ -150,11 +152,11 @@ class SettingsForm(Screen[None]):
         self.typed[self._key] = text
         if text == as_typed(self.base.values.get(self._key)):
             del self.typed[self._key]
-        self.check()
+        self.check_settings()
 
     def action_undo(self) -> None:
         self.typed.pop(self._key, None)
-        self.check()
+        self.check_settings()
 
     def action_back(self) -> None:
         if isinstance(self.focused, Input):
@@ -165,7 +167,7 @@ class SettingsForm(Screen[None]):
     def action_submit(self) -> None:
         if self.errors:
             self._rows.focus().move_to(self._keys.index(next(iter(self.errors))))
-            lab_of(self).say("Mend the marked settings first.", problem=True)
+            lab_of(self).show_message("Mend the marked settings first.", problem=True)
             return
         try:
             self._submit(self.typed)

@@ -17,11 +17,13 @@ class NewRunForm(SettingsForm):
         self._presets, seed = preset_names(), draw_seed()
         self._preset = self._presets[0]
         base = load_settings(self._preset, seed=seed)
-        super().__init__(
-            "new run", base, lambda typed: start(self._preset, {"seed": seed, **typed}), ("world",)
-        )
 
-    def choosers(self) -> ComposeResult:
+        def submit(typed: dict[str, str]) -> None:
+            start(self._preset, {"seed": seed, **typed})
+
+        super().__init__("new run", base, submit, fixed=("world",))
+
+    def extra_panels(self) -> ComposeResult:
         presets = RowList(id="presets", classes="panel")
         presets.border_title = "Preset"
         presets.show(len(self._presets), lambda index: [Span(self._presets[index])])
@@ -35,4 +37,4 @@ class NewRunForm(SettingsForm):
         if moved.rows.id == "presets":
             self._preset = self._presets[moved.rows.cursor]
             self.base = load_settings(self._preset, seed=self.base.seed)
-            self.check()
+            self.check_settings()

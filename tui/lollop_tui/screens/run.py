@@ -1,22 +1,22 @@
-"""One run: its state, its tabs, and the keys that steer it."""
+"""A run's screen: its state, its tabs, and the keys that control its engine."""
 
 import contextlib
+import functools
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Static
 
 from lollop.errors import LollopError
-from lollop.playback.playlist import Playlist, PlaylistSource, ViewOptions, clip_of
+from lollop.playback.playlist import Clip, Playlist, PlaylistSource, ViewOptions
 from lollop.run import control
-from lollop.run.control import Request
+from lollop.store.lock import live_holder
 from lollop_tui.base_app import BaseApp, lab_of
+from lollop_tui.bindings import bind
 from lollop_tui.models.run import RunModel
 from lollop_tui.screens import run_dialogs
 from lollop_tui.screens.controls import RunControls
@@ -44,64 +44,59 @@ TABS: dict[str, type[RunTab]] = {
     "zoo": ZooTab,
 }
 POLL_SECONDS = 0.25
+NEED_A_GENERATION = ("replay", "window", "fork", "bookmark", "export", "find", "generation")
 WAITING = """
  Waiting for the first generation.
  The first run on a machine compiles the physics, which takes about twenty seconds."""
 
 
-def open_run(lab: BaseApp, path: Path) -> None:
-    """Show a run, in place of all but the first screen."""
-    if any(
-        isinstance(screen, RunScreen) and screen.run.path == path for screen in lab.screen_stack
-    ):
+def open_run(app: BaseApp, path: Path) -> None:
+    """Show a run, closing every other screen except the dashboard's first."""
+    if path in [screen.run.path for screen in app.screen_stack if isinstance(screen, RunScreen)]:
         return
-    with lab.explaining_errors():
+    with app.explaining_errors():
         screen = RunScreen(RunModel(path))
-        while len(lab.screen_stack) > 2:
-            lab.pop_screen()
-        if isinstance(lab.screen, RunScreen):
-            lab.pop_screen()
-        lab.push_screen(screen)
+        while len(app.screen_stack) > 2:
+            app.pop_screen()
+        if isinstance(app.screen, RunScreen):
+            app.pop_screen()
+        app.push_screen(screen)
 
 
 class RunScreen(Screen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("p", "pause", "pause", tooltip="Pause or continue the run"),
-        Binding("r", "resume", "resume", tooltip="Resume the run"),
-        Binding("v", "replay", "view", tooltip="Replay the selection on the whole screen"),
-        Binding("w", "window", "3D", tooltip="Open or close a 3D window that shows the selection"),
-        Binding("n", "send('step')", "Run one generation, then pause", show=False),
-        Binding("s", "send('stop')", "Stop the run", show=False),
-        Binding("e", "extend", "Extend the run", show=False),
-        Binding("c", "settings", "Change settings", show=False),
-        Binding("f", "fork", "fork", tooltip="Fork from here"),
-        Binding("b", "bookmark", "mark", tooltip="Bookmark the selected individual, with a note"),
-        Binding("B", "bookmarks", "Go to a bookmark", show=False),
-        Binding("x", "export", "export", tooltip="Export"),
-        Binding("slash", "find", "find", tooltip="Go to an id, best-ever, best@GENERATION or mrca"),
-        Binding("left_square_bracket", "generation(-1)", "Previous generation", show=False),
-        Binding("right_square_bracket", "generation(1)", "Next generation", show=False),
-        Binding("0", "follow", "Follow the latest generation and its best", show=False),
-        *(
-            Binding(str(n), f"tab('{tab}')", f"Show the {tab}", show=False)
-            for n, tab in enumerate(TABS, 1)
-        ),
-        Binding("escape", "back", "Back to the overview, then to all runs", show=False),
+    BINDINGS = [
+        bind("p", "pause", "Pause or continue the run", "pause"),
+        bind("r", "resume", "Resume the run", "resume"),
+        bind("v", "replay", "Replay the selection on the whole screen", "view"),
+        bind("w", "window", "Open or close a 3D window that shows the selection", "3D"),
+        bind("n", "send('step')", "Run one generation, then pause"),
+        bind("s", "send('stop')", "Stop the run"),
+        bind("e", "extend", "Extend the run"),
+        bind("c", "settings", "Change settings"),
+        bind("f", "fork", "Fork from here", "fork"),
+        bind("b", "bookmark", "Bookmark the selected individual, with a note", "mark"),
+        bind("B", "bookmarks", "Go to a bookmark"),
+        bind("x", "export", "Export", "export"),
+        bind("slash", "find", "Go to an id, best-ever, best@GENERATION or mrca", "find"),
+        bind("left_square_bracket", "generation(-1)", "Previous generation"),
+        bind("right_square_bracket", "generation(1)", "Next generation"),
+        bind("0", "follow", "Follow the latest generation and its best"),
+        *(bind(str(n), f"tab('{tab}')", f"Show the {tab}") for n, tab in enumerate(TABS, 1)),
+        bind("escape", "back", "Back to the overview, then to all runs"),
     ]
 
     @dataclass
     class NoWindow(Message):
         cause: str
 
-    def __init__(self, watch: RunModel) -> None:
+    def __init__(self, run: RunModel) -> None:
         super().__init__()
-        self.run, self.tab = watch, "overview"
-        self.controls = RunControls(
-            lab_of(self), watch.reader, lambda path: open_run(lab_of(self), path)
-        )
-        self._views: dict[str, RunTab] = {}
+        self.run, self.tab = run, "overview"
+        app = lab_of(self)
+        self.controls = RunControls(app, run.saved, lambda path: open_run(app, path))
+        self._tabs: dict[str, RunTab] = {}
         self._shown_at, self._stale = 0.0, False
-        self._in_window: int | None = None
+        self._in_window: int | None = None  # the individual that the 3D window shows
 
     def compose(self) -> ComposeResult:
         yield Banner(id="state")
@@ -124,24 +119,21 @@ class RunScreen(Screen[None]):
         self._show_banners()
 
     async def poll(self) -> None:
-        """A change of state shows at once. New generations are paced by the clock."""
-        lab, state = lab_of(self), self.run.state
-        if self.is_current and self.run.reader.replaced():
-            with contextlib.suppress(LollopError):  # by something that is no run
-                lab.switch_screen(RunScreen(RunModel(self.run.path)))
-                lab.say("The file was replaced or cut short. It is shown as it is now.")
+        """Show a change of state at once, and new generations at the dashboard's update rate."""
+        app, state = lab_of(self), self.run.state
+        if self.is_current and self.run.saved.replaced():
+            with contextlib.suppress(LollopError):  # the new file may not be a run
+                app.switch_screen(RunScreen(RunModel(self.run.path)))
+                app.show_message("The file was replaced or cut short. It is shown as it is now.")
                 return
-        if self._views and (unmade := [tab for tab in TABS if tab not in self._views]):
-            await self._view(unmade[0])  # ahead of its key, and after the first picture
-        paced = state == "running" and self.run.generations > 0
-        if (
-            paced
-            and time.monotonic() - self._shown_at < lab.seconds_between_updates
-            and self.run.activity() == state
-        ):
-            return
+        if self._tabs and (unmounted := [tab for tab in TABS if tab not in self._tabs]):
+            await self._mounted_tab(unmounted[0])  # in advance, so that its key answers quickly
+        if state == "running" and self.run.generations:
+            too_soon = time.monotonic() - self._shown_at < app.seconds_between_updates
+            if too_soon and (engine := live_holder(self.run.path)) and engine.activity == state:
+                return
         if self.run.poll():
-            lab.stir()
+            app.note_activity()
             if self.run.state != state:
                 self.refresh_bindings()
             self._stale = True
@@ -153,45 +145,36 @@ class RunScreen(Screen[None]):
         self._show_banners()
         if not self.run.generations:
             return
-        switcher, view = self.query_one(ContentSwitcher), await self._view(self.tab)
-        if not (panels := [each for each in view.query(".panel") if each.display]):
+        switcher, tab = self.query_one(ContentSwitcher), await self._mounted_tab(self.tab)
+        if not (panels := [panel for panel in tab.query(".panel") if panel.display]):
             return  # the screen was closed meanwhile
         with self.app.batch_update(), lab_of(self).explaining_errors():
             if switcher.current != self.tab:
                 switcher.current = self.tab
                 self.set_focus(panels[0], scroll_visible=False)
-            view.update()
+            tab.update()
             self._update_window()
 
-    async def _view(self, tab: str) -> RunTab:
-        if tab not in self._views:
-            self._views[tab] = TABS[tab](self.run)
-            await self.query_one(ContentSwitcher).add_content(self._views[tab], id=tab)
-        return self._views[tab]
+    async def _mounted_tab(self, tab: str) -> RunTab:
+        if tab not in self._tabs:
+            self._tabs[tab] = TABS[tab](self.run)
+            await self.query_one(ContentSwitcher).add_content(self._tabs[tab], id=tab)
+        return self._tabs[tab]
 
     def _show_banners(self) -> None:
         wide = self.app.size.width >= status.WIDE
         self.query_one("#state", Banner).show(*status.state_line(self.run, wide))
         self.query_one("#tabs", Banner).show(*status.tabs_line(self.run, TABS, self.tab))
-        self.query_one(Notice).show(status.trouble(self.run))
+        self.query_one(Notice).show(status.problem_line(self.run))
 
-    async def on_selection_changed(self, looked: SelectionChanged) -> None:
-        self.tab = looked.tab or self.tab
+    async def on_selection_changed(self, change: SelectionChanged) -> None:
+        self.tab = change.tab or self.tab
         await self.show()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        needs_a_generation = (
-            "replay",
-            "window",
-            "fork",
-            "bookmark",
-            "export",
-            "find",
-            "generation",
-        )
         if action == "resume":
             return self.run.state not in ("running", "starting")
-        return self.run.generations > 0 or action not in needs_a_generation
+        return self.run.generations > 0 or action not in NEED_A_GENERATION
 
     async def action_tab(self, tab: str) -> None:
         await self.on_selection_changed(SelectionChanged(tab))
@@ -214,7 +197,7 @@ class RunScreen(Screen[None]):
         self.controls.pause_or_continue()
 
     def action_send(self, command: control.Command) -> None:
-        self.controls.send(Request(command))
+        self.controls.send(command)
 
     def action_resume(self) -> None:
         self.controls.resume()
@@ -228,40 +211,39 @@ class RunScreen(Screen[None]):
     def action_fork(self) -> None:
         generation, individual = self.run.generation, self.run.selected
 
-        def chosen(answer: str | None) -> None:
-            if answer:
-                self.controls.fork(generation, individual if answer == "i" else None)
+        def fork(answer: str) -> None:
+            self.controls.fork(generation, individual if answer == "i" else None)
 
         options = {
             "g": f"Generation {generation}, with its history",
             "i": f"Individual #{individual}, as the founder of a new run",
         }
-        self.app.push_screen(ChoiceDialog("Fork", "Start another run from:", options), chosen)
+        ChoiceDialog("Fork", "Start another run from:", options).ask(fork)
 
-    def _bill(self) -> Playlist:
+    def _playlist(self) -> Playlist:
         run = self.run
         following = run.cursor is None and run.state == "running" and self._in_window is not None
-        return Playlist([clip_of(run.history, [run.selected])], not following)
+        return Playlist([Clip(run.name, [run.saved.subject(run.selected)])], not following)
 
     def action_replay(self, notice: str | None = None) -> None:
-        self.app.push_screen(ReplayScreen(PlaylistSource(self._bill()), notice))
+        self.app.push_screen(ReplayScreen(PlaylistSource(self._playlist()), notice))
 
     def action_window(self) -> None:
-        lab = lab_of(self)
-        if lab.window and lab.window.is_open:
-            lab.window.close()
+        app = lab_of(self)
+        if app.window and app.window.is_open:
+            app.window.close()
         elif has_display():
             self._in_window = None
-            lab.window = WindowProcess(lambda cause: self.post_message(self.NoWindow(cause)))
+            app.window = WindowProcess(lambda cause: self.post_message(self.NoWindow(cause)))
             self._update_window()
-            lab.say("Opening a window. It follows the selection.")
+            app.show_message("Opening a window. It follows the selection.")
         else:
             self.post_message(self.NoWindow(NO_DISPLAY))
 
     def _update_window(self) -> None:
         window = lab_of(self).window
         if window and window.is_open and self._in_window != self.run.selected:
-            window.show(self._bill())
+            window.show(self._playlist())
             self._in_window = self.run.selected
 
     def on_run_screen_no_window(self, failure: NoWindow) -> None:
@@ -270,9 +252,7 @@ class RunScreen(Screen[None]):
             self.action_replay(f"{failure.cause} {command}")
 
     def _go_to(self, who: int | str) -> None:
-        individual, generation = self.run.history.find(who)
-        if individual >= self.run.ancestry.count:
-            raise self.run.reader.damage_at(self.run.generations, "what follows is not shown")
+        individual, generation = self.run.saved.find(who)
         if self.tab != "lineage" or generation > self.run.generation:
             self.run.go_to(generation)
         self.run.choose(individual)
@@ -283,9 +263,8 @@ class RunScreen(Screen[None]):
         self.app.push_screen(TextDialog("Find", prompt, "", self._go_to))
 
     def action_bookmark(self) -> None:
-        run_dialogs.edit_bookmark(
-            lab_of(self), self.run, lambda: self.post_message(SelectionChanged())
-        )
+        redraw = functools.partial(self.post_message, SelectionChanged())
+        run_dialogs.edit_bookmark(lab_of(self), self.run, redraw)
 
     def action_bookmarks(self) -> None:
         run_dialogs.pick_bookmark(lab_of(self), self.run, self._go_to)

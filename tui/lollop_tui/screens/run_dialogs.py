@@ -1,4 +1,4 @@
-"""Keeping what was found: bookmarks and exports."""
+"""The bookmark and export dialogs of a run's screen."""
 
 import os
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from lollop_tui.base_app import BaseApp
 from lollop_tui.models.run import RunModel
 from lollop_tui.widgets.dialogs import ChoiceDialog, SearchDialog, TextDialog
 
+# By key: the format, its description, and the proposed file name.
 EXPORTS: dict[str, tuple[Format, str, str]] = {
     "g": ("genome", "This individual's genome, as text", "{run}-{id}.genome"),
     "c": ("creature", "This individual, as a file that replays on its own", "{run}-{id}.creature"),
@@ -20,52 +21,42 @@ EXPORTS: dict[str, tuple[Format, str, str]] = {
 }
 
 
-def edit_bookmark(lab: BaseApp, run: RunModel, then: Callable[[], object]) -> None:
+def edit_bookmark(app: BaseApp, run: RunModel, on_change: Callable[[], object]) -> None:
     individual = run.selected
 
-    def note(text: str) -> None:
+    def save(text: str) -> None:
         run.bookmarks.set(individual, None if text == "-" else text)
-        then()
+        on_change()
 
     question = f"A note for #{individual}. A lone - removes the bookmark."
-    lab.push_screen(
-        TextDialog("Bookmark", question, run.bookmarks.read().get(individual, ""), note)
-    )
+    note = run.bookmarks.read().get(individual, "")
+    app.push_screen(TextDialog("Bookmark", question, note, save))
 
 
-def pick_bookmark(lab: BaseApp, run: RunModel, go_to: Callable[[int], object]) -> None:
-    def picked(index: int | None) -> None:
-        if index is not None:
-            with lab.explaining_errors():
-                go_to(list(notes)[index])
-
-    with lab.explaining_errors():
-        if notes := run.bookmarks.read():
-            lines = [f"#{individual}  {note}" for individual, note in notes.items()]
-            lab.push_screen(SearchDialog("Bookmarks", lines), picked)
-        else:
-            lab.say("There are no bookmarks yet. Press b to add one.")
+def pick_bookmark(app: BaseApp, run: RunModel, go_to: Callable[[int], object]) -> None:
+    if notes := run.bookmarks.read():
+        lines = [f"#{individual}  {note}" for individual, note in notes.items()]
+        SearchDialog("Bookmarks", lines).ask(lambda index: go_to(list(notes)[index]))
+    else:
+        app.show_message("There are no bookmarks yet. Press b to add one.")
 
 
-def offer_exports(lab: BaseApp, run: RunModel) -> None:
+def offer_exports(app: BaseApp, run: RunModel) -> None:
     individual = run.selected
 
-    def chosen(answer: str | None) -> None:
-        if answer is None:
-            return
-        form, _, pattern = EXPORTS[answer]
+    def ask_for_name(key: str) -> None:
+        file_format, _, pattern = EXPORTS[key]
 
         def write(name: str) -> None:
             path = typed_path(name)
             if os.path.lexists(path):
                 raise AlreadyExistsError(f"{path} exists. Choose another name.")
             who = str(individual) if "{id}" in pattern else None
-            write_file(path, export.export(run.reader, form, who), overwrite=False)
-            lab.say(f"Wrote {path}")
+            write_file(path, export.export(run.saved, file_format, who), overwrite=False)
+            app.show_message(f"Wrote {path}")
 
-        lab.push_screen(
-            TextDialog("Export", "To the file:", pattern.format(run=run.name, id=individual), write)
-        )
+        proposed = pattern.format(run=run.name, id=individual)
+        app.push_screen(TextDialog("Export", "To the file:", proposed, write))
 
     options = {key: text for key, (_, text, _) in EXPORTS.items()}
-    lab.push_screen(ChoiceDialog("Export", f"#{individual} is selected.", options), chosen)
+    ChoiceDialog("Export", f"#{individual} is selected.", options).ask(ask_for_name)

@@ -1,1 +1,1 @@
-"""The tabs of a run."""
+"""The tabs of a run's screen."""

@@ -1,5 +1,6 @@
-"""What the tabs of a run have in common."""
+"""The base class of a run's tabs, and the message by which they ask for a redraw."""
 
+import functools
 from dataclasses import dataclass
 
 from textual.app import ComposeResult
@@ -7,7 +8,6 @@ from textual.containers import Vertical
 from textual.message import Message
 from textual.widget import Widget
 
-from lollop.replay.subject import Subject
 from lollop_tui.models.run import RunModel
 from lollop_tui.widgets.individual_panel import IndividualPanel
 from lollop_tui.widgets.replay import Replay
@@ -20,30 +20,25 @@ class SelectionChanged(Message):
     tab: str | None = None
 
 
-def subject_of(watch: RunModel, individual: int) -> Subject:
-    return Subject.from_creature(watch.history.creature(individual), watch.path)
-
-
 class RunTab(Widget):
-    """It is mounted only once its run has a generation."""
+    """A tab is mounted only once its run has a generation."""
 
-    def __init__(self, watch: RunModel) -> None:
+    def __init__(self, run: RunModel) -> None:
         super().__init__()
-        self.run = watch
+        self.run = run
 
     def update(self) -> None:
-        """Catch up with the watch."""
-        for facts in self.query(IndividualPanel):
-            facts.show(self.run)
+        """Show the model's current generation and selected individual."""
+        for panel in self.query(IndividualPanel):
+            panel.show(self.run)
         self.play(self.run.selected)
 
     def play(self, individual: int, label: str = "") -> None:
-        run = self.run
-        self.query_one(Replay).play(
-            individual, lambda: subject_of(run, individual), f"{label}#{individual}"
-        )
+        load = functools.partial(self.run.saved.subject, individual)
+        self.query_one(Replay).play(individual, load, f"{label}#{individual}")
 
-    def side(self, with_traits: bool = False, classes: str = "") -> ComposeResult:
+    def sidebar(self, with_traits: bool = False, classes: str = "") -> ComposeResult:
+        """The selected individual's summary and replay."""
         with Vertical(id="side", classes=classes):
             yield IndividualPanel(with_traits)
             yield Replay()
@@ -51,3 +46,6 @@ class RunTab(Widget):
     def choose(self, individual: int) -> None:
         self.run.choose(individual)
         self.post_message(SelectionChanged())
+
+    def action_open(self, tab: str = "individual") -> None:
+        self.post_message(SelectionChanged(tab))

@@ -1,19 +1,18 @@
-"""One individual's line of descent, step by step."""
+"""The descent tab: a list of the selected individual's ancestors, from its founder on."""
 
 import functools
-from typing import ClassVar
 
 import numpy as np
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 
 from lollop.analysis.relatives import scaled
 from lollop.numerics.arrays import Floats, Ints
 from lollop.selection.interface import NOBODY
+from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import MUTED, VIOLET, ramp
 from lollop_tui.models.run import RunModel
-from lollop_tui.tabs.base import RunTab, SelectionChanged
-from lollop_tui.widgets.individual_panel import change_of_fitness, mutations_of
+from lollop_tui.tabs.base import RunTab
+from lollop_tui.widgets.individual_panel import fitness_change, mutations_text
 from lollop_tui.widgets.rows import RowList, Span
 
 BAR_WIDTH = 8
@@ -21,22 +20,20 @@ HEADING = f" {'born':>6} {'id':>8} {'fitness':>8} {'':{BAR_WIDTH}} {'change':>9}
 
 
 class DescentTab(RunTab):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "comma", "change(-1)", "change", key_display=",.", tooltip="Previous change of fitness"
-        ),
-        Binding("full_stop", "change(1)", "Next change of fitness", show=False),
+    BINDINGS = [
+        bind("comma", "change(-1)", "Previous change of fitness", "change", ",."),
+        bind("full_stop", "change(1)", "Next change of fitness"),
     ]
 
-    def __init__(self, watch: RunModel) -> None:
-        super().__init__(watch)
+    def __init__(self, run: RunModel) -> None:
+        super().__init__(run)
         self.line: Ints = np.zeros(0, np.int64)
-        self._shares: Floats = np.zeros(0)
-        self._mutations = functools.lru_cache(4096)(functools.partial(mutations_of, watch))
+        self._scaled_fitness: Floats = np.zeros(0)
+        self._mutations = functools.lru_cache(4096)(functools.partial(mutations_text, run))
 
     def compose(self) -> ComposeResult:
         yield RowList(classes="panel")
-        yield from self.side(with_traits=True, classes="wide-only")
+        yield from self.sidebar(with_traits=True, classes="wide-only")
 
     def update(self) -> None:
         super().update()
@@ -45,20 +42,20 @@ class DescentTab(RunTab):
             rows.move_to(int(self.line.searchsorted(selected)))
             return
         self.line = self.run.ancestry.line_of_descent(selected)
-        self._shares = scaled(self.run.ancestry.fitness[self.line])
+        self._scaled_fitness = scaled(self.run.ancestry.fitness[self.line])
         rows.border_title = f"Line of descent of #{selected}"
         rows.show(len(self.line), self._row, [Span(HEADING, MUTED)], cursor=len(self.line) - 1)
 
     def _row(self, index: int) -> list[Span]:
         individual, ancestry = int(self.line[index]), self.run.ancestry
         fitness, (parent, mate) = ancestry.fitness[individual], ancestry.parents[individual]
-        bar = "━" * round(BAR_WIDTH * self._shares[index])
+        bar = "━" * round(BAR_WIDTH * self._scaled_fitness[index])
         origin = "◆ no parent" if parent == NOBODY else "" if mate == NOBODY else f"× #{mate} "
         return [
             Span(f"{ancestry.generation[individual]:6} {individual:8} ", MUTED),
             Span(f"{fitness:8.4g} " if ancestry.ok[individual, 0] else "  failed "),
-            Span(bar.ljust(BAR_WIDTH + 1), int(ramp(self._shares[index], 0, 1))),
-            change_of_fitness(self.run, individual, 9),
+            Span(bar.ljust(BAR_WIDTH + 1), int(ramp(self._scaled_fitness[index], 0, 1))),
+            fitness_change(self.run, individual, 9),
             Span(f"  {origin}", VIOLET),
             Span(self._mutations(individual)),
         ]
@@ -67,7 +64,7 @@ class DescentTab(RunTab):
         self.choose(int(self.line[moved.rows.cursor]))
 
     def on_row_list_picked(self) -> None:
-        self.post_message(SelectionChanged("individual"))
+        self.action_open()
 
     def action_change(self, direction: int) -> None:
         rows = self.query_one(RowList)

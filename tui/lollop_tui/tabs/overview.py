@@ -1,81 +1,69 @@
-"""The run at a glance."""
+"""The overview tab: charts of the whole run, and a replay of its champion."""
 
 import math
 import time
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 
 from lollop_tui.base_app import lab_of
+from lollop_tui.bindings import bind
+from lollop_tui.tabs import overview_panels as panels
 from lollop_tui.tabs.base import RunTab, SelectionChanged
-from lollop_tui.tabs.overview_panels import (
-    EffectsChart,
-    FitnessHistogram,
-    MeasureChart,
-    MutationKindsTable,
-    OverviewPanel,
-)
 from lollop_tui.widgets.replay import Replay
 
 
 class OverviewTab(RunTab):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "left", "cursor(-1)", "cursor", key_display="←→", tooltip="Cursor one generation back"
-        ),
-        Binding("right", "cursor(1)", "Cursor one generation on", show=False),
-        Binding("shift+left,pageup", "leap(-1)", "Cursor far back", show=False),
-        Binding("shift+right,pagedown", "leap(1)", "Cursor far on", show=False),
-        Binding("enter", "open", "Open the population at the cursor", show=False),
-        Binding("R", "record", "record", tooltip="Go to the best creature that the run has had"),
-        Binding("z", "zoom", "zoom", tooltip="Fill the screen with this panel, or not"),
-        Binding("escape", "unzoom", "Show all panels again", show=False),
-        Binding("tab", "app.focus_next", "Next panel", show=False),
+    BINDINGS = [
+        bind("left", "cursor(-1)", "Move the cursor back one generation", "cursor", "←→"),
+        bind("right", "cursor(1)", "Move the cursor forward one generation"),
+        bind("shift+left,pageup", "jump(-1)", "Move the cursor far back"),
+        bind("shift+right,pagedown", "jump(1)", "Move the cursor far forward"),
+        bind("enter", "open('population')", "Open the population at the cursor"),
+        bind("R", "best_ever", "Go to the best creature that the run has had", "record"),
+        bind("z", "zoom", "Fill the screen with this panel, or not", "zoom"),
+        bind("escape", "unzoom", "Show all panels again"),
+        bind("tab", "app.focus_next", "Next panel"),
     ]
 
     _champion_since = -math.inf
     _champion_fitness = 0.0
 
     def compose(self) -> ComposeResult:
-        yield MeasureChart(self.run, MeasureChart.FITNESS)
-        yield MeasureChart(self.run, "genotype_richness")
+        yield panels.RunMeasureChart(self.run, panels.FITNESS)
+        yield panels.RunMeasureChart(self.run, "genotype_richness")
         yield Replay()
-        yield FitnessHistogram(self.run, "Fitness distribution")
-        yield EffectsChart(self.run, "Offspring against parents")
-        yield MutationKindsTable(self.run, "Mutations: good, same or bad")
+        yield panels.FitnessHistogram(self.run, "Fitness distribution")
+        yield panels.EffectsChart(self.run, "Offspring against parents")
+        yield panels.MutationKindsTable(self.run, "Mutations: good, same or bad")
 
     def update(self) -> None:
-        for panel in self.query(OverviewPanel):
+        for panel in self.query(panels.OverviewPanel):
             panel.repaint()
-        run, held = self.run, time.monotonic() - self._champion_since
-        fitness, turn = run.ancestry.fitness[run.champion], lab_of(self).seconds_a_champion
-        outdone = fitness > 1.5 * self._champion_fitness and held > turn / 6
-        if run.cursor is not None or run.state != "running" or outdone or held > turn:
+        # A live run's replay is not interrupted for each new champion, except for a far better one.
+        run, shown_for = self.run, time.monotonic() - self._champion_since
+        fitness, limit = run.ancestry.fitness[run.champion], lab_of(self).seconds_a_champion
+        far_better = fitness > 1.5 * self._champion_fitness and shown_for > limit / 6
+        if run.cursor is not None or run.state != "running" or far_better or shown_for > limit:
             self._champion_since, self._champion_fitness = time.monotonic(), fitness
-            if run.cursor is not None and run.chosen == self._record() != run.champion:
+            if (
+                run.chosen not in (None, run.champion)
+                and run.chosen == run.saved.find("best-ever")[0]
+            ):
                 self.play(run.selected, "Best ever: ")
             else:
                 self.play(run.champion, f"Champion of {run.generation}: ")
-
-    def _record(self) -> int:
-        return self.run.history.find(f"best-ever@{self.run.generations - 1}")[0]
 
     def action_cursor(self, generations: int) -> None:
         self.run.go_to(self.run.generation + generations)
         self.post_message(SelectionChanged())
 
-    def action_leap(self, direction: int) -> None:
+    def action_jump(self, direction: int) -> None:
         self.action_cursor(direction * max(self.run.planned // 20, 2))
 
-    def action_record(self) -> None:
-        individual, generation = self.run.history.find(f"best-ever@{self.run.generations - 1}")
+    def action_best_ever(self) -> None:
+        individual, generation = self.run.saved.find("best-ever")
         self.run.go_to(generation)
-        self.run.choose(individual)
-        self.post_message(SelectionChanged())
-
-    def action_open(self) -> None:
-        self.post_message(SelectionChanged("population"))
+        self.choose(individual)
 
     def action_zoom(self) -> None:
         self.toggle_class("-zoomed")

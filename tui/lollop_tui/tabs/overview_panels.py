@@ -1,13 +1,9 @@
-"""The overview's panels."""
-
-from typing import ClassVar
+"""The charts and the table on the overview tab."""
 
 import numpy as np
 from textual import events
-from textual.binding import Binding, BindingType
 
 from lollop.analysis.mutation_effects import EFFECTS
-from lollop.numerics.ranks import failures_last
 from lollop.text import printable
 from lollop_tui.drawing import charts
 from lollop_tui.drawing.canvas import Canvas
@@ -15,77 +11,59 @@ from lollop_tui.drawing.charts import Series, TimeAxis
 from lollop_tui.drawing.palette import ACCENT, FAINT, GOLD, GREEN, MUTED, RED, VIOLET
 from lollop_tui.models.run import RunModel
 from lollop_tui.tabs.base import SelectionChanged
-from lollop_tui.widgets.dialogs import SearchDialog
+from lollop_tui.widgets.measure_charts import MeasureChooser
 from lollop_tui.widgets.picture import Picture
 
+FITNESS = "fitness"  # not a recorded measure, but a chart of several
 SHORT_EFFECTS = ("good", "same", "bad")
 EFFECT_COLORS = (GREEN, MUTED, RED)
 
 
 class OverviewPanel(Picture, can_focus=True):
-    def __init__(self, watch: RunModel, title: str = "") -> None:
+    def __init__(self, run: RunModel, title: str = "") -> None:
         super().__init__(classes="panel")
-        self.run, self.border_title = watch, title
+        self.run, self.border_title = run, title
 
 
 class TimeChart(OverviewPanel):
+    """A chart over generations. A click moves the cursor there."""
+
     def on_click(self, event: events.Click) -> None:
         if place := event.get_content_offset(self):
-            axis = TimeAxis(self.size.width, 0, self.run.span - 1)
+            axis = TimeAxis(self.size.width, 0, self.run.chart_span - 1)
             self.run.go_to(axis.generation_at(place.x))
             self.post_message(SelectionChanged())
 
 
-class MeasureChart(TimeChart):
-    """Any recorded measure, with its null model if it has one."""
+class RunMeasureChart(TimeChart, MeasureChooser):
+    """Any recorded measure, beside the value expected without selection if that is recorded."""
 
-    FITNESS = "fitness"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("m", "measure", "measure", tooltip="Chart another measure")
-    ]
-
-    def __init__(self, watch: RunModel, measure: str) -> None:
-        super().__init__(watch)
-        self._chart(measure)
-
-    def _chart(self, measure: str) -> None:
-        self.measure = measure
-        self.border_title = printable(measure).replace("_", " ").replace("[", "(").capitalize()
-
-    def action_measure(self) -> None:
-        names = [self.FITNESS, *self.run.measure_names]
-
-        def picked(index: int | None) -> None:
-            if index is not None:
-                self._chart(names[index])
-                self.repaint()
-
-        self.app.push_screen(SearchDialog("Chart a measure", names), picked)
+    def __init__(self, run: RunModel, measure: str) -> None:
+        super().__init__(run)
+        self.measure_names = lambda: [FITNESS, *run.saved.measure_names()]
+        self.set_measure(measure)
 
     def series(self) -> list[Series]:
-        run, null = self.run, f"null_{self.measure}"
-        if self.measure == self.FITNESS:
-            lineage = run.ancestry.fitness_along(run.champion, run.generation + 1)
-            best, jittered = run.measure("best_fitness"), run.measure("best_jittered_fitness")
-            return [
-                Series("best", best, GOLD),
-                Series("mean", run.measure("mean_fitness"), ACCENT),
-                *[Series("jittered", jittered, GREEN)] * (not np.array_equal(best, jittered)),
-                Series("lineage", lineage, VIOLET),
-            ]
-        own = [Series("this run", run.measure(self.measure), GREEN)]
-        return own + [Series("no selection", run.measure(null), MUTED)] * (
-            null in run.measure_names
-        )
+        run, column = self.run, self.run.saved.measure
+        if self.measure != FITNESS:
+            series = [Series("this run", column(self.measure), GREEN)]
+            if (null_model := f"null_{self.measure}") in self.measure_names():
+                series.append(Series("no selection", column(null_model), MUTED))
+            return series
+        best, jittered = column("best_fitness"), column("best_jittered_fitness")
+        series = [Series("best", best, GOLD), Series("mean", column("mean_fitness"), ACCENT)]
+        if not np.array_equal(best, jittered):
+            series.append(Series("jittered", jittered, GREEN))
+        lineage = run.ancestry.fitness_along(run.champion, run.generation + 1)
+        return [*series, Series("lineage", lineage, VIOLET)]
 
     def paint(self, canvas: Canvas) -> None:
-        series = self.series()[: 3 if canvas.columns < 54 else None]  # or the legend would not fit
-        charts.line_chart(canvas, series, self.run.span, self.run.cursor)
+        series = self.series()[: 3 if canvas.columns < 54 else None]  # so that the legend fits
+        charts.line_chart(canvas, series, self.run.chart_span, self.run.cursor)
 
     def repaint(self) -> None:
-        record = self.run.history.best_ever(self.run.generations - 1)
-        subtitle = ""
-        if record and self.measure == self.FITNESS:
+        record, subtitle = self.run.saved.best_ever(), ""
+        if record and self.measure == FITNESS:
             subtitle = f"record {record.fitness:.4g} in gen {record.generation}"
         if subtitle != (self.border_subtitle or ""):
             self.border_subtitle = subtitle
@@ -93,19 +71,20 @@ class MeasureChart(TimeChart):
 
 
 class EffectsChart(TimeChart):
+    """The shares of offspring that are better than, equal to and worse than their parents."""
+
     def paint(self, canvas: Canvas) -> None:
-        shares = [np.nan_to_num(self.run.measure(effect)) for effect in EFFECTS]
-        series = list(
-            map(Series, EFFECTS if canvas.columns > 47 else SHORT_EFFECTS, shares, EFFECT_COLORS)
-        )
-        charts.share_chart(canvas, series, self.run.span, self.run.cursor)
+        shares = [np.nan_to_num(self.run.saved.measure(effect)) for effect in EFFECTS]
+        names = EFFECTS if canvas.columns > 47 else SHORT_EFFECTS
+        series = list(map(Series, names, shares, EFFECT_COLORS))
+        charts.share_chart(canvas, series, self.run.chart_span, self.run.cursor)
 
 
 class MutationKindsTable(OverviewPanel):
     """What each kind of mutation has led to, up to the generation on show."""
 
     def paint(self, canvas: Canvas) -> None:
-        run, kinds = self.run, self.run.reader.header.mutation_kinds
+        run, kinds = self.run, self.run.saved.info.mutation_kinds
         spacing = max(1, min((canvas.rows - 1) // max(len(kinds), 1), 3))
         top = int(canvas.rows > len(kinds))
         if top:
@@ -114,24 +93,21 @@ class MutationKindsTable(OverviewPanel):
                 canvas.text(19 + 6 * index, 0, label.rjust(5), EFFECT_COLORS[index])
         for index, kind in enumerate(kinds):
             row = top + index * spacing + (spacing == 3)
-            counts = [run.measure(f"{kind}_{effect}")[: run.generation + 1] for effect in EFFECTS]
-            totals = np.nansum(counts, axis=1)
+            counts = np.array([run.saved.measure(f"{kind}_{effect}") for effect in EFFECTS])
+            totals = np.nansum(counts[:, : run.generation + 1], axis=1)
             shares = totals / max(totals.sum(), 1)
             canvas.text(1, row, printable(kind)[:11])
             canvas.text(13, row, charts.brief(totals.sum()).rjust(5), MUTED)
             for effect, share in enumerate(shares):
                 canvas.text(19 + 6 * effect, row, f"{share:5.1%}"[:5], EFFECT_COLORS[effect])
             left, bar_row = (1, row + 1) if spacing > 1 else (38, row)
-            room = max(canvas.columns - left - 1, 0) * bool(totals.sum())
-            effects = np.minimum(
-                shares.cumsum().searchsorted((np.arange(room) + 0.5) / max(room, 1)), 2
-            )
+            width = max(canvas.columns - left - 1, 0) if totals.sum() else 0
+            middles = (np.arange(width) + 0.5) / max(width, 1)
+            effects = np.minimum(shares.cumsum().searchsorted(middles), 2)
             bar = "".join("━─━"[effect] for effect in effects)
             canvas.text(left, bar_row, bar, np.array([GREEN, FAINT, RED])[effects])
 
 
 class FitnessHistogram(OverviewPanel):
     def paint(self, canvas: Canvas) -> None:
-        generation = self.run.history.generation(self.run.generation)
-        fitness = generation.members.fitness[generation.members.alive]
-        charts.histogram(canvas, failures_last(fitness, self.run.ancestry.ok[generation.living, 0]))
+        charts.histogram(canvas, self.run.saved.living(self.run.generation).fitness)

@@ -1,1 +1,1 @@
-"""The parts that screens are made of."""
+"""The reusable widgets and dialogs that screens are made of."""

@@ -1,26 +1,27 @@
-"""Small questions. Escape always cancels."""
+"""Modal dialogs, which Escape always cancels, and the line that shows a problem."""
 
-import functools
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
-from textual.screen import ModalScreen, Screen
+from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from lollop.errors import LollopError
 from lollop.text import printable
-from lollop_tui.drawing.palette import ACCENT
+from lollop_tui.base_app import lab_of
+from lollop_tui.bindings import KeyHelp
+from lollop_tui.drawing.palette import ACCENT, PLAIN
 from lollop_tui.widgets.rows import RowList, Span
 
 T = TypeVar("T")
 
 
 class Notice(Static):
-    """A problem, as plain text. It takes no room while there is none."""
+    """Shows a problem as plain text. It is hidden while there is none."""
 
     def __init__(self) -> None:
         super().__init__(markup=False)
@@ -34,12 +35,12 @@ class Notice(Static):
 
 def text_input(value: str = "", placeholder: str = "", id: str | None = None) -> Input:
     field = Input(printable(value), placeholder, id=id)
-    field.cursor_blink = False  # a blink is traffic
+    field.cursor_blink = False  # blinking would send output constantly
     return field
 
 
 class Dialog(ModalScreen[T | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "cancel")]
+    BINDINGS = [Binding("escape", "dismiss", "cancel")]
 
     def __init__(self, title: str, question: str = "") -> None:
         super().__init__()
@@ -55,9 +56,20 @@ class Dialog(ModalScreen[T | None]):
     def body(self) -> ComposeResult:
         yield RowList()
 
+    def ask(self, on_answer: Callable[[T], object]) -> None:
+        """Open the dialog. Unless it is cancelled, call `on_answer` once it has closed."""
+        app = lab_of(self)
+
+        def closed(answer: T | None) -> None:
+            if answer is not None:
+                with app.explaining_errors():
+                    on_answer(answer)
+
+        app.push_screen(self, closed)
+
 
 class ChoiceDialog(Dialog[str]):
-    """Gives the key of the option chosen. Put the harmless one first."""
+    """A few options, each with a key. The answer is that key. Put the harmless option first."""
 
     def __init__(self, title: str, question: str, options: dict[str, str]) -> None:
         super().__init__(title, question)
@@ -77,11 +89,11 @@ class ChoiceDialog(Dialog[str]):
 
 
 class TextDialog(Dialog[bool]):
-    """A line of text. It stays open, with the reason, for as long as `use` refuses the answer."""
+    """Asks for a line of text. If `submit` raises a LollopError, it stays open and shows why."""
 
-    def __init__(self, title: str, question: str, value: str, use: Callable[[str], object]) -> None:
-        super().__init__(title, question)
-        self._value, self._use = value, use
+    def __init__(self, title: str, prompt: str, value: str, submit: Callable[[str], Any]) -> None:
+        super().__init__(title, prompt)
+        self._value, self._submit = value, submit
 
     def body(self) -> ComposeResult:
         yield text_input(self._value)
@@ -89,7 +101,7 @@ class TextDialog(Dialog[bool]):
 
     def on_input_submitted(self, submitted: Input.Submitted) -> None:
         try:
-            self._use(submitted.value.strip())
+            self._submit(submitted.value.strip())
         except LollopError as error:
             self.query_one(Notice).show(str(error))
         else:
@@ -97,9 +109,9 @@ class TextDialog(Dialog[bool]):
 
 
 class SearchDialog(Dialog[int]):
-    """One of many, narrowed by typing. Gives its index."""
+    """A long list of options, filtered by typing. The answer is the chosen option's index."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "move(-1)"), Binding("down", "move(1)")]
+    BINDINGS = [Binding("up", "move(-1)"), Binding("down", "move(1)")]
 
     def __init__(self, title: str, options: Sequence[str]) -> None:
         super().__init__(title)
@@ -111,22 +123,22 @@ class SearchDialog(Dialog[int]):
         yield RowList()
 
     def on_mount(self) -> None:
-        self._narrow("")
+        self._filter_options("")
 
     def on_input_changed(self, changed: Input.Changed) -> None:
-        self._narrow(changed.value)
+        self._filter_options(changed.value)
 
-    def _narrow(self, typed: str) -> None:
-        words, options = typed.lower().split(), self._options
+    def _filter_options(self, typed: str) -> None:
+        words, rows = typed.lower().split(), self.query_one(RowList)
         self._matches = [
-            n for n, text in enumerate(options) if all(w in text.lower() for w in words)
+            index
+            for index, option in enumerate(self._options)
+            if all(word in option.lower() for word in words)
         ]
-        rows = self.query_one(RowList)
 
         def row(index: int) -> list[Span]:
-            return [
-                Span(f" {options[self._matches[index]]}", ACCENT if index == rows.cursor else -1)
-            ]
+            color = ACCENT if index == rows.cursor else PLAIN
+            return [Span(f" {self._options[self._matches[index]]}", color)]
 
         rows.show(len(self._matches), row, cursor=0)
 
@@ -140,35 +152,8 @@ class SearchDialog(Dialog[int]):
         self.dismiss(self._matches[picked.rows.cursor])
 
 
-class KeyHelp(NamedTuple):
-    keys: str
-    text: str
-    run: Callable[[], Awaitable[Any]]
-
-
-def described_bindings(screen: Screen[Any]) -> list[KeyHelp]:
-    """The keys that work on a screen right now, the most local first."""
-    found: dict[tuple[int, str], KeyHelp] = {}
-    for node, binding, _, _ in screen.active_bindings.values():
-        text = binding.tooltip or binding.description
-        # Textual's own keys for scrolling and copying do nothing here.
-        if (
-            binding.system
-            or not text
-            or binding.action.startswith(("scroll_", "page_", "screen.copy"))
-        ):
-            continue
-        key = screen.app.get_key_display(Binding(binding.key, ""))
-        earlier = found.get((id(node), binding.action))
-        run = functools.partial(screen.app.run_action, binding.action, node)
-        found[id(node), binding.action] = KeyHelp(
-            f"{earlier.keys} {key}" if earlier else key, text, run
-        )
-    return list(found.values())
-
-
 class HelpDialog(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "dismiss")]
+    BINDINGS = [Binding("question_mark,q", "dismiss")]
 
     def __init__(self, bindings: Sequence[KeyHelp]) -> None:
         super().__init__("Keys")

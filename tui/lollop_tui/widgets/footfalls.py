@@ -1,4 +1,4 @@
-"""A footfall diagram: a row a part, and time across."""
+"""A footfall diagram: when each part of a body touches the ground."""
 
 import numpy as np
 
@@ -9,23 +9,19 @@ from lollop_tui.widgets.picture import Picture
 
 
 class FootfallDiagram(Picture):
-    touching: Bools | None = None  # (parts, moments)
-    interval = 0.0
+    touching: Bools | None = None  # (parts, samples)
+    interval = 0.0  # seconds between samples
 
     def paint(self, canvas: Canvas) -> None:
         if self.touching is None or not len(self.touching):
             canvas.paragraph("" if self.touching is None else "Nothing touches the ground.", MUTED)
             return
-        parts, moments = self.touching.shape
-        shown, height = min(moments, canvas.width), canvas.height - 4
-        pitch = min(height / parts, 4)
-        y, x = np.mgrid[: int(pitch * parts), : canvas.width]
-        down = self.touching[(y / pitch).astype(int), x * shown // canvas.width]
-        down &= (pitch < 2) | (y % pitch < pitch - 1)
+        parts, samples = self.touching.shape
+        shown, height = min(samples, canvas.width), canvas.height - 4
+        row_height = min(height / parts, 4)
+        y, x = np.mgrid[: int(row_height * parts), : canvas.width]
+        down = self.touching[(y / row_height).astype(int), x * shown // canvas.width]
+        down &= (row_height < 2) | (y % row_height < row_height - 1)
         canvas.dots(np.column_stack([x[down], y[down]]).astype(float), GREEN)
-        canvas.text(
-            0,
-            canvas.rows - 1,
-            f"{shown * self.interval:.3g} s from halfway".rjust(canvas.columns - 1),
-            MUTED,
-        )
+        caption = f"{shown * self.interval:.3g} s from halfway"
+        canvas.text(0, canvas.rows - 1, caption.rjust(canvas.columns - 1), MUTED)

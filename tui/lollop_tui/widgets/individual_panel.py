@@ -1,4 +1,4 @@
-"""An individual in a few lines."""
+"""The panel that sums up the selected individual: fitness, parents, mutations and traits."""
 
 from textual.geometry import Size
 from textual.strip import Strip
@@ -6,27 +6,23 @@ from textual.widget import Widget
 
 from lollop.errors import DamagedFileError
 from lollop.selection.interface import NOBODY
-from lollop.store.generation import outcome
 from lollop.worlds.gaits.descriptors import LABEL, gait_name
-from lollop_tui.base_app import lab_of
-from lollop_tui.drawing.palette import GOLD, GREEN, MUTED, PLAIN, RED
+from lollop_tui.drawing.palette import GOLD, GREEN, MUTED, RED
 from lollop_tui.models.run import RunModel
-from lollop_tui.widgets.rows import Span, strip_of
+from lollop_tui.widgets.rows import Span, render_spans
 
 NAME_WIDTH = 14
 
 
-def mutations_of(watch: RunModel, individual: int) -> str:
-    kinds = watch.reader.header.mutation_kinds
-    return ", ".join(
-        f"{kinds[kind]}@{place}" for kind, place in watch.history.mutations(individual)
-    )
+def mutations_text(run: RunModel, individual: int) -> str:
+    return ", ".join(f"{kind}@{place}" for kind, place in run.saved.mutations(individual))
 
 
-def change_of_fitness(watch: RunModel, individual: int, width: int = 0) -> Span:
-    parent, fitness = watch.ancestry.parents[individual, 0], watch.ancestry.fitness
+def fitness_change(run: RunModel, individual: int, width: int = 0) -> Span:
+    """The difference from the first parent's fitness, in green or red."""
+    parent, fitness = run.ancestry.parents[individual, 0], run.ancestry.fitness
     change = 0.0 if parent == NOBODY else fitness[individual] - fitness[parent]
-    text = f"{change:+.3g}" if change and watch.ancestry.ok[individual, 0] else ""
+    text = f"{change:+.3g}" if change and run.ancestry.ok[individual, 0] else ""
     return Span(text.rjust(width), GREEN if change > 0 else RED)
 
 
@@ -37,39 +33,32 @@ class IndividualPanel(Widget):
         self._lines: list[list[Span]] = []
         self.border_title = "Individual"
 
-    def show(self, watch: RunModel) -> None:
-        individual = watch.selected
-        birth, row = watch.history.birth(individual)
-        header, fitness = watch.reader.header, watch.ancestry.fitness[individual]
-        found = outcome(birth.clean, row, fitness, list(header.traits))
-        parents = " and ".join(str(each) for each in birth.parents[row] if each != NOBODY)
-        try:
-            note = watch.bookmarks.read().get(individual)
-        except DamagedFileError as error:
-            note = str(error)
+    def show(self, run: RunModel) -> None:
+        individual = run.saved.individual(run.selected)
+        outcome, units = individual.clean, run.saved.info.traits
+        fitness = [Span(outcome.status, RED)]
+        if outcome.status == "ok":
+            value = Span(f"{run.ancestry.fitness[individual.id]:.5g} ")
+            fitness = [Span("fitness ", MUTED), value, fitness_change(run, individual.id)]
+        if LABEL.name in outcome.traits:
+            fitness.append(Span(f" {gait_name(outcome.traits[LABEL.name])}", GOLD))
+        parents = " and ".join(map(str, individual.parents))
         lines = [
-            [Span(f"#{individual}", bold=True), Span(f" born in {birth.number}", MUTED)],
-            [
-                Span("fitness ", MUTED),
-                Span(f"{fitness:.5g} "),
-                change_of_fitness(watch, individual),
-            ],
+            [Span(f"#{run.selected}", bold=True), Span(f" born in {individual.generation}", MUTED)],
+            fitness,
             [Span("child of ", MUTED), Span(parents)] if parents else [Span("◆ no parent", MUTED)],
-            [Span(mutations_of(watch, individual) or "no mutation", MUTED)],
+            [Span(mutations_text(run, individual.id) or "no mutation", MUTED)],
         ]
-        if found.status != "ok":
-            lines[1] = [Span(found.status, RED)]
-        if LABEL.name in found.traits:
-            lines[1].append(Span(f" {gait_name(found.traits[LABEL.name])}", GOLD))
         if self._with_traits:
             lines += [
-                [
-                    Span(f"{name:{NAME_WIDTH}}", MUTED),
-                    Span(f"{value:.4g} {header.traits[name]}", PLAIN),
-                ]
-                for name, value in found.traits.items()
-                if not name.startswith(LABEL.name)  # the population's table has them
+                [Span(name.ljust(NAME_WIDTH), MUTED), Span(f"{value:.4g} {units[name]}")]
+                for name, value in outcome.traits.items()
+                if not name.startswith(LABEL.name)  # gait traits are in the population's table
             ]
+        try:
+            note = run.bookmarks.read().get(individual.id)
+        except DamagedFileError as error:
+            note = str(error)
         if note is not None:
             lines.append([Span(f"★ {note}", GOLD)])
         resized, self._lines = len(lines) != len(self._lines), lines
@@ -79,6 +68,4 @@ class IndividualPanel(Widget):
         return len(self._lines)
 
     def render_line(self, y: int) -> Strip:
-        return strip_of(
-            self._lines[y] if y < len(self._lines) else (), self.size.width, lab_of(self)
-        )
+        return render_spans(self, self._lines[y] if y < len(self._lines) else ())

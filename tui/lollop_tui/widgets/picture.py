@@ -15,22 +15,23 @@ from lollop_tui.base_app import lab_of
 from lollop_tui.drawing.canvas import RIGHT_HALF, Canvas, as_shown
 from lollop_tui.drawing.palette import PLAIN, RED, two_colors
 
-SMALLEST = 10, 3  # columns and rows; in less, nothing can be read
+MIN_SIZE = 10, 3  # columns and rows; a smaller picture is left blank
 _BLANK = ord(" ")
-_BYTES_A_COLOR = 28  # the escape codes around a run of characters
+_BYTES_PER_COLOR = 28  # the escape codes around a run of characters
 
 
 class Picture(Widget):
     _chars: Ints = np.zeros((0, 0), np.int64)
     _colors: Ints = np.zeros((0, 0), np.int64)
     _backgrounds: Ints = np.zeros((0, 0), np.int64)
-    _drawn_in = ("", "")  # the glyphs and the ground
-    bytes_sent = 0  # since the last repaint; an estimate, which errs on the high side
+    _drawn_with = ("", "")  # the glyph set and the background
+    bytes_sent = 0  # a generous estimate, since the last repaint
 
     def paint(self, canvas: Canvas) -> None:
         """Subclasses draw here."""
 
     def repaint(self) -> None:
+        """Draw again, and refresh only the changed part of each row."""
         chars, colors, backgrounds = self._chars, self._colors, self._backgrounds
         self.bytes_sent = 0
         self._draw()
@@ -48,35 +49,34 @@ class Picture(Widget):
             self.refresh(*regions)
 
     def _draw(self) -> None:
-        canvas, lab = Canvas(*self.size), lab_of(self)
-        if canvas.columns >= SMALLEST[0] and canvas.rows >= SMALLEST[1]:
+        canvas, app = Canvas(*self.size), lab_of(self)
+        if canvas.columns >= MIN_SIZE[0] and canvas.rows >= MIN_SIZE[1]:
             try:
                 self.paint(canvas)
             except LollopError as error:  # the file was damaged after it was opened
                 canvas.paragraph(printable(str(error)), RED)
-        self._chars, self._colors = canvas.cells(lab.glyphs)
-        self._backgrounds, self._drawn_in = canvas.backgrounds, (lab.glyphs, lab.ground)
+        self._chars, self._colors = canvas.cells(app.glyphs)
+        self._backgrounds, self._drawn_with = canvas.backgrounds, (app.glyphs, app.ground)
 
     def render_line(self, y: int) -> Strip:
-        lab = lab_of(self)
-        if self._chars.shape != self.size[::-1] or self._drawn_in != (lab.glyphs, lab.ground):
+        app = lab_of(self)
+        if self._chars.shape != self.size[::-1] or self._drawn_with != (app.glyphs, app.ground):
             self._draw()
         if y >= len(self._chars):
             return Strip.blank(self.size.width)
-        # Blanks join the run before them, so that a row needs few changes of colour.
-        inked, papers = np.flatnonzero(self._chars[y] != _BLANK), self._backgrounds[y]
-        begins = np.append(True, papers[1:] != papers[:-1])
-        colors, runs = self._colors[y, inked], begins.cumsum()[inked]
-        begins[inked[1:][(colors[1:] != colors[:-1]) & (runs[1:] == runs[:-1])]] = True
-        starts = np.flatnonzero(begins)
-        inks = np.append(colors, PLAIN)[inked.searchsorted(starts)]
+        # A run is a stretch of cells in one style. Blanks join the run before, to save escapes.
+        visible, backgrounds = np.flatnonzero(self._chars[y] != _BLANK), self._backgrounds[y]
+        starts_run = np.append(True, backgrounds[1:] != backgrounds[:-1])
+        colors, runs = self._colors[y, visible], starts_run.cumsum()[visible]
+        starts_run[visible[1:][(colors[1:] != colors[:-1]) & (runs[1:] == runs[:-1])]] = True
+        starts = np.flatnonzero(starts_run)
+        run_colors = np.append(colors, PLAIN)[visible.searchsorted(starts)].tolist()
+        run_backgrounds = backgrounds[starts].tolist()
         text = self._chars[y].astype("<u4").tobytes().decode("utf-32-le")
-        spans = itertools.pairwise([*starts.tolist(), len(text)])
-        segments = [
-            Segment(as_shown(text[a:b]), lab.ink(ink) if paper == PLAIN else two_colors(ink, paper))
-            for (a, b), ink, paper in zip(
-                spans, inks.tolist(), papers[starts].tolist(), strict=True
-            )
-        ]
-        self.bytes_sent += len(text.encode()) + _BYTES_A_COLOR * len(segments)
+        segments = []
+        for run, (start, end) in enumerate(itertools.pairwise([*starts.tolist(), len(text)])):
+            color, background = run_colors[run], run_backgrounds[run]
+            style = app.style_for(color) if background == PLAIN else two_colors(color, background)
+            segments.append(Segment(as_shown(text[start:end]), style))
+        self.bytes_sent += len(text.encode()) + _BYTES_PER_COLOR * len(segments)
         return Strip(segments, len(text))

@@ -1,15 +1,15 @@
-"""The lines at the top of a run: its state and pace, its tabs, and anything that is wrong."""
+"""Showing a run's state: colours, progress bars, and the lines at the top of its screen."""
 
 from collections.abc import Iterable
 
 from lollop.run import control
 from lollop_tui.drawing.charts import brief
 from lollop_tui.drawing.palette import ACCENT, FAINT, GOLD, GREEN, MUTED, PLAIN, RED
-from lollop_tui.formatting import clock
+from lollop_tui.formatting import duration_text
 from lollop_tui.models.run import RunModel
 from lollop_tui.widgets.rows import Span, breadcrumbs, fitted
 
-WIDE = 110  # columns, from which screens have room for more
+WIDE = 110  # from this many columns on, screens show more
 _STATE_COLORS = {
     "running": GREEN,
     "starting": GREEN,
@@ -29,42 +29,40 @@ def progress_bar(done: int, planned: int, width: int, state: str) -> list[Span]:
     return [Span("━" * filled, state_color(state)), Span("─" * (width - filled) + " ", FAINT)]
 
 
+def fitness_cell(fitness: float | None, width: int) -> Span:
+    return Span(fitted("" if fitness is None else f"{fitness:.4g}", width))
+
+
 def state_line(run: RunModel, wide: bool) -> tuple[list[Span], list[Span]]:
     left = breadcrumbs(fitted(run.name, 40 if wide else 22).rstrip())
-    left += (
-        Span(f"  ● {run.state} ", state_color(run.state)),
-        Span(f"{run.generations}/{run.planned}"),
-    )
+    left.append(Span(f"  ● {run.state} ", state_color(run.state)))
+    left.append(Span(f"{run.generations}/{run.planned}"))
     right = progress_bar(run.generations, run.planned, 30 if wide else 10, run.state)
     if run.state == "running" and run.generations:
         seconds, rate = run.pace()
-        right += [
-            Span(f"{brief(rate)}{' individuals' * wide}/s ", MUTED),
-            Span(f"{clock(seconds * (run.planned - run.generations))} left "),
-        ]
+        unit = " individuals/s" if wide else "/s"
+        right.append(Span(f"{brief(rate)}{unit} ", MUTED))
+        right.append(Span(f"{duration_text(seconds * (run.planned - run.generations))} left "))
     return left, right
 
 
-def tabs_line(run: RunModel, tabs: Iterable[str], shown: str) -> tuple[list[Span], list[Span]]:
+def tabs_line(
+    run: RunModel, tabs: Iterable[str], current_tab: str
+) -> tuple[list[Span], list[Span]]:
     left: list[Span] = []
     for number, tab in enumerate(tabs, 1):
         action = f"screen.tab('{tab}')"
-        label, color = (tab.upper(), ACCENT) if tab == shown else (tab, PLAIN)
-        left += (
-            Span(f" {number}", MUTED, action=action),
-            Span(f" {label} ", color, tab == shown, action),
-        )
-    held = [Span("0 follows ", MUTED, action="screen.follow"), Span(f"@{run.cursor} ", GOLD)]
-    return left, [] if run.cursor is None else held
+        label, color = (tab.upper(), ACCENT) if tab == current_tab else (tab, PLAIN)
+        left.append(Span(f" {number}", MUTED, action=action))
+        left.append(Span(f" {label} ", color, tab == current_tab, action))
+    cursor_hint = [Span("0 follows ", MUTED, action="screen.follow"), Span(f"@{run.cursor} ", GOLD)]
+    return left, [] if run.cursor is None else cursor_hint
 
 
-def trouble(run: RunModel) -> str | None:
-    if run.problem:
+def problem_line(run: RunModel) -> str | None:
+    if run.problem and run.state != "suspended":
         return f"{run.problem} Press r to resume."
-    if (
-        run.holder
-        and run.holder.activity != "starting"
-        and (reason := control.obstacle(run.holder))
-    ):
+    engine = run.saved.engine
+    if engine and engine.activity != "starting" and (reason := control.obstacle(engine)):
         return f"Watching only. {reason}"
-    return " ".join(run.statistics.pitfalls.warnings.values()) or None
+    return " ".join(run.saved.warnings()) or None

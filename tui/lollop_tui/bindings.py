@@ -1,0 +1,36 @@
+"""Declaring key bindings, and listing them for the help dialog and the command palette."""
+
+import functools
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple
+
+from textual.binding import Binding
+from textual.screen import Screen
+
+_UNUSED_ACTIONS = ("scroll_", "page_", "screen.copy")  # Textual's defaults, which do nothing here
+
+
+def bind(keys: str, action: str, text: str, label: str = "", symbol: str | None = None) -> Binding:
+    """`text` is for the help. A `label` also puts the key, or its `symbol`, in the key bar."""
+    return Binding(keys, action, label or text, bool(label), symbol, tooltip=text)
+
+
+class KeyHelp(NamedTuple):
+    keys: str
+    text: str
+    run: Callable[[], Awaitable[Any]]
+
+
+def active_keys(screen: Screen[Any]) -> list[KeyHelp]:
+    """The keys that work on a screen right now, starting with those of the focused widget."""
+    by_action: dict[tuple[int, str], KeyHelp] = {}
+    for node, binding, _, _ in screen.active_bindings.values():
+        text = binding.tooltip or binding.description
+        if binding.system or not text or binding.action.startswith(_UNUSED_ACTIONS):
+            continue
+        keys = screen.app.get_key_display(Binding(binding.key, ""))
+        if earlier := by_action.get((id(node), binding.action)):
+            keys = f"{earlier.keys} {keys}"
+        run = functools.partial(screen.app.run_action, binding.action, node)
+        by_action[id(node), binding.action] = KeyHelp(keys, text, run)
+    return list(by_action.values())

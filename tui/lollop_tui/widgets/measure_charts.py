@@ -1,0 +1,50 @@
+"""Charts of one per-generation measure, which the user can swap for another."""
+
+from collections.abc import Callable, Sequence
+
+from lollop.text import printable
+from lollop_tui.bindings import bind
+from lollop_tui.drawing.canvas import Canvas
+from lollop_tui.drawing.charts import Series, line_chart
+from lollop_tui.drawing.palette import MUTED
+from lollop_tui.widgets.dialogs import SearchDialog
+from lollop_tui.widgets.picture import Picture
+
+
+class MeasureChooser(Picture, can_focus=True):
+    """Base of the charts whose `m` key picks a measure."""
+
+    BINDINGS = [bind("m", "measure", "Chart another measure", "measure")]
+    measure_names: Callable[[], list[str]]
+
+    def set_measure(self, measure: str) -> None:
+        self.measure = measure
+        self.border_title = printable(measure).replace("_", " ").replace("[", "(").capitalize()
+
+    def action_measure(self) -> None:
+        def chart(index: int) -> None:
+            self.set_measure(names[index])
+            self.repaint()
+
+        names = self.measure_names()
+        SearchDialog("Chart a measure", names).ask(chart)
+
+
+class ComparisonChart(MeasureChooser):
+    """One measure of several runs, or of an experiment's conditions."""
+
+    def __init__(
+        self,
+        measure: str,
+        series: Callable[[str], Sequence[Series]],
+        names: Callable[[], list[str]],
+    ) -> None:
+        super().__init__(classes="panel")
+        self._series, self.measure_names = series, names
+        self.set_measure(measure)
+
+    def paint(self, canvas: Canvas) -> None:
+        if series := self._series(self.measure):
+            line_chart(canvas, series)
+        else:
+            canvas.paragraph("Waiting for the first generation.", MUTED)
