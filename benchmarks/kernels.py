@@ -67,10 +67,10 @@ def _cells_beside_c(simulation: Any, simulate: Any) -> None:
 
     simulation.advance(30)
     start, body, steps = simulation.snapshot(), simulation._creature, 150
-    count, springs = (int(body.facts[0][name]) for name in ("cells", "springs"))
-    columns = [body.bundles[name].ravel()[:springs] for name in ("a", "b", "rest", "wet")]
-    table, first = np.rec.fromarrays(columns), np.tile(body.state[:count], (4, 1))
-    matter = np.array(simulation._rules.matter[:6], np.float32)
+    count, springs = (int(body.state[0][name]) for name in ("cells", "springs"))
+    columns = [body.bundles[name].ravel()[:springs] for name in ("a", "b", "rest", "exposure")]
+    table, first = np.rec.fromarrays(columns), np.tile(body.motion[:count], (4, 1))
+    matter = np.array(simulation._params.mechanics[:6], np.float32)
 
     def ours() -> float:
         simulation.restore(start)
@@ -82,11 +82,11 @@ def _cells_beside_c(simulation: Any, simulate: Any) -> None:
     checked = first.copy()
     theirs(checked, 5)
     for _ in range(5):
-        take_step(simulation._rules.matter, body)
-    if np.abs(checked[:count] - body.state[:count]).max() > 1e-3:
+        take_step(simulation._params.mechanics, body)
+    if np.abs(checked[:count] - body.motion[:count]).max() > 1e-3:
         sys.exit("The C does not compute what the kernel does.")
     own, c = (e / springs / steps * 1e9 for e in medians(ours, lambda: theirs(first.copy(), steps)))
-    if body.facts[0]["status"]:
+    if body.state[0]["status"]:
         sys.exit("The body did not live.")
     print(f"{count} cells, {springs} springs: {own:.1f} ns a spring and step; C {c:.1f} ns")
 
@@ -100,23 +100,26 @@ def blocks() -> None:
 def _blocks_beside_mujoco(preset: str, world: Any, champion: bytes) -> None:
     """A champion's children. Bare MuJoCo is given their recorded controls, so it moves alike."""
     from lollop.numerics.jit import hot_loop
-    from lollop.worlds.blocks.library import call as step
+    from lollop.worlds.blocks.physics import call_c as step
 
     keys = np.arange(60, dtype="u8")
     genomes, bare = list(set(world.breed([[champion]] * 60, keys).genomes)), []
     for simulation in map(world.start, genomes):
-        if simulation._machine:
+        if simulation.body:
             controls = []
             for _ in range(simulation.steps):
                 simulation.advance(1)
-                controls.append(simulation._machine.ctrl.copy())
-            bare.append((simulation.physics, simulation._machine.ctrl, np.array(controls)))
+                controls.append(simulation.body.views.ctrl.copy())
+            bare.append((simulation.body, np.array(controls)))
 
     def stepping() -> float:
         total = 0.0
-        for own, ctrl, controls in bare:
-            own.reset()
-            total += seconds(partial(_replay, own.step, own.model, own.data, ctrl, controls))
+        for body, controls in bare:
+            body.reset()
+            views = body.views
+            total += seconds(
+                partial(_replay, views.step, views.model, views.data, views.ctrl, controls)
+            )
         return total
 
     @hot_loop

@@ -12,6 +12,7 @@ from lollop.selection import SCHEMES, scheme_type
 from lollop.settings.fields import Field, fields_of
 from lollop.settings.resolve import as_toml, load_settings
 from lollop.worlds import WORLDS, world_type
+from lollop.worlds.interface import MinimalSimulation, MinimalWorld
 from lollop_tui.app import Dashboard
 from lollop_tui.cli.dispatch import lollop as command_line
 from lollop_tui.screens.breeding import BreedingScreen
@@ -88,6 +89,15 @@ def signature(function: object) -> str:
     return str(inspect.Signature(bare))
 
 
+def members_of(cls: type) -> dict[str, object]:
+    """A class's own members, and those of a base that only lists what it requires."""
+    owners = [base for base in cls.__bases__ if base in (MinimalWorld, MinimalSimulation)] + [cls]
+    members: dict[str, object] = {}
+    for owner in owners:
+        members |= inspect.get_annotations(owner) | vars(owner)
+    return members
+
+
 def interface() -> Iterator[str]:
     """A line for each thing that later releases must keep."""
     for name, command in command_line.commands.items():
@@ -103,11 +113,7 @@ def interface() -> Iterator[str]:
         for name in names:
             thing = getattr(module, name)
             yield f"{module.__name__}.{name}{signature(thing) if inspect.isfunction(thing) else ''}"
-            members = (
-                (inspect.get_annotations(thing) | vars(thing)).items()
-                if inspect.isclass(thing)
-                else ()
-            )
+            members = members_of(thing).items() if inspect.isclass(thing) else ()
             for member, own in (pair for pair in members if not pair[0].startswith("_")):
                 arguments = signature(own) if inspect.isfunction(own) else ""
                 yield f"{module.__name__}.{name}.{member}{arguments}"

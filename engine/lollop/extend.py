@@ -8,7 +8,7 @@ from lollop.schema import Table, about
 from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
 from lollop.worlds.frame import Boxes, Frame, Links, Mesh, Spheres, Tiles
 from lollop.worlds.genes import Breeding, Genes, GenesWorld
-from lollop.worlds.interface import Evaluation, Pull, Results, Simulation, Trait, World
+from lollop.worlds.interface import Evaluation, Film, Pull, Results, Simulation, Trait, World
 from lollop.worlds.offspring import Brood, Child, Mutation
 from lollop.worlds.status import Status
 
@@ -21,6 +21,7 @@ __all__ = [
     "Candidates",
     "Child",
     "Evaluation",
+    "Film",
     "Frame",
     "Genes",
     "GenesWorld",

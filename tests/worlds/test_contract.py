@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 import lollop
-from lollop.contract import POPULATION, Trial, check_replays
+from lollop.contract import POPULATION, WorldChecks, check_replays
 from lollop.playback.playlist import ViewOptions, open_programme
 from lollop.presets import preset_names
 from lollop.replay.subject import Subject
@@ -35,14 +35,14 @@ GENERATIONS = 6
 every_preset = pytest.mark.parametrize("preset", preset_names())
 
 
-def trial_of(preset, **changes):
-    return Trial(preset, changes, EXAMPLES / f"{preset}.creature")
+def checks_of(preset, **changes):
+    return WorldChecks(preset, changes, EXAMPLES / f"{preset}.creature")
 
 
 @pytest.fixture(scope="module", params=WORLDS)
 def run(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("contract") / f"{request.param}.msgpack"
-    return trial_of(world_type(request.param).default_preset).run(path, GENERATIONS)
+    return checks_of(world_type(request.param).default_preset).run(path, GENERATIONS)
 
 
 def world_of(run):
@@ -51,7 +51,7 @@ def world_of(run):
 
 @every_preset
 def test_the_digest_is_one_at_any_thread_count_and_after_a_resume(preset):
-    trial_of(preset).check_repeats()
+    checks_of(preset).check_repeats()
 
 
 @every_preset
@@ -66,21 +66,24 @@ def test_its_example_is_its_own_and_replays_exactly(preset):
 
 @every_preset
 def test_any_genome_gets_a_status_and_finite_traits_whatever_its_batch_mates(preset):
-    trial_of(preset).check_batches()
+    checks_of(preset).check_batches()
 
 
 @every_preset
 def test_genomes_survive_text_and_a_child_depends_on_its_parents_and_key_alone(preset):
-    trial_of(preset).check_genomes()
+    checks_of(preset).check_genomes()
 
 
 @pytest.mark.parametrize("world", [name for name in WORLDS if world_type(name).has_gaits])
 def test_descriptors_keep_the_contract_and_change_no_other_trait(world):
     preset = world_type(world).default_preset
-    trial_of(preset, descriptors=True).check_batches()
-    plain, genomes, keys = trial_of(preset).assorted(6)
+    checks_of(preset, descriptors=True).check_batches()
+    plain, genomes, keys = checks_of(preset).assorted(6)
     ours = (
-        trial_of(preset, descriptors=True).settings.make_world().evaluate(genomes, keys, 2).jittered
+        checks_of(preset, descriptors=True)
+        .settings.make_world()
+        .evaluate(genomes, keys, 2)
+        .jittered
     )
     theirs = plain.evaluate(genomes, keys, 2).jittered
     assert np.array_equal(ours.traits[:, : len(plain.traits)], theirs.traits)
@@ -106,7 +109,7 @@ def test_the_digest_is_the_committed_one_also_on_a_generic_processor(run):
 
 
 def test_many_random_genomes_and_mangled_texts_end_in_a_status_or_a_refusal(run):
-    trial_of(RunReader(run.path).header.name).check_mangled_texts()
+    checks_of(RunReader(run.path).header.name).check_mangled_texts()
 
 
 def test_a_replay_is_the_evaluation_however_it_is_scrubbed(run):

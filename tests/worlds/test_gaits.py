@@ -6,8 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from lollop.replay.subject import Subject
 from lollop.validation.audit import audit
-from lollop.worlds.gaits import descriptors
-from lollop.worlds.gaits.descriptors import PERIOD, Gait, describe
+from lollop.worlds.gaits.descriptors import PERIOD, Gait, by_name, describe
 from lollop.worlds.gaits.likeness import clusters, most_different
 from lollop.worlds.interface import Film
 from tests.samples import EXAMPLES, WALKER
@@ -75,9 +74,11 @@ def test_a_known_motion_gets_its_label_and_period_at_any_heading_and_order_of_pa
 
 
 def test_the_descriptors_of_known_motions():
-    assert described("hop")[descriptors.AIR] == pytest.approx(0.8 / 1.3, abs=0.05)
-    assert described("roll")[descriptors.ROLLING] == pytest.approx(1, abs=0.02)
-    sliding = described("slide")[[descriptors.CONTACT, descriptors.SLIP, descriptors.STRAIGHTNESS]]
+    assert by_name(described("hop"))["gait_air"] == pytest.approx(0.8 / 1.3, abs=0.05)
+    assert by_name(described("roll"))["gait_rolling"] == pytest.approx(1, abs=0.02)
+    sliding = [
+        by_name(described("slide"))[f"gait_{name}"] for name in ("contact", "slip", "straightness")
+    ]
     assert sliding == pytest.approx([0.5, 1, 1], abs=1e-4)
 
 

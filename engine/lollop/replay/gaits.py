@@ -59,7 +59,7 @@ def footfalls(subject: Subject) -> tuple[Bools, float]:
     film = subject.start(False).film()
     if film is None:
         return np.zeros((0, 0), bool), 0.0
-    touching = (film.places[1:, :, 1] < film.floors).T
+    touching = (film.positions[1:, :, 1] < film.contact_heights).T
     return touching[touching.any(axis=1)], film.interval
 
 

@@ -1,4 +1,4 @@
-"""The worlds, by name."""
+"""The registry of worlds: those built in, and those that installed packages add."""
 
 from typing import TYPE_CHECKING, cast
 
@@ -7,7 +7,7 @@ from lollop import plugins
 if TYPE_CHECKING:
     from lollop.worlds.interface import World
 
-_OURS = {
+_BUILT_IN = {
     "springs": "lollop.worlds.springs.world:SpringsWorld",
     "walkers": "lollop.worlds.walkers.world:WalkersWorld",
     "sticks": "lollop.worlds.sticks.world:SticksWorld",
@@ -15,7 +15,7 @@ _OURS = {
     "blocks": "lollop.worlds.blocks.world:BlocksWorld",
     "polyminis": "lollop.worlds.polyminis.world:PolyminisWorld",
 }
-WORLDS = plugins.with_installed("worlds", _OURS)
+WORLDS = plugins.with_installed("worlds", _BUILT_IN)
 FIRST_WORLD = next(iter(WORLDS))
 
 

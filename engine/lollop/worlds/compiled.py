@@ -16,6 +16,7 @@ from lollop.numerics.threads import run_jobs
 from lollop.worlds.evaluator import evaluate_while_filming
 from lollop.worlds.frame import Frame, Shapes, Spheres
 from lollop.worlds.interface import (
+    FILM_INTERVAL,
     Evaluation,
     Film,
     Pull,
@@ -43,7 +44,7 @@ class Target(NamedTuple):
 class CompiledSimulation(Simulation):
     """One creature whose changing state is all in arrays. A subclass resets it in `__init__`."""
 
-    film_interval = 0.05  # s
+    film_interval = FILM_INTERVAL
     trait_limit = LARGEST_TRAIT  # the same as its world's
     target_handle: int | None = None  # the index of the target among the frame's handles
     drag_interval = 0  # steps between calls of `drag`; 0 if the kernel does the dragging
@@ -100,8 +101,11 @@ class CompiledSimulation(Simulation):
         self.run_until(last)
         self.step = last
 
-    def finish(self) -> Results:
+    def run_to_end(self) -> None:
         self.advance(self.steps)
+
+    def finish(self) -> Results:
+        self.run_to_end()
         records = blank_records(self._traits, 1)
         self.measure(records[0])
         return results_of(records, self.trait_limit)
@@ -126,7 +130,8 @@ class CompiledSimulation(Simulation):
         if self.failed or not len(heights):
             return None
         times = SampleTimes.of(self.trial_steps(), self.time_step, self.film_interval)
-        steps, positions = times.steps(), times.blank(len(heights))
+        steps = times.steps()
+        positions = np.zeros((len(steps), len(heights), 3), np.float32)
         self.record_positions(steps, positions)
         self.step = int(steps[-1])
         return None if self.failed else Film(positions, heights, times.every * self.time_step)

@@ -13,7 +13,7 @@ CREATURES_PER_JOB = 8
 
 
 class Evaluator:
-    """Gives results whose columns are `traits`, matched by name to those that the world measures.
+    """Returns results whose columns are `traits`, matched by name to those that the world measures.
 
     If `traits` includes the gait descriptors, each creature's motion is recorded for them too.
     """
@@ -28,12 +28,12 @@ class Evaluator:
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
     ) -> Evaluation:
         evaluate = self._evaluate_with_gaits if self._with_gaits else self.world.evaluate
-        found = evaluate(genomes, jitter_keys, threads)
-        return Evaluation(self._recorded(found.clean), self._recorded(found.jittered))
+        evaluation = evaluate(genomes, jitter_keys, threads)
+        return Evaluation(self._recorded(evaluation.clean), self._recorded(evaluation.jittered))
 
     def complete(self, finished: Results, genome: bytes, jitter_key: int | None) -> Results:
-        """Turns what `Simulation.finish` gave for one creature into what `evaluate` would give."""
-        if self._with_gaits:  # from a second simulation, as the first may have skipped about
+        """Turns one creature's `Simulation.finish` into what `evaluate` would return."""
+        if self._with_gaits:  # from a second simulation, as the first is already at its end
             finished = _append_gaits(finished, self._gaits([genome], [jitter_key], threads=1))
         return self._recorded(finished)
 
@@ -43,15 +43,14 @@ class Evaluator:
     def _evaluate_with_gaits(
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
     ) -> Evaluation:
-        if found := self.world.evaluate_with_gaits(genomes, jitter_keys, threads):
-            return found
-        found = self.world.evaluate(genomes, jitter_keys, threads)
+        if evaluation := self.world.evaluate_with_gaits(genomes, jitter_keys, threads):
+            return evaluation
+        evaluation = self.world.evaluate(genomes, jitter_keys, threads)
         gaits = jittered_gaits = self._gaits(genomes, [None] * len(genomes), threads)
-        if jitter_keys is not None and found.jittered is not found.clean:
+        if jitter_keys is not None and evaluation.jittered is not evaluation.clean:
             jittered_gaits = self._gaits(genomes, jitter_keys.tolist(), threads)
-        return Evaluation(
-            _append_gaits(found.clean, gaits), _append_gaits(found.jittered, jittered_gaits)
-        )
+        clean = _append_gaits(evaluation.clean, gaits)
+        return Evaluation(clean, _append_gaits(evaluation.jittered, jittered_gaits))
 
     def _gaits(self, genomes: Sequence[bytes], keys: Sequence[int | None], threads: int) -> Floats:
         def measure(row: int) -> Floats:
@@ -66,7 +65,8 @@ def evaluate_while_filming(world: World, genomes: Sequence[bytes], threads: int)
     def evaluate(start: int) -> Results:
         simulations = [world.start(genome) for genome in genomes[start : start + CREATURES_PER_JOB]]
         gaits = describe([simulation.film() for simulation in simulations])
-        return _append_gaits(Results.joined([each.finish() for each in simulations]), gaits)
+        finished = [simulation.finish() for simulation in simulations]
+        return _append_gaits(Results.joined(finished), gaits)
 
     results = Results.joined(run_jobs(evaluate, range(0, len(genomes), CREATURES_PER_JOB), threads))
     return Evaluation(results, results)

@@ -1,4 +1,4 @@
-"""A moment of a simulation as neutral shapes. Whatever draws it needs to know no world."""
+"""One step of a simulation as plain shapes, so that drawing needs no knowledge of any world."""
 
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
@@ -10,6 +10,8 @@ from lollop.numerics.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Spheres:
+    """Balls, with a row of each array for each ball."""
+
     centers: Floats  # (n, 3) m, y up
     radii: Floats  # (n,) m
     colors: Floats  # (n, 3) red, green and blue from 0 to 1
@@ -17,6 +19,8 @@ class Spheres:
 
 @dataclass(frozen=True)
 class Links:
+    """Round rods between pairs of points."""
+
     ends: Floats  # (n, 2, 3) m
     radii: Floats
     colors: Floats
@@ -24,6 +28,8 @@ class Links:
 
 @dataclass(frozen=True)
 class Boxes:
+    """Rectangular boxes in any orientation."""
+
     centers: Floats
     half_sizes: Floats  # (n, 3) m
     rotations: Floats  # (n, 3, 3), from a box's own axes to the world's
@@ -32,7 +38,7 @@ class Boxes:
 
 @dataclass(frozen=True)
 class Tiles:
-    """Level squares."""
+    """Horizontal squares."""
 
     centers: Floats
     sizes: Floats  # (n,) m
@@ -53,18 +59,20 @@ Shapes: TypeAlias = Spheres | Links | Boxes | Tiles | Mesh
 
 @dataclass(frozen=True)
 class Frame:
+    """All that is drawn of one step."""
+
     time: float  # s
     center: Floats  # (3,) the centre of mass, for a camera to follow
     layers: dict[str, Shapes]  # the creature, which a camera keeps in view
     contacts: Floats  # (n, 3) where the creature touches the ground
-    handles: Floats  # (n, 3) the parts and markers that a user can tug at
+    handles: Floats  # (n, 3) the parts and markers that a user can drag
     scenery: dict[str, Shapes] = field(default_factory=dict)  # walls, tiles, food, a light
     # A 2D world is seen from the side, along z, or from the top. A map is also seen whole.
     flat: Literal["side", "top", "map"] | None = None
-    lure: int | None = None  # the handle that the creature follows, such as its food
+    lure: int | None = None  # the index of the handle that it follows, such as its food
     floating: bool = False  # there is no ground, so a picture keeps its floor below the creature
 
 
 def drawable(points: Floats) -> Floats:
-    """Finite, even after a blow-up."""
+    """Returns finite points, even if the physics has diverged."""
     return np.fmin(np.fmax(points, -1e9), 1e9)  # which also replace NaN

@@ -23,16 +23,18 @@ _NUMBER = re.compile(r"\+?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | 
 
 
 class Breeding(Table):
+    """The settings of crossover and mutation for `Genes`."""
+
     crossovers: Annotated[
         float, about("Changes from one parent to the other, on average.", ge=0, le=1000)
     ] = 3.0
     rate: Annotated[float, about("Chance that a gene mutates.", ge=0, le=1)] = 0.04
-    nudge: Annotated[float, about("The most that a mutation moves it.", ge=0, le=1)] = 0.25
-    reset: Annotated[float, about("Share of mutations that draw it anew.", ge=0, le=1)] = 0.15
+    nudge: Annotated[float, about("The most that a mutation moves a gene.", ge=0, le=1)] = 0.25
+    reset: Annotated[float, about("Share of mutations that redraw a gene.", ge=0, le=1)] = 0.15
 
 
 class Genes:
-    """A world's genes, in named groups. As text, a group is a line."""
+    """The layout of a genome: `groups` maps each group's name to the names of its genes."""
 
     def __init__(self, world: str, groups: Mapping[str, Sequence[str]]) -> None:
         self._world, self._places, self.count = world, dict[str, dict[str, int]](), 0
@@ -41,10 +43,11 @@ class Genes:
             self.count += len(names)
 
     def random(self, stream: Stream) -> bytes:
+        """Returns a genome whose genes are drawn uniformly from `stream`."""
         return stream.integers(ONE + 1, self.count).astype(GENE).tobytes()
 
     def values(self, genomes: Sequence[bytes]) -> Floats:
-        """A row a genome."""
+        """Returns the genes, from 0 to 1, with a row for each genome."""
         if any(len(genome) != self.count * GENE.itemsize for genome in genomes):
             raise DamagedFileError(
                 "A stored genome has too few genes or too many. Use another copy."
@@ -53,16 +56,16 @@ class Genes:
         return np.minimum(values, 1.0)
 
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys, rules: Breeding) -> Brood:
-        """Runs of genes from each parent in turn, then mutation."""
-        first, second = (self.values([own[end] for own in parents]) for end in (0, -1))
-        crossing, striking, size = (
+        """Like `World.breed`: takes runs of genes from each parent in turn, then mutates them."""
+        first, second = (self.values([pair[end] for pair in parents]) for end in (0, -1))
+        crossing, mutating, size = (
             uniforms(keys, 3 * self.count).reshape(-1, 3, self.count).swapaxes(0, 1)
         )
-        mated = np.array([len(own) > 1 for own in parents], bool)[:, None]
+        mated = np.array([len(pair) > 1 for pair in parents], bool)[:, None]
         crosses = mated & (crossing * self.count < rules.crossovers)
         genes = np.where(crosses.cumsum(axis=1) % 2, second, first)
-        resets = striking < rules.rate * rules.reset
-        nudges = (striking < rules.rate) & ~resets
+        resets = mutating < rules.rate * rules.reset
+        nudges = (mutating < rules.rate) & ~resets
         signed = 2 * size - 1
         # Squared, so that most are small; and reflected at 0 and 1, so that none pile up there.
         nudged = 1 - np.abs(1 - np.abs(genes + rules.nudge * signed * np.abs(signed)))
@@ -72,6 +75,7 @@ class Genes:
         return Brood([row.tobytes() for row in np.rint(genes * ONE).astype(GENE)], mutations)
 
     def to_text(self, genome: bytes) -> str:
+        """Returns the genome as text, with a line for each group."""
         values, lines = self.values([genome])[0], [f"world {self._world}"]
         for group, places in self._places.items():
             genes = " ".join(f"{name}={values[place]:.4f}" for name, place in places.items())
@@ -103,7 +107,7 @@ class Genes:
 
 
 class GenesWorld(World):
-    """All that follows from a genome of `genes`. Its settings have a table `breeding`."""
+    """Supplies founders, breeding, knockouts and text for `genes`. Needs a table `breeding`."""
 
     genes: ClassVar[Genes]
     token_bytes = GENE.itemsize
@@ -116,7 +120,7 @@ class GenesWorld(World):
         return self.genes.random(stream)
 
     def without(self, genome: bytes, tokens: Bools) -> bytes:
-        """A gene that is knocked out is 0.5."""
+        """Returns the genome with the marked genes set to 0.5."""
         return np.where(tokens, ONE // 2, np.frombuffer(genome, GENE)).astype(GENE).tobytes()
 
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:

@@ -1,8 +1,8 @@
-"""What breeding gives: genomes, and the mutations that made them."""
+"""The outcome of breeding: the children's genomes, and the mutations that made them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,30 +11,34 @@ from lollop.numerics.arrays import Ints
 
 
 class Mutation(NamedTuple):
+    """One change to a child's genome."""
+
     kind: int  # an index into the world's `mutation_kinds`
-    place: int  # the token at which it struck
+    place: int  # the index of the token that changed
 
 
 @dataclass(frozen=True)
 class Mutations:
+    """The mutations of many births, as flat arrays."""
+
     counts: Ints  # for each birth
     kinds: Ints  # for each mutation
     places: Ints
 
     @classmethod
     def of(cls, by_birth: Sequence[Sequence[Mutation]]) -> "Mutations":
-        flat = np.array([each for own in by_birth for each in own], np.int64).reshape(-1, 2)
-        return cls(np.array([len(own) for own in by_birth], np.int64), flat[:, 0], flat[:, 1])
+        flat = np.array(list(chain(*by_birth)), np.int64).reshape(-1, 2)
+        return cls(np.array(list(map(len, by_birth)), np.int64), flat[:, 0], flat[:, 1])
 
     @classmethod
     def joined(cls, parts: Sequence["Mutations"]) -> "Mutations":
-        columns = zip(*((e.counts, e.kinds, e.places) for e in [cls.of([]), *parts]), strict=True)
-        return cls(*map(np.concatenate, columns))
+        arrays = [(part.counts, part.kinds, part.places) for part in [cls.of([]), *parts]]
+        return cls(*map(np.concatenate, zip(*arrays, strict=True)))
 
     def of_birth(self, row: int) -> list[Mutation]:
         start = self.counts[:row].sum()
-        own = slice(start, start + self.counts[row])
-        return list(map(Mutation, self.kinds[own].tolist(), self.places[own].tolist()))
+        span = slice(start, start + self.counts[row])
+        return list(map(Mutation, self.kinds[span].tolist(), self.places[span].tolist()))
 
     def by_birth(self) -> list[list[Mutation]]:
         flat = map(Mutation, self.kinds.tolist(), self.places.tolist())
@@ -42,15 +46,20 @@ class Mutations:
 
 
 class Child(NamedTuple):
+    """A new genome, and the mutations that made it."""
+
     genome: bytes
     mutations: Sequence[Mutation] = ()
 
 
 class Brood(NamedTuple):
+    """The children that `World.breed` returns."""
+
     genomes: list[bytes]
     mutations: Mutations
 
     @classmethod
     def of(cls, children: Sequence[Child]) -> "Brood":
-        genomes, mutations = [each.genome for each in children], [e.mutations for e in children]
-        return cls(genomes, Mutations.of(mutations))
+        """Returns the brood of these children, in order."""
+        mutations = Mutations.of([child.mutations for child in children])
+        return cls([child.genome for child in children], mutations)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats, Records
+from lollop.numerics.arrays import Bools, Floats, Records
 from lollop.worlds.interface import Results, Trait
 from lollop.worlds.status import Status
 
@@ -22,13 +22,17 @@ def blank_records(traits: Sequence[Trait], count: int) -> Records:
 
 def trait_table(records: Records) -> Floats:
     """Returns a view of the traits, with a row for each record and a column for each trait."""
-    return records.view(np.float64).reshape(len(records), len(records.dtype))[:, 1:]
+    return records.view(np.float64).reshape(len(records), records.itemsize // 8)[:, 1:]
+
+
+def rounded(traits: Floats, limit: float = LARGEST_TRAIT) -> tuple[Floats, Bools]:
+    """Returns the traits as they are stored, and which rows are bounded. The others become 0."""
+    bounded = np.asarray((np.abs(traits) < limit).all(axis=1))
+    # Seven digits are plenty, and take half the space in the run file.
+    return np.where(bounded[:, None], traits, 0.0).astype(np.float32).astype(np.float64), bounded
 
 
 def results_of(records: Records, limit: float = LARGEST_TRAIT) -> Results:
     """Returns the records' results. A trait that is NaN or beyond `limit` counts as diverged."""
-    traits = trait_table(records)
-    bounded = np.asarray((np.abs(traits) < limit).all(axis=1))
-    # Seven digits are plenty, and take half the space in the run file.
-    rounded = np.where(bounded[:, None], traits, 0.0).astype(np.float32).astype(np.float64)
-    return Results(np.where(bounded, records["status"].astype(np.int64), Status.DIVERGED), rounded)
+    traits, bounded = rounded(trait_table(records), limit)
+    return Results(np.where(bounded, records["status"].astype(np.int64), Status.DIVERGED), traits)

@@ -83,7 +83,7 @@ def test_joints_keep_to_their_limits_and_are_as_strong_as_their_smaller_block():
     angles = []
     for _ in range(500):
         simulation.advance(1)
-        angles.append(np.degrees(simulation._machine.qpos[7:]))
+        angles.append(np.degrees(simulation.body.views.qpos[7:]))
     assert 20 < np.abs(angles).max() < 33
     model = mujoco.MjModel.from_xml_string(mjcf(simulation._blocks, world_of("blocks")._settings))
     assert model.actuator_forcerange[:, 1] == pytest.approx(
@@ -93,9 +93,9 @@ def test_joints_keep_to_their_limits_and_are_as_strong_as_their_smaller_block():
 
 def outputs(text, steps):
     wired = wiring.wire(grow(from_text(text, ""), 40), 1.0)
-    mind, rows = wiring.blank_mind(wired), []
+    mind, rows = wiring.new_activity(wired), []
     for step in range(steps):
-        brain.think(wired, mind, step / 4, 0.25)
+        brain.update_neurons(wired, mind, step / 4, 0.25)
         rows.append(mind.outputs.copy())
     return np.array(rows)
 
@@ -152,7 +152,7 @@ def test_blocks_sense_their_angle_the_ground_and_the_light():
     text += "block 1 x\nneuron sum touch\nneuron sum 0.5 motor=1\nneuron sum angle.0"
     simulation = started(text, light={"distance": 100, "spread": 90})
     simulation.advance(1500)
-    assert simulation._mind.outputs == pytest.approx([1, 0, 1, 0, 0.5, 0.5], abs=0.15)
+    assert simulation._activity.outputs == pytest.approx([1, 0, 1, 0, 0.5, 0.5], abs=0.15)
 
 
 @pytest.mark.parametrize(
@@ -194,7 +194,7 @@ def test_a_blow_up_is_a_status_and_leaves_no_trace(capfd):
 
 @pytest.mark.parametrize("preset", ["blocks", "blocks-swim"])
 def test_the_champion_keeps_its_speed_at_half_the_time_step(preset):
-    step = world_of(preset)._rules.time_step
+    step = world_of(preset)._params.time_step
     usual, fine = (
         traits_of(world_of(preset, physics={"time_step": step / n}), example(preset))
         for n in (1, 2)
@@ -275,7 +275,8 @@ def test_a_run_from_another_mujoco_opens_and_says_so(cli, monkeypatch):
 
 def test_mujoco_is_imported_only_to_simulate_blocks():
     code = (
-        "import sys, lollop.settings.resolve as s; s.load_settings('blocks').make_world().platform(); "
+        "import sys, lollop.settings.resolve as s; "
+        "s.load_settings('blocks').make_world().platform(); "
         "import lollop; lollop.simulate('', seconds=1); sys.exit('mujoco' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -2,21 +2,21 @@ import numpy as np
 import pytest
 
 from lollop.numerics.streams import Stream
-from lollop.worlds.cells import life, nerves, senses
+from lollop.worlds.cells import evaluation, nerves, senses
 from lollop.worlds.cells.state import MUSCLE, NERVE, SENSOR, STRUCTURE
 from tests.reference.cells import lit
 from tests.worlds.cells.bench import assembled
 
 
-def firing(rules, creature, frames, flashes):
+def firing(params, creature, frames, flashes):
     """For each cell, the frames in which it fires. `flashes` has the lit sensors, by frame."""
-    fired = [[] for _ in range(creature.facts["cells"][0])]
+    fired = [[] for _ in range(creature.state["cells"][0])]
     for frame in range(frames):
         creature.cells["light"] = 0
         creature.cells["light"][flashes.get(frame, [])] = 100
-        nerves.think(rules, creature)
-        nerves.learn(rules, creature)
-        for cell in np.flatnonzero(creature.cells["fired"][: len(fired)] == frame):
+        nerves.update_nerves(params, creature)
+        nerves.learn(params, creature)
+        for cell in np.flatnonzero(creature.cells["fired_at"][: len(fired)] == frame):
             fired[cell].append(frame)
     return fired
 
@@ -55,7 +55,7 @@ def test_charge_accumulates_fatigue_follows_and_the_threshold_sinks_with_rest():
 
 @pytest.mark.parametrize("relay", [True, False])
 def test_a_muscle_only_contracts_must_relax_first_and_relays_if_set_to(relay):
-    rules, creature = assembled(
+    params, creature = assembled(
         [SENSOR, MUSCLE, NERVE],
         joins=[(0, 1), (1, 2)],
         muscles={"relay": relay},
@@ -64,23 +64,23 @@ def test_a_muscle_only_contracts_must_relax_first_and_relays_if_set_to(relay):
     rests = []
     for _ in range(16):
         creature.cells["light"] = 100
-        nerves.think(rules, creature)
+        nerves.update_nerves(params, creature)
         rests.append(creature.bundles["rest"][0, :2].tolist())
     flexed = [0, 1 / 3, 2 / 3, 1, *np.linspace(0.9, 0, 10), 0, 0]
     assert np.array(rests) == pytest.approx(np.outer(1 - 0.65 * np.array(flexed), (1, 1)), abs=1e-6)
-    assert (creature.cells["fired"][2] == 2) == relay
+    assert (creature.cells["fired_at"][2] == 2) == relay
 
 
 def test_hebbian_learning_strengthens_what_causes_firing_and_weakens_the_rest():
-    rules, creature = assembled([SENSOR, NERVE], joins=[(0, 1)], nerves={"learning": 0.2})
-    firing(rules, creature, 100, {frame: [0] for frame in range(0, 100, 20)})
+    params, creature = assembled([SENSOR, NERVE], joins=[(0, 1)], nerves={"learning": 0.2})
+    firing(params, creature, 100, {frame: [0] for frame in range(0, 100, 20)})
     onward, back = creature.synapses["strength"][:2]
     assert (onward, back) == pytest.approx((2 - 0.8**5, 0.9**5))
 
 
 def seen(kinds, places, **light):
-    rules, creature = assembled(kinds, places, light=light)
-    senses.look(rules, creature)
+    params, creature = assembled(kinds, places, light=light)
+    senses.sense_light(params, creature)
     return creature.cells["light"][: len(kinds)].tolist()
 
 
@@ -111,11 +111,11 @@ def test_shadows_are_those_of_testing_every_cell_from_any_side(distance):
 
 def test_a_pressure_sensor_fires_when_squeezed_and_not_in_the_light():
     def fires(gap):
-        rules, creature = assembled(
+        params, creature = assembled(
             [SENSOR, STRUCTURE], [(0, 0), (-0.2, 0)], physics={"stiffness": 0}
         )
-        creature.cells["feels"][0], creature.state[1, 0] = 1, -gap
-        life.live(rules, creature, 20)
-        return creature.cells["fired"][0] >= 0
+        creature.cells["feels_pressure"][0], creature.motion[1, 0] = 1, -gap
+        evaluation.advance(params, creature, 20)
+        return creature.cells["fired_at"][0] >= 0
 
     assert [fires(gap) for gap in (0.15, 0.2, 0.3)] == [True, False, False]

@@ -12,36 +12,36 @@ from tests.worlds.cells.bench import assembled
 SHEET = [(0.2 * x + 0.1 * (y % 2), 0.17 * y) for x in range(4) for y in range(3)]
 
 
-def shaken(**matter):
-    rules, creature = assembled([STRUCTURE] * len(SHEET), SHEET, physics=matter)
-    creature.state[: len(SHEET), 2:] = Stream(1).uniforms(2 * len(SHEET)).reshape(-1, 2) - 0.3
-    return rules.matter, creature
+def shaken(**mechanics):
+    params, creature = assembled([STRUCTURE] * len(SHEET), SHEET, physics=mechanics)
+    creature.motion[: len(SHEET), 2:] = Stream(1).uniforms(2 * len(SHEET)).reshape(-1, 2) - 0.3
+    return params.mechanics, creature
 
 
 def test_halving_the_step_divides_the_error_by_sixteen():
     ends = []
     for steps in (16, 32, 64, 640):
-        matter, creature = shaken(time_step=0.2 / steps, frame=0.2)
+        mechanics, creature = shaken(time_step=0.2 / steps, frame=0.2)
         for _ in range(steps):
-            physics.take_step(matter, creature)
-        ends.append(creature.state.astype(float))
+            physics.take_step(mechanics, creature)
+        ends.append(creature.motion.astype(float))
     errors = np.array([np.linalg.norm(end - ends[-1]) for end in ends[:-1]])
     assert np.log2(errors[:-1] / errors[1:]) == pytest.approx([4, 4], abs=0.3)
 
 
 @pytest.mark.parametrize("ground", [{}, {"gravity": 4, "time_step": 0.002}])
 def test_without_muscles_energy_only_falls(ground):
-    (matter, creature), energies = shaken(**ground), []
+    (mechanics, creature), energies = shaken(**ground), []
     a, b, rest = (creature.bundles[name].ravel() for name in ("a", "b", "rest"))
     for _ in range(150):
-        state = creature.state.astype(float)
+        state = creature.motion.astype(float)
         stretch = np.linalg.norm(state[a, :2] - state[b, :2], axis=1) - rest
         sunk = np.minimum(state[:, 1], 0) * bool(ground)
-        elastic = matter.stiffness * stretch @ stretch + matter.ground_stiffness * sunk @ sunk
+        elastic = mechanics.stiffness * stretch @ stretch + mechanics.ground_stiffness * sunk @ sunk
         energies.append(
-            (elastic + (state[:, 2:] ** 2).sum()) / 2 + matter.gravity * state[:, 1].sum()
+            (elastic + (state[:, 2:] ** 2).sum()) / 2 + mechanics.gravity * state[:, 1].sum()
         )
-        physics.take_step(matter, creature)
+        physics.take_step(mechanics, creature)
     assert (np.diff(energies) < 0).all()
 
 

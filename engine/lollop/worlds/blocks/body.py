@@ -5,19 +5,19 @@ Here x is ahead, y left and z up, as in MuJoCo. At birth every block lies along 
 
 import functools
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import accumulate, combinations
 from typing import TypeAlias
 
 from lollop.worlds.blocks.genome import BACK, JOINTS, LEFT, RIGHT, Description, Graph
-from lollop.worlds.blocks.settings import Legal
+from lollop.worlds.blocks.settings import BodyLimits
 from lollop.worlds.status import Status
 
-Vector: TypeAlias = tuple[float, float, float]
-Axes: TypeAlias = tuple[Vector, Vector, Vector]
+Point: TypeAlias = tuple[float, float, float]
+Axes: TypeAlias = tuple[Point, Point, Point]
 
 X, Y, Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
-_TOUCHING = 1e-9  # m
-# For each face, the child's x, y and z among its parent's, from 1; a minus reverses one.
+_TOLERANCE = 1e-9  # m, so that blocks which only touch do not overlap
+# For each face, the parent's axes (1 to 3, negative if reversed) that are a child's x, y and z.
 FACE_AXES = ((1, 2, 3), (2, -1, 3), (-2, 1, 3), (3, 2, -1), (-3, 2, 1), (-1, -2, 3))
 
 
@@ -26,18 +26,18 @@ class Block:
     description: Description
     number: int  # of its description
     parent: int  # -1 for the root
-    face: int  # of its parent, as it lies
+    face: int  # of its parent, after mirroring
     mirrored: bool
     scale: float
     lag: float  # turns
-    center: Vector = (0.0, 0.0, 0.0)
+    center: Point = (0.0, 0.0, 0.0)
     axes: Axes = (X, Y, Z)
-    children: dict[int, int] = field(default_factory=dict)  # by the face that its description names
-    halves: Vector = field(init=False)  # m, along its own axes
+    children: dict[int, int] = field(default_factory=dict)  # by face, before mirroring
+    half_sizes: Point = field(init=False)  # m, along its own axes
 
     def __post_init__(self) -> None:
         x, y, z = (side * self.scale / 200 for side in self.description.size)
-        self.halves = x, y, z
+        self.half_sizes = x, y, z
 
     @property
     def joint_axes(self) -> str:
@@ -45,50 +45,47 @@ class Block:
 
     @property
     def volume(self) -> float:
-        return 8 * self.halves[0] * self.halves[1] * self.halves[2]
+        return 8 * self.half_sizes[0] * self.half_sizes[1] * self.half_sizes[2]
 
     def bounds(self) -> list[tuple[float, float]]:
-        (x, y, z), (a, b, c) = self.axes, self.halves
+        """Returns the lowest and highest coordinate along x, y and z."""
+        (x, y, z), (a, b, c) = self.axes, self.half_sizes
         reaches = [abs(x[n] * a + y[n] * b + z[n] * c) for n in range(3)]
         return [(mid - reach, mid + reach) for mid, reach in zip(self.center, reaches, strict=True)]
 
 
 @functools.cache
-def turned(axes: Axes, face: int) -> Axes:
+def child_axes(axes: Axes, face: int) -> Axes:
     x, y, z = (_times(axes[abs(n) - 1], 1.0 if n > 0 else -1.0) for n in FACE_AXES[face])
     return x, y, z
 
 
-def _times(vector: Vector, factor: float) -> Vector:
+def _times(vector: Point, factor: float) -> Point:
     return vector[0] * factor, vector[1] * factor, vector[2] * factor
 
 
 def gap_to_parent(block: Block, parent: Block) -> float:
-    """Between their centres, in m."""
-    return parent.halves[abs(FACE_AXES[block.face][0]) - 1] + block.halves[0]
+    """Returns the distance between their centres, in m."""
+    return parent.half_sizes[abs(FACE_AXES[block.face][0]) - 1] + block.half_sizes[0]
 
 
-def grow(graph: Graph, most: int) -> list[Block]:
-    """Depth first. It stops at one block more than `most`."""
+def grow(graph: Graph, max_blocks: int) -> list[Block]:
+    """Returns the blocks, depth first. Growth stops at one block more than `max_blocks`."""
     blocks: list[Block] = []
 
     def add(block: Block, path: tuple[int, ...]) -> None:
         index, path = len(blocks), (*path, block.number)
         blocks.append(block)
         for named, link in sorted(block.description.links.items()):
-            own = graph.descriptions[link.to]
-            if len(blocks) > most or path.count(link.to) >= own.repeat or (named == BACK and index):
+            kind, face_is_taken = graph.descriptions[link.to], named == BACK and index > 0
+            if len(blocks) > max_blocks or path.count(link.to) >= kind.repeat or face_is_taken:
                 continue
             face = {LEFT: RIGHT, RIGHT: LEFT}.get(named, named) if block.mirrored else named
             mirrored, scale = block.mirrored != bool(link.mirror), block.scale * link.scale / 100
-            child = Block(own, link.to, index, face, mirrored, scale, block.lag + link.lag / 100)
-            child.axes = turned(block.axes, face)
-            step = _times(child.axes[0], gap_to_parent(child, block))
-            child.center = (
-                block.center[0] + step[0],
-                block.center[1] + step[1],
-                block.center[2] + step[2],
-            )
+            child = Block(kind, link.to, index, face, mirrored, scale, block.lag + link.lag / 100)
+            child.axes = child_axes(block.axes, face)
+            x, y, z = _times(child.axes[0], gap_to_parent(child, block))
+            child.center = block.center[0] + x, block.center[1] + y, block.center[2] + z
             block.children[named] = len(blocks)
             add(child, path)
 
@@ -96,19 +93,27 @@ def grow(graph: Graph, most: int) -> list[Block]:
     return blocks
 
 
-def legality(blocks: list[Block], legal: Legal) -> Status:
+def total_volume(blocks: list[Block]) -> float:
+    """Adds in order, since `sum` rounds differently in different versions of Python."""
+    return list(accumulate(block.volume for block in blocks))[-1]
+
+
+def lowest_point(blocks: list[Block]) -> float:
+    return min(block.bounds()[2][0] for block in blocks)
+
+
+def legality(blocks: list[Block], legal: BodyLimits) -> Status:
     bounds = [block.bounds() for block in blocks]
-    span = max(
-        max(e[1] for e in axis) - min(e[0] for e in axis) for axis in zip(*bounds, strict=True)
-    )
-    sides = [(2 * min(block.halves), 2 * max(block.halves)) for block in blocks]
-    if len(blocks) > legal.blocks or span > legal.span or max(e[1] for e in sides) > legal.side[1]:
+    span = max(max(map(max, axis)) - min(map(min, axis)) for axis in zip(*bounds, strict=True))
+    sides = [(2 * min(block.half_sizes), 2 * max(block.half_sizes)) for block in blocks]
+    if len(blocks) > legal.blocks or span > legal.span or max(map(max, sides)) > legal.side[1]:
         return Status.TOO_LARGE
-    odd = any(short < legal.side[0] or long > legal.proportion * short for short, long in sides)
-    slack = legal.overlap + _TOUCHING
+    thin = any(short < legal.side[0] or long > legal.proportion * short for short, long in sides)
+    slack = legal.overlap + _TOLERANCE
     overlaps = any(
         all(min(a[1], b[1]) - max(a[0], b[0]) > slack for a, b in zip(one, other, strict=True))
         for one, other in combinations(bounds, 2)
     )
-    moves = any(e.joint_axes and any(n.motor for n in e.description.neurons) for e in blocks)
-    return Status.NOT_VIABLE if odd or overlaps or not moves else Status.OK
+    jointed = [block.description for block in blocks if block.joint_axes]
+    moves = any(neuron.motor for description in jointed for neuron in description.neurons)
+    return Status.NOT_VIABLE if thin or overlaps or not moves else Status.OK

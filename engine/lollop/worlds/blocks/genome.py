@@ -1,4 +1,4 @@
-"""A directed graph of block descriptions. Every number in it is kept in one byte."""
+"""A block creature's genome: a directed graph of block descriptions. Each number is one byte."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,8 +24,8 @@ WEIGHT_STEP, MAX_WEIGHT = 0.05, 100  # a weight is a whole number of steps
 class Link:
     to: int
     scale: int = 100  # %
-    mirror: int = 0  # 1 swaps left and right in all that it grows
-    lag: int = 0  # hundredths of a cycle by which that part's waves are late
+    mirror: int = 0  # 1 swaps left and right in everything that grows from the link
+    lag: int = 0  # hundredths of a cycle by which the linked part's waves are delayed
 
 
 @dataclass(slots=True)
@@ -59,14 +59,20 @@ class Graph:
 
     def encode(self) -> bytes:
         numbers = [self.root, self.tempo]
-        for own in self.descriptions:
-            numbers += [*own.size, own.joint, own.repeat, len(own.links), len(own.neurons)]
-            for face, link in sorted(own.links.items()):
+        for block in self.descriptions:
+            numbers += [
+                *block.size,
+                block.joint,
+                block.repeat,
+                len(block.links),
+                len(block.neurons),
+            ]
+            for face, link in sorted(block.links.items()):
                 numbers += [face, link.to, link.scale, link.mirror, link.lag]
-            for neuron in own.neurons:
+            for neuron in block.neurons:
                 numbers += [neuron.function, neuron.motor]
-                for each in neuron.inputs:
-                    numbers += [each.source, each.index, each.weight + MAX_WEIGHT]
+                for item in neuron.inputs:
+                    numbers += [item.source, item.index, item.weight + MAX_WEIGHT]
         return bytes(numbers)
 
     @classmethod
@@ -85,14 +91,14 @@ class Graph:
 
 def _description(length: int, numbers: Iterator[int]) -> Description:
     width, height, joint, repeat, links, neurons = islice(numbers, 6)
-    own = Description([length, width, height], joint % len(JOINTS), repeat, {}, [])
+    block = Description([length, width, height], joint % len(JOINTS), repeat, {}, [])
     for _ in range(links):
         face, to, scale, mirror, lag = islice(numbers, 5)
-        own.links[face % len(FACES)] = Link(to, scale, mirror, lag)
+        block.links[face % len(FACES)] = Link(to, scale, mirror, lag)
     for _ in range(neurons):
         neuron = Neuron(next(numbers) % len(FUNCTIONS), next(numbers), [])
         for _ in range(INPUTS):
             source, index, weight = islice(numbers, 3)
             neuron.inputs.append(Input(source % len(SOURCES), index, weight - MAX_WEIGHT))
-        own.neurons.append(neuron)
-    return own
+        block.neurons.append(neuron)
+    return block

@@ -1,9 +1,9 @@
-"""A body in MuJoCo's own language. Bodies, joints and actuators keep the order of the blocks."""
+"""Writes a body as MJCF, MuJoCo's XML. Bodies, joints and actuators keep the blocks' order."""
 
 import functools
 import math
 
-from lollop.worlds.blocks.body import Block, X, Y, Z, gap_to_parent, turned
+from lollop.worlds.blocks.body import Block, X, Y, Z, child_axes, gap_to_parent, lowest_point
 from lollop.worlds.blocks.settings import BlocksSettings
 
 COLORS = (  # by description
@@ -18,10 +18,13 @@ SWIMMING_DEPTH = 1.2  # m above the floor that a picture shows
 CLEARANCE = 0.01  # m above the ground at birth
 
 
+def color_of(block: Block) -> tuple[float, float, float]:
+    return COLORS[block.number % len(COLORS)]
+
+
 def mjcf(blocks: list[Block], settings: BlocksSettings) -> str:
     physics = settings.physics
-    lowest = min(block.bounds()[2][0] for block in blocks)
-    height = (SWIMMING_DEPTH if physics.water else CLEARANCE) - lowest
+    height = (SWIMMING_DEPTH if physics.water else CLEARANCE) - lowest_point(blocks)
     medium = f'integrator="implicitfast" gravity="0 0 {-physics.gravity}"'
     if physics.water:
         # A first-order step lets momentum drift, and swimmers evolve to ride on that.
@@ -33,7 +36,7 @@ def mjcf(blocks: list[Block], settings: BlocksSettings) -> str:
         [
             '<mujoco model="lollop">',
             '  <compiler angle="radian"/>',
-            # Ample, since running out is fatal. Only what is touched takes memory.
+            # The memory is ample, since running out is fatal. Unused pages cost nothing.
             f'  <size memory="{1 + len(blocks) ** 2 // 8}M"/>',
             f'  <option timestep="{physics.time_step}" {medium} '
             'tolerance="1e-6"><flag island="disable" midphase="disable"/></option>',
@@ -41,7 +44,7 @@ def mjcf(blocks: list[Block], settings: BlocksSettings) -> str:
             f'friction="{physics.friction}" '
             f'conaffinity="{int(physics.self_collision)}"/></default>',
             "  <worldbody>",
-            *[ground] * (not physics.water),
+            *([] if physics.water else [ground]),
             *tree,
             "  </worldbody>",
             "  <actuator>",
@@ -66,16 +69,16 @@ def _body(
     indent: str,
 ) -> list[str]:
     block, joints = blocks[index], settings.joints
-    color = _numbers(*COLORS[block.number % len(COLORS)], 1)
-    inside = ["<freejoint/>"] * (index == 0)
+    color = _numbers(*color_of(block), 1)
+    inside = ["<freejoint/>"] if index == 0 else []
     for name in block.joint_axes:
         # A mirror reverses turns about x and z.
         sign = -1 if block.mirrored and name != "y" else 1
-        axis = _numbers(*(sign * (name == each) for each in "xyz"))
+        axis = _numbers(*(sign if name == letter else 0 for letter in "xyz"))
         torque = joints.strength * min(block.volume, blocks[block.parent].volume) + 1e-9
         limit, damping = math.radians(joints.limit), torque / math.radians(joints.speed)
         inside.append(
-            f'<joint name="{name}{index}" pos="{-block.halves[0]:.6g} 0 0" axis="{axis}" '
+            f'<joint name="{name}{index}" pos="{-block.half_sizes[0]:.6g} 0 0" axis="{axis}" '
             f'range="{_numbers(-limit, limit)}" damping="{damping:.6g}" '
             f'armature="{damping * joints.inertia:.6g}"/>'
         )
@@ -83,14 +86,12 @@ def _body(
             f'    <position joint="{name}{index}" kp="{torque / math.radians(joints.give):.6g}" '
             f'inheritrange="1" forcerange="{_numbers(-torque, torque)}"/>'
         )
-    inside.append(f'<geom size="{_numbers(*block.halves)}" rgba="{color}"/>')
-    lines = [
-        f'{indent}<body name="block{index}" {place}>',
-        *(f"{indent}  {each}" for each in inside),
-    ]
+    inside.append(f'<geom size="{_numbers(*block.half_sizes)}" rgba="{color}"/>')
+    lines = [f'{indent}<body name="block{index}" {place}>']
+    lines += [f"{indent}  {line}" for line in inside]
     for child in block.children.values():
-        x, y, _ = turned((X, Y, Z), blocks[child].face)
+        x, y, _ = child_axes((X, Y, Z), blocks[child].face)
         gap = gap_to_parent(blocks[child], block)
-        own = f'pos="{_numbers(*(each * gap for each in x))}" xyaxes="{_numbers(*x, *y)}"'
-        lines += _body(blocks, child, own, settings, actuators, indent + "  ")
+        pose = f'pos="{_numbers(*(unit * gap for unit in x))}" xyaxes="{_numbers(*x, *y)}"'
+        lines += _body(blocks, child, pose, settings, actuators, indent + "  ")
     return [*lines, f"{indent}</body>"]

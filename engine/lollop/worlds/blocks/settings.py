@@ -1,4 +1,4 @@
-"""The blocks world's settings. The text gives no values, so all are ours."""
+"""The blocks world's settings. Its sources give no values, so the defaults are lollop's."""
 
 from typing import Annotated
 
@@ -10,78 +10,73 @@ from lollop.worlds.checks import check_ranges, count_steps
 _Side = Annotated[float, about("m", ge=0.01, le=10)]
 
 
-class Legal(Table):
-    blocks: Annotated[int, about("A body with more is too large.", ge=2, le=40)] = 10
-    side: Annotated[tuple[_Side, _Side], about("Of a block, from and to, in m.")] = (0.04, 0.9)
+class BodyLimits(Table):
+    blocks: Annotated[int, about("The most blocks that a body may have.", ge=2, le=40)] = 10
+    side: Annotated[tuple[_Side, _Side], about("Range of a block's sides, in m.")] = (0.04, 0.9)
     proportion: Annotated[
-        float, about("The most for a block's longest side over its shortest.", ge=1, le=1000)
+        float, about("The largest ratio of a block's longest and shortest side.", ge=1, le=1000)
     ] = 8.0
-    span: Annotated[float, about("A longer body is too large; in m.", ge=0.02, le=100)] = 2.5
-    overlap: Annotated[float, about("The most that two blocks may, in m.", ge=0, le=100)] = 0.0
+    span: Annotated[float, about("The greatest length of a body, in m.", ge=0.02, le=100)] = 2.5
+    overlap: Annotated[float, about("The most that blocks may overlap, in m.", ge=0, le=100)] = 0.0
 
 
 class Joints(Table):
-    limit: Annotated[float, about("To each side, in °.", ge=1, le=80)] = 55.0
+    limit: Annotated[float, about("A joint's range to each side, in °.", ge=1, le=80)] = 55.0
     strength: Annotated[
         float, about("Torque for each m³ of the smaller block, in N m.", ge=0, le=1e7)
     ] = 4000.0
-    give: Annotated[float, about("The error that calls for all of it, in °.", ge=0.1, le=360)] = (
-        25.0
-    )
-    speed: Annotated[float, about("At which damping takes all of it, in °/s.", ge=1, le=1e6)] = (
-        300.0
-    )
+    give: Annotated[float, about("Error that draws full torque, in °.", ge=0.1, le=360)] = 25.0
+    speed: Annotated[float, about("A joint's top speed, in °/s.", ge=1, le=1e6)] = 300.0
     inertia: Annotated[
         float, about("Seconds that a free joint takes to gather speed.", ge=0.001, le=10)
     ] = 0.03
 
 
-class Brain(Table):
-    interval: Annotated[float, about("Seconds between its steps.", ge=1e-4, le=10)] = 0.02
-    fastest: Annotated[float, about("Frequency of any oscillator, in Hz.", ge=0, le=50)] = 1.5
+class BlockBrain(Table):
+    interval: Annotated[float, about("Seconds between neuron updates.", ge=1e-4, le=10)] = 0.02
+    fastest: Annotated[float, about("Top frequency of an oscillator, in Hz.", ge=0, le=50)] = 1.5
     smoothing: Annotated[float, about("Seconds that a motor takes to follow.", ge=0, le=10)] = 0.08
-    warm_up: Annotated[float, about("Seconds in which motors come to life.", gt=0, le=100)] = 1.0
+    warm_up: Annotated[float, about("Seconds until motors have full range.", gt=0, le=100)] = 1.0
 
 
-class Light(Table):
+class BlockLight(Table):
     distance: Annotated[
-        float, about("From the start, in m. With 0 there is none.", ge=0, le=1e4)
+        float, about("The light's distance at the start, in m; 0 for no light.", ge=0, le=1e4)
     ] = 0.0
     spread: Annotated[
-        float, about("In °. Above 0 there are three trials: ahead, left, right.", ge=0, le=180)
+        float,
+        about("The light's bearing in °. Above 0, three trials: ahead, left, right.", ge=0, le=180),
     ] = 0.0
 
 
-class Physics(Table):
+class BlockPhysics(Table):
     seconds: Annotated[float, about("Length of a trial, in s.", gt=0, le=100_000)] = 10.0
     time_step: Annotated[float, about("Length of a step, in s.", ge=1e-5, le=0.1)] = 0.01
     settling: Annotated[
         float, about("Seconds before measuring starts; half the trial at most.", ge=0, le=1000)
     ] = 2.0
-    gravity: Annotated[float, about("In m/s².", ge=0, le=1000)] = 9.8
+    gravity: Annotated[float, about("Gravity, in m/s².", ge=0, le=1000)] = 9.8
     friction: Annotated[float, about("Coulomb's coefficient.", ge=0.01, le=10)] = 1.0
-    density: Annotated[float, about("Of a block, in kg/m³.", ge=1, le=100_000)] = 400.0
+    density: Annotated[float, about("Density of a block, in kg/m³.", ge=1, le=100_000)] = 400.0
     water: Annotated[bool, about("Float in water, with no gravity and no ground.")] = False
-    water_density: Annotated[float, about("In kg/m³.", ge=0, le=100_000)] = 1000.0
+    water_density: Annotated[float, about("Density of water, in kg/m³.", ge=0, le=100_000)] = 1000.0
     self_collision: Annotated[bool, about("Blocks that share no joint collide.")] = True
 
 
-class Breeding(Table):
+class GraphBreeding(Table):
     grafting: Annotated[float, about("Share of matings that graft, not cross.", ge=0, le=1)] = 0.5
-    tuning: Annotated[float, about("Changes of a number in a child, on average.", ge=0, le=100)] = (
-        3.0
-    )
-    rewiring: Annotated[float, about("Changes of its neurons, on average.", ge=0, le=100)] = 0.8
-    reshaping: Annotated[float, about("Changes of its graph, on average.", ge=0, le=100)] = 0.4
+    tuning: Annotated[float, about("Mean changes of numbers in a child.", ge=0, le=100)] = 3.0
+    rewiring: Annotated[float, about("Mean changes of a child's neurons.", ge=0, le=100)] = 0.8
+    reshaping: Annotated[float, about("Mean changes of a child's graph.", ge=0, le=100)] = 0.4
 
 
 class BlocksSettings(Table):
-    legal: Legal = field(default_factory=Legal)
+    legal: BodyLimits = field(default_factory=BodyLimits)
     joints: Joints = field(default_factory=Joints)
-    brain: Brain = field(default_factory=Brain)
-    light: Light = field(default_factory=Light)
-    physics: Physics = field(default_factory=Physics)
-    breeding: Breeding = field(default_factory=Breeding)
+    brain: BlockBrain = field(default_factory=BlockBrain)
+    light: BlockLight = field(default_factory=BlockLight)
+    physics: BlockPhysics = field(default_factory=BlockPhysics)
+    breeding: GraphBreeding = field(default_factory=GraphBreeding)
 
     def __post_init__(self) -> None:
         count_steps(self.physics.seconds, self.physics.time_step)

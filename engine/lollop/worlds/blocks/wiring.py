@@ -1,6 +1,6 @@
-"""A body's neurons as arrays.
+"""Turns the neurons of a grown body into arrays for the kernels.
 
-All signals share one array: 0, 1, then each block's senses, then each neuron's output.
+All signals share one array: the constants 0 and 1, each block's senses, then neurons' outputs.
 """
 
 from itertools import accumulate
@@ -9,108 +9,77 @@ from typing import NamedTuple
 import numpy as np
 
 from lollop.numerics.arrays import Floats, Records
-from lollop.worlds.blocks.body import Block
-from lollop.worlds.blocks.genome import (
-    ANGLE,
-    INPUTS,
-    LIGHT,
-    ONE,
-    PARENT,
-    SELF,
-    TOUCH,
-    WEIGHT_STEP,
-    Input,
-)
+from lollop.worlds.blocks import genome
+from lollop.worlds.blocks.body import Block, total_volume
+from lollop.worlds.blocks.genome import INPUTS, Input
 
 NOTHING, UNITY, FIRST_SENSE = range(3)
-ANGLES, TOUCHES, LIGHTS, SENSES = 0, 3, 4, 7  # within a block's senses; and how many those are
+ANGLES, TOUCHES, LIGHTS, SENSES = 0, 3, 4, 7  # offsets within a block's senses; and their number
 NO_MOTOR = -1
 
 BLOCK = np.dtype(
-    [
-        ("halves", "f8", 3),
-        ("share", "f8"),
-        ("handed", "f8"),
-        ("first_motor", "i8"),
-        ("motors", "i8"),
-    ]
+    [("half_sizes", "f8", 3), ("mass_share", "f8"), ("handedness", "f8")]
+    + [(name, "i8") for name in ("first_motor", "motors")]
 )
 NEURON = np.dtype(
-    [
-        ("function", "i8"),
-        ("motor", "i8"),
-        ("lag", "f8"),
-        ("sources", "i8", INPUTS),
-        ("weights", "f8", INPUTS),
-    ]
+    [("function", "i8"), ("motor", "i8"), ("lag", "f8")]
+    + [(name, kind, INPUTS) for name, kind in (("sources", "i8"), ("weights", "f8"))]
 )
 
 
 class Wiring(NamedTuple):
-    blocks: Records  # `share` is of the body's mass, and `handed` is -1 if it is mirrored
+    blocks: Records  # `handedness` is -1 for a mirrored block, and otherwise 1
     neurons: Records
     frequency: float  # Hz
 
 
-class Mind(NamedTuple):
+class Activity(NamedTuple):
+    """The changing state of the neurons and motors."""
+
     signals: Floats
-    outputs: Floats  # the next ones
-    memories: Floats  # a neuron each
-    drives: Floats  # a motor each: the sum of its neurons
-    aims: Floats  # and that, smoothed
+    outputs: Floats  # each neuron's next output
+    memories: Floats  # for each neuron
+    drives: Floats  # for each motor, the sum of its neurons
+    aims: Floats  # the drives, smoothed
 
 
 def wire(blocks: list[Block], frequency: float) -> Wiring:
     counts = [len(block.description.neurons) for block in blocks]
-    firsts = list(accumulate(counts, initial=FIRST_SENSE + SENSES * len(blocks)))
-    freedoms = [len(block.joint_axes) for block in blocks]
-    motors = list(accumulate(freedoms, initial=0))
+    first_output = list(accumulate(counts, initial=FIRST_SENSE + SENSES * len(blocks)))
+    motors = [len(block.joint_axes) for block in blocks]
+    first_motor = list(accumulate(motors, initial=0))
 
-    def signal(index: int, each: Input) -> int:
+    def signal_of(index: int, wanted: Input) -> int:
         senses, block = FIRST_SENSE + SENSES * index, blocks[index]
-        if each.source >= ONE:
-            angle = senses + ANGLES + each.index % freedoms[index] if freedoms[index] else NOTHING
-            own = {
-                ONE: UNITY,
-                ANGLE: angle,
-                TOUCH: senses + TOUCHES,
-                LIGHT: senses + LIGHTS + each.index % 3,
-            }
-            return own[each.source]
-        other = (block.children | {SELF: index, PARENT: block.parent}).get(each.source, -1)
-        return (
-            firsts[other] + each.index % counts[other] if other >= 0 and counts[other] else NOTHING
-        )
+        match wanted.source:
+            case genome.ONE:
+                return UNITY
+            case genome.ANGLE:
+                return senses + ANGLES + wanted.index % motors[index] if motors[index] else NOTHING
+            case genome.TOUCH:
+                return senses + TOUCHES
+            case genome.LIGHT:
+                return senses + LIGHTS + wanted.index % 3
+        neighbours = block.children | {genome.SELF: index, genome.PARENT: block.parent}
+        other = neighbours.get(wanted.source, -1)
+        if other < 0 or not counts[other]:
+            return NOTHING
+        return first_output[other] + wanted.index % counts[other]
 
-    neurons = [
-        (
-            neuron.function,
-            motors[index] + (neuron.motor - 1) % freedoms[index]
-            if neuron.motor and freedoms[index]
-            else NO_MOTOR,
-            block.lag,
-            [signal(index, each) for each in neuron.inputs],
-            [each.weight * WEIGHT_STEP for each in neuron.inputs],
-        )
-        for index, block in enumerate(blocks)
-        for neuron in block.description.neurons
-    ]
-    volume = list(accumulate(block.volume for block in blocks))[-1]
-    rows = [
-        (
-            block.halves,
-            block.volume / volume,
-            1 - 2 * block.mirrored,
-            motors[index],
-            freedoms[index],
-        )
-        for index, block in enumerate(blocks)
-    ]
-    return Wiring(np.array(rows, BLOCK), np.array(neurons, NEURON), frequency)
+    volume, block_rows, neuron_rows = total_volume(blocks), [], []
+    for index, block in enumerate(blocks):
+        first, count, handedness = first_motor[index], motors[index], -1 if block.mirrored else 1
+        block_rows.append((block.half_sizes, block.volume / volume, handedness, first, count))
+        for neuron in block.description.neurons:
+            motor = first + (neuron.motor - 1) % count if neuron.motor and count else NO_MOTOR
+            sources = [signal_of(index, wanted) for wanted in neuron.inputs]
+            weights = [wanted.weight * genome.WEIGHT_STEP for wanted in neuron.inputs]
+            neuron_rows.append((neuron.function, motor, block.lag, sources, weights))
+    return Wiring(np.array(block_rows, BLOCK), np.array(neuron_rows, NEURON), frequency)
 
 
-def blank_mind(wiring: Wiring) -> Mind:
+def new_activity(wiring: Wiring) -> Activity:
     neurons, motors = len(wiring.neurons), int(wiring.blocks["motors"].sum())
     signals = np.zeros(FIRST_SENSE + SENSES * len(wiring.blocks) + neurons)
     signals[UNITY] = 1.0
-    return Mind(signals, *np.zeros((2, neurons)), *np.zeros((2, motors)))
+    return Activity(signals, *np.zeros((2, neurons)), *np.zeros((2, motors)))

@@ -1,29 +1,29 @@
-"""The blocks world, as the rest of lollop sees it. Only simulating imports MuJoCo."""
+"""The blocks world: its traits, and its entry points. Only simulating imports MuJoCo."""
 
 import importlib.metadata
 import platform
 from collections.abc import Sequence
 
-from lollop.numerics.arrays import Keys
+import numpy as np
+
+from lollop.numerics.arrays import Keys, Records
 from lollop.numerics.streams import Stream
-from lollop.numerics.threads import run_jobs
 from lollop.worlds.blocks import notation
 from lollop.worlds.blocks.body import grow
-from lollop.worlds.blocks.breeding import MUTATION_KINDS, Breeder
+from lollop.worlds.blocks.breeding import MUTATION_KINDS, GraphBreeder
 from lollop.worlds.blocks.genome import Graph
 from lollop.worlds.blocks.mjcf import mjcf
 from lollop.worlds.blocks.settings import BlocksSettings
-from lollop.worlds.blocks.state import rules_of
-from lollop.worlds.evaluator import evaluate_while_filming
-from lollop.worlds.interface import Evaluation, Simulation, Trait, World
+from lollop.worlds.blocks.state import params_of
+from lollop.worlds.compiled import CompiledSimulation, CompiledWorld
+from lollop.worlds.interface import Evaluation, Trait
 from lollop.worlds.offspring import Brood
 
 
-class BlocksWorld(World):
+class BlocksWorld(CompiledWorld):
     model_version = 1
     settings_type = BlocksSettings
     default_preset = "blocks"
-    token_bytes = 1
     mutation_kinds = MUTATION_KINDS
     export_formats = ("mjcf",)
     disturbed_by = ("physics.density",)
@@ -41,42 +41,40 @@ class BlocksWorld(World):
     )
 
     def __init__(self, settings: BlocksSettings) -> None:
-        self._settings, self._rules = settings, rules_of(settings)
+        self._settings, self._params = settings, params_of(settings)
 
     def platform(self) -> str:
         version = importlib.metadata.version("mujoco-core")
         return f"MuJoCo {version} on {platform.system()} {platform.machine()}"
 
     def founder(self, stream: Stream) -> bytes:
-        return Breeder(self._settings, stream).founder()
+        return GraphBreeder(self._settings, stream).founder()
 
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
-        breeders = (Breeder(self._settings, Stream(key)) for key in keys.tolist())
-        pairs = zip(breeders, parents, strict=True)
-        return Brood.of([breeder.child(list(map(Graph.decode, own))) for breeder, own in pairs])
+        breeders = (GraphBreeder(self._settings, Stream(key)) for key in keys.tolist())
+        return Brood.of(list(map(GraphBreeder.child, breeders, parents)))
 
     def evaluate(
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
     ) -> Evaluation:
-        from lollop.worlds.blocks.simulation import BlocksSimulation, results_of
-
-        def measure(genome: bytes) -> list[float]:
-            return BlocksSimulation(genome, self._settings, self._rules).measure()
-
-        distinct = list(dict.fromkeys(genomes))
-        rows = dict(zip(distinct, run_jobs(measure, distinct, threads), strict=True))
-        results = results_of([rows[genome] for genome in genomes])
+        """An evaluation is slow, so equal genomes share one."""
+        rows = {genome: row for row, genome in enumerate(dict.fromkeys(genomes))}
+        distinct = super().evaluate(list(rows), None, threads).clean
+        results = distinct.take(np.array([rows[genome] for genome in genomes], np.int64))
         return Evaluation(results, results)
 
-    def evaluate_with_gaits(
-        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
-    ) -> Evaluation:
-        return evaluate_while_filming(self, genomes, threads)
+    def job_count(self, genomes: int, threads: int) -> int:
+        return genomes
 
-    def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
+    def evaluate_batch(self, genomes: Sequence[bytes], results: Records) -> None:
+        for simulation, result in zip(map(self.start, genomes), results, strict=True):
+            simulation.run_to_end()
+            simulation.measure(result)
+
+    def start(self, genome: bytes, jitter_key: int | None = None) -> CompiledSimulation:
         from lollop.worlds.blocks.simulation import BlocksSimulation
 
-        return BlocksSimulation(genome, self._settings, self._rules)
+        return BlocksSimulation(genome, self._settings, self._params, self.traits)
 
     def to_text(self, genome: bytes) -> str:
         return notation.to_text(Graph.decode(genome))

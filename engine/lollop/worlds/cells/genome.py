@@ -1,4 +1,4 @@
-"""Which gene is where. Each of Chang's ten genes is a line of numbers here."""
+"""A multicellular creature's genes. Each of Chang's ten genes is a group of nine numbers."""
 
 from lollop.worlds.genes import Genes
 

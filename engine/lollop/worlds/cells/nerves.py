@@ -1,109 +1,117 @@
-"""One frame of the nervous system and the muscles. All cells take it at once."""
+"""The nervous system and the muscles. All cells are updated together, once in each frame."""
 
 from lollop.numerics.jit import compiled, hot_loop, inlined
 from lollop.worlds.cells.senses import squeeze
-from lollop.worlds.cells.state import MUSCLE, NERVE, SENSOR, STRUCTURE, WIDTH, Creature, Rules
+from lollop.worlds.cells.state import (
+    MUSCLE,
+    NERVE,
+    SENSOR,
+    STRUCTURE,
+    WIDTH,
+    CellCreature,
+    CellParams,
+)
 
-LONG_AGO = -(10**6)  # a frame
-STRONGEST, FORGETTING = 2.0, 0.5  # a learning synapse; its rate of weakening, as a share
+LONG_AGO = -(10**6)  # a frame number
+STRONGEST = 2.0  # a synapse's limit, as a multiple of its first strength
+FORGETTING = 0.5  # the rate of weakening, as a share of the rate of learning
 
 
 @hot_loop
-def rest(rules: Rules, creature: Creature) -> None:
-    facts = creature.facts[0]
-    facts.frame = facts.firing = 0
-    for index in range(facts.cells):
+def reset_nerves(params: CellParams, creature: CellCreature) -> None:
+    state = creature.state[0]
+    state.frame = state.firing = 0
+    for index in range(state.cells):
         cell = creature.cells[index]
-        cell.charge, cell.weights, cell.threshold, cell.light = 0.0, 0, rules.threshold, 0.0
-        cell.fired = cell.flexed = LONG_AGO
+        cell.charge, cell.weights, cell.threshold, cell.light = 0.0, 0, params.threshold, 0.0
+        cell.fired_at = cell.flexed_at = LONG_AGO
         creature.lengths[index] = 1.0
-    for number in range(2 * facts.springs):
-        creature.synapses[number].strength = rules.signal
+    for number in range(2 * state.springs):
+        creature.synapses[number].strength = params.signal
     shorten_springs(creature)
 
 
 @hot_loop
-def think(rules: Rules, creature: Creature) -> None:
-    facts, cells = creature.facts[0], creature.cells
-    for sender in creature.firing[: facts.firing]:
-        send(sender, rules, creature)
-    facts.firing = 0
-    for index in range(facts.cells):
+def update_nerves(params: CellParams, creature: CellCreature) -> None:
+    state, cells = creature.state[0], creature.cells
+    for sender in creature.firing[: state.firing]:
+        send(sender, params, creature)
+    state.firing = 0
+    for index in range(state.cells):
         cell = cells[index]
-        if cell.type != STRUCTURE and fires(index, rules, creature):
+        if cell.type != STRUCTURE and fires(index, params, creature):
             if cell.type == MUSCLE:
-                cell.flexed, facts.twitches = facts.frame, facts.twitches + 1
-            if cell.type != MUSCLE or rules.relay:
-                creature.firing[facts.firing], facts.firing = index, facts.firing + 1
+                cell.flexed_at, state.twitches = state.frame, state.twitches + 1
+            if cell.type != MUSCLE or params.relay:
+                creature.firing[state.firing], state.firing = index, state.firing + 1
         if cell.type == MUSCLE:
-            # Evenly in, then evenly out.
-            since = facts.frame + 1 - cell.flexed
-            flexed = min(since / rules.contracting, 1 - (since - rules.contracting) / cell.relaxing)
-            creature.lengths[index] = 1 - rules.contraction * max(flexed, 0.0)
+            # A muscle contracts linearly, and then relaxes linearly.
+            since = state.frame + 1 - cell.flexed_at
+            released = (since - params.contracting) / cell.relaxing
+            flexed = min(since / params.contracting, 1 - released)
+            creature.lengths[index] = 1 - params.contraction * max(flexed, 0.0)
     shorten_springs(creature)
-    facts.frame += 1
+    state.frame += 1
 
 
 @inlined
-def is_ready(index: int, rules: Rules, creature: Creature) -> bool:
-    cell, frame = creature.cells[index], creature.facts[0].frame
-    relaxed = frame - cell.flexed >= rules.contracting + cell.relaxing
-    return bool(frame - cell.fired > rules.fatigue and relaxed)
+def is_ready(index: int, params: CellParams, creature: CellCreature) -> bool:
+    cell, frame = creature.cells[index], creature.state[0].frame
+    relaxed = frame - cell.flexed_at >= params.contracting + cell.relaxing
+    return bool(frame - cell.fired_at > params.fatigue and relaxed)
 
 
 @inlined
-def send(sender: int, rules: Rules, creature: Creature) -> None:
-    own = creature.cells[sender]
-    for number in range(own.first_synapse, own.first_synapse + own.synapses):
+def send(sender: int, params: CellParams, creature: CellCreature) -> None:
+    source = creature.cells[sender]
+    for number in range(source.first_synapse, source.first_synapse + source.synapses):
         synapse = creature.synapses[number]
         cell = creature.cells[synapse.to]
-        if NERVE <= cell.type <= MUSCLE and is_ready(synapse.to, rules, creature):
+        if NERVE <= cell.type <= MUSCLE and is_ready(synapse.to, params, creature):
             cell.charge += synapse.strength
-            cell.weights += own.weight
+            cell.weights += source.weight
 
 
 @inlined
-def fires(index: int, rules: Rules, creature: Creature) -> bool:
+def fires(index: int, params: CellParams, creature: CellCreature) -> bool:
     cell, fired = creature.cells[index], False
-    if cell.type == SENSOR and is_ready(index, rules, creature):
-        cell.charge += (
-            rules.pressure_gain * squeeze(index, creature)
-            if cell.feels
-            else rules.gain * cell.light
-        )
+    if cell.type == SENSOR and is_ready(index, params, creature):
+        if cell.feels_pressure:
+            cell.charge += params.pressure_gain * squeeze(index, creature)
+        else:
+            cell.charge += params.gain * cell.light
     if cell.charge > cell.threshold:
         fired = cell.type == SENSOR or cell.weights != 0
         cell.charge, cell.weights = 0.0, 0  # also when weights that cancel have blocked it
-    # Cut off, since the processor is slow with numbers very near 0.
-    cell.charge = cell.charge * (1 - rules.leak) if cell.charge > 1e-9 else 0.0
+    # Tiny charges become 0, since the processor is slow with numbers very near 0.
+    cell.charge = cell.charge * (1 - params.leak) if cell.charge > 1e-9 else 0.0
     if fired:
-        cell.fired, cell.threshold = creature.facts[0].frame, cell.threshold + rules.rise
+        cell.fired_at, cell.threshold = creature.state[0].frame, cell.threshold + params.rise
     else:
-        cell.threshold -= rules.recovery * (cell.threshold - rules.threshold)
+        cell.threshold -= params.recovery * (cell.threshold - params.threshold)
     return fired
 
 
 @hot_loop
-def learn(rules: Rules, creature: Creature) -> None:
+def learn(params: CellParams, creature: CellCreature) -> None:
     """Hebb's rule: a synapse grows if its signal was followed by firing, and else it fades."""
-    last = creature.facts[0].frame - 1
-    for sender in creature.cells[: creature.facts[0].cells]:
-        if sender.fired == last - 1:
+    last = creature.state[0].frame - 1
+    for sender in creature.cells[: creature.state[0].cells]:
+        if sender.fired_at == last - 1:
             for number in range(sender.first_synapse, sender.first_synapse + sender.synapses):
                 synapse = creature.synapses[number]
-                if creature.cells[synapse.to].fired == last:
-                    synapse.strength += rules.learning * (
-                        STRONGEST * rules.signal - synapse.strength
-                    )
+                if creature.cells[synapse.to].fired_at == last:
+                    headroom = STRONGEST * params.signal - synapse.strength
+                    synapse.strength += params.learning * headroom
                 else:
-                    synapse.strength *= 1 - rules.learning * FORGETTING
+                    synapse.strength *= 1 - params.learning * FORGETTING
 
 
 @compiled
-def shorten_springs(creature: Creature) -> None:
-    """Between two muscles, the one that is more contracted decides."""
+def shorten_springs(creature: CellCreature) -> None:
+    """Between two muscles, a spring follows the muscle that is more contracted."""
     lengths = creature.lengths
-    for springs in creature.bundles[: creature.facts[0].springs // WIDTH + 1]:
+    for springs in creature.bundles[: creature.state[0].springs // WIDTH + 1]:
         for lane in range(WIDTH):
             shorter = min(lengths[springs.a[lane]], lengths[springs.b[lane]])
-            springs.rest[lane] = springs.born[lane] * shorter
+            springs.rest[lane] = springs.natural[lane] * shorter

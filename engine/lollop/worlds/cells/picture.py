@@ -3,7 +3,7 @@
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop.worlds.cells.state import MUSCLE, NERVE, SENSOR, STRUCTURE, Creature, Rules
+from lollop.worlds.cells.state import MUSCLE, NERVE, SENSOR, STRUCTURE, CellCreature, CellParams
 from lollop.worlds.frame import Links, Shapes, Spheres
 
 VIEWS = ("anatomy", "springs")
@@ -17,35 +17,38 @@ CELL_RADIUS, SPRING_RADIUS = 0.04, 0.008  # m
 GLOW_FRAMES, FULL_STRAIN = 4, 0.3
 
 
-def layers(view: str, places: Floats, rules: Rules, creature: Creature) -> dict[str, Shapes]:
-    """Of the first cells, as many as there are `places`."""
-    facts, count = creature.facts[0], len(places)
+def draw_layers(
+    view: str, positions: Floats, params: CellParams, creature: CellCreature
+) -> dict[str, Shapes]:
+    """Returns the shapes of the first cells, as many as there are `positions`."""
+    state, count = creature.state[0], len(positions)
     cells, springs = creature.cells[:count], creature.bundles
-    a, b, born = (springs[name].ravel()[: facts["springs"]] for name in ("a", "b", "born"))
-    a, b, born = (each[b < count] for each in (a, b, born))
-    ends, thin = places[np.column_stack([a, b])], np.full(len(a), SPRING_RADIUS)
+    a, b, natural = (springs[name].ravel()[: state["springs"]] for name in ("a", "b", "natural"))
+    a, b, natural = (column[b < count] for column in (a, b, natural))
+    ends, thin = positions[np.column_stack([a, b])], np.full(len(a), SPRING_RADIUS)
     if view == "springs":
-        strain = (np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1) / born - 1)[:, None] / FULL_STRAIN
+        lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
+        strain = (lengths / natural - 1)[:, None] / FULL_STRAIN
         colors = _mixed(_mixed(RELAXED, STRETCHED, strain), SQUEEZED, -strain)
-        dots = Spheres(places, np.full(count, 2 * SPRING_RADIUS), np.tile(RELAXED, (count, 1)))
+        dots = Spheres(positions, np.full(count, 2 * SPRING_RADIUS), np.tile(RELAXED, (count, 1)))
         return {"springs": Links(ends, 1.4 * thin, colors), "cells": dots}
 
     kinds = cells["type"]
-    glow = np.maximum(1 - (facts["frame"] - 1 - cells["fired"]) / GLOW_FRAMES, 0)
-    sends = (kinds != STRUCTURE) & ((kinds != MUSCLE) | rules.relay)
-    hears = (kinds == NERVE) | (kinds == MUSCLE)
-    onward, back = sends[a] & hears[b], sends[b] & hears[a]
-    signal = np.maximum(glow[a] * onward, glow[b] * back)[:, None]
-    colors = np.where((onward | back)[:, None], _mixed(SYNAPSE, FIRING, signal), SLACK)
-    dark = (kinds == SENSOR) & (cells["light"] == 0) & (cells["feels"] == 0) & (facts["frame"] > 0)
-    own = _mixed(TYPE_COLORS[kinds] * np.where(dark, 0.6, 1)[:, None], FIRING, 0.7 * glow[:, None])
+    glow = np.maximum(1 - (state["frame"] - 1 - cells["fired_at"]) / GLOW_FRAMES, 0)
+    sends = (kinds != STRUCTURE) & ((kinds != MUSCLE) | params.relay)
+    receives = (kinds == NERVE) | (kinds == MUSCLE)
+    forward, back = sends[a] & receives[b], sends[b] & receives[a]
+    signal = np.maximum(glow[a] * forward, glow[b] * back)[:, None]
+    colors = np.where((forward | back)[:, None], _mixed(SYNAPSE, FIRING, signal), SLACK)
+    eyes = (kinds == SENSOR) & (cells["feels_pressure"] == 0)
+    brightness = np.where(eyes & (cells["light"] == 0) & (state["frame"] > 0), 0.6, 1)[:, None]
+    cell_colors = _mixed(TYPE_COLORS[kinds] * brightness, FIRING, 0.7 * glow[:, None])
     radii = CELL_RADIUS * np.where(kinds == STRUCTURE, 0.7, 1.6 - 0.6 * creature.lengths[:count])
     return {
-        "synapses": Links(ends, thin * np.where(onward | back, 1.2, 0.6), colors),
-        "cells": Spheres(places, radii, own),
+        "synapses": Links(ends, thin * np.where(forward | back, 1.2, 0.6), colors),
+        "cells": Spheres(positions, radii, cell_colors),
     }
 
 
 def _mixed(first: Floats, second: Floats, share: Floats) -> Floats:
-    mixed: Floats = first + (second - first) * np.clip(share, 0, 1)
-    return mixed
+    return np.asarray(first + (second - first) * np.clip(share, 0, 1))

@@ -1,4 +1,4 @@
-"""The cells world's settings. The text gives few values, so nearly all are ours."""
+"""The cells world's settings. Chang gives few values, so nearly all defaults are lollop's."""
 
 from typing import Annotated
 
@@ -14,23 +14,20 @@ _Frames = Annotated[int, about("frames", ge=1, le=10_000)]
 
 
 class Growth(Table):
-    distance: Annotated[tuple[_Length, _Length], about("Between new cells, from and to, in m.")] = (
-        0.1,
-        0.26,
-    )
+    distance: Annotated[tuple[_Length, _Length], about("Range of cell gaps, in m.")] = (0.1, 0.26)
     divisions: Annotated[int, about("The most cells that one cell makes.", ge=1, le=20)] = 5
     stop: Annotated[float, about("Share of genes that stop growth.", ge=0, le=1)] = 0.15
-    room: Annotated[float, about("No cell grows nearer to another, in m.", ge=0.001, le=10)] = 0.09
+    room: Annotated[float, about("The least gap between cells, in m.", ge=0.001, le=10)] = 0.09
     cohesion: Annotated[float, about("Nearer cells are joined, in m.", ge=0.001, le=10)] = 0.27
-    depth: Annotated[int, about("Rounds of division, after which it stops.", ge=1, le=50)] = 4
-    cells: Annotated[int, about("A body with more is too large.", ge=1, le=5000)] = 400
+    depth: Annotated[int, about("The most rounds of cell division.", ge=1, le=50)] = 4
+    cells: Annotated[int, about("The most cells that a body may have.", ge=1, le=5000)] = 400
 
 
 class Nerves(Table):
     signal: Annotated[float, about("The charge that a synapse gives.", ge=0, le=1000)] = 1.0
-    leak: Annotated[float, about("Share of its charge lost in a frame.", ge=0, le=1)] = 0.01
+    leak: Annotated[float, about("Share of a cell's charge lost in a frame.", ge=0, le=1)] = 0.01
     threshold: Annotated[float, about("The charge to fire, when rested.", ge=0, le=1000)] = 0.8
-    rise: Annotated[float, about("Of the threshold, on firing.", ge=0, le=1000)] = 1.0
+    rise: Annotated[float, about("Rise of the threshold on firing.", ge=0, le=1000)] = 1.0
     recovery: Annotated[float, about("Share of that rise lost in a frame.", ge=0, le=1)] = 0.2
     fatigue: Annotated[int, about("Frames after firing without response.", ge=0, le=10_000)] = 5
     learning: Annotated[float, about("Rate of Hebbian learning; 0 is none.", ge=0, le=1)] = 0.0
@@ -41,7 +38,7 @@ class Nerves(Table):
 
 class Muscles(Table):
     contraction: Annotated[float, about("Share by which springs shorten.", ge=0, le=0.9)] = 0.65
-    contracting: Annotated[int, about("Frames that this takes.", ge=1, le=10_000)] = 3
+    contracting: Annotated[int, about("Frames that a contraction takes.", ge=1, le=10_000)] = 3
     relaxing: Annotated[
         tuple[_Frames, _Frames], about("Frames to relax: a gene's range, or twice the same.")
     ] = (6, 24)
@@ -51,35 +48,34 @@ class Muscles(Table):
 class Sensors(Table):
     gain: Annotated[float, about("Charge in a frame, right at the light.", ge=0, le=1000)] = 0.3
     shade: Annotated[float, about("Radius of a cell's shadow, in m.", ge=0, le=10)] = 0.05
-    blind: Annotated[bool, about("They see for ever what they saw at birth.")] = False
-    pressure: Annotated[bool, about("A gene may make one feel pressure instead.")] = False
+    blind: Annotated[bool, about("Sensors keep seeing what they saw at birth.")] = False
+    pressure: Annotated[bool, about("A gene may make a sensor feel pressure.")] = False
     pressure_gain: Annotated[
         float, about("Charge in a frame, for each unit of squeeze.", ge=0, le=1000)
     ] = 3.0
 
 
-class Light(Table):
-    ahead: Annotated[float, about("How far ahead it starts, in m.", ge=-1e4, le=1e4)] = 100.0
-    left: Annotated[float, about("How far to the left, or up, in m.", ge=-1e4, le=1e4)] = 0.0
-    range: Annotated[float, about("At which it is half as strong, in m.", ge=0.01, le=1e5)] = 150.0
+class CellLight(Table):
+    ahead: Annotated[float, about("The light's distance ahead, in m.", ge=-1e4, le=1e4)] = 100.0
+    left: Annotated[float, about("The light's offset left, or up, in m.", ge=-1e4, le=1e4)] = 0.0
+    range: Annotated[float, about("Distance that halves the light, in m.", ge=0.01, le=1e5)] = 150.0
     drift: Annotated[
-        float, about("In m/s. Above 0 there are three trials: ahead, left, right.", ge=0, le=100)
+        float,
+        about("Sideways speed in m/s. Above 0, three trials: ahead, left, right.", ge=0, le=100),
     ] = 0.0
-    wrong_way: Annotated[bool, about("Drop those that back away in the first trial.")] = False
+    wrong_way: Annotated[bool, about("A creature that backs away in trial 1 fails.")] = False
 
 
-class Physics(Table):
+class CellPhysics(Table):
     seconds: Annotated[float, about("Length of a trial, in s.", gt=0, le=100_000)] = 20.0
     frame: Annotated[float, about("Seconds between steps of the nerves.", ge=1e-4, le=1)] = 0.02
     time_step: Annotated[
         float, about("Length of a step, in s. A frame is a whole number.", ge=1e-5, le=1)
     ] = 0.02
-    stiffness: Annotated[float, about("Of a spring over a cell's mass, in 1/s².", ge=0, le=1e7)] = (
-        600.0
-    )
-    damping: Annotated[float, about("Of a spring over a cell's mass, in 1/s.", ge=0, le=1e4)] = 1.5
-    drag_across: Annotated[float, about("For each m of spring, in 1/m².", ge=0, le=1e4)] = 60.0
-    drag_along: Annotated[float, about("For each m of spring, in 1/m².", ge=0, le=1e4)] = 0.1
+    stiffness: Annotated[float, about("Spring stiffness per mass, in 1/s².", ge=0, le=1e7)] = 600.0
+    damping: Annotated[float, about("Spring damping per mass, in 1/s.", ge=0, le=1e4)] = 1.5
+    drag_across: Annotated[float, about("Drag across a spring, in 1/m².", ge=0, le=1e4)] = 60.0
+    drag_along: Annotated[float, about("Drag along a spring, in 1/m².", ge=0, le=1e4)] = 0.1
     sheltered: Annotated[
         float, about("Share of the drag on a spring's side that faces the body.", ge=0, le=1)
     ] = 0.0
@@ -87,8 +83,8 @@ class Physics(Table):
         float, about("Below this, drag is linear and not quadratic; in m/s.", ge=0, le=100)
     ] = 0.05
     gravity: Annotated[float, about("In m/s². Above 0 there is a ground.", ge=0, le=1000)] = 0.0
-    ground_stiffness: Annotated[float, about("Over a cell's mass, in 1/s².", ge=0, le=1e7)] = 4000.0
-    ground_damping: Annotated[float, about("Of the ground's push, in s/m.", ge=0, le=100)] = 1.0
+    ground_stiffness: Annotated[float, about("Per cell mass, in 1/s².", ge=0, le=1e7)] = 4000.0
+    ground_damping: Annotated[float, about("Damping of the ground, in s/m.", ge=0, le=100)] = 1.0
     friction: Annotated[float, about("Coulomb's coefficient on the ground.", ge=0, le=10)] = 0.8
     creep: Annotated[float, about("Slower slips meet less friction; in m/s.", ge=1e-4, le=10)] = 0.2
 
@@ -98,8 +94,8 @@ class CellsSettings(Table):
     nerves: Nerves = field(default_factory=Nerves)
     muscles: Muscles = field(default_factory=Muscles)
     sensors: Sensors = field(default_factory=Sensors)
-    light: Light = field(default_factory=Light)
-    physics: Physics = field(default_factory=Physics)
+    light: CellLight = field(default_factory=CellLight)
+    physics: CellPhysics = field(default_factory=CellPhysics)
     breeding: Breeding = field(default_factory=Breeding)
 
     def __post_init__(self) -> None:

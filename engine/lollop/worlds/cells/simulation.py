@@ -1,113 +1,102 @@
 """One multicellular creature's evaluation, a step at a time."""
 
-import sys
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats, Records
-from lollop.worlds.arrayed import ArrayedSimulation
-from lollop.worlds.cells import life
-from lollop.worlds.cells.picture import CELL_RADIUS, VIEWS, layers
-from lollop.worlds.cells.state import NOTHING_HELD, TRIALS, Plan, Rules, room_for_a_creature
-from lollop.worlds.frame import Frame, Spheres, drawable
-from lollop.worlds.interface import TOUCHING, Film, Pull, Results, SampleTimes
-from lollop.worlds.rows import sound_results
+from lollop.numerics.arrays import Floats, Ints, Records
+from lollop.worlds.cells import evaluation
+from lollop.worlds.cells.picture import CELL_RADIUS, VIEWS, draw_layers
+from lollop.worlds.cells.state import TRIALS, WIDTH, CellParams, GrowthParams, new_workspace
+from lollop.worlds.compiled import LIGHT_COLOR, CompiledSimulation, Target
+from lollop.worlds.frame import Frame, drawable
+from lollop.worlds.interface import CONTACT_HEIGHT, Pull, Trait
 
-LIGHT_COLOR, LIGHT_RADIUS = (1.0, 0.93, 0.55), 0.14
-FARTHEST_LURE = 20.0  # m; a light that starts farther off is a sun, which a camera ignores
+LIGHT_RADIUS = 0.14  # m
+SUN_DISTANCE = 20.0  # m; a light that starts farther off is not drawn, and cameras ignore it
 
 
-class CellsSimulation(ArrayedSimulation):
-    views, view, grows = VIEWS, VIEWS[0], True
+class CellsSimulation(CompiledSimulation):
+    views, view, grows, film_interval = VIEWS, VIEWS[0], True, 0.06
 
-    def __init__(self, genes: Floats, plan: Plan, rules: Rules, trait_count: int) -> None:
-        self.time_step, self.step = rules.matter.time_step, 0
-        self.steps = rules.trials * rules.frames * rules.frame_steps
-        self.trials = TRIALS if rules.trials > 1 else ()
-        self._rules, self._on_land, self._trait_count = rules, rules.matter.gravity > 0, trait_count
-        self._creature = room_for_a_creature(plan.cells)
-        self._facts = self._creature.facts[0]
-        life.hatch(genes, plan, rules, self._creature)
-        self._count = int(self._facts["cells"])
-        self._sun = np.hypot(*rules.light) > FARTHEST_LURE
+    def __init__(
+        self, genes: Floats, growth: GrowthParams, params: CellParams, traits: Sequence[Trait]
+    ) -> None:
+        steps = params.trials * params.frames * params.frame_steps
+        super().__init__(traits, params.mechanics.time_step, steps)
+        self.trials = TRIALS if params.trials > 1 else ()
+        self._params, self._on_land = params, params.mechanics.gravity > 0
+        self._creature = new_workspace(growth.cells)
+        self._state = self._creature.state[0]
+        evaluation.reset(genes, growth, params, self._creature)
+        self.target_handle = self._count = int(self._state["cells"])
 
-    def advance(self, steps: int) -> None:
-        self.step = min(self.step + max(steps, 0), self.steps)
-        life.live(self._rules, self._creature, self.step)
+    def run_until(self, step: int) -> None:
+        evaluation.advance(self._params, self._creature, step)
 
-    def tug(self, pull: Pull | None) -> None:
-        """The last handle is the light."""
-        self.steps, facts = sys.maxsize, self._facts
-        facts["playing"], facts["held"] = 1, NOTHING_HELD
+    def measure(self, result: Any) -> None:
+        evaluation.measure(self._params, self._creature, result)
+
+    def state_arrays(self) -> Sequence[Records]:
+        """Returns only the rows in use, since the workspace may be far larger than the body."""
+        body, springs = self._creature, int(self._state["springs"])
+        by_cell = [a[: self._count] for a in (body.cells, body.motion, body.lengths, body.firing)]
+        by_spring = body.synapses[: 2 * springs], body.bundles[: springs // WIDTH + 1]
+        return [body.state, *by_cell, *by_spring]
+
+    @property
+    def failed(self) -> bool:
+        return bool(self._state["status"])
+
+    def hold(self, pull: Pull | None) -> None:
+        self._state["interactive"], self._state["held"] = 1, pull.handle if pull else -1
         if pull:
-            x = pull.target[0]
-            y = pull.target[1] - CELL_RADIUS if self._on_land else -pull.target[2]
-            if pull.handle == self._count:
-                facts["light_x"], facts["light_y"], facts["lured"] = x, y, 1
-            else:
-                facts["hand_x"], facts["hand_y"], facts["held"] = x, y, pull.handle
+            self._state["pointer_x"], self._state["pointer_y"] = self._to_2d(pull.target)
 
-    def changing(self) -> Sequence[Records]:
-        own, count = self._creature, self._count
-        springs = int(self._facts["springs"])
-        rows = (own.cells, own.state, own.lengths, own.firing)
-        return [
-            own.facts,
-            own.synapses[: 2 * springs],
-            own.bundles[: springs // 8 + 1],
-            *(e[:count] for e in rows),
-        ]
+    def move_target(self, position: Floats) -> None:
+        self._state["light_x"], self._state["light_y"] = self._to_2d(position)
+        self._state["light_held"] = 1
 
-    def finish(self) -> Results:
-        self.advance(self.steps)
-        traits = np.zeros((1, self._trait_count))
-        life.measure(self._rules, self._creature, traits[0])
-        return sound_results(np.array([self._facts["status"]]), traits)
+    def contact_heights(self) -> Floats:
+        return np.full(self._count, CONTACT_HEIGHT if self._on_land else -np.inf)
 
-    def film(self) -> Film | None:
-        if self._facts["status"]:
-            return None
-        times = SampleTimes.of(self.steps // self._rules.trials, self.time_step, 0.06)
-        places, floor = times.blank(self._count), TOUCHING if self._on_land else -np.inf
-        life.film(self._rules, self._creature, times.first, times.every, places)
-        film = Film(places, np.full(self._count, floor), times.every * self.time_step)
-        return None if self._facts["status"] else film
+    def record_positions(self, steps: Ints, positions: Records) -> None:
+        evaluation.record(self._params, self._creature, steps, positions)
 
-    def _placed(self, flat: Floats) -> Floats:
-        """Upright on land, and otherwise lying in a dish."""
-        x, y = drawable(flat.astype(float)).T
-        return np.column_stack(
-            [x, y + CELL_RADIUS, 0 * x] if self._on_land else [x, 0 * x + CELL_RADIUS, -y]
-        )
+    def _to_2d(self, point: Floats) -> tuple[float, float]:
+        return point[0], point[1] - CELL_RADIUS if self._on_land else -point[2]
+
+    def _to_3d(self, points: Floats) -> Floats:
+        """The body's plane is vertical on land, and horizontal in water."""
+        x, y = drawable(points.astype(float)).T
+        if self._on_land:
+            return np.column_stack([x, y + CELL_RADIUS, np.zeros_like(x)])
+        return np.column_stack([x, np.full_like(x, CELL_RADIUS), -y])
+
+    def _positions(self) -> Floats:
+        return self._to_3d(self._creature.motion[: self._count, :2])
 
     def center(self) -> Floats:
-        center: Floats = self._placed(self._creature.state[: self._count, :2]).mean(axis=0)
-        return center
+        return np.asarray(self._positions().mean(axis=0))
 
     def frame(self) -> Frame:
-        return self._frame(self._placed(self._creature.state[: self._count, :2]))
+        return self._draw(self._positions())
 
     def embryo(self, share: float) -> Frame:
         """Each round of division slides its cells out from their mothers."""
-        cells = self._creature.cells[: self._count]
-        places = self._placed(self._creature.state[: self._count, :2])
+        cells, positions = self._creature.cells[: self._count], self._positions()
         grown = np.clip(share * cells["depth"].max() - cells["depth"] + 1, 0, 1)[:, None]
-        places += (places[np.maximum(cells["parent"], 0)] - places) * (1 - grown)
-        return self._frame(places[grown[:, 0] > 0])
+        positions += (positions[np.maximum(cells["parent"], 0)] - positions) * (1 - grown)
+        return self._draw(positions[grown[:, 0] > 0])
 
-    def _frame(self, places: Floats) -> Frame:
-        light = self._placed(np.array([(self._facts["light_x"], self._facts["light_y"])]))
-        alive = not self._facts["status"]
-        return Frame(
-            time=self.step * self.time_step,
-            center=self.center(),
-            layers=layers(self.view, places, self._rules, self._creature),
-            contacts=places[places[:, 1] < CELL_RADIUS],
-            handles=np.concatenate([places, light])[: None if alive else 0],
-            scenery={}
-            if self._sun
-            else {"light": Spheres(light, np.array([LIGHT_RADIUS]), np.array([LIGHT_COLOR]))},
+    def _draw(self, positions: Floats) -> Frame:
+        (light,) = self._to_3d(np.array([(self._state["light_x"], self._state["light_y"])]))
+        is_sun = np.hypot(*self._params.light) > SUN_DISTANCE
+        return self.make_frame(
+            layers=draw_layers(self.view, positions, self._params, self._creature),
+            contacts=positions[positions[:, 1] < CELL_RADIUS],
+            handles=np.vstack([positions, light]) if is_sun else positions,
+            target=None if is_sun else Target("light", light, LIGHT_RADIUS, LIGHT_COLOR),
             flat="side" if self._on_land else "top",
-            lure=len(places) if alive and not self._sun else None,
         )

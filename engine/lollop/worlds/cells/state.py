@@ -1,4 +1,7 @@
-"""What the kernel reads, and what it changes. x is ahead, and y is left or, on land, up."""
+"""The parameters that the cells' kernels read, and the arrays that they change.
+
+x is ahead, and y is left or, on land, up. A frame is one update of the nervous system.
+"""
 
 from typing import NamedTuple
 
@@ -6,34 +9,41 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.worlds.cells.settings import CellsSettings
+from lollop.worlds.params import fill_params
 
 STRUCTURE, NERVE, MUSCLE, SENSOR = range(4)
 TRIALS = ("ahead", "left", "right")
-SPRINGS_A_CELL = 12  # on average; a body with more is too large
-WIDTH = 8  # springs in a bundle
-NOTHING_HELD = -1
+SPRINGS_PER_CELL = 12  # on average; a body with more is too large
+WIDTH = 8  # springs in a bundle, whose forces are computed together with SIMD
 
 CELL = np.dtype(
-    [(name, "i4") for name in ("type", "gene", "depth", "parent", "weight", "relaxing", "feels")]
-    + [(name, "i4") for name in ("first_synapse", "synapses", "weights", "fired", "flexed")]
+    [(name, "i4") for name in ("type", "gene", "depth", "parent", "weight", "relaxing", "weights")]
+    + [(name, "i4") for name in ("first_synapse", "synapses", "fired_at", "flexed_at")]
+    + [("feels_pressure", "i4")]
     + [(name, "f4") for name in ("charge", "threshold", "light")]
 )
-# The unused places of the last bundle join a spare cell, which is at rest, to itself.
+# A spring joins the cells a and b. `natural` is its length as grown, and `rest` as muscles set it.
+# The unused lanes of the last bundle join a spare cell, which is at rest, to itself.
 BUNDLE = np.dtype(
     [(name, "u4", WIDTH) for name in ("a", "b")]
-    + [(name, "f4", WIDTH) for name in ("born", "rest", "wet")]
+    + [(name, "f4", WIDTH) for name in ("natural", "rest", "exposure")]
 )
 SYNAPSE = np.dtype([("to", "i4"), ("strength", "f4"), ("length", "f4")])  # a spring has two
-FACTS = np.dtype(
+STATE = np.dtype(  # `held` is the cell that the user drags, or -1
     [(name, "i8") for name in ("status", "cells", "springs", "step", "trial", "frame", "firing")]
-    + [(name, "i8") for name in ("twitches", "aloft", "held", "lured", "playing")]
-    + [(name, "f8") for name in ("light_x", "light_y", "hand_x", "hand_y", "start_x", "start_y")]
-    + [(name, "f8") for name in ("half_x", "half_y", "onward", "gap", "idle_gap", "aside", "drift")]
-    + [(name, "f8") for name in ("distance", "late_distance", "approach")]
+    + [(name, "i8") for name in ("twitches", "airborne", "held", "light_held", "interactive")]
+    + [
+        (name, "f8")
+        for name in ("light_x", "light_y", "pointer_x", "pointer_y", "gap", "start_gap")
+    ]
+    + [(name, "f8") for name in ("start_x", "start_y", "half_x", "half_y", "forward", "aside")]
+    + [(name, "f8") for name in ("drift", "distance", "late_distance", "approach")]
 )
 
 
-class Plan(NamedTuple):
+class GrowthParams(NamedTuple):
+    """The settings that growing a body takes. `settings.py` explains them."""
+
     distance: tuple[float, float]
     relaxing: tuple[int, int]
     divisions: int
@@ -46,8 +56,8 @@ class Plan(NamedTuple):
     sheltered: float
 
 
-class Matter(NamedTuple):
-    """All for each unit of a cell's mass."""
+class Mechanics(NamedTuple):
+    """The settings of springs, fluid and ground, per unit of a cell's mass."""
 
     time_step: float
     stiffness: float
@@ -62,8 +72,10 @@ class Matter(NamedTuple):
     creep: float
 
 
-class Rules(NamedTuple):
-    matter: Matter
+class CellParams(NamedTuple):
+    """The settings that simulating a body takes."""
+
+    mechanics: Mechanics
     frame: float  # s
     frame_steps: int
     frames: int  # of a trial
@@ -89,70 +101,53 @@ class Rules(NamedTuple):
     wrong_way: bool
 
 
-class Creature(NamedTuple):
-    """Room for any one creature."""
+class CellCreature(NamedTuple):
+    """The workspace for simulating one creature of any size."""
 
-    facts: Records  # one record
+    state: Records  # one STATE
     cells: Records
     synapses: Records
     bundles: Records
-    birthplaces: Floats  # (2, cells): x and y
-    state: Records  # (cells, 4) float32: x, y and their speeds
-    lengths: Records  # (cells,) float32: the share of their length that its springs keep
+    start_positions: Floats  # (2, cells): x and y
+    motion: Records  # (cells, 4) float32: x, y and their speeds
+    lengths: Records  # (cells,) float32: the share of their length that a cell's springs keep
     firing: Ints  # the cells that fired in the last frame
-    # Worked out anew in each step or frame
-    stage: Records  # like `state`: where Runge-Kutta looks
+    # Recomputed in each step or frame
+    stage: Records  # like `motion`: the point at which Runge-Kutta evaluates the rates
     rates: Records
     total: Records
-    chains: Ints  # (2, room): lists of cells, by their direction from the light
+    chains: Ints  # linked lists of cells, by their direction from the light
 
 
-def plan_of(settings: CellsSettings) -> Plan:
-    growth = settings.growth
-    return Plan(
-        **{name: getattr(growth, name) for name in growth.__struct_fields__},
-        relaxing=settings.muscles.relaxing,
-        pressure=settings.sensors.pressure,
-        sheltered=settings.physics.sheltered,
-    )
+def growth_of(settings: CellsSettings) -> GrowthParams:
+    tables = settings.growth, settings.muscles, settings.sensors, settings.physics
+    return fill_params(GrowthParams, *tables)
 
 
-def rules_of(settings: CellsSettings) -> Rules:
-    physics = settings.physics
-    nerves = settings.nerves
-    sensors = settings.sensors
-    light = settings.light
-    return Rules(
-        matter=Matter(*(getattr(physics, name) for name in Matter._fields)),
-        frame=physics.frame,
+def params_of(settings: CellsSettings) -> CellParams:
+    physics, light = settings.physics, settings.light
+    return fill_params(
+        CellParams,
+        *(physics, light, settings.nerves, settings.muscles, settings.sensors),
+        mechanics=fill_params(Mechanics, physics),
         frame_steps=round(physics.frame / physics.time_step),
         frames=max(round(physics.seconds / physics.frame), 2),
         trials=len(TRIALS) if light.drift else 1,
-        **{name: getattr(nerves, name) for name in nerves.__struct_fields__},
-        contraction=settings.muscles.contraction,
-        contracting=settings.muscles.contracting,
-        relay=settings.muscles.relay,
-        gain=sensors.gain,
-        shade=sensors.shade,
-        blind=sensors.blind,
-        pressure_gain=sensors.pressure_gain,
         light=(light.ahead, light.left),
         light_range=light.range,
-        drift=light.drift,
-        wrong_way=light.wrong_way,
     )
 
 
-def room_for_a_creature(cells: int) -> Creature:
-    rows, springs = cells + 2, cells * SPRINGS_A_CELL  # one cell too many, and the spare
-    state, stage, rates, total = np.zeros((4, rows, 4), np.float32)
-    return Creature(
-        facts=np.zeros(1, FACTS),
+def new_workspace(cells: int) -> CellCreature:
+    rows, springs = cells + 2, cells * SPRINGS_PER_CELL  # one cell too many, and the spare
+    motion, stage, rates, total = np.zeros((4, rows, 4), np.float32)
+    return CellCreature(
+        state=np.zeros(1, STATE),
         cells=np.zeros(rows, CELL),
         synapses=np.zeros(2 * springs, SYNAPSE),
         bundles=np.zeros(springs // WIDTH + 1, BUNDLE),
-        birthplaces=np.zeros((2, rows)),
-        state=state,
+        start_positions=np.zeros((2, rows)),
+        motion=motion,
         lengths=np.zeros(rows, np.float32),
         firing=np.zeros(rows, np.int64),
         stage=stage,

@@ -1,18 +1,17 @@
-"""The cells world, as the rest of lollop sees it."""
+"""The cells world: its traits, and its entry points for evaluating and simulating."""
 
 from collections.abc import Sequence
 
-from lollop.numerics.arrays import Floats, Ints, Keys
+from lollop.numerics.arrays import Records
 from lollop.worlds.cells.genome import GENES
 from lollop.worlds.cells.settings import CellsSettings
-from lollop.worlds.cells.state import plan_of, room_for_a_creature, rules_of
-from lollop.worlds.evaluator import evaluate_while_filming
+from lollop.worlds.cells.state import growth_of, new_workspace, params_of
+from lollop.worlds.compiled import CompiledWorld
 from lollop.worlds.genes import GenesWorld
-from lollop.worlds.interface import Evaluation, Simulation, Trait
-from lollop.worlds.rows import evaluate_rows
+from lollop.worlds.interface import Simulation, Trait
 
 
-class CellsWorld(GenesWorld):
+class CellsWorld(CompiledWorld, GenesWorld):
     model_version = 1
     settings_type = CellsSettings
     default_preset = "cells-swim"
@@ -36,25 +35,15 @@ class CellsWorld(GenesWorld):
 
     def __init__(self, settings: CellsSettings) -> None:
         super().__init__(settings)
-        self._plan, self._rules = plan_of(settings), rules_of(settings)
+        self._growth, self._params = growth_of(settings), params_of(settings)
 
-    def evaluate(
-        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
-    ) -> Evaluation:
-        from lollop.worlds.cells.life import evaluate_all
+    def evaluate_batch(self, genomes: Sequence[bytes], results: Records) -> None:
+        from lollop.worlds.cells.evaluation import evaluate_batch
 
-        def run(genes: Floats, status: Ints, traits: Floats) -> None:
-            room = room_for_a_creature(self._plan.cells)
-            evaluate_all(genes, self._plan, self._rules, room, status, traits)
-
-        return evaluate_rows(GENES.values(genomes), len(self.traits), threads, run)
-
-    def evaluate_with_gaits(
-        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
-    ) -> Evaluation:
-        return evaluate_while_filming(self, genomes, threads)
+        genes, creature = GENES.values(genomes), new_workspace(self._growth.cells)
+        evaluate_batch(genes, self._growth, self._params, creature, results)
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
         from lollop.worlds.cells.simulation import CellsSimulation
 
-        return CellsSimulation(GENES.values([genome])[0], self._plan, self._rules, len(self.traits))
+        return CellsSimulation(GENES.values([genome])[0], self._growth, self._params, self.traits)

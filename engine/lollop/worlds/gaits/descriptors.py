@@ -1,4 +1,4 @@
-"""What is measured of a motion, and the rules that name its gait."""
+"""Gait descriptors, which are traits measured from a film, and the rules that label a gait."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -7,11 +7,14 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints
 from lollop.worlds.interface import Film, Trait
+from lollop.worlds.trait_records import blank_records, rounded, trait_table
 
-# All but the last two are of an evaluation's second half. A size is the parts' RMS distance from
-# their centre, and the path is that of the centre, in eight straight stretches.
-DESCRIPTORS = (
-    Trait("gait_period", "s", "after which the motion repeats; 0 if it does not"),
+# All but the reach describe an evaluation's second half. A size is the parts' RMS distance from
+# their centre. The path is that of the centre, taken as eight straight stretches.
+PERIOD_TRAIT = Trait("gait_period", "s", "after which the motion repeats; 0 if it does not")
+LABEL = Trait("gait", "", "its label, as a number")
+GAIT_TRAITS = (
+    PERIOD_TRAIT,
     Trait("gait_air", "", "share of the time with no part on the ground"),
     Trait("gait_contact", "", "share of its parts on the ground, on average"),
     Trait("gait_slip", "", "speed of parts that stay on the ground, over the body's"),
@@ -21,12 +24,9 @@ DESCRIPTORS = (
     Trait("gait_stride", "sizes", "its path"),
     Trait("gait_reach", "sizes", "its travel from birth to the end"),
     Trait("gait_size", "m", "the mean"),
+    LABEL,
 )
-PERIOD, AIR, CONTACT, SLIP, ROLLING, STRAIGHTNESS, STEADINESS, STRIDE, REACH, SIZE = range(
-    len(DESCRIPTORS)
-)
-LABEL = Trait("gait", "", "its label, as a number")
-GAIT_TRAITS = (*DESCRIPTORS, LABEL)
+PERIOD = GAIT_TRAITS.index(PERIOD_TRAIT)
 
 
 class Gait(IntEnum):
@@ -50,41 +50,44 @@ def gait_name(number: float) -> str:
     return Gait(int(number)).label if number in range(len(Gait)) else "?"
 
 
-def labels(rows: Floats) -> Ints:
-    """The first rule that fits."""
-    period, air, contact, slip, rolling, _, steadiness, stride, reach, _ = rows.T[
-        : len(DESCRIPTORS)
-    ]
-    stops = (stride < 1) | (steadiness < 0.1)
+def by_name(rows: Floats) -> dict[str, Floats]:
+    """Returns views of the columns of `GAIT_TRAITS`."""
+    return {trait.name: column for trait, column in zip(GAIT_TRAITS, rows.T, strict=True)}
+
+
+def classify(rows: Floats) -> Ints:
+    """Returns each row's `Gait`, by the first rule that applies."""
+    gaits = by_name(rows)
+    stops = (gaits["gait_stride"] < 1) | (gaits["gait_steadiness"] < 0.1)
     rules = {
-        Gait.STILL: stops & (reach < 1),
+        Gait.STILL: stops & (gaits["gait_reach"] < 1),
         Gait.ONE_PUSH: stops,
-        Gait.SWIM: contact == 0,
-        Gait.ROLL: rolling >= 0.5,
-        Gait.HOP: air >= 0.2,
-        Gait.WALK: slip < 0.35,
-        Gait.CRAWL: period > 0,
+        Gait.SWIM: gaits["gait_contact"] == 0,
+        Gait.ROLL: gaits["gait_rolling"] >= 0.5,
+        Gait.HOP: gaits["gait_air"] >= 0.2,
+        Gait.WALK: gaits["gait_slip"] < 0.35,
+        Gait.CRAWL: gaits["gait_period"] > 0,
     }
     return np.select(list(rules.values()), list(map(int, rules)), int(Gait.SLIDE))
 
 
 def describe(films: Sequence[Film | None]) -> Floats:
-    """A row of `GAIT_TRAITS` for each. With no film, or after a blow-up, it is all 0."""
+    """Returns a row of `GAIT_TRAITS` for each film: zeros for None, or if the physics diverged."""
     return labelled(measured(films))
 
 
 def measured(films: Sequence[Film | None]) -> Floats:
-    from lollop.worlds.gaits.measuring import measure  # it imports numba
+    """Returns the rows of `describe` before they are rounded and labelled."""
+    from lollop.worlds.gaits.measuring import measure_gait  # it imports numba
 
-    rows = np.zeros((len(films), len(GAIT_TRAITS)))
-    for film, row in zip(films, rows, strict=True):
+    records = blank_records(GAIT_TRAITS, len(films))
+    for film, record in zip(films, records, strict=True):
         if film is not None:
-            measure(*film, row)
-    return rows
+            measure_gait(*film, record)
+    return trait_table(records)
 
 
 def labelled(rows: Floats) -> Floats:
-    rows = np.where((np.abs(rows) < 1e9).all(axis=1, keepdims=True), rows, 0.0)
-    rows = rows.astype(np.float32).astype(np.float64)
-    rows[:, -1] = labels(rows)
+    rows, _ = rounded(rows)
+    by_name(rows)[LABEL.name][:] = classify(rows)
     return rows

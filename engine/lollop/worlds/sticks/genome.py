@@ -1,12 +1,19 @@
-"""Which gene is where."""
+"""A stick creature's genes: some for the whole body, and some for each part and joint axis."""
 
 from lollop.worlds.genes import Genes
 from lollop.worlds.sticks.settings import MAX_PARTS
 
 BODY = ("parts", "frequency", "lead")
-PLAN = ("segments", "pairs", "joints", "tail", "taper", "lag", "stagger")  # if it is constrained
+PLAN = ("segments", "pairs", "joints", "tail", "taper", "lag", "stagger")  # if constrained
 PART = ("parent", "length", "thickness", "listens")
-AXIS = ("angle", "amplitude", "phase", "on_amplitude", "on_phase", "on_angle")
+AXIS = (
+    "angle",
+    "amplitude",
+    "phase",
+    "on_amplitude",
+    "on_phase",
+    "on_angle",
+)  # on_: a sense's gain
 
 PARTS, FREQUENCY, LEAD, SEGMENTS, PAIRS, JOINTS, TAIL, TAPER, LAG, STAGGER = range(len(BODY + PLAN))
 PARENT, LENGTH, THICKNESS, LISTENS = range(len(PART))

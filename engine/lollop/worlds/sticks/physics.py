@@ -1,8 +1,8 @@
-"""The kernel: one rigid body whose shape changes.
+"""One step of a stick creature, which is simulated as a single rigid body whose shape changes.
 
-It keeps the velocity of the centre of mass and the angular momentum, which only outside impulses
-change. The spin is whatever, with the joints' own motion, gives that momentum. So a light tail
-cannot wag a heavy body.
+The state is the velocity of the centre of mass and the angular momentum, which only outside
+impulses change. The spin (angular velocity) is whatever gives that momentum, together with the
+joints' motion. So a light tail cannot wag a heavy body.
 """
 
 import math
@@ -27,11 +27,25 @@ from lollop.numerics.vectors import (
     sub,
     symmetric_inverse,
 )
-from lollop.worlds.sticks.pose import attitude_of, axes_of, find_shape, set_attitude, spun
-from lollop.worlds.sticks.state import CENTER, HAND, MOMENTUM, SPIN, VELOCITY, Creature, Rules
+from lollop.worlds.sticks.pose import (
+    compute_shape,
+    orientation_of,
+    rotated,
+    rotation_matrix,
+    set_orientation,
+)
+from lollop.worlds.sticks.state import (
+    CENTER,
+    MOMENTUM,
+    POINTER,
+    SPIN,
+    VELOCITY,
+    StickCreature,
+    StickParams,
+)
 
-NEAR_GROUND = 0.02  # m, beyond what a node would fall in this step; nearer ones may be stopped
-TUG_SECONDS, TUG_SPEED = 0.08, 8.0  # in which a held node nears the hand, and its most m/s
+NEAR_GROUND = 0.02  # m; a node that would end this step any lower is treated as a contact
+PULL_SECONDS, PULL_SPEED = 0.08, 8.0  # a held node's time to reach the pointer, and its most m/s
 
 
 class Motion(NamedTuple):
@@ -41,189 +55,183 @@ class Motion(NamedTuple):
 
 
 @compiled
-def take_step(rules: Rules, creature: Creature) -> None:
-    facts, state, dt = creature.facts[0], creature.motion, rules.time_step
-    find_shape((facts.step + 1) * dt, rules, creature)
-    attitude = attitude_of(creature)
-    place_nodes(axes_of(spun(attitude, get(state, SPIN), dt / 2)), dt, creature)
-    inertia, own_momentum = inertia_and_momentum(creature)
+def take_step(params: StickParams, creature: StickCreature) -> None:
+    state, vectors, dt = creature.state[0], creature.vectors, params.time_step
+    compute_shape((state.step + 1) * dt, params, creature)
+    orientation = orientation_of(creature)
+    place_nodes(rotation_matrix(rotated(orientation, get(vectors, SPIN), dt / 2)), dt, creature)
+    inertia, joint_momentum = inertia_and_momentum(creature)
     # I ω + h = L
-    ease, momentum = symmetric_inverse(inertia), get(state, MOMENTUM)
-    velocity = add(get(state, VELOCITY), (0.0, -rules.gravity * dt, 0.0))
-    motion = Motion(velocity, momentum, apply(ease, sub(momentum, own_momentum)))
-    if facts.held >= 0:
-        motion = tug(motion, ease, creature)
-    if rules.water:
-        motion = water_resistance(motion, ease, rules, creature)
+    inv_inertia, momentum = symmetric_inverse(inertia), get(vectors, MOMENTUM)
+    velocity = add(get(vectors, VELOCITY), (0.0, -params.gravity * dt, 0.0))
+    motion = Motion(velocity, momentum, apply(inv_inertia, sub(momentum, joint_momentum)))
+    if state.held >= 0:
+        motion = pull_held_node(motion, inv_inertia, creature)
+    if params.water:
+        motion = water_resistance(motion, inv_inertia, params, creature)
     else:
-        motion = ground_contact(motion, ease, axes_of(attitude), rules, creature)
+        motion = ground_contact(motion, inv_inertia, rotation_matrix(orientation), params, creature)
 
-    put(state, VELOCITY, motion.velocity)
-    put(state, MOMENTUM, motion.momentum)
-    put(state, SPIN, motion.spin)
-    put(state, CENTER, along(get(state, CENTER), motion.velocity, dt))
-    set_attitude(creature, spun(attitude, motion.spin, dt))
-    for node in range(facts.parts + 1):
+    put(vectors, VELOCITY, motion.velocity)
+    put(vectors, MOMENTUM, motion.momentum)
+    put(vectors, SPIN, motion.spin)
+    put(vectors, CENTER, along(get(vectors, CENTER), motion.velocity, dt))
+    set_orientation(creature, rotated(orientation, motion.spin, dt))
+    for node in range(state.parts + 1):
         put(creature.shape, node, get(creature.next_shape, node))
-    if not rules.water:  # what a step's straight line missed of a node's curve
-        state[CENTER, 1] -= min(clearance(creature), 0.0)
-    facts.step += 1
+    if not params.water:  # nodes move on curves, so a step can leave one below the ground
+        vectors[CENTER, 1] -= min(clearance(creature), 0.0)
+    state.step += 1
 
 
 @inlined
-def place_nodes(axes: Matrix, dt: float, creature: Creature) -> None:
-    for node in range(creature.facts[0].parts + 1):
+def place_nodes(axes: Matrix, dt: float, creature: StickCreature) -> None:
+    for node in range(creature.state[0].parts + 1):
         before, after = get(creature.shape, node), get(creature.next_shape, node)
-        put(creature.arms, node, apply(axes, scale(add(before, after), 0.5)))
-        put(creature.strides, node, apply(axes, scale(sub(after, before), 1.0 / dt)))
+        put(creature.offsets, node, apply(axes, scale(add(before, after), 0.5)))
+        put(creature.shape_rates, node, apply(axes, scale(sub(after, before), 1.0 / dt)))
 
 
 @inlined
-def inertia_and_momentum(creature: Creature) -> tuple[Matrix, Vector]:
-    """Of uniform rods: each is its mass at its middle c, and a twelfth of it at its span d."""
+def inertia_and_momentum(creature: StickCreature) -> tuple[Matrix, Vector]:
+    """Returns the inertia tensor, and the angular momentum of the joints' motion.
+
+    A part is a uniform rod, which counts as its mass at its middle c, and a twelfth at its span d.
+    """
     x = y = z = momentum = ZERO
-    for index in range(creature.facts[0].parts):
+    for index in range(creature.state[0].parts):
         mass, base = creature.parts[index].mass, creature.parts[index].base
-        a, b = get(creature.arms, base), get(creature.arms, index + 1)
-        u, v = get(creature.strides, base), get(creature.strides, index + 1)
+        a, b = get(creature.offsets, base), get(creature.offsets, index + 1)
+        u, v = get(creature.shape_rates, base), get(creature.shape_rates, index + 1)
         c, d = scale(add(a, b), 0.5), sub(b, a)
-        heavy_c, heavy_d = scale(c, mass), scale(d, mass * (1 / 12))
-        momentum = add(
-            momentum, add(cross(heavy_c, scale(add(u, v), 0.5)), cross(heavy_d, sub(v, u)))
-        )
-        x = add(x, along(scale(heavy_c, c[0]), heavy_d, d[0]))
-        y = add(y, along(scale(heavy_c, c[1]), heavy_d, d[1]))
-        z = add(z, along(scale(heavy_c, c[2]), heavy_d, d[2]))
+        mass_c, mass_d = scale(c, mass), scale(d, mass * (1 / 12))
+        orbital, spinning = cross(mass_c, scale(add(u, v), 0.5)), cross(mass_d, sub(v, u))
+        momentum = add(momentum, add(orbital, spinning))
+        x = add(x, along(scale(mass_c, c[0]), mass_d, d[0]))
+        y = add(y, along(scale(mass_c, c[1]), mass_d, d[1]))
+        z = add(z, along(scale(mass_c, c[2]), mass_d, d[2]))
     # I = trace(S) − S, for the second moments S
-    trace = x[0] + y[1] + z[2] + creature.facts[0].rotor
-    return (
-        (trace - x[0], -x[1], -x[2]),
-        (-x[1], trace - y[1], -y[2]),
-        (-x[2], -y[2], trace - z[2]),
-    ), momentum
+    trace = x[0] + y[1] + z[2] + creature.state[0].axial_inertia
+    first, second = (trace - x[0], -x[1], -x[2]), (-x[1], trace - y[1], -y[2])
+    return (first, second, (-x[2], -y[2], trace - z[2])), momentum
 
 
 @inlined
-def velocity_of(motion: Motion, arm: Vector, stride: Vector) -> Vector:
-    return add(add(motion.velocity, cross(motion.spin, arm)), stride)
+def velocity_of(motion: Motion, offset: Vector, shape_rate: Vector) -> Vector:
+    return add(add(motion.velocity, cross(motion.spin, offset)), shape_rate)
 
 
 @inlined
-def struck(
-    motion: Motion, ease: Matrix, lightness: float, impulse: Vector, twist: Vector
+def add_impulse(
+    motion: Motion, inv_inertia: Matrix, inv_mass: float, impulse: Vector, angular: Vector
 ) -> Motion:
-    """`lightness` is 1 / mass, and `ease` the inverse of the inertia."""
-    velocity = along(motion.velocity, impulse, lightness)
-    spin = add(motion.spin, apply(ease, twist))
-    return Motion(velocity, add(motion.momentum, twist), spin)
+    velocity = along(motion.velocity, impulse, inv_mass)
+    spin = add(motion.spin, apply(inv_inertia, angular))
+    return Motion(velocity, add(motion.momentum, angular), spin)
 
 
 @inlined
-def give(ease: Matrix, lightness: float, arm: Vector, way: Vector) -> float:
-    """The speed that a node gains along a unit vector, from a unit impulse along it."""
-    lever = cross(arm, way)
-    return lightness + dot(lever, apply(ease, lever))
+def speed_per_impulse(
+    inv_inertia: Matrix, inv_mass: float, offset: Vector, direction: Vector
+) -> float:
+    """Returns the speed that a node gains along a unit vector, from a unit impulse along it."""
+    lever = cross(offset, direction)
+    return inv_mass + dot(lever, apply(inv_inertia, lever))
 
 
 @compiled
-def clearance(creature: Creature) -> float:
-    """The height of its lowest point."""
-    x, y, z = axes_of(attitude_of(creature))
+def clearance(creature: StickCreature) -> float:
+    """Returns the height of the body's lowest point."""
+    x, y, z = rotation_matrix(orientation_of(creature))
     lowest = math.inf
-    for node in range(creature.facts[0].parts + 1):
+    for node in range(creature.state[0].parts + 1):
         height = dot((x[1], y[1], z[1]), get(creature.shape, node)) - creature.radii[node]
         lowest = min(lowest, height)
-    return float(creature.motion[CENTER, 1] + lowest)
+    return float(creature.vectors[CENTER, 1] + lowest)
 
 
 @inlined
 def ground_contact(
-    motion: Motion, ease: Matrix, axes: Matrix, rules: Rules, creature: Creature
+    motion: Motion, inv_inertia: Matrix, axes: Matrix, params: StickParams, creature: StickCreature
 ) -> Motion:
-    """Impulses without bounce, found by passes over the contacts, starting from the last step's."""
-    facts = creature.facts[0]
-    contacts = creature.contacts
-    impulses = creature.impulses
-    dt = rules.time_step
-    lightness, count, free = 1.0 / facts.mass, 0, motion
-    for node in range(facts.parts + 1):
-        arm, last = get(creature.arms, node), get(impulses, node)
-        height = creature.motion[CENTER, 1] + apply(axes, get(creature.shape, node))[1]
+    """Applies inelastic impulses, found by passes over the contacts from those of the last step."""
+    state, contacts, impulses = creature.state[0], creature.contacts, creature.impulses
+    dt, inv_mass, count, free = params.time_step, 1.0 / state.mass, 0, motion
+    for node in range(state.parts + 1):
+        offset, previous = get(creature.offsets, node), get(impulses, node)
+        height = creature.vectors[CENTER, 1] + apply(axes, get(creature.shape, node))[1]
         gap = max(height - creature.radii[node], 0.0)
-        if (
-            gap + dt * min(velocity_of(free, arm, get(creature.strides, node))[1], 0.0)
-            > NEAR_GROUND
-        ):
+        rising = velocity_of(free, offset, get(creature.shape_rates, node))[1]
+        if gap + dt * min(rising, 0.0) > NEAR_GROUND:
             put(impulses, node, ZERO)
             continue
-        # The sum of both level ways bounds every level way, so that friction never overshoots.
-        sideways = give(ease, lightness, arm, (1.0, 0.0, 0.0)) + give(
-            ease, 0.0, arm, (0.0, 0.0, 1.0)
-        )
+        # The sum over x and z bounds every horizontal direction, so friction never overshoots.
+        sideways = speed_per_impulse(inv_inertia, inv_mass, offset, (1.0, 0.0, 0.0))
+        sideways += speed_per_impulse(inv_inertia, 0.0, offset, (0.0, 0.0, 1.0))
         contacts[count, 0], contacts[count, 1] = node, -gap / dt
-        contacts[count, 2] = 1.0 / give(ease, lightness, arm, (0.0, 1.0, 0.0))
+        contacts[count, 2] = 1.0 / speed_per_impulse(inv_inertia, inv_mass, offset, (0.0, 1.0, 0.0))
         contacts[count, 3] = 1.0 / sideways
-        motion = struck(motion, ease, lightness, last, cross(arm, last))
+        motion = add_impulse(motion, inv_inertia, inv_mass, previous, cross(offset, previous))
         count += 1
 
-    for _ in range(rules.iterations):
+    for _ in range(params.iterations):
         for contact in range(count):
             node = int(contacts[contact, 0])
-            arm = get(creature.arms, node)
-            stride = get(creature.strides, node)
-            last = get(impulses, node)
+            offset, shape_rate = get(creature.offsets, node), get(creature.shape_rates, node)
+            previous = get(impulses, node)
             # The ground only pushes.
-            short = contacts[contact, 1] - velocity_of(motion, arm, stride)[1]
-            push = max(last[1] + short * contacts[contact, 2], 0.0)
-            change = (0.0, push - last[1], 0.0)
-            motion = struck(motion, ease, lightness, change, cross(arm, change))
+            deficit = contacts[contact, 1] - velocity_of(motion, offset, shape_rate)[1]
+            push = max(previous[1] + deficit * contacts[contact, 2], 0.0)
+            change = (0.0, push - previous[1], 0.0)
+            motion = add_impulse(motion, inv_inertia, inv_mass, change, cross(offset, change))
             # Friction stops the slip, if it takes no more than μ × the push.
-            wanted = along(
-                level(last), level(velocity_of(motion, arm, stride)), -contacts[contact, 3]
-            )
-            grip = capped(wanted, rules.friction * push)
-            change = sub(grip, level(last))
-            motion = struck(motion, ease, lightness, change, cross(arm, change))
+            slip = level(velocity_of(motion, offset, shape_rate))
+            wanted = along(level(previous), slip, -contacts[contact, 3])
+            grip = capped(wanted, params.friction * push)
+            change = sub(grip, level(previous))
+            motion = add_impulse(motion, inv_inertia, inv_mass, change, cross(offset, change))
             put(impulses, node, (grip[0], push, grip[2]))
     return motion
 
 
 @inlined
-def water_resistance(motion: Motion, ease: Matrix, rules: Rules, creature: Creature) -> Motion:
-    total = twist = ZERO
-    for index in range(creature.facts[0].parts):
+def water_resistance(
+    motion: Motion, inv_inertia: Matrix, params: StickParams, creature: StickCreature
+) -> Motion:
+    total = angular = ZERO
+    for index in range(creature.state[0].parts):
         part = creature.parts[index]
-        a, b = get(creature.arms, part.base), get(creature.arms, index + 1)
+        a, b = get(creature.offsets, part.base), get(creature.offsets, index + 1)
         middle, span = scale(add(a, b), 0.5), sub(b, a)
-        stride = scale(add(get(creature.strides, part.base), get(creature.strides, index + 1)), 0.5)
-        flow = velocity_of(motion, middle, stride)
+        u, v = get(creature.shape_rates, part.base), get(creature.shape_rates, index + 1)
+        flow = velocity_of(motion, middle, scale(add(u, v), 0.5))
         lengthwise = scale(span, dot(flow, span) / max(dot(span, span), 1e-30))
         # F = −½ ρ C · 2 r l · |v| v, across the part and along it
-        exposure = part.radius * part.length * rules.time_step
+        exposure = part.radius * part.length * params.time_step
         impulse = add(
-            slowing(sub(flow, lengthwise), rules.drag_across * exposure, part.mass),
-            slowing(lengthwise, rules.drag_along * exposure, part.mass),
+            drag_impulse(sub(flow, lengthwise), params.drag_across * exposure, part.mass),
+            drag_impulse(lengthwise, params.drag_along * exposure, part.mass),
         )
-        total, twist = add(total, impulse), add(twist, cross(middle, impulse))
-    return struck(motion, ease, 1.0 / creature.facts[0].mass, total, twist)
+        total, angular = add(total, impulse), add(angular, cross(middle, impulse))
+    return add_impulse(motion, inv_inertia, 1.0 / creature.state[0].mass, total, angular)
 
 
 @inlined
-def slowing(flow: Vector, drag: float, mass: float) -> Vector:
-    """Taken at the step's end, so that it can stop a part but never reverse it."""
+def drag_impulse(flow: Vector, drag: float, mass: float) -> Vector:
+    """The drag is implicit, so that it can stop a part but never reverse it."""
     swept = drag * norm(flow)
     return scale(flow, -swept * mass / max(mass + swept, 1e-30))
 
 
 @compiled
-def tug(motion: Motion, ease: Matrix, creature: Creature) -> Motion:
-    facts = creature.facts[0]
-    arm, stride = get(creature.arms, facts.held), get(creature.strides, facts.held)
-    way = sub(get(creature.motion, HAND), add(get(creature.motion, CENTER), arm))
-    wanted = capped(scale(way, 1 / TUG_SECONDS), TUG_SPEED)
+def pull_held_node(motion: Motion, inv_inertia: Matrix, creature: StickCreature) -> Motion:
+    held, inv_mass = creature.state[0].held, 1.0 / creature.state[0].mass
+    offset, shape_rate = get(creature.offsets, held), get(creature.shape_rates, held)
+    direction = sub(get(creature.vectors, POINTER), add(get(creature.vectors, CENTER), offset))
+    wanted = capped(scale(direction, 1 / PULL_SECONDS), PULL_SPEED)
     for _ in range(3):
         for axis in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)):
-            short = dot(sub(wanted, velocity_of(motion, arm, stride)), axis)
-            impulse = scale(axis, short / give(ease, 1.0 / facts.mass, arm, axis))
-            motion = struck(motion, ease, 1.0 / facts.mass, impulse, cross(arm, impulse))
+            deficit = dot(sub(wanted, velocity_of(motion, offset, shape_rate)), axis)
+            impulse = scale(axis, deficit / speed_per_impulse(inv_inertia, inv_mass, offset, axis))
+            motion = add_impulse(motion, inv_inertia, inv_mass, impulse, cross(offset, impulse))
     return motion

@@ -1,4 +1,4 @@
-"""The sticks world's settings. The text gives no values, so all are ours."""
+"""The sticks world's settings. Ventrella gives no values, so the defaults are lollop's."""
 
 from typing import Annotated
 
@@ -20,75 +20,64 @@ _Radius = Annotated[float, about("m", ge=0.005, le=1)]
 _Frequency = Annotated[float, about("Hz", ge=0, le=10)]
 
 
-class Body(Table):
+class StickBody(Table):
     embryology: Annotated[str, about(f"How genes make a body: {', '.join(EMBRYOLOGIES)}.")] = "fine"
     flat: Annotated[bool, about("Build and move in one upright plane.")] = False
     parts: Annotated[
-        tuple[_Parts, _Parts], about("The fewest (not if constrained) and the most.")
+        tuple[_Parts, _Parts], about("The fewest parts (unless constrained) and the most.")
     ] = (4, 10)
-    length: Annotated[tuple[_Length, _Length], about("Of a part, from and to, in m.")] = (0.2, 0.7)
-    radius: Annotated[tuple[_Radius, _Radius], about("Of a part, from and to, in m.")] = (
-        0.03,
-        0.03,
-    )
-    bend: Annotated[float, about("The most that a joint is bent at rest, in °.", ge=0, le=180)] = (
-        120.0
-    )
-    density: Annotated[float, about("In kg/m³.", ge=1, le=100_000)] = 1000.0
+    length: Annotated[tuple[_Length, _Length], about("Range of part lengths, in m.")] = (0.2, 0.7)
+    radius: Annotated[tuple[_Radius, _Radius], about("Range of part radii, in m.")] = (0.03, 0.03)
+    bend: Annotated[float, about("A joint's largest rest angle, in °.", ge=0, le=180)] = 120.0
+    density: Annotated[float, about("Density of a part, in kg/m³.", ge=1, le=100_000)] = 1000.0
 
 
-class Motor(Table):
-    frequency: Annotated[tuple[_Frequency, _Frequency], about("From and to, in Hz.")] = (0.4, 1.0)
+class StickMotor(Table):
+    frequency: Annotated[tuple[_Frequency, _Frequency], about("Joints' range, in Hz.")] = (0.4, 1.0)
     amplitude: Annotated[float, about("The most that a joint swings, in °.", ge=0, le=180)] = 30.0
-    warm_up: Annotated[float, about("Seconds in which the swing grows from 0.", gt=0, le=1000)] = (
-        1.5
-    )
+    warm_up: Annotated[float, about("Seconds until joints swing fully.", gt=0, le=1000)] = 1.5
 
 
-class Senses(Table):
+class StickSenses(Table):
     stimulus: Annotated[str, about(f"What joints respond to: {', '.join(STIMULI)}.")] = "none"
-    amplitude: Annotated[float, about("The most it changes a swing, as a share.", ge=0, le=10)] = (
-        1.0
-    )
-    phase: Annotated[float, about("The most it shifts a swing, in °.", ge=0, le=360)] = 60.0
-    bend: Annotated[float, about("The most it bends a joint, in °.", ge=0, le=180)] = 30.0
+    amplitude: Annotated[float, about("A sense's largest gain on a swing.", ge=0, le=10)] = 1.0
+    phase: Annotated[float, about("A sense's largest phase shift, in °.", ge=0, le=360)] = 60.0
+    bend: Annotated[float, about("A sense's largest bend of a joint, in °.", ge=0, le=180)] = 30.0
     lag: Annotated[float, about("Seconds that a sense takes to follow.", gt=0, le=100)] = 0.2
     lead: Annotated[
         float, about("The most seconds of turning that the inner ear adds to tilt.", ge=0, le=10)
     ] = 0.4
 
 
-class Target(Table):
-    start: Annotated[float, about("How far off it starts, in m.", ge=0, le=1000)] = 2.0
-    speed: Annotated[float, about("At which it moves away, in m/s.", ge=0, le=100)] = 0.15
-    weave: Annotated[float, about("How far it goes to each side, in m.", ge=0, le=1000)] = 4.0
-    period: Annotated[float, about("Of its weaving, in s.", gt=0, le=100_000)] = 30.0
+class MovingTarget(Table):
+    start: Annotated[float, about("The target's distance at the start, in m.", ge=0, le=1000)] = 2.0
+    speed: Annotated[float, about("The target's speed away, in m/s.", ge=0, le=100)] = 0.15
+    weave: Annotated[float, about("The target's swerve to each side, in m.", ge=0, le=1000)] = 4.0
+    period: Annotated[float, about("Period of that swerving, in s.", gt=0, le=100_000)] = 30.0
 
 
-class Physics(Table):
+class StickPhysics(Table):
     seconds: Annotated[float, about("Length of an evaluation, in s.", gt=0, le=100_000)] = 30.0
     time_step: Annotated[float, about("Length of a step, in s.", ge=1e-5, le=0.1)] = 0.01
     settling: Annotated[
         float, about("Seconds before measuring starts; half the evaluation at most.", ge=0, le=1000)
     ] = 2.0
-    gravity: Annotated[float, about("In m/s².", ge=0, le=1000)] = 9.8
+    gravity: Annotated[float, about("Gravity, in m/s².", ge=0, le=1000)] = 9.8
     friction: Annotated[float, about("Coulomb's coefficient on the ground.", ge=0, le=10)] = 1.0
-    drop: Annotated[
-        float, about("Height of its lowest point at the start, in m.", ge=0, le=1e4)
-    ] = 0.0
+    drop: Annotated[float, about("The body's starting height, in m.", ge=0, le=1e4)] = 0.0
     iterations: Annotated[int, about("Passes over the contacts in a step.", ge=1, le=200)] = 4
     water: Annotated[bool, about("Float in water, with no gravity and no ground.")] = False
-    water_density: Annotated[float, about("In kg/m³.", ge=0, le=100_000)] = 1000.0
+    water_density: Annotated[float, about("Density of water, in kg/m³.", ge=0, le=100_000)] = 1000.0
     drag_across: Annotated[float, about("Drag coefficient across a part.", ge=0, le=100)] = 1.2
     drag_along: Annotated[float, about("Drag coefficient along a part.", ge=0, le=100)] = 0.03
 
 
 class SticksSettings(Table):
-    body: Body = field(default_factory=Body)
-    motor: Motor = field(default_factory=Motor)
-    senses: Senses = field(default_factory=Senses)
-    target: Target = field(default_factory=Target)
-    physics: Physics = field(default_factory=Physics)
+    body: StickBody = field(default_factory=StickBody)
+    motor: StickMotor = field(default_factory=StickMotor)
+    senses: StickSenses = field(default_factory=StickSenses)
+    target: MovingTarget = field(default_factory=MovingTarget)
+    physics: StickPhysics = field(default_factory=StickPhysics)
     breeding: Breeding = field(default_factory=Breeding)
 
     def __post_init__(self) -> None:

@@ -1,4 +1,8 @@
-"""What the kernel reads, and what it changes. Angles are in turns, and y is up."""
+"""The parameters that the sticks' kernels read, and the arrays that they change.
+
+Angles are in turns, and y is up. A node is an end of a part: node 0 is the start of the root
+part, and node n + 1 is the end of part n.
+"""
 
 from typing import NamedTuple
 
@@ -6,32 +10,34 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Records
 from lollop.worlds.checks import count_steps
+from lollop.worlds.params import fill_params
 from lollop.worlds.sticks.genome import AXIS_GENES
 from lollop.worlds.sticks.settings import EMBRYOLOGIES, MAX_PARTS, STIMULI, SticksSettings
 
 FINE, CONSTRAINED, CHAIN = range(len(EMBRYOLOGIES))
-NO_STIMULUS, TARGET, INNER_EAR = range(len(STIMULI))
-MAX_NODES = MAX_PARTS + 1  # node 0 is the root part's start, and node n + 1 the end of part n
-NOTHING_HELD = -1  # or a node
+NO_STIMULUS, SEES_TARGET, INNER_EAR = range(len(STIMULI))
+MAX_NODES = MAX_PARTS + 1
 SWIMMING_HEIGHT = 1.2  # m; only so that a picture has a floor beneath
 
-# Rows of `Creature.motion`.
-CENTER, VELOCITY, MOMENTUM, SPIN, SENSES, LURE, HAND, START, HALFWAY, HEAD_TRAVEL = range(10)
-UPRIGHT = 10  # the way that was up at birth, in the root's axes
-# Rows of `Creature.swings`.
+# Rows of `StickCreature.vectors`. POINTER is where the user drags the held node.
+CENTER, VELOCITY, MOMENTUM, SPIN, SENSES, TARGET, POINTER, START, HALFWAY, HEAD_TRAVEL = range(10)
+UPRIGHT = 10  # the direction that was up at the start, in the root's axes
+# Rows of `StickCreature.joints`, after a row for each gene of an axis.
 LISTENS_FORWARD, ANGLES, SINES, COSINES = range(AXIS_GENES, AXIS_GENES + 4)
 
 PART = np.dtype(
     [("parent", "i8"), ("base", "i8"), ("length", "f8"), ("radius", "f8"), ("mass", "f8")]
 )
-FACTS = np.dtype(
-    [(name, "i8") for name in ("status", "parts", "head", "step", "held", "lured")]
-    + [(name, "f8") for name in ("mass", "rotor", "frequency", "lead")]
-    + [(name, "f8") for name in ("aloft", "head_down", "head_height", "head_speed", "gap", "tilt")]
+STATE = np.dtype(  # `head` and `held` are nodes, and `held` is -1 if the user holds none
+    [(name, "i8") for name in ("status", "parts", "head", "step", "held", "target_held")]
+    + [(name, "f8") for name in ("mass", "axial_inertia", "frequency", "lead", "airborne", "tilt")]
+    + [(name, "f8") for name in ("head_contact", "head_height", "head_speed", "target_gap")]
 )
 
 
 class Embryology(NamedTuple):
+    """The settings that growing a body takes. `settings.py` explains them."""
+
     kind: int
     flat: bool
     parts: tuple[int, int]
@@ -47,7 +53,9 @@ class Embryology(NamedTuple):
     lead: float
 
 
-class Rules(NamedTuple):
+class StickParams(NamedTuple):
+    """The settings that simulating a body takes."""
+
     time_step: float
     steps: int
     settled: int  # the step at which measuring starts
@@ -61,92 +69,77 @@ class Rules(NamedTuple):
     drag_along: float
     stimulus: int
     lag: float
-    target_start: float
-    target_speed: float
-    target_weave: float
-    target_period: float
+    start: float  # these four describe the target's path
+    speed: float
+    weave: float
+    period: float
 
 
-class Creature(NamedTuple):
-    """Room for any one creature."""
+class StickCreature(NamedTuple):
+    """The workspace for simulating one creature of any size."""
 
-    facts: Records  # one record
+    state: Records  # one STATE
     parts: Records
-    swings: Floats  # a row for each gene of an axis, then working rows; a column a part and axis
+    joints: Floats  # the rows named above, with a column for each part and axis
     radii: Floats  # of the nodes
-    motion: Floats  # vectors, by the rows named above
-    attitude: Floats  # a quaternion, from the root part's axes to the world's
+    vectors: Floats  # the rows named above
+    orientation: Floats  # a quaternion, from the root part's axes to the world's
     shape: Floats  # (nodes, 3) from the centre of mass, in the root's axes
     impulses: Floats  # (nodes, 3) that the ground gave in the last step
     loads: Floats  # (nodes,) all the upward impulse since settling
-    # Worked out anew in each step
+    # Recomputed in each step
     next_shape: Floats
-    frames: Floats  # (3 × parts, 3): each part's axes
-    arms: Floats  # (nodes, 3) from the centre of mass, in the world's axes, in mid step
-    strides: Floats  # (nodes, 3) the velocity that the joints alone give
-    contacts: Floats  # (nodes, 4): node, least upward speed, and two inverse masses
+    part_axes: Floats  # (3 × parts, 3)
+    offsets: Floats  # (nodes, 3) from the centre of mass, in the world's axes, in mid step
+    shape_rates: Floats  # (nodes, 3) the velocity that the joints alone give
+    contacts: Floats  # (nodes, 4): node, least upward speed, vertical and horizontal mass
 
 
 def embryology_of(settings: SticksSettings) -> Embryology:
-    body, senses = settings.body, settings.senses
-    return Embryology(
+    body, motor, senses = settings.body, settings.motor, settings.senses
+    return fill_params(
+        Embryology,
+        *(body, motor, senses),
         kind=EMBRYOLOGIES.index(body.embryology),
-        flat=body.flat,
-        parts=body.parts,
-        length=body.length,
-        radius=body.radius,
-        frequency=settings.motor.frequency,
-        density=body.density,
         bend=body.bend / 360,
-        amplitude=settings.motor.amplitude / 360,
+        amplitude=motor.amplitude / 360,
         on_amplitude=senses.amplitude,
         on_phase=senses.phase / 360,
         on_angle=senses.bend / 360,
-        lead=senses.lead,
     )
 
 
-def rules_of(settings: SticksSettings) -> Rules:
-    physics, target = settings.physics, settings.target
+def params_of(settings: SticksSettings) -> StickParams:
+    physics = settings.physics
     steps = count_steps(physics.seconds, physics.time_step)
-    return Rules(
-        time_step=physics.time_step,
+    return fill_params(
+        StickParams,
+        *(physics, settings.motor, settings.senses, settings.target),
         steps=steps,
         settled=min(round(physics.settling / physics.time_step), steps // 2),
-        warm_up=settings.motor.warm_up,
         gravity=0.0 if physics.water else physics.gravity,
-        friction=physics.friction,
         drop=SWIMMING_HEIGHT if physics.water else physics.drop,
-        iterations=physics.iterations,
-        water=physics.water,
         drag_across=physics.water_density * physics.drag_across,
         drag_along=physics.water_density * physics.drag_along,
         stimulus=STIMULI.index(settings.senses.stimulus),
-        lag=settings.senses.lag,
-        target_start=target.start,
-        target_speed=target.speed,
-        target_weave=0.0 if settings.body.flat else target.weave,
-        target_period=target.period,
+        weave=0.0 if settings.body.flat else settings.target.weave,
     )
 
 
-def room_for_a_creature() -> Creature:
-    def vectors(count: int = MAX_NODES) -> Floats:
-        return np.zeros((count, 3))
-
-    return Creature(
-        facts=np.zeros(1, FACTS),
+def new_workspace() -> StickCreature:
+    return StickCreature(
+        state=np.zeros(1, STATE),
         parts=np.zeros(MAX_PARTS, PART),
-        swings=np.zeros((COSINES + 1, 3 * MAX_PARTS)),
+        joints=np.zeros((COSINES + 1, 3 * MAX_PARTS)),
         radii=np.zeros(MAX_NODES),
-        motion=vectors(UPRIGHT + 1),
-        attitude=np.zeros(4),
-        shape=vectors(),
-        impulses=vectors(),
+        vectors=np.zeros((UPRIGHT + 1, 3)),
+        orientation=np.zeros(4),
+        shape=np.zeros((MAX_NODES, 3)),
+        impulses=np.zeros((MAX_NODES, 3)),
         loads=np.zeros(MAX_NODES),
-        next_shape=vectors(),
-        frames=vectors(3 * MAX_PARTS),
-        arms=vectors(),
-        strides=vectors(),
+        next_shape=np.zeros((MAX_NODES, 3)),
+        part_axes=np.zeros((3 * MAX_PARTS, 3)),
+        offsets=np.zeros((MAX_NODES, 3)),
+        shape_rates=np.zeros((MAX_NODES, 3)),
         contacts=np.zeros((MAX_NODES, 4)),
     )

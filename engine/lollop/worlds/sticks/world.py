@@ -1,18 +1,17 @@
-"""The sticks world, as the rest of lollop sees it."""
+"""The sticks world: its traits, and its entry points for evaluating and simulating."""
 
 from collections.abc import Sequence
 
-from lollop.numerics.arrays import Floats, Ints, Keys
-from lollop.worlds.evaluator import evaluate_while_filming
+from lollop.numerics.arrays import Records
+from lollop.worlds.compiled import CompiledWorld
 from lollop.worlds.genes import GenesWorld
-from lollop.worlds.interface import Evaluation, Simulation, Trait
-from lollop.worlds.rows import evaluate_rows
+from lollop.worlds.interface import Simulation, Trait
 from lollop.worlds.sticks.genome import GENES
 from lollop.worlds.sticks.settings import SticksSettings
-from lollop.worlds.sticks.state import embryology_of, room_for_a_creature, rules_of
+from lollop.worlds.sticks.state import embryology_of, new_workspace, params_of
 
 
-class SticksWorld(GenesWorld):
+class SticksWorld(CompiledWorld, GenesWorld):
     model_version = 1
     settings_type = SticksSettings
     default_preset = "sticks"
@@ -39,26 +38,16 @@ class SticksWorld(GenesWorld):
 
     def __init__(self, settings: SticksSettings) -> None:
         super().__init__(settings)
-        self._plan, self._rules = embryology_of(settings), rules_of(settings)
+        self._embryology, self._params = embryology_of(settings), params_of(settings)
 
-    def evaluate(
-        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
-    ) -> Evaluation:
-        from lollop.worlds.sticks.life import evaluate_all
+    def evaluate_batch(self, genomes: Sequence[bytes], results: Records) -> None:
+        from lollop.worlds.sticks.evaluation import evaluate_batch
 
-        def run(genes: Floats, status: Ints, traits: Floats) -> None:
-            evaluate_all(genes, self._plan, self._rules, room_for_a_creature(), status, traits)
-
-        return evaluate_rows(GENES.values(genomes), len(self.traits), threads, run)
-
-    def evaluate_with_gaits(
-        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
-    ) -> Evaluation:
-        return evaluate_while_filming(self, genomes, threads)
+        genes = GENES.values(genomes)
+        evaluate_batch(genes, self._embryology, self._params, new_workspace(), results)
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
         from lollop.worlds.sticks.simulation import SticksSimulation
 
-        return SticksSimulation(
-            GENES.values([genome])[0], self._plan, self._rules, len(self.traits)
-        )
+        (genes,) = GENES.values([genome])
+        return SticksSimulation(genes, self._embryology, self._params, self.traits)

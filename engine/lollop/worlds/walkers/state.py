@@ -1,4 +1,4 @@
-"""A walker's genes; what the kernel reads; and what it changes."""
+"""The parameters that the walkers' kernel reads, and the arrays that it changes."""
 
 from typing import NamedTuple
 
@@ -7,42 +7,32 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Records
 from lollop.numerics.portable import cos_turns, sin_turns
 from lollop.worlds.checks import count_steps
-from lollop.worlds.genes import Genes
+from lollop.worlds.params import fill_params
 from lollop.worlds.walkers.settings import WalkersSettings
 
-BODY = ("frequency", "lead_forward", "lead_side", "left_harmonic", "right_harmonic")
-WAVE = ("offset", "amplitude", "phase", "on_offset", "on_amplitude", "on_phase")
-WAVES = ("forward", "side", "length")
-GENES = Genes(
-    "walkers",
-    {"body": BODY} | {f"{leg}.{wave}": WAVE for leg in ("left", "right") for wave in WAVES},
-)
-FREQUENCY, LEAD_FORWARD, LEAD_SIDE, HARMONIC = range(4)
-OFFSET, AMPLITUDE, PHASE, ON_OFFSET, ON_AMPLITUDE, ON_PHASE = range(len(WAVE))
-FORWARD, SIDE, LENGTH = range(len(WAVES))
-FIRST_WAVE, WAVE_GENES = len(BODY), len(WAVE)
+HEAD, LEFT, RIGHT, FOOD = range(4)  # rows of positions and velocities
+FACING, POINTER = 4, 5  # further rows of positions: its heading, and where the user leads it
 
-HEAD, LEFT, RIGHT, FOOD = range(4)  # rows of places and velocities
-FACING, HAND = 4, 5  # further rows of places
-
-FACTS = np.dtype(
-    [(name, "i8") for name in ("step", "fell", "meals", "ate", "aloft", "footfalls")]
-    + [(name, "i8") for name in ("playing", "leashed", "lured")]
+STATE = np.dtype(
+    [(name, "i8") for name in ("step", "fell_at", "meals", "ate_at", "airborne", "footfalls")]
+    + [(name, "i8") for name in ("interactive", "leashed", "food_held")]
     + [(name, "f8") for name in ("energy", "path", "slip", "food_speed")]
 )
 
 
-class Rules(NamedTuple):
+class WalkerParams(NamedTuple):
+    """The settings, as the kernel takes them. `settings.py` explains them."""
+
     time_step: float
     steps: int
     gravity: float
     friction: float
-    fallen: float  # m
+    fallen_height: float  # m
     leg: float
     head_mass: float
     foot_mass: float
-    leg_stiffness: float
-    leg_damping: float
+    stiffness: float
+    damping: float
     slowest: float
     fastest: float
     swing: float
@@ -53,12 +43,12 @@ class Rules(NamedTuple):
     turn_damping: float
     strength: float
     pull: float
-    most_pull: float
+    max_pull: float
     food_start: float
     reach: float
     pause: int  # steps
     repulsion: float
-    food_drag: float
+    drag: float
     veer_sine: float
     veer_cosine: float
     full_energy: float
@@ -66,47 +56,31 @@ class Rules(NamedTuple):
 
 
 class Walker(NamedTuple):
-    facts: Records  # one record
-    places: Floats  # (6, 3)
+    """The workspace for simulating one walker."""
+
+    state: Records  # one STATE
+    positions: Floats  # (6, 3)
     velocities: Floats  # (4, 3)
-    lifts: Floats  # (3,) how high each has been since it last touched the ground
+    lifts: Floats  # (3,) how high each point has been since it last touched the ground
 
 
-def rules_of(settings: WalkersSettings) -> Rules:
-    physics, body, motor, food = settings.physics, settings.body, settings.motor, settings.food
-    return Rules(
-        time_step=physics.time_step,
+def params_of(settings: WalkersSettings) -> WalkerParams:
+    physics, motor, food = settings.physics, settings.motor, settings.food
+    return fill_params(
+        WalkerParams,
+        *(physics, motor, food, settings.desire, settings.energy, settings.body),
         steps=count_steps(physics.seconds, physics.time_step),
-        gravity=physics.gravity,
-        friction=physics.friction,
-        fallen=physics.fallen * body.leg,
-        leg=body.leg,
-        head_mass=body.head_mass,
-        foot_mass=body.foot_mass,
-        leg_stiffness=body.stiffness,
-        leg_damping=body.damping,
-        slowest=motor.slowest,
-        fastest=motor.fastest,
-        swing=motor.swing,
-        kick=motor.kick,
-        response=motor.response,
-        lead=motor.lead,
+        fallen_height=physics.fallen * settings.body.leg,
         turn_stiffness=motor.stiffness,
         turn_damping=motor.damping,
-        strength=motor.strength,
-        pull=settings.desire.pull,
-        most_pull=settings.desire.most,
+        max_pull=settings.desire.most,
         food_start=food.start,
-        reach=food.reach,
         pause=round(food.pause / physics.time_step),
-        repulsion=food.repulsion,
-        food_drag=food.drag,
         veer_sine=sin_turns(food.veer / 360),
         veer_cosine=cos_turns(food.veer / 360),
         full_energy=settings.energy.start,
-        meal=settings.energy.meal,
     )
 
 
-def room_for_a_walker() -> Walker:
-    return Walker(np.zeros(1, FACTS), np.zeros((6, 3)), np.zeros((4, 3)), np.zeros(3))
+def new_workspace() -> Walker:
+    return Walker(np.zeros(1, STATE), np.zeros((6, 3)), np.zeros((4, 3)), np.zeros(3))

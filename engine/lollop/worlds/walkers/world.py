@@ -1,17 +1,17 @@
-"""The walkers world, as the rest of lollop sees it."""
+"""The walkers world: its traits, and its entry points for evaluating and simulating."""
 
 from collections.abc import Sequence
 
-from lollop.numerics.arrays import Floats, Ints, Keys
-from lollop.worlds.evaluator import evaluate_while_filming
+from lollop.numerics.arrays import Records
+from lollop.worlds.compiled import CompiledWorld
 from lollop.worlds.genes import GenesWorld
-from lollop.worlds.interface import Evaluation, Simulation, Trait
-from lollop.worlds.rows import evaluate_rows
+from lollop.worlds.interface import Simulation, Trait
+from lollop.worlds.walkers.genome import GENES
 from lollop.worlds.walkers.settings import WalkersSettings
-from lollop.worlds.walkers.state import GENES, room_for_a_walker, rules_of
+from lollop.worlds.walkers.state import new_workspace, params_of
 
 
-class WalkersWorld(GenesWorld):
+class WalkersWorld(CompiledWorld, GenesWorld):
     model_version = 1
     settings_type = WalkersSettings
     default_preset = "walker"
@@ -30,24 +30,14 @@ class WalkersWorld(GenesWorld):
 
     def __init__(self, settings: WalkersSettings) -> None:
         super().__init__(settings)
-        self._rules = rules_of(settings)
+        self._params = params_of(settings)
 
-    def evaluate(
-        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
-    ) -> Evaluation:
-        from lollop.worlds.walkers.physics import evaluate_all
+    def evaluate_batch(self, genomes: Sequence[bytes], results: Records) -> None:
+        from lollop.worlds.walkers.physics import evaluate_batch
 
-        def run(genes: Floats, _: Ints, traits: Floats) -> None:
-            evaluate_all(genes, self._rules, room_for_a_walker(), traits)
-
-        return evaluate_rows(GENES.values(genomes), len(self.traits), threads, run)
-
-    def evaluate_with_gaits(
-        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
-    ) -> Evaluation:
-        return evaluate_while_filming(self, genomes, threads)
+        evaluate_batch(GENES.values(genomes), self._params, new_workspace(), results)
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
         from lollop.worlds.walkers.simulation import WalkerSimulation
 
-        return WalkerSimulation(GENES.values([genome])[0], self._rules, len(self.traits))
+        return WalkerSimulation(GENES.values([genome])[0], self._params, self.traits)

@@ -1,0 +1,176 @@
+"""The kernels that run a block creature's trial: sensing, neurons, MuJoCo's step and measuring."""
+
+from lollop.numerics.jit import compiled, hot_loop, inlined
+from lollop.numerics.vectors import ZERO, Vector, add, along, capped, get, norm, put, scale, sub
+from lollop.worlds.blocks.brain import clamp, update_neurons
+from lollop.worlds.blocks.physics import call_c
+from lollop.worlds.blocks.state import (
+    CENTER,
+    FIRST_ANGLE,
+    HALFWAY,
+    LAMP,
+    POINTER,
+    START,
+    VELOCITY,
+    BlockParams,
+    MujocoViews,
+    TrialProgress,
+)
+from lollop.worlds.blocks.wiring import (
+    ANGLES,
+    FIRST_SENSE,
+    LIGHTS,
+    SENSES,
+    TOUCHES,
+    Activity,
+    Wiring,
+)
+from lollop.worlds.interface import CONTACT_HEIGHT
+from lollop.worlds.status import Status
+
+FASTEST = 200.0  # m/s or radians/s; anything faster has diverged
+TURNING = 0.3  # radians/s; a slower joint is not counted as turning
+PULL_RATE, MAX_PULL = 5.0, 30.0  # of dragging: the natural frequency in 1/s, and the most m/s²
+SIDES = (0.0, 1.0, -1.0)  # the side on which the light lies in each trial
+_DIVERGED = Status.DIVERGED.value
+
+
+@hot_loop
+def begin_trial(
+    params: BlockParams, wiring: Wiring, body: MujocoViews, progress: TrialProgress
+) -> None:
+    state, middle = progress.state[0], center(wiring, body)
+    state.step, state.gap, state.start_gap = 0, 0.0, 0.0
+    progress.vectors[:] = progress.directions[:] = 0.0
+    put(progress.vectors, CENTER, middle)
+    put(progress.vectors, START, middle)
+    side = SIDES[state.trial]
+    direction = (params.spread[0] if side else 1.0, side * params.spread[1], 0.0)
+    put(progress.vectors, LAMP, along(middle, direction, params.light))
+
+
+@hot_loop
+def advance(
+    params: BlockParams,
+    wiring: Wiring,
+    brain: Activity,
+    body: MujocoViews,
+    progress: TrialProgress,
+    until: int,
+) -> None:
+    state, vectors = progress.state[0], progress.vectors
+    while not state.status and state.step < until:
+        if state.step % params.brain_steps == 0:
+            seconds = state.step * params.time_step
+            sense(params, wiring, brain, body, get(vectors, LAMP))
+            update_neurons(wiring, brain, seconds, params.brain_steps * params.time_step)
+            full_angle = params.limit * min(seconds / params.warm_up, 1.0)
+            for motor in range(len(brain.aims)):
+                error = clamp(brain.drives[motor], 1.0) - brain.aims[motor]
+                brain.aims[motor] += params.following * error
+                body.ctrl[motor] = full_angle * brain.aims[motor]
+        if state.interactive:
+            pull_held_block(params, body, progress)
+        call_c(body.step, body.model, body.data)
+        state.step += 1
+        middle = center(wiring, body)
+        put(vectors, VELOCITY, scale(sub(middle, get(vectors, CENTER)), 1 / params.time_step))
+        put(vectors, CENTER, middle)
+        if has_diverged(body):
+            state.status = _DIVERGED
+        elif not state.interactive:
+            accumulate(params, wiring, body, progress)
+
+
+@inlined
+def center(wiring: Wiring, body: MujocoViews) -> Vector:
+    total = ZERO
+    for index in range(len(wiring.blocks)):
+        total = along(total, get(body.xpos, index), wiring.blocks[index].mass_share)
+    return total
+
+
+@inlined
+def touches(index: int, params: BlockParams, wiring: Wiring, body: MujocoViews) -> bool:
+    lowest = body.xpos[index, 2]
+    for axis in range(3):
+        lowest -= abs(body.xmat[index, 6 + axis]) * wiring.blocks[index].half_sizes[axis]
+    return bool(lowest < CONTACT_HEIGHT and not params.water)
+
+
+@inlined
+def sense(
+    params: BlockParams, wiring: Wiring, brain: Activity, body: MujocoViews, lamp: Vector
+) -> None:
+    for index in range(len(wiring.blocks)):
+        block, rotation = wiring.blocks[index], body.xmat[index]
+        first = FIRST_SENSE + SENSES * index
+        for motor in range(block.motors):
+            angle = body.qpos[FIRST_ANGLE + block.first_motor + motor]
+            brain.signals[first + ANGLES + motor] = angle / params.limit
+        brain.signals[first + TOUCHES] = touches(index, params, wiring, body)
+        if params.light > 0:
+            direction = sub(lamp, get(body.xpos, index))
+            x, y, z = scale(direction, 1 / (norm(direction) + 1e-9))
+            for axis in range(3):
+                bearing = rotation[axis] * x + rotation[3 + axis] * y + rotation[6 + axis] * z
+                brain.signals[first + LIGHTS + axis] = bearing
+            brain.signals[first + LIGHTS + 1] *= block.handedness
+
+
+@inlined
+def has_diverged(body: MujocoViews) -> bool:
+    """When MuJoCo diverges it raises no error, but counts a warning and resets the body."""
+    faults = 0
+    for count in body.warnings:
+        faults += count
+    for speed in body.qvel:
+        faults += not abs(speed) < FASTEST
+    return faults > 0
+
+
+@inlined
+def accumulate(
+    params: BlockParams, wiring: Wiring, body: MujocoViews, progress: TrialProgress
+) -> None:
+    state, vectors = progress.state[0], progress.vectors
+    middle = get(vectors, CENTER)
+    if state.step == params.steps // 2:
+        put(vectors, HALFWAY, middle)
+    if state.step <= params.settled:
+        put(vectors, START, middle)
+        return
+    touching = params.water
+    for index in range(len(wiring.blocks)):
+        touching = touching or touches(index, params, wiring, body)
+    state.airborne += not touching
+    for motor in range(len(progress.directions)):
+        speed = body.qvel[FIRST_ANGLE - 1 + motor]
+        if abs(speed) > TURNING:
+            state.reversals += speed * progress.directions[motor] < 0
+            progress.directions[motor] = 1.0 if speed > 0 else -1.0
+    if params.light > 0:
+        state.gap += norm(sub(get(vectors, LAMP), middle))
+        state.start_gap += norm(sub(get(vectors, LAMP), get(vectors, START)))
+    if state.step == params.steps:
+        state.distance += travel(get(vectors, START), middle)
+        state.late_distance += travel(get(vectors, HALFWAY), middle)
+        state.approach += 1 - state.gap / max(state.start_gap, 1e-9) if params.light > 0 else 0.0
+
+
+@inlined
+def travel(start: Vector, end: Vector) -> float:
+    x, y, _ = sub(end, start)
+    return norm((x, y, 0.0))
+
+
+@compiled
+def pull_held_block(params: BlockParams, body: MujocoViews, progress: TrialProgress) -> None:
+    held = progress.state[0].held
+    body.forces[:] = 0.0
+    if held >= 0:
+        direction = sub(get(progress.vectors, POINTER), get(body.xpos, held))
+        spring = scale(direction, PULL_RATE * PULL_RATE)
+        acceleration = along(spring, get(progress.vectors, VELOCITY), -2 * PULL_RATE)
+        lift = 0.0, 0.0, 0.8 * params.gravity
+        put(body.forces, held, scale(add(capped(acceleration, MAX_PULL), lift), body.mass))
