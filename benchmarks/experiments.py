@@ -48,7 +48,7 @@ def report(folder: Path, scratch: Path) -> None:
 
 def condensing(folder: Path) -> None:
     case = Case(study_of_run(folder / "base-001.msgpack", 0).groups[0].runs[0])
-    genomes, began = case.history.genomes(case.last.living.tolist()), time.perf_counter()
+    genomes, began = case.run.genomes(case.living.ids.tolist()), time.perf_counter()
     found = condense(genomes, case.settings.make_evaluator(), case.settings.formula, threads=1)
     knockouts, took = sum(len(each.matters) for each in found), time.perf_counter() - began
     print(f"condensing {len(genomes)} genomes, {knockouts:,} instructions: {took:.1f} s")

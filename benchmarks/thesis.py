@@ -49,7 +49,7 @@ def base(group: Group) -> None:
 def condensed(group: Group) -> None:
     rows = []
     for case in map(Case, group.runs):
-        world, genomes = case.settings.make_world(), case.history.genomes(case.last.living.tolist())
+        world, genomes = case.settings.make_world(), case.run.genomes(case.living.ids.tolist())
         found = condense(
             genomes, case.settings.make_evaluator(), case.settings.formula, thread_count()
         )

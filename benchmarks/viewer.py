@@ -14,42 +14,41 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.screen import Screen
-from lollop.playback.playlist import ViewOptions, open_programme
-from lollop.store.reader import RunReader
-from lollop.store.saves import find_file
+from lollop.playback.playlist import ViewOptions, open_source
+from lollop.reading import SavedRun, find_file
 
 ROUNDS, FRAMES, PAUSE_SECONDS = 5, 90, 10
 
 
-def frame_rates(run: Path, casts: dict[str, Sequence[str]]) -> None:
+def frame_rates(run: Path, races: dict[str, Sequence[str]]) -> None:
     """Whole frames, from the simulation to the screen, beside frames that are only cleared."""
     from vispy import gloo
 
-    from lollop_viewer.show import Show
+    from lollop_viewer.state import ViewerState
     from lollop_viewer.window import SIZE, Window
 
-    window = Window(open_programme(run, ViewOptions()))
+    window = Window(open_source(run, ViewOptions()))
     window.canvas.show()
-    shows = {
-        name: Show(open_programme(run, ViewOptions(who)), SIZE, None) for name, who in casts.items()
+    states = {
+        name: ViewerState(open_source(run, ViewOptions(who)), SIZE) for name, who in races.items()
     }
-    rates: dict[str, list[float]] = {name: [] for name in [*shows, "an empty frame"]}
+    rates: dict[str, list[float]] = {name: [] for name in [*states, "an empty frame"]}
     for _ in range(ROUNDS):
-        for name, own in rates.items():
+        for name, fps in rates.items():
             began = time.perf_counter()
             for _ in range(FRAMES):
-                if name in shows:
-                    window.show = shows[name]
-                    window.show.tick(1 / 30)
+                if name in states:
+                    window.state = states[name]
+                    window.state.tick(1 / 30)
                     window.draw()
                 else:
                     gloo.clear()
                     gloo.flush()
                     window.canvas.swap_buffers()
             gloo.finish()
-            own.append(FRAMES / (time.perf_counter() - began))
-    for name, own in rates.items():
-        print(f"{name}: {statistics.median(own):.0f} frames/s ({min(own):.0f}–{max(own):.0f})")
+            fps.append(FRAMES / (time.perf_counter() - began))
+    for name, fps in rates.items():
+        print(f"{name}: {statistics.median(fps):.0f} frames/s ({min(fps):.0f}–{max(fps):.0f})")
     window.canvas.close()
 
 
@@ -81,18 +80,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=find_file)
     run = parser.parse_args().run
-    last = RunReader(run).generations - 1
-    casts: dict[str, Sequence[str]] = {
+    last = SavedRun(run).generations - 1
+    races: dict[str, Sequence[str]] = {
         "one creature": ["best"],
-        "a race of ten": [f"best@{last - lane * (last // 20)}" for lane in range(10)],
+        "a race of ten": [f"best@{last - number * (last // 20)}" for number in range(10)],
     }
     with Screen() as screen:
         os.environ.update(DISPLAY=screen.display, LIBGL_ALWAYS_SOFTWARE="1")
-        for name, who in casts.items():
+        for name, who in races.items():
             start_and_rest(screen, run, name, who)
         # In a process of its own, since X ends any client that outlives the screen.
         drawing = multiprocessing.get_context("spawn").Process(
-            target=frame_rates, args=(run, casts)
+            target=frame_rates, args=(run, races)
         )
         drawing.start()
         drawing.join()

@@ -30,7 +30,7 @@ async def capture(run: Path) -> list[Strip]:
     app.glyphs, app.ground = "braille", "dark"
     async with app.run_test(size=(COLUMNS, ROWS)) as pilot:
         replay = app.screen.query_one(Replay)
-        while not replay.playback:
+        while not replay.player:
             await pilot.pause(0.1)
         replay.action_scrub(0.3)
         await pilot.pause()

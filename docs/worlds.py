@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from lollop.playback.playlist import act_of_file
-from lollop_viewer import encoders, look
-from lollop_viewer.film import Take
+from lollop.playback.playlist import clip_of_file
+from lollop_viewer import encoders, style
+from lollop_viewer.animation import Animation
+from lollop_viewer.offscreen import image_renderer
 from lollop_viewer.overlay import Overlay
-from lollop_viewer.stamps import stamp_onto
-from lollop_viewer.studio import artist
-from lollop_viewer.track import Track
+from lollop_viewer.sprites import paste_sprites
+from lollop_viewer.stage import Stage
 
 ROOT = Path(__file__).parent.parent
 # The simulated second at which each starts, and its speed.
@@ -28,11 +28,13 @@ TILE, COLUMNS, SECONDS = (264, 176), 3, 2.0
 
 
 def frames(preset: str, start: float, speed: float) -> list[Image.Image]:
-    track = Track(act_of_file(ROOT / "saves" / "examples" / f"{preset}.creature", None), math.inf)
-    take, pictures = Take(track, TILE, start, start + SECONDS * speed, speed, None, print), []
-    for lens in take.lenses(take.times()):
-        (words := Overlay(lens)).text(preset, 10, 6, 17, look.INK)
-        pictures.append(stamp_onto(artist(plain=False)(track.scene(lens), lens), words.stamps))
+    stage = Stage(clip_of_file(ROOT / "saves" / "examples" / f"{preset}.creature", None), math.inf)
+    take, pictures = Animation(stage, TILE, start, start + SECONDS * speed, speed, None), []
+    for view in take.views(take.times()):
+        (overlay := Overlay(view)).text(preset, 10, 6, 17, style.INK)
+        pictures.append(
+            paste_sprites(image_renderer(plain=False)(stage.scene(view), view), overlay.sprites)
+        )
     return pictures
 
 
@@ -42,5 +44,7 @@ def sheet(tiles: tuple[Image.Image, ...]) -> Image.Image:
 
 
 if __name__ == "__main__":
-    film = list(map(sheet, zip(*(frames(name, *own) for name, own in SHOWN.items()), strict=False)))
+    film = list(
+        map(sheet, zip(*(frames(name, *timing) for name, timing in SHOWN.items()), strict=False))
+    )
     (ROOT / "docs" / "worlds.gif").write_bytes(b"".join(encoders.gif(film, film[::16])))

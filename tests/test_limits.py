@@ -23,7 +23,7 @@ from lollop.store.framing import Kind
 from lollop.store.records import Column
 from lollop.text import read_text
 from lollop.worlds import WORLDS, world_type
-from lollop_viewer.film import Take
+from lollop_viewer.animation import Animation
 from tests.samples import world_of
 
 FIELDS = {
@@ -102,7 +102,7 @@ LIMITS = {
     "replicates": (10_000, lambda n: load_plan(written(grid(1)), n)),
     "runs": (5000, lambda n: load_plan(written(grid(20)), n)),
     "lanes": (50, lambda n: ViewOptions(["best"] * n).check()),
-    "film": (45_000, lambda n: Take(None, (64, 64), 0, n / 25, 1, None, None).times()),
+    "film": (45_000, lambda n: Animation(None, (64, 64), 0, n / 25, 1, None, None).times()),
     "threads": (1024, thread_count),
 }
 

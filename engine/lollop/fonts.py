@@ -1,7 +1,8 @@
-"""Finding installed fonts that can draw a text, for figures and films."""
+"""Finds installed fonts that can draw a text, for figures and films."""
 
 import functools
 import logging
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,21 +14,19 @@ class Font(NamedTuple):
 
 
 def _system_fonts() -> list[str]:
-    """Plain faces first. matplotlib's saved list would miss a font that was just installed."""
+    """Returns paths, regular faces first. matplotlib's cache would miss a newly installed font."""
     from matplotlib.font_manager import findSystemFonts
 
     def preference(path: str) -> tuple[bool, bool, int, str]:
         name = Path(path).name.lower()
-        styled = any(
-            word in name for word in ("bold", "italic", "oblique", "light", "thin", "black")
-        )
+        styled = bool(re.search("bold|italic|oblique|light|thin|black", name))
         return styled, "sans" not in name, len(name), path
 
     return sorted(findSystemFonts(), key=preference)
 
 
 def fonts_for(text: str) -> list[Font]:
-    """The DejaVu Sans that comes with matplotlib, then installed fonts for what it lacks."""
+    """Returns matplotlib's DejaVu Sans, then installed fonts for the characters that it lacks."""
     return _fonts_for(frozenset(text) - {"\n"})
 
 
@@ -54,14 +53,14 @@ def _font(path: str, wanted: frozenset[str]) -> Font:
     # Emoji fonts hold coloured bitmaps, and macOS's LastResort has a box for every character.
     usable = face.scalable and not face.face_flags & FaceFlags.COLOR
     usable &= "lastresort" not in face.family_name.lower().replace(" ", "")
-    found = (char for char in wanted if usable and face.get_char_index(ord(char)))
-    return Font(path, face.family_name, frozenset(found))
+    covered = (char for char in wanted if usable and face.get_char_index(ord(char)))
+    return Font(path, face.family_name, frozenset(covered))
 
 
 def missing_characters(text: str) -> str:
-    """The characters that no installed font has, once each."""
-    found = {"\n"}.union(*(font.characters for font in fonts_for(text)))
-    return "".join(char for char in dict.fromkeys(text) if char not in found)
+    """Returns the characters that no installed font has, once each."""
+    covered = {"\n"}.union(*(font.characters for font in fonts_for(text)))
+    return "".join(char for char in dict.fromkeys(text) if char not in covered)
 
 
 def escape_missing(text: str) -> str:

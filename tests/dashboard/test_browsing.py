@@ -19,7 +19,7 @@ from lollop_tui.tabs.lineage import LineageTab
 from lollop_tui.tabs.population import PopulationTab
 from lollop_tui.widgets.replay import Replay
 from lollop_viewer.camera import Camera
-from lollop_viewer.track import Track
+from lollop_viewer.stage import Stage
 from tests.dashboard.driving import answer, dashboard, piloted, shown, strips, until
 from tests.samples import WALKER, small_run
 
@@ -137,7 +137,7 @@ async def test_the_population_sorts_by_key_and_by_mouse_and_plays_its_selection(
         assert pilot.app.screen.run.selected == 1177
         replay = table.query_one(Replay)
         await until(pilot, lambda: replay.border_title == "#1177")
-        assert replay.playback.outcome.fitness == everyone["fitness"][1177]
+        assert replay.player.outcome.fitness == everyone["fitness"][1177]
 
 
 @piloted
@@ -165,10 +165,10 @@ async def test_the_full_replay(finished):
         lambda: ReplayScreen(PlaylistSource(Playlist([Clip("best", [subject])])))
     ).run_test() as pilot:
         replay = pilot.app.screen.query_one(Replay)
-        await until(pilot, lambda: replay.playback and replay.playback.time > 0)
+        await until(pilot, lambda: replay.player and replay.player.time > 0)
         replay.playing = False
         await pilot.press("home", "right", "right", "right", "left", "up")
-        assert (replay.playback.time, replay.speed) == (pytest.approx(0.12), 2)
+        assert (replay.player.time, replay.speed) == (pytest.approx(0.12), 2)
         for key in ("l", "k", "plus"):
             before = shown(pilot.app)
             await pilot.press(key)
@@ -177,9 +177,7 @@ async def test_the_full_replay(finished):
         assert f"{finished.simulate().fitness:.6g} replayed: exactly as recorded" in shown(
             pilot.app
         )
-        assert replay.playback.distance == pytest.approx(
-            finished.simulate().traits["distance"], 1e-4
-        )
+        assert replay.player.distance == pytest.approx(finished.simulate().traits["distance"], 1e-4)
         await pilot.press("space")
         assert replay.playing
 
@@ -192,9 +190,9 @@ def test_boxes_and_tiles_are_drawn_in_their_colours(monkeypatch):
     }
     subject, frame = Subject.from_file(WALKER, None, None), Frame(0.0, at[0], layers, at[:0], at)
     monkeypatch.setattr(type(subject.start(False)), "frame", lambda _: frame)
-    track, camera, canvas = Track(Clip("", [subject]), 0), Camera(), Canvas(60, 20)
+    track, camera, canvas = Stage(Clip("", [subject]), 0), Camera(), Canvas(60, 20)
     track.aim(camera, 1.5, np.inf)
-    draw_scene(canvas, track, camera.lens(120, 80))
+    draw_scene(canvas, track, camera.view(120, 80))
     colors = canvas.cells("braille")[1]
     red_rows, blue_rows = (
         np.nonzero(np.isin(colors, 16 + n * np.arange(1, 6)))[0] for n in (36, 1)
@@ -256,5 +254,5 @@ async def test_one_empty_genome_at_any_size(size):
             assert (pilot.app.screen.tab, pilot.app.screen.run.selected) == (tab, 0)
         await pilot.press("v")
         replay = pilot.app.screen.query_one(Replay)
-        await until(pilot, lambda: replay.playback)
-        assert replay.playback.outcome.status == "not-viable"
+        await until(pilot, lambda: replay.player)
+        assert replay.player.outcome.status == "not-viable"

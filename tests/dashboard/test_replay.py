@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from rich.color import ColorSystem
 
-from lollop.playback.playlist import Clip, Playlist, PlaylistSource, ViewOptions, open_programme
+from lollop.playback.playlist import Clip, Playlist, PlaylistSource, ViewOptions, open_source
 from lollop.replay.subject import Subject
 from lollop_tui.app import Dashboard
 from lollop_tui.cli import view
@@ -33,7 +33,7 @@ def app_for(subject, colors=ColorSystem.EIGHT_BIT, **options):
 async def paused(pilot):
     replay = pilot.app.screen.query_one(Replay)
     replay.playing = False
-    await until(pilot, lambda: replay.playback)
+    await until(pilot, lambda: replay.player)
     await pilot.pause()
     return replay
 
@@ -50,16 +50,16 @@ def backgrounds(app):
 
 @piloted
 async def test_a_race_plays_together_and_one_lane_can_be_followed(finished):
-    programme = open_programme(finished.path, ViewOptions(["best", "best@20"]))
-    names = [f"#{subject.id} " for subject in programme.bill.acts[0].subjects]
-    async with Dashboard(lambda: ReplayScreen(programme)).run_test() as pilot:
+    source = open_source(finished.path, ViewOptions(["best", "best@20"]))
+    names = [f"#{subject.id} " for subject in source.playlist.clips[0].subjects]
+    async with Dashboard(lambda: ReplayScreen(source)).run_test() as pilot:
         replay = await paused(pilot)
         await pilot.press("end")
         assert all(f"■ {name}" in shown(pilot.app) for name in names)
         assert "All replays end exactly as recorded" in shown(pilot.app)
-        assert all(lane.playback.ended for lane in replay.track.lanes)
+        assert all(actor.player.ended for actor in replay.stage.actors)
         await pilot.press("tab", "tab")
-        fitness = programme.bill.acts[0].subjects[1].record.clean.fitness
+        fitness = source.playlist.clips[0].subjects[1].record.clean.fitness
         assert f"fitness {fitness:.6g} recorded" in shown(pilot.app)
 
 

@@ -16,7 +16,7 @@ def test_the_main_screens(snap_compare, finished, saves, monkeypatch, keys):
     shutil.copy(finished.path, saves)
     monkeypatch.delenv("LOLLOP_SAVES")
     # The picture is turned by how the journey ends, so a busy machine must see it all.
-    monkeypatch.setattr("lollop_tui.widgets.replay.FIRST_LOOK_SECONDS", float("inf"))
+    monkeypatch.setattr("lollop_tui.widgets.replay.PREBUFFER_SECONDS", float("inf"))
 
     async def settle(pilot):
         await pilot.press(*keys.split())

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import lollop
-from lollop.playback.playlist import ViewOptions, open_programme
+from lollop.playback.playlist import ViewOptions, open_source
 from lollop.reading import SavedRun
 from lollop.run.creation import create_run
 from lollop_tui.app import Dashboard
@@ -78,14 +78,14 @@ async def test_the_zoo_shows_the_archive_and_plays_the_cell_under_the_cursor(arc
             await until(pilot, lambda b=before, a=axis: zoo.cells[zoo.cursor][a] > b[a])
         replay = zoo.query_one(Replay)
         await until(
-            pilot, lambda: replay.playback and replay.playback.subject.id == zoo.ids[zoo.cursor]
+            pilot, lambda: replay.player and replay.player.subject.id == zoo.ids[zoo.cursor]
         )
 
 
 def test_a_parade_is_of_good_creatures_that_differ(archive):
     records = [
         each.record.clean
-        for each in open_programme(archive.path, ViewOptions(parade=True)).bill.acts[0].subjects
+        for each in open_source(archive.path, ViewOptions(parade=True)).playlist.clips[0].subjects
     ]
     assert (
         records[0].fitness

@@ -9,7 +9,8 @@ import lollop
 from lollop.errors import InputError
 from lollop.playback import playlist
 from lollop.playback.player import Player
-from lollop.playback.playlist import ViewOptions, open_programme
+from lollop.playback.playlist import ViewOptions, open_source
+from lollop.reading import open_subject
 from lollop.replay.subject import Subject
 from lollop.store.history import History
 from lollop.store.reader import RunReader
@@ -21,43 +22,41 @@ def test_replays_from_all_over_a_run_end_on_the_record_after_scrubbing(finished,
     history, dice = History(RunReader(finished.path)), random.Random(1)
     for individual in range(0, 1200, 37):
         creature = history.creature(individual)
-        playback = Player(Subject.from_creature(creature, finished.path), jittered)
+        player = Player(Subject.from_creature(creature, finished.path), jittered)
         for _ in range(3):
             for _ in range(6):
-                playback.seek(dice.uniform(0, playback.duration))
-            while not playback.ended:
-                playback.outcome = None
-                playback.run_on(dice.uniform(0, 0.3))
+                player.seek(dice.uniform(0, player.duration))
+            while not player.ended:
+                player.outcome = None
+                player.advance(dice.uniform(0, 0.3))
             recorded = creature.jittered if jittered else creature.clean
-            assert playback.outcome == recorded
-            assert playback.verdict().endswith(": exactly as recorded")
+            assert player.outcome == recorded
+            assert player.verdict().endswith(": exactly as recorded")
 
 
 def test_a_moment_looks_the_same_from_either_side():
-    playback = Player(Subject.from_file(WALKER, None, None))
+    player = Player(open_subject(WALKER, None, None))
     for _ in range(50):
-        playback.run_on(0.25)
-    forwards = playback.frame.handles
-    playback.seek(100)
-    playback.seek(12.5)
-    assert np.array_equal(playback.frame.handles, forwards)
+        player.advance(0.25)
+    forwards = player.frame.handles
+    player.seek(100)
+    player.seek(12.5)
+    assert np.array_equal(player.frame.handles, forwards)
 
 
 def test_playback_begins_before_the_simulation_has_ended():
-    playback = Player(Subject.from_file(WALKER, None, None).lasting(50_000))
-    playback.run_on(1)
-    assert (playback.frame.time, playback.outcome, len(playback.route())) == (1, None, 1)
+    player = Player(open_subject(WALKER, None, None).lasting(50_000))
+    player.advance(1)
+    assert (player.frame.time, player.outcome, len(player.path())) == (1, None, 1)
 
 
 def test_a_replay_that_differs_says_so_and_why(finished):
     creature = History(RunReader(finished.path)).creature("best")
     other = replace(creature.clean, traits=creature.clean.traits | {"distance": 1e-9})
-    playback = Player(
-        Subject.from_creature(replace(creature, clean=other, model_version=0), Path())
-    )
-    playback.seek(99)
-    assert "differs from the record" in playback.verdict()
-    assert "model version 0" in playback.trouble()
+    player = Player(Subject.from_creature(replace(creature, clean=other, model_version=0), Path()))
+    player.seek(99)
+    assert "differs from the record" in player.verdict()
+    assert "model version 0" in player.problem()
 
 
 def test_a_lineage_is_the_record_holders_of_the_line_and_ends_on_the_individual(finished):
@@ -66,44 +65,42 @@ def test_a_lineage_is_the_record_holders_of_the_line_and_ends_on_the_individual(
         line.insert(0, parent)
     fitness = everyone["fitness"][line]
     improvers = [line[n] for n in range(1, len(line)) if fitness[n] > fitness[:n].max()]
-    acts = open_programme(finished.path, ViewOptions(lineage=True)).bill.acts
+    clips = open_source(finished.path, ViewOptions(lineage=True)).playlist.clips
     if finished.genome(improvers[-1]) == finished.genome("best"):
         improvers.pop()
-    assert [act.subjects[0].id for act in acts] == [*improvers, line[-1]]
-    assert len(acts) > 2
+    assert [clip.subjects[0].id for clip in clips] == [*improvers, line[-1]]
+    assert len(clips) > 2
 
 
 def test_following_takes_up_a_new_champion_once_the_old_has_had_its_turn(monkeypatch):
     run = small_run("live", 1)
-    following = open_programme(run.path, ViewOptions(follow=True))
+    following = open_source(run.path, ViewOptions(follow=True))
     run = lollop.resume(run.path, generations=12)
-    assert following.news() is None
+    assert following.poll() is None
     monkeypatch.setattr(playlist, "SECONDS_A_CHAMPION", 0)
-    assert following.news(busy=True) is None
-    assert following.news().acts[0].subjects[0].record.generation == 11
-    assert following.news() is None
+    assert following.poll(busy=True) is None
+    assert following.poll().clips[0].subjects[0].record.generation == 11
+    assert following.poll() is None
     run.path.unlink()
-    assert following.news() is None
+    assert following.poll() is None
     small_run("live", 2, seed=8)
-    assert following.news().acts[0].subjects[0].settings.seed == 8
+    assert following.poll().clips[0].subjects[0].settings.seed == 8
 
 
 def test_watching_survives_an_editor_that_removes_the_file_and_a_slip():
     genome = Path("mine.genome")
     genome.write_text("slip")
-    watching = open_programme(genome, ViewOptions(watch=True))
-    assert "slip" in watching.bill.warning
+    watching = open_source(genome, ViewOptions(watch=True))
+    assert "slip" in watching.playlist.warning
     genome.unlink()
-    assert (watching.news(), watching.news()) == (None, None)
+    assert (watching.poll(), watching.poll()) == (None, None)
     genome.write_text("nonsense")
-    assert watching.news() is None
+    assert watching.poll() is None
     with pytest.raises(InputError, match="nonsense"):
-        watching.news()
+        watching.poll()
     genome.write_text(WALKER.read_text())
-    assert watching.news() is None
-    assert (
-        watching.news().acts[0].subjects[0].genome == Subject.from_file(WALKER, None, None).genome
-    )
+    assert watching.poll() is None
+    assert watching.poll().clips[0].subjects[0].genome == open_subject(WALKER, None, None).genome
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import pytest
 
 import lollop
 from lollop.errors import InputError
-from lollop.playback.playlist import ViewOptions, open_programme
-from lollop.playback.remote import Place, fetch_programme, leave_a_pointer, remote_place
+from lollop.playback.playlist import ViewOptions, open_source
+from lollop.playback.remote import RemotePath, fetch_source, leave_a_pointer, parse_remote_path
 from tests.samples import WALKER, eventually, small_run
 
 AWKWARD = "my 'run' $(touch hit); `touch hit` & *\n-é.msgpack"
@@ -30,17 +30,17 @@ def host(sshd, tmp_path, monkeypatch):
     return sshd.host
 
 
-def cast(programme):
-    return [(act.title, act.subjects) for act in programme.bill.acts]
+def cast(source):
+    return [(clip.title, clip.subjects) for clip in source.playlist.clips]
 
 
-@pytest.mark.parametrize("wish", [ViewOptions(["best", "#17"]), ViewOptions(lineage=True)])
-def test_only_the_creatures_come_in_one_call(host, finished, wish):
+@pytest.mark.parametrize("options", [ViewOptions(["best", "#17"]), ViewOptions(lineage=True)])
+def test_only_the_creatures_come_in_one_call(host, finished, options):
     leave_a_pointer()
     shutil.copy(finished.path, AWKWARD)
-    fetched = fetch_programme(remote_place(f"{host}:~/{AWKWARD}"), wish)
+    fetched = fetch_source(parse_remote_path(f"{host}:~/{AWKWARD}"), options)
     assert [subjects for _, subjects in cast(fetched)] == [
-        subjects for _, subjects in cast(open_programme(finished.path, wish))
+        subjects for _, subjects in cast(open_source(finished.path, options))
     ]
     assert (Path("calls").read_text(), Path("hit").exists()) == ("\n", False)
     assert Path("sent").stat().st_size < 4000 * sum(len(each) for _, each in cast(fetched))
@@ -56,22 +56,22 @@ def test_a_host_without_lollop_sends_the_whole_file(host, finished, cli):
 
 def test_a_genome_comes_too_and_the_hosts_refusals_are_passed_on(host, finished):
     with pytest.raises(InputError, match="no such file"):
-        fetch_programme(Place(host, "missing"), ViewOptions())
+        fetch_source(RemotePath(host, "missing"), ViewOptions())
     leave_a_pointer()
-    fetched = fetch_programme(Place(host, str(WALKER)), ViewOptions())
-    assert cast(fetched) == cast(open_programme(WALKER, ViewOptions()))
+    fetched = fetch_source(RemotePath(host, str(WALKER)), ViewOptions())
+    assert cast(fetched) == cast(open_source(WALKER, ViewOptions()))
     with pytest.raises(InputError, match="Ids run from 0 to 1199"):
-        fetch_programme(Place(host, str(finished.path)), ViewOptions(["5000"]))
+        fetch_source(RemotePath(host, str(finished.path)), ViewOptions(["5000"]))
 
 
 def test_following_brings_new_champions_over_the_same_connection(host):
     leave_a_pointer()
     run = small_run("live", 1)
     with contextlib.closing(
-        fetch_programme(Place(host, "live"), ViewOptions(follow=True))
+        fetch_source(RemotePath(host, "live"), ViewOptions(follow=True))
     ) as following:
         lollop.resume(run.path, generations=12)
-        assert eventually(following.latest).acts[0].subjects[0].record.generation > 0
+        assert eventually(following.read_update).clips[0].subjects[0].record.generation > 0
     assert Path("calls").read_text() == "\n"
 
 
@@ -85,7 +85,7 @@ def test_what_the_user_configures_for_logins_is_set_aside(sshd, host, monkeypatc
     client = [word.replace("-F/dev/null", "-Fconfig") for word in sshd.client]
     Path("ssh").write_text('ssh -G "$@" >settings </dev/null; exec ssh "$@"')
     monkeypatch.setenv("LOLLOP_SSH", shlex.join(["sh", "./ssh", *client[1:]]))
-    with contextlib.closing(fetch_programme(Place(host, "live"), ViewOptions(follow=True))):
+    with contextlib.closing(fetch_source(RemotePath(host, "live"), ViewOptions(follow=True))):
         assert not Path("master").exists()
     assert not Path("local-command").exists()
     assert {"forwardagent no", "forwardx11 no"} < set(Path("settings").read_text().splitlines())
@@ -103,6 +103,8 @@ def test_a_refused_login_and_a_missing_ssh_are_explained(sshd, host, cli, monkey
 
 def test_what_counts_as_another_computer():
     Path("12:30.genome").touch()
-    assert remote_place("me@lab@hub:a/b:c") == ("me@lab@hub", "a/b:c")
-    assert remote_place("me@[::1]:/a b") == ("me@::1", "/a b")
-    assert [remote_place(name) for name in ("./a:b", "run", "hub:", "12:30.genome")] == [None] * 4
+    assert parse_remote_path("me@lab@hub:a/b:c") == ("me@lab@hub", "a/b:c")
+    assert parse_remote_path("me@[::1]:/a b") == ("me@::1", "/a b")
+    assert [parse_remote_path(name) for name in ("./a:b", "run", "hub:", "12:30.genome")] == [
+        None
+    ] * 4

@@ -7,7 +7,7 @@ import pytest
 
 from lollop.reports.figures import drawn
 from lollop.reports.page import page
-from lollop.reports.panels import Boxes, Curves, Sweep
+from lollop.reports.panels import BoxPlot, LinePlot, SweepPlot
 from lollop.reports.parts import Figure
 
 RUNS = np.array([[1.0, 2, 4], [2, 3, 4]])
@@ -21,12 +21,15 @@ def words(figure):
 
 def sweep(values, log=True):
     line = dict.fromkeys(values, 10000000.0 * RUNS[:, 0])
-    return Figure("sweep", "", [Sweep("best", "rate", {"mean": line}, log)])
+    return Figure("sweep", "", [SweepPlot("best", "rate", {"mean": line}, log)])
 
 
 def named(name):
     groups = {name: RUNS, "earth": RUNS + 1}
-    panels = [Curves("best", groups), Boxes("last", {key: e[:, 0] for key, e in groups.items()})]
+    panels = [
+        LinePlot("best", groups),
+        BoxPlot("last", {key: e[:, 0] for key, e in groups.items()}),
+    ]
     return Figure("named", "", panels)
 
 
@@ -72,4 +75,4 @@ def test_without_a_font_the_browser_draws_the_name(without_system_fonts, caplog)
 
 def test_names_are_abridged_by_their_width_and_not_their_length():
     groups = {f"{name}, breeding.rate=0.001": RUNS[:, 0] for name in ("低重力", "高重力")}
-    assert Boxes("last", groups).names() == ["低重力, 0.001", "高重力, 0.001"]
+    assert BoxPlot("last", groups).names() == ["低重力, 0.001", "高重力, 0.001"]

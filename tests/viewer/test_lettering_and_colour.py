@@ -6,23 +6,23 @@ import pytest
 from PIL import Image
 
 from lollop_viewer import encoders
-from lollop_viewer.stamps import lettering
+from lollop_viewer.sprites import text_mask
 
 
 @pytest.fixture(autouse=True)
 def forget_lettering():
-    lettering.cache_clear()
+    text_mask.cache_clear()
 
 
 def test_a_caption_in_chinese_is_drawn_with_a_font_that_has_it(with_chinese_font, caplog):
-    assert lettering("低重力-001", 20).tobytes() != lettering("高重力-001", 20).tobytes()
-    assert lettering("低重力", 20).width == pytest.approx(3 * 20, abs=4)
+    assert text_mask("低重力-001", 20).tobytes() != text_mask("高重力-001", 20).tobytes()
+    assert text_mask("低重力", 20).width == pytest.approx(3 * 20, abs=4)
     assert not caplog.text
 
 
 def test_without_a_font_a_caption_has_code_points_and_one_warning(without_system_fonts, caplog):
-    assert lettering("低重力", 20).tobytes() == lettering(r"\u4f4e\u91cd\u529b", 20).tobytes()
-    lettering("低重力-001", 30)
+    assert text_mask("低重力", 20).tobytes() == text_mask(r"\u4f4e\u91cd\u529b", 20).tobytes()
+    text_mask("低重力-001", 30)
     assert caplog.text.count("No installed font has 低重力") == 1
 
 

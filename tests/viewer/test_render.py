@@ -10,10 +10,10 @@ import pytest
 from PIL import Image, ImageSequence
 
 from lollop.worlds.frame import Boxes, Links, Mesh, Spheres, Tiles
-from lollop_viewer import look
+from lollop_viewer import style
 from lollop_viewer.camera import Camera
-from lollop_viewer.scene import Scene, Strokes, solids_of
-from lollop_viewer.studio import artist
+from lollop_viewer.offscreen import image_renderer
+from lollop_viewer.scene import Scene, Strokes, to_solids
 from tests.samples import LOLLOP, WALKER
 from tests.viewer.pixels import count, difference, gold
 from tests.viewer.wobbling import wobbling
@@ -25,7 +25,7 @@ SMALL = "--size", "320x180"
 def draw(request):
     if request.param == "opengl":
         request.getfixturevalue("opengl")
-    return artist(plain=request.param == "plain")
+    return image_renderer(plain=request.param == "plain")
 
 
 def test_every_kind_of_shape_is_drawn_in_its_place_and_the_nearer_hides_the_farther(draw):
@@ -36,13 +36,13 @@ def test_every_kind_of_shape_is_drawn_in_its_place_and_the_nearer_hides_the_fart
         Links(np.array([[(-2.0, 1, -2), (2, 1, -2)]]), 0.2 * one, blue),
         Tiles(np.array([(0.0, 0, 2)]), one, red + green),
     ]
-    solids, camera = solids_of(layers), Camera(yaw=0.0, pitch=0.12)
+    solids, camera = to_solids(layers), Camera(yaw=0.0, pitch=0.12)
     camera.keep_in_view(solids.points(), 16 / 9, np.inf)
-    lens = camera.lens(640, 360)
-    picture = np.asarray(draw(Scene.of(solids, Strokes()), lens)).astype(int)
+    view = camera.view(640, 360)
+    picture = np.asarray(draw(Scene.of(solids, Strokes()), view)).astype(int)
 
     def at(*point):
-        x, y = lens.pixels(lens.view(np.array(point))).astype(int)
+        x, y = view.to_pixels(view.to_camera(np.array(point))).astype(int)
         return picture[y, x]
 
     assert [at(-1.7, 1.1, 0).argmax(), at(1.7, 1.1, 0.5).argmax(), at(0, 1, -2).argmax()] == [
@@ -51,7 +51,7 @@ def test_every_kind_of_shape_is_drawn_in_its_place_and_the_nearer_hides_the_fart
         2,
     ]
     assert (at(0, 0, 2) > 200).tolist() == [True, True, False]
-    shadow = np.array([2, 1, 0]) - look.LIGHT / look.LIGHT[1]
+    shadow = np.array([2, 1, 0]) - style.LIGHT / style.LIGHT[1]
     assert at(*shadow).sum() < 0.7 * at(*np.add(shadow, (0, 0, 1.5))).sum()
 
 
@@ -64,10 +64,10 @@ def test_meshes_cut_through_each_other_and_one_may_reach_behind_the_eye(draw):
     ]
     camera = Camera(yaw=0.0)
     camera.keep_in_view(layers[0].vertices, 16 / 9, np.inf)
-    lens = camera.lens(320, 180)
-    picture = np.asarray(draw(Scene.of(solids_of(layers), Strokes()), lens))
+    view = camera.view(320, 180)
+    picture = np.asarray(draw(Scene.of(to_solids(layers), Strokes()), view))
     places = np.array([(-0.3, 0.7, 0), (0.3, 0.7, 0), (0.3, 0.1, 0.15), (1, 0.2, 1)])
-    x, y = lens.pixels(lens.view(places)).astype(int).T
+    x, y = view.to_pixels(view.to_camera(places)).astype(int).T
     assert picture[y, x].argmax(axis=1).tolist() == [0, 1, 2, 2]
     assert (picture[y, x].min(axis=1) == 0).all()
 
@@ -78,14 +78,14 @@ def test_shapes_that_blew_up_or_are_empty_leave_the_rest_of_a_plain_picture(wild
     points, (red, green, _) = np.random.default_rng(1).normal(size=(60, 3)), np.eye(3)[:, None]
     points[::2, 0] = points[::3, 1] = wild
     triangles, reds = np.arange(60).reshape(-1, 3), red.repeat(30, axis=0)
-    lens = Camera().lens(64, 64)
+    view = Camera().view(64, 64)
     layers = [
         Mesh(points, triangles, reds[:20]),
         Mesh(points[:0], triangles[:0], reds[:0]),
         Links(points.reshape(-1, 2, 3), np.full(30, 0.01), reds),
-        Spheres(0.8 * lens.eye[None], np.array([0.05]), green),
+        Spheres(0.8 * view.eye[None], np.array([0.05]), green),
     ]
-    picture = artist(plain=True)(Scene.of(solids_of(layers), Strokes()), lens)
+    picture = image_renderer(plain=True)(Scene.of(to_solids(layers), Strokes()), view)
     assert np.argmax(picture.getpixel((32, 32))) == 1
 
 
@@ -181,7 +181,7 @@ def test_an_empty_body_is_explained(cli, kind):
     Path("empty.genome").write_text("world springs\n")
     reply = cli("render", "empty.genome", "-o", f"a.{kind}", "--speed=50")
     assert (reply.status, "builds no body" in reply.err) == (0, True)
-    assert kind == "html" or count(Image.open("a.png"), look.WARNING) > 20
+    assert kind == "html" or count(Image.open("a.png"), style.WARNING) > 20
 
 
 def test_the_page_plays_orbits_and_keeps_names_as_text(cli, finished, browser):

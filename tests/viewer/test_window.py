@@ -11,7 +11,7 @@ from Xlib.display import Display
 from Xlib.protocol.event import ClientMessage
 
 from benchmarks.terminal import Terminal
-from lollop_viewer import look
+from lollop_viewer import style
 from tests.samples import FOUNDER, LOLLOP, WALKER, eventually
 from tests.viewer.pixels import count, difference, gold
 
@@ -38,8 +38,8 @@ def press_the_close_button(name, window_id):
     """As a window manager would. Debian's xdotool cannot."""
     display = Display(name)
     target, atom = display.create_resource_object("window", window_id), display.intern_atom
-    wish = 32, [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]
-    target.send_event(ClientMessage(window=target, client_type=atom("WM_PROTOCOLS"), data=wish))
+    options = 32, [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]
+    target.send_event(ClientMessage(window=target, client_type=atom("WM_PROTOCOLS"), data=options))
     display.sync()
     display.close()
 
@@ -56,7 +56,7 @@ def test_keys_and_a_drag_change_the_state_and_the_pixels(screen):
         assert difference(screen.picture(), start) > 0.01
         press(screen, "Up b", "paused at 0.00 s")  # it played backwards, and came to rest
         press(screen, "End", "ended")
-        eventually(lambda: count(screen.picture(), look.GOOD) > 20)
+        eventually(lambda: count(screen.picture(), style.GOOD) > 20)
         press(screen, "r", "playing at 2x")
         press(screen, "Down space Home", "paused at 0.00 s")
         eventually(lambda: difference(screen.picture(), start) == 0)
@@ -65,7 +65,7 @@ def test_keys_and_a_drag_change_the_state_and_the_pixels(screen):
         screen.do("mousemove", x, y + 8, "mousedown", 1, "mousemove", x + 200, 90)
         eventually(lambda: "hands on" in screen.title())
         eventually(lambda: gold(screen.picture())[:, 1].min() < y - 40)
-        assert count(screen.picture(), look.HAND) > 100
+        assert count(screen.picture(), style.TUG) > 100
         screen.do("mouseup", 1, "mousemove", 30, 300)
         press(screen, "r space Home", "paused at 0.00 s · follow")
         eventually(lambda: difference(screen.picture(), start) == 0)
@@ -78,7 +78,7 @@ def test_keys_and_a_drag_change_the_state_and_the_pixels(screen):
         press(screen, "c c", "top camera")
         top = screen.picture()
         screen.do("key", "question")
-        eventually(lambda: count(screen.picture(), look.PANEL) > 150_000)
+        eventually(lambda: count(screen.picture(), style.PANEL) > 150_000)
         Path("lollop-1.png").write_text("mine")
         screen.do("key", "Escape", "s")
         eventually(Path("lollop-2.png").exists)
@@ -95,14 +95,19 @@ def test_keys_and_a_drag_change_the_state_and_the_pixels(screen):
 def test_a_race_closes_cleanly_by_any_means(screen, finished, ending):
     with window(screen, finished.path, "best", "0", "best@30") as viewer:
         assert "Race of 3" in screen.title()
-        assert all(count(screen.picture(), look.lane_color(lane)) for lane in range(3))
-        if ending == "button":
-            press_the_close_button(screen.display, int(screen.windows()[0]))
-        elif isinstance(ending, str):
-            press(screen, "comma", "paused")
+        # Look at the start, since the camera leaves a failed racer behind. The title may reach
+        # the X server before the picture does.
+        press(screen, "comma Home", "paused at 0.00 s")
+        colors = [style.actor_color(number) for number in range(3)]
+        eventually(lambda: all(count(screen.picture(), color) for color in colors))
+        if ending in ("windowclose", "windowkill"):
             screen.do(ending, *screen.windows())
         else:
-            viewer.send_signal(ending)
+            screen.do("key", "space")
+            if ending == "button":
+                press_the_close_button(screen.display, int(screen.windows()[0]))
+            else:
+                viewer.send_signal(ending)
         status = 0 if isinstance(ending, str) else 128 + ending
         assert (viewer.wait(), viewer.stderr.read()) == (status, b"")
 
@@ -113,7 +118,7 @@ def test_a_watched_genome_is_shown_anew_when_it_is_saved(screen):
     with window(screen, genome, "--watch"):
         press(screen, "space Home", "paused")
         genome.write_text("nonsense")
-        eventually(lambda: count(screen.picture(), look.WARNING) > 20)
+        eventually(lambda: count(screen.picture(), style.WARNING) > 20)
         assert "paused" in screen.title()
         genome.write_text(FOUNDER.read_text())
         eventually(lambda: "playing" in screen.title())

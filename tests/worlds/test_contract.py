@@ -13,7 +13,7 @@ from PIL import Image
 
 import lollop
 from lollop.contract import POPULATION, WorldChecks, check_replays
-from lollop.playback.playlist import ViewOptions, open_programme
+from lollop.playback.playlist import ViewOptions, open_source
 from lollop.presets import preset_names
 from lollop.replay.subject import Subject
 from lollop.settings.resolve import load_settings
@@ -23,7 +23,7 @@ from lollop.worlds import WORLDS, world_type
 from lollop.worlds.interface import Pull
 from lollop_tui.widgets.replay import Replay
 from lollop_viewer.overlay import window_overlay
-from lollop_viewer.show import Show
+from lollop_viewer.state import ViewerState
 from tests.dashboard.driving import dashboard, piloted, shown, until
 from tests.samples import EXAMPLES, LOLLOP, ROOT
 from tests.viewer.pixels import difference
@@ -164,15 +164,15 @@ def test_every_command_works(run, cli):
 
 
 def test_the_window_s_every_camera_keeps_the_creature_in_view(run):
-    show = Show(open_programme(run.path, ViewOptions()), (1280, 720), None)
+    state = ViewerState(open_source(run.path, ViewOptions()), (1280, 720))
     for _ in range(4):
-        show.change_camera()
-        show.tick(0.1)
-        lens = show.lens
-        spots = lens.pixels(lens.view(show.track.lanes[0].body.points()))
-        assert ((spots > 0) & (spots < show.size)).all()
-        assert np.isfinite(show.scene(lens).strokes.ends).all()
-        assert window_overlay(show, lens)
+        state.change_camera()
+        state.tick(0.1)
+        view = state.view
+        spots = view.to_pixels(view.to_camera(state.stage.actors[0].body.points()))
+        assert ((spots > 0) & (spots < state.size)).all()
+        assert np.isfinite(state.scene(view).strokes.ends).all()
+        assert window_overlay(state, view)
 
 
 @piloted
@@ -187,7 +187,7 @@ async def test_every_screen_of_the_dashboard_works(run):
             await until(pilot, sign)
         assert any(line[:12] in shown(pilot.app) for line in run.genome("best").splitlines())
         await pilot.press("v")
-        await until(pilot, lambda: pilot.app.screen.query_one(Replay).playback)
+        await until(pilot, lambda: pilot.app.screen.query_one(Replay).player)
         start = shown(pilot.app)
         assert sum("\u2800" < char <= "\u28ff" or "▂" <= char <= "▟" for char in start) > 100
         await pilot.press("end")

@@ -1,4 +1,4 @@
-"""A 3D window beside the terminal, and what to do where there can be none."""
+"""Opens the 3D window from the dashboard, or says how to open one on the user's own computer."""
 
 import contextlib
 import getpass
@@ -13,20 +13,20 @@ from collections.abc import Callable
 
 from lollop.errors import InputError
 from lollop.playback.playlist import Playlist, ViewOptions
-from lollop.playback.relay import encode_bill
+from lollop.playback.relay import encode_playlist
 from lollop.playback.remote import leave_a_pointer
-from lollop.store.saves import find_file
+from lollop.reading import find_file
 
 NO_DISPLAY = "There is no display here for a 3D window."
 
 
-def elsewhere(name: str, wish: ViewOptions) -> str:
-    """The command that shows the same on the user's own computer, if there is one."""
+def elsewhere(name: str, options: ViewOptions) -> str:
+    """Returns advice on showing the same from the user's own computer; empty if that cannot be."""
     try:
         path = find_file(name).resolve()
     except InputError:
         return ""
-    if wish.watch or wish.preset:
+    if options.watch or options.preset:
         return ""
     leave_a_pointer()
     # The address that the user reached us at may work where our own name does not.
@@ -34,16 +34,15 @@ def elsewhere(name: str, wish: ViewOptions) -> str:
     host = f"[{address}]" if ":" in address else address
     with contextlib.suppress(KeyError, OSError):  # a container's user may have no name
         host = f"{getpass.getuser()}@{host}"
-    flags = ["--lineage"] * wish.lineage + ["--follow"] * wish.follow + ["--parade"] * wish.parade
-    command = shlex.join(["lollop", "view", f"{host}:{path}", *wish.who, *flags])
+    command = shlex.join(["lollop", "view", f"{host}:{path}", *options.who, *options.flags()])
     return f"On your own computer, run: {command}"
 
 
 class WindowProcess:
-    """One window, reused for as long as the user leaves it open. Nothing here ever waits."""
+    """A viewer process, reused for as long as its window stays open. No method blocks."""
 
-    def __init__(self, failed: Callable[[str], object]) -> None:
-        """`failed` is called on another thread."""
+    def __init__(self, on_failure: Callable[[str], object]) -> None:
+        """Starts the process. `on_failure` is called with a message, on another thread."""
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "lollop_viewer"],
             stdin=subprocess.PIPE,
@@ -51,33 +50,33 @@ class WindowProcess:
             stderr=subprocess.PIPE,
             start_new_session=True,
         )
-        self._bills: queue.SimpleQueue[Playlist | None] = queue.SimpleQueue()
-        threading.Thread(target=self._feed, daemon=True).start()
-        threading.Thread(target=self._wait, args=(failed,), daemon=True).start()
+        self._playlists: queue.SimpleQueue[Playlist | None] = queue.SimpleQueue()
+        threading.Thread(target=self._send_playlists, daemon=True).start()
+        threading.Thread(target=self._wait, args=(on_failure,), daemon=True).start()
 
     @property
     def is_open(self) -> bool:
         return self._process.returncode is None
 
-    def show(self, bill: Playlist) -> None:
-        self._bills.put(bill)
+    def show(self, playlist: Playlist) -> None:
+        self._playlists.put(playlist)
 
     def close(self) -> None:
         self._process.terminate()
 
-    def _feed(self) -> None:
+    def _send_playlists(self) -> None:
         assert self._process.stdin
         with contextlib.suppress(BrokenPipeError), self._process.stdin as pipe:
-            while bill := self._bills.get():
-                if self._bills.empty():
-                    pipe.write(encode_bill(bill))
+            while playlist := self._playlists.get():
+                if self._playlists.empty():
+                    pipe.write(encode_playlist(playlist))
                     pipe.flush()
 
-    def _wait(self, failed: Callable[[str], object]) -> None:
+    def _wait(self, on_failure: Callable[[str], object]) -> None:
         assert self._process.stderr
         with self._process.stderr as pipe:
-            said = pipe.read().decode(errors="replace").strip().splitlines()
+            lines = pipe.read().decode(errors="replace").strip().splitlines()
         status = self._process.wait()
-        self._bills.put(None)
+        self._playlists.put(None)
         if status == 1:
-            failed(said[-1] if said else "The window could not open.")
+            on_failure(lines[-1] if lines else "The window could not open.")

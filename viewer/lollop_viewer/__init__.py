@@ -1,1 +1,1 @@
-"""The 3D window and films. It knows shapes, not worlds."""
+"""The 3D window, films and web pages. They draw any world's shapes, and know no world."""

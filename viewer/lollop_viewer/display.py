@@ -1,4 +1,4 @@
-"""Whether a window can be opened. It imports nothing heavy."""
+"""Whether a window can be opened. This module imports nothing heavy, so asking is quick."""
 
 import os
 import sys
@@ -12,5 +12,5 @@ class NoWindowError(LollopError):
 
 def has_display() -> bool:
     if sys.platform == "darwin":
-        return "SSH_CONNECTION" not in os.environ  # or it would open on the far screen
+        return "SSH_CONNECTION" not in os.environ  # it would open on the remote Mac's own screen
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

@@ -1,20 +1,26 @@
-"""Pictures into the bytes of a file. Films are written as they are drawn, so memory stays flat."""
+"""PNG, GIF and MP4 encoders. Frames are encoded as they are drawn, so memory stays flat."""
 
 import importlib.util
 import io
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from PIL import GifImagePlugin, Image
 
 from lollop.errors import InputError
 from lollop.plugins import how_to_install
-from lollop_viewer import look
-from lollop_viewer.film import FRAME_RATE
+from lollop_viewer import style
+from lollop_viewer.animation import FRAME_RATE
 
 _UNCHANGED = 255  # a GIF's transparent colour
-_KEEP_FRAME = 1  # a GIF's way of disposal: the next frame is drawn over this one
+# Disposal method 1 draws each frame over the one before.
+_GIF_FRAME: dict[str, Any] = {
+    "duration": 1000 // FRAME_RATE,
+    "transparency": _UNCHANGED,
+    "disposal": 1,
+}
 
 
 def png(picture: Image.Image) -> Iterator[bytes]:
@@ -23,47 +29,42 @@ def png(picture: Image.Image) -> Iterator[bytes]:
 
 
 def gif(frames: Iterable[Image.Image], samples: Sequence[Image.Image]) -> Iterator[bytes]:
-    """One palette for all, from the samples, so that nothing flickers."""
-    palette, before = _palette(samples), None
+    """Encodes each frame's changed pixels. All share the samples' palette, so nothing flickers."""
+    palette, previous = _palette(samples), None
     for frame in frames:
         indexed = frame.quantize(palette=palette, dither=Image.Dither.NONE)
         pixels = np.minimum(np.asarray(indexed), _UNCHANGED - 1)
-        if before is None:
+        if previous is None:
             yield from GifImagePlugin.getheader(palette.resize(frame.size), info={"loop": 0})[0]
-        changes = pixels if before is None else np.where(pixels == before, _UNCHANGED, pixels)
-        yield from GifImagePlugin.getdata(
-            Image.fromarray(changes.astype(np.uint8)),
-            duration=1000 // FRAME_RATE,
-            transparency=_UNCHANGED,
-            disposal=_KEEP_FRAME,
-        )
-        before = pixels
+        changes = pixels if previous is None else np.where(pixels == previous, _UNCHANGED, pixels)
+        yield from GifImagePlugin.getdata(Image.fromarray(changes.astype(np.uint8)), **_GIF_FRAME)
+        previous = pixels
     yield b";"
 
 
 def _palette(samples: Sequence[Image.Image]) -> Image.Image:
-    """The floor's own shades; then the rest, where each colour counts once, however rare."""
+    """Returns the floor's shades, then the samples' other colours, each counted only once."""
     ramps = [
-        (look.BACKDROP, look.FLOOR, 28),
-        (look.FLOOR, look.GRID, 10),
-        (look.GRID, look.INK[:3], 6),
+        (style.BACKDROP, style.FLOOR, 28),
+        (style.FLOOR, style.GRID, 10),
+        (style.GRID, style.INK[:3], 6),
     ]
     shades = np.concatenate([np.linspace(*ramp) for ramp in ramps])
     pixels = np.concatenate([np.asarray(sample).reshape(-1, 3) for sample in samples])
     codes = np.unique((pixels & 0xF8 | 4) @ np.array([1, 1 << 8, 1 << 16], "<u4"))
     colors = codes.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3]
     # A colour near a shade of the floor would steal its pixels, and tint them.
-    apart = np.abs(colors[:, None] - 255 * shades).max(axis=2).min(axis=1) > 12
-    distinct = Image.fromarray(colors[None, apart if apart.any() else slice(1)])
-    room = _UNCHANGED - len(shades)
+    distinctive = np.abs(colors[:, None] - 255 * shades).max(axis=2).min(axis=1) > 12
+    distinct = Image.fromarray(colors[None, distinctive if distinctive.any() else slice(1)])
+    free_entries = _UNCHANGED - len(shades)
     entries = np.round(255 * shades).astype(int).ravel().tolist()
-    entries += (distinct.quantize(room).getpalette() or [])[: 3 * room]
+    entries += (distinct.quantize(free_entries).getpalette() or [])[: 3 * free_entries]
     palette = Image.new("P", (1, 1))
     palette.putpalette(entries + entries[-3:] * (256 - len(entries) // 3))
     return palette
 
 
-def need_video() -> None:
+def require_video() -> None:
     if importlib.util.find_spec("av") is None:
         raise InputError(f"MP4 needs the video extra; a .gif does not. {how_to_install('video')}")
 

@@ -1,4 +1,4 @@
-"""A replay as one web page, which needs nothing else."""
+"""A replay as one self-contained web page. `page.js` plays the data that is packed here."""
 
 import base64
 import html
@@ -11,62 +11,59 @@ from collections.abc import Iterator
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop_viewer import look
-from lollop_viewer.film import FRAME_RATE, Take
-from lollop_viewer.overlay import names, verdicts
+from lollop_viewer import style
+from lollop_viewer.animation import FRAME_RATE, Animation
+from lollop_viewer.overlay import titles, verdicts
 
-STEPS_A_VIEW, STEPS_A_COLOR = 1500, 40  # how finely lengths and colours are kept
+LENGTH_LEVELS, COLOR_LEVELS = 1500, 40  # steps in a view size, and in a colour channel
 
 
-def page(take: Take) -> Iterator[bytes]:
-    track, times = take.track, take.times()
-    camera = track.camera(take.mode)
-    lengths: dict[str, list[Floats]] = {name: [] for name in ("view", "lanes", "rods", "quads")}
+def web_page(animation: Animation) -> Iterator[bytes]:
+    stage, times = animation.stage, animation.times()
+    camera = stage.camera(animation.mode)
+    lengths: dict[str, list[Floats]] = {name: [] for name in ("view", "actors", "rods", "quads")}
     colors: dict[str, list[Floats]] = {"rodColors": [], "quadColors": []}
     tiles = 0
-    for done, lens in enumerate(take.lenses(times), 1):
-        solids = track.solids()
-        # Tiles come first, and are taken to be as many throughout.
+    for done, view in enumerate(animation.views(times), 1):
+        solids = stage.solids()
+        # Tiles come first, and their number is assumed not to change.
         tiles, rods = len(solids.tiles.corners), solids.rods
         quads = [solids.tiles, solids.faces]  # unlit, since equal colours are kept once
-        lengths["view"].append(np.append(lens.target, lens.size))
-        lengths["lanes"].append(
-            np.ravel([(*lane.center, max(lane.merit, 0), lane.front) for lane in track.lanes])
-        )
+        lengths["view"].append(np.append(view.target, view.size))
+        actors = [(*actor.center, max(actor.progress, 0), actor.front) for actor in stage.actors]
+        lengths["actors"].append(np.ravel(actors))
         lengths["rods"].append(np.column_stack([rods.ends.reshape(-1, 6), rods.radii]).ravel())
         lengths["quads"].append(np.concatenate([part.corners.ravel() for part in quads]))
         colors["rodColors"].append(rods.colors.ravel())
         colors["quadColors"].append(np.concatenate([part.colors[:, :3].ravel() for part in quads]))
-        take.report(done, len(times))
+        animation.on_progress(done, len(times))
 
-    finest = min(view[3] for view in lengths["view"]) / STEPS_A_VIEW
-    name, details = names(track)
-    ending = verdicts(track) if track.ended else []
+    finest = min(row[3] for row in lengths["view"]) / LENGTH_LEVELS
+    name, details = titles(stage)
+    labels = [{"name": a.label, "color": style.actor_color(a.number)} for a in stage.actors]
     replay = {
         "times": [times[0], times[-1], len(times)],
-        "interval": take.speed / FRAME_RATE,
-        "speed": take.speed,
+        "interval": animation.speed / FRAME_RATE,
+        "speed": animation.speed,
         "tiles": tiles,
-        "ruler": track.lanes[0].open,
-        "camera": {"axes": camera.axes().tolist(), "setback": lens.distance / lens.size},
-        "lanes": [
-            {"name": lane.label, "color": look.lane_color(lane.number)} for lane in track.lanes
-        ],
-        "laneEdges": track.lane_edges().tolist(),
+        "ruler": stage.actors[0].on_open_ground,
+        "camera": {"axes": camera.axes().tolist(), "distance": view.distance / view.size},
+        "actors": labels,
+        "corridorEdges": stage.corridor_edges().tolist(),
         "name": name,
         "details": details,
-        "verdicts": ending,
-        "trouble": "\n".join(track.troubles()),
-        "look": {
-            "backdrop": look.BACKDROP,
-            "floor": look.FLOOR,
-            "grid": look.GRID,
-            "fade": look.FADE,
-            "light": look.LIGHT.tolist(),
-            "shadow": look.SHADOW,
+        "verdicts": verdicts(stage) if stage.ended else [],
+        "problems": "\n".join(stage.problems()),
+        "style": {
+            "backdrop": style.BACKDROP,
+            "floor": style.FLOOR,
+            "grid": style.GRID,
+            "fade": style.FADE,
+            "light": style.LIGHT.tolist(),
+            "shadow": style.SHADOW,
         },
-        "series": {key: _packed(rows, finest) for key, rows in lengths.items()}
-        | {key: _packed(rows, 1 / STEPS_A_COLOR) for key, rows in colors.items()},
+        "series": {key: _compress(rows, finest) for key, rows in lengths.items()}
+        | {key: _compress(rows, 1 / COLOR_LEVELS) for key, rows in colors.items()},
     }
     files = importlib.resources.files("lollop_viewer")
     parts = {
@@ -75,11 +72,16 @@ def page(take: Take) -> Iterator[bytes]:
         "SCRIPT": (files / "page.js").read_text("utf-8"),
     }
     template = (files / "page.html").read_text("utf-8")
-    yield re.sub(r"\{\{(\w+)\}\}", lambda hole: parts[hole[1]], template).encode(errors="replace")
+    filled = re.sub(r"\{\{(\w+)\}\}", lambda placeholder: parts[placeholder[1]], template)
+    yield filled.encode(errors="replace")
 
 
-def _packed(rows: list[Floats], quantum: float) -> dict[str, object]:
-    """A row a frame, as whole quanta. Equal columns are kept once, as changes, byte by byte."""
+def _compress(rows: list[Floats], quantum: float) -> dict[str, object]:
+    """Compresses a row of numbers for each frame, rounded to multiples of `quantum`.
+
+    Equal columns are stored once, as zigzag-coded differences between frames. Their bytes are
+    grouped by significance, which helps zlib.
+    """
     table = np.zeros((max(map(len, rows)), len(rows)), np.int32)
     for number, row in enumerate(rows):
         table[: len(row), number] = np.clip(np.round(row / quantum), -(2**29), 2**29)

@@ -1,19 +1,19 @@
-"""A creature's strip of poses, for a report. It needs no OpenGL."""
+"""A strip of a creature's poses, for a report. Drawing it needs no OpenGL."""
 
 import math
 
 from lollop.playback.playlist import Clip
 from lollop.replay.subject import Subject
 from lollop_viewer import encoders
-from lollop_viewer.film import Take
-from lollop_viewer.studio import artist
-from lollop_viewer.track import Track
+from lollop_viewer.animation import Animation
+from lollop_viewer.offscreen import image_renderer
+from lollop_viewer.stage import Stage
 
 POSES, SIZE = 5, (260, 190)
 
 
 def portrait(subject: Subject) -> bytes:
-    track = Track(Clip("", [subject]), math.inf)
-    span = track.first.span_of(next(iter(track.first.trials), None))
-    take = Take(track, SIZE, *span, 1.0, None, lambda *_: None)
-    return b"".join(encoders.png(take.strip(artist(plain=True), POSES)))
+    stage = Stage(Clip("", [subject]), math.inf)
+    span = stage.first.trial_span(next(iter(stage.first.trials), None))
+    animation = Animation(stage, SIZE, *span, 1.0, None)
+    return b"".join(encoders.png(animation.strip(image_renderer(plain=True), POSES)))

@@ -1,4 +1,4 @@
-"""From an act to a file, of the kind that its name asks for."""
+"""`lollop render`: writes a clip as a GIF, an MP4, a PNG or a web page."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -8,15 +8,13 @@ from pathlib import Path
 from lollop.errors import InputError
 from lollop.playback.display_options import DisplayOptions
 from lollop.playback.playlist import Clip
+from lollop.reading import file_kind
 from lollop.store.disk import explaining_disk_errors, prepare, write_file
-from lollop.store.framing import kind_of_file
 from lollop_viewer import encoders
-from lollop_viewer.camera import Mode
-from lollop_viewer.chase import Chase
-from lollop_viewer.film import Take
-from lollop_viewer.page import page
-from lollop_viewer.studio import artist
-from lollop_viewer.track import Track
+from lollop_viewer.animation import Animation
+from lollop_viewer.chase import make_stage
+from lollop_viewer.offscreen import image_renderer
+from lollop_viewer.page import web_page
 
 SIZES = {".gif": (640, 360), ".mp4": (1280, 720), ".png": (1280, 720), ".html": (1280, 720)}
 POSE_SIZE = (320, 320)
@@ -25,8 +23,8 @@ PALETTE_SAMPLES = 6
 
 
 @dataclass(frozen=True)
-class Order:
-    """What is None takes the default of the file's kind."""
+class RenderOptions:
+    """The options of `lollop render`. None stands for the default of the file's type."""
 
     out: Path
     overwrite: bool
@@ -34,56 +32,54 @@ class Order:
     start: float | None
     end: float | None
     speed: float
-    mode: Mode | None
     poses: int | None
     plain: bool
-    chase: bool
-    staging: DisplayOptions
+    display: DisplayOptions
 
     @property
-    def kind(self) -> str:
+    def suffix(self) -> str:
         return ".html" if self.out.suffix.lower() == ".htm" else self.out.suffix.lower()
 
     def check(self) -> None:
-        if self.kind not in SIZES:
+        if self.suffix not in SIZES:
             raise InputError(f"End the name {self.out} with one of {', '.join(SIZES)}.")
-        if self.poses and self.kind != ".png":
+        if self.poses and self.suffix != ".png":
             raise InputError("--poses makes a strip, which is a .png.")
-        if self.kind == ".mp4":
-            encoders.need_video()
+        if self.suffix == ".mp4":
+            encoders.require_video()
             if self.size and any(side % 2 for side in self.size):
                 raise InputError("An MP4's width and height must be even. Change --size.")
-        if kind_of_file(self.out):
+        if file_kind(self.out):
             raise InputError(f"{self.out} is one of lollop's saves. Choose another name.")
         with explaining_disk_errors(self.out):
             prepare(self.out, self.overwrite)
 
 
-def render(act: Clip, order: Order, report: Callable[[int, int], None]) -> list[str]:
-    """Gives whatever the user should be warned of."""
-    # It looks ahead all the way, so that a busy machine draws the same.
-    track = Chase(act, order.staging) if order.chase else Track(act, math.inf, order.staging)
-    size = order.size or (POSE_SIZE if order.poses else SIZES[order.kind])
-    whole = (
-        track.first.span_of(order.staging.trial) if order.staging.trial else (0.0, track.duration)
-    )
-    take = Take(track, size, *_span(order, *whole), order.speed, order.mode, report)
-    write_file(order.out, _encoded(take, order), order.overwrite)
-    playbacks = [lane.playback for lane in track.lanes]
-    return track.troubles() + [each.verdict() for each in playbacks if each.matches_record is False]
+def render(clip: Clip, options: RenderOptions, progress: Callable[[int, int], None]) -> list[str]:
+    """Writes the file, and returns warnings for the user."""
+    display = options.display.checked(clip.subjects[0])
+    # Buffer the whole evaluation first, so that a busy machine draws the same pictures.
+    stage = make_stage(clip, display, math.inf)
+    size = options.size or (POSE_SIZE if options.poses else SIZES[options.suffix])
+    whole = stage.first.trial_span(display.trial) if display.trial else (0.0, stage.duration)
+    start, end = _time_span(options, *whole)
+    animation = Animation(stage, size, start, end, options.speed, display.camera, progress)
+    write_file(options.out, _encode(animation, options), options.overwrite)
+    differing = [actor.player for actor in stage.actors if actor.player.differs]
+    return stage.problems() + [player.verdict() for player in differing]
 
 
-def _span(order: Order, first: float, last: float) -> tuple[float, float]:
-    """The order's times count from `first`."""
+def _time_span(options: RenderOptions, first: float, last: float) -> tuple[float, float]:
+    """Returns the start and end to render. The user's times count from `first`."""
     duration = last - first
-    still = order.kind == ".png" and not order.poses
-    if still and order.end is not None:
+    still = options.suffix == ".png" and not options.poses
+    if still and options.end is not None:
         raise InputError(
             "A still shows one moment: give it with --start. For a strip, add --poses."
         )
-    start = order.start if order.start is not None else duration / 2 if still else 0.0
-    usual = start + GIF_SECONDS * order.speed if order.kind == ".gif" else duration
-    end = min(usual if order.end is None else order.end, duration)
+    start = options.start if options.start is not None else duration / 2 if still else 0.0
+    default_end = start + GIF_SECONDS * options.speed if options.suffix == ".gif" else duration
+    end = min(default_end if options.end is None else options.end, duration)
     if start > duration:
         raise InputError(f"The evaluation lasts {duration:g} s. Choose an earlier --start.")
     if end <= start and not still and duration:
@@ -91,12 +87,13 @@ def _span(order: Order, first: float, last: float) -> tuple[float, float]:
     return first + start, first + end
 
 
-def _encoded(take: Take, order: Order) -> Iterable[bytes]:
-    if order.kind == ".html":
-        return page(take)
-    draw = artist(order.plain)
-    if order.kind == ".gif":
-        return encoders.gif(take.frames(draw), take.samples(draw, PALETTE_SAMPLES))
-    if order.kind == ".mp4":
-        return encoders.mp4(take.frames(draw), take.size)
-    return encoders.png(take.strip(draw, order.poses) if order.poses else take.still(draw))
+def _encode(animation: Animation, options: RenderOptions) -> Iterable[bytes]:
+    if options.suffix == ".html":
+        return web_page(animation)
+    draw = image_renderer(options.plain)
+    if options.suffix == ".gif":
+        return encoders.gif(animation.frames(draw), animation.samples(draw, PALETTE_SAMPLES))
+    if options.suffix == ".mp4":
+        return encoders.mp4(animation.frames(draw), animation.size)
+    picture = animation.strip(draw, options.poses) if options.poses else animation.still(draw)
+    return encoders.png(picture)

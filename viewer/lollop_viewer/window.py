@@ -1,4 +1,4 @@
-"""The window: its loop, its keys and its mouse."""
+"""The 3D window: its event loop, and its handling of keys and the mouse."""
 
 import io
 import itertools
@@ -11,139 +11,130 @@ from pathlib import Path
 from typing import Any
 
 from lollop.errors import LollopError
-from lollop.playback.display_options import DisplayOptions
-from lollop.playback.playlist import PlaylistSource
+from lollop.playback.display_options import DEFAULTS, DisplayOptions
+from lollop.playback.playlist import POLL_SECONDS, PlaylistSource
 from lollop.store.disk import write_file
 from lollop.text import printable
-from lollop_viewer.camera import Mode
 from lollop_viewer.display import NoWindowError
 from lollop_viewer.keys import ACTIONS
-from lollop_viewer.overlay import names, timeline, window_overlay
-from lollop_viewer.show import NEWS_EVERY, Show
-from lollop_viewer.x11 import when_the_window_is_lost
+from lollop_viewer.overlay import timeline_bounds, titles, window_overlay
+from lollop_viewer.state import ViewerState
+from lollop_viewer.x11 import on_window_lost
 
 SIZE = (1280, 720)
-SHORTEST_FRAME, LONGEST_FRAME = 1 / 60, 0.2  # s; after a stall the replay goes on, not ahead
+SHORTEST_FRAME, LONGEST_FRAME = 1 / 60, 0.2  # s; after a stall the replay does not skip ahead
 _NAMED_KEYS = ("LEFT", "RIGHT", "UP", "DOWN", "HOME", "END", "TAB", "ESCAPE", "F1")
 
 
 class Window:
-    def __init__(
-        self,
-        programme: PlaylistSource,
-        mode: Mode | None = None,
-        chase: bool = False,
-        staging: DisplayOptions | None = None,
-    ) -> None:
+    def __init__(self, source: PlaylistSource, options: DisplayOptions = DEFAULTS) -> None:
         self._open_canvas()
-        self.show = Show(programme, SIZE, mode, chase, staging)
-        self.status = 0
-        self._closing, self._stale, self._title = False, True, ""
+        self.state = ViewerState(source, SIZE, options)
+        self.state.take_screenshot = self._screenshot
+        self._needs_redraw, self._title = True, ""
         self._gesture: str | None = None
         self._pointer = (0.0, 0.0)
-        self._listen()
+        self._set_callbacks()
 
     def _open_canvas(self) -> None:
-        with warnings.catch_warnings(record=True) as complaints:  # glfw's errors come as warnings
+        with warnings.catch_warnings(record=True) as caught:  # glfw's errors come as warnings
             try:
                 import glfw
                 from vispy import app
 
-                from lollop_viewer.painter import Painter
+                from lollop_viewer.gl_renderer import GLRenderer
 
                 logging.getLogger("vispy").setLevel(logging.CRITICAL)
                 # We need no dpi, but without one vispy runs noisy programs to get it.
                 self.canvas = app.Canvas("lollop", SIZE, app="glfw", vsync=True, dpi=96)
             except Exception as error:  # a missing library, driver or display may raise anything
-                raise _explained([error, *(each.message for each in complaints)]) from None
+                raise _no_window_error([error, *(warning.message for warning in caught)]) from None
         warnings.filterwarnings("ignore", category=glfw.GLFWError)
-        self._glfw, self._handle, self._painter = glfw, glfw.get_current_context(), Painter()
+        self._glfw, self._handle, self._renderer = glfw, glfw.get_current_context(), GLRenderer()
 
-    def _listen(self) -> None:
+    def _set_callbacks(self) -> None:
         # Our own callbacks: vispy's lose repeats and layouts, and close the window mid-event.
         glfw, handle = self._glfw, self._handle
-        self._names = {getattr(glfw, f"KEY_{name}"): name.lower() for name in _NAMED_KEYS}
+        self._key_names = {getattr(glfw, f"KEY_{name}"): name.lower() for name in _NAMED_KEYS}
         glfw.set_window_size_limits(handle, 480, 300, glfw.DONT_CARE, glfw.DONT_CARE)
         glfw.set_key_callback(handle, self._on_key)
         glfw.set_char_callback(handle, lambda _, code: self._press(chr(code).lower()))
         glfw.set_mouse_button_callback(handle, self._on_button)
         glfw.set_cursor_pos_callback(handle, self._on_move)
         glfw.set_scroll_callback(handle, self._on_scroll)
-        glfw.set_window_close_callback(handle, lambda _: self.close())
-        glfw.set_window_refresh_callback(handle, self._spoil)
-        glfw.set_window_size_callback(handle, self._spoil)
+        glfw.set_window_close_callback(handle, lambda _: self.state.close())
+        glfw.set_window_refresh_callback(handle, self._invalidate)
+        glfw.set_window_size_callback(handle, self._invalidate)
 
     def run(self) -> int:
-        """Until it is closed. Gives the exit status."""
+        """Runs until the window is closed, and returns the exit status."""
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, lambda number, _: self.close(128 + number))
+            signal.signal(number, lambda number, _: self.state.close(128 + number))
         self.canvas.show()
-        when_the_window_is_lost(self.close)
+        on_window_lost(self.state.close)
         ticked_at = time.monotonic()
-        while not self._closing:
+        while self.state.exit_status is None:
             began = time.monotonic()
-            if self.show.tick(min(began - ticked_at, LONGEST_FRAME)) or self._stale:
+            if self.state.tick(min(began - ticked_at, LONGEST_FRAME)) or self._needs_redraw:
                 self.draw()
             ticked_at = began
-            if self.show.moving:
+            if self.state.moving:
                 self._glfw.poll_events()
             else:
-                self._glfw.wait_events_timeout(NEWS_EVERY)
-                self._glfw.get_window_size(self._handle)  # only asking tells if it was destroyed
-                if self.show.moving:  # the wait was no part of the replay
+                self._glfw.wait_events_timeout(POLL_SECONDS)
+                self._glfw.get_window_size(self._handle)  # X reports a lost window only if asked
+                if self.state.moving:  # do not count the wait as replay time
                     ticked_at = time.monotonic()
             time.sleep(max(began + SHORTEST_FRAME - time.monotonic(), 0))
         self.canvas.close()
-        return self.status
-
-    def close(self, status: int = 0) -> None:
-        self._closing, self.status = True, status
+        return self.state.exit_status
 
     def draw(self) -> None:
-        self._paint()
+        self._render()
         self.canvas.swap_buffers()
-        if (title := self._describe()) != self._title:
+        if (title := self._title_text()) != self._title:
             self.canvas.title = self._title = title
 
-    def _paint(self) -> None:
-        show, size = self.show, tuple(max(side, 1) for side in self.canvas.physical_size)
-        if size != show.size:
-            show.size = (size[0], size[1])
-            show.aim(float("inf"))
-        self._stale, lens = False, show.lens
+    def _render(self) -> None:
+        state, size = self.state, tuple(max(side, 1) for side in self.canvas.physical_size)
+        if size != state.size:
+            state.size = (size[0], size[1])
+            state.aim(float("inf"))
+        self._needs_redraw, view = False, state.view
         self.canvas.set_current()
-        self._painter.paint(show.scene(lens), lens, window_overlay(show, lens))
+        self._renderer.draw(state.scene(view), view, window_overlay(state, view))
 
-    def _describe(self) -> str:
-        """For the title bar, and so for a screen reader too."""
-        show, track = self.show, self.show.track
-        way = " backwards" if show.backwards else ""
-        rest = "ended" if track.ended else f"paused at {track.time:.2f} s"
-        state = f"playing{way} at {show.speed:.2g}x" if show.moving else rest
-        parts = [*names(track), state, "hands on" * track.tugged, f"{show.camera.mode} camera"]
+    def _title_text(self) -> str:
+        """Returns the state in words, for the title bar and so for screen readers."""
+        state, stage = self.state, self.state.stage
+        direction = " backwards" if state.backwards else ""
+        stopped = "ended" if stage.ended else f"paused at {stage.time:.2f} s"
+        status_text = f"playing{direction} at {state.speed:.2g}x" if state.moving else stopped
+        tugged = "hands on" if stage.tugged else ""
+        parts = [*titles(stage), status_text, tugged, f"{state.camera.mode} camera"]
         return printable(" · ".join(filter(None, [*parts, "lollop"])))
 
-    def screenshot(self) -> None:
-        show = self.show
-        show.remark, show.helping = None, False
-        self._paint()
-        picture = io.BytesIO()
-        self._painter.picture(show.lens).save(picture, "PNG")
+    def _screenshot(self) -> None:
+        state = self.state
+        state.notice, state.help_visible = None, False
+        self._render()
+        png = io.BytesIO()
+        self._renderer.read_pixels(state.view).save(png, "PNG")
         paths = (Path(f"lollop-{number}.png") for number in itertools.count(1))
         path = next(path for path in paths if not os.path.lexists(path))
         try:
-            write_file(path, [picture.getvalue()], overwrite=False)
-            show.say(f"Saved {path.absolute()}")
+            write_file(path, [png.getvalue()], overwrite=False)
+            state.notify(f"Saved {path.absolute()}")
         except LollopError as error:
-            show.say(str(error))
+            state.notify(str(error))
 
-    def _spoil(self, *_: object) -> None:
-        self._stale = True
+    def _invalidate(self, *_: object) -> None:
+        self._needs_redraw = True
 
     def _press(self, key: str) -> None:
         if action := ACTIONS.get("space" if key == " " else key):
-            action(self)
-            self._stale = True
+            action(self.state)
+            self._needs_redraw = True
 
     def _on_key(self, _: Any, key: int, code: int, action: int, modifiers: int) -> None:
         glfw = self._glfw
@@ -151,55 +142,55 @@ class Window:
             return
         if modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER):
             if key in (glfw.KEY_W, glfw.KEY_Q, glfw.KEY_C):
-                self.close()
-        elif key in self._names and not modifiers & glfw.MOD_ALT:
-            self._press(self._names[key])
+                self.state.close()
+        elif key in self._key_names and not modifiers & glfw.MOD_ALT:
+            self._press(self._key_names[key])
 
     def _on_button(self, _: Any, button: int, action: int, modifiers: int) -> None:
-        show, self._stale = self.show, True
-        show.let_go()
-        left, right, top = timeline(show.lens)
+        state, self._needs_redraw = self.state, True
+        state.release()
+        left, right, top = timeline_bounds(state.view)
         x, y = self._pointer
         if action == self._glfw.RELEASE:
             self._gesture = None
         elif button != self._glfw.MOUSE_BUTTON_LEFT or modifiers & self._glfw.MOD_SHIFT:
             self._gesture = "pan"
         elif y > top and x < left / 3:
-            show.play_or_pause()
+            state.play_or_pause()
         elif y > top and left - 10 < x < right + 10:
-            self._gesture, show.playing = "scrub", False
+            self._gesture, state.playing = "scrub", False
             self._follow_pointer(0, 0)
         else:
-            self._gesture = "tug" if show.grab(self._pointer) else "orbit"
+            self._gesture = "tug" if state.grab_at(self._pointer) else "orbit"
 
     def _on_move(self, _: Any, x: float, y: float) -> None:
-        scale = self.show.size[0] / max(self.canvas.size[0], 1)  # above 1 on a dense screen
+        scale = self.state.size[0] / max(self.canvas.size[0], 1)  # above 1 on a dense screen
         before, self._pointer = self._pointer, (x * scale, y * scale)
         if self._gesture:
-            height = self.show.size[1]
+            height = self.state.size[1]
             self._follow_pointer((x * scale - before[0]) / height, (y * scale - before[1]) / height)
 
     def _follow_pointer(self, right: float, down: float) -> None:
-        """It has moved by these shares of the picture's height."""
-        show, self._stale = self.show, True
+        """Continues a drag. The pointer has moved by these fractions of the picture's height."""
+        state, self._needs_redraw = self.state, True
         if self._gesture == "tug":
-            show.drag(self._pointer)
+            state.drag(self._pointer)
         elif self._gesture == "orbit":
-            show.camera.orbit(-4 * right, 3 * down)
+            state.camera.orbit(-4 * right, 3 * down)
         elif self._gesture == "pan":
-            show.camera.pan(-2 * right, 3 * down)
+            state.camera.pan(-2 * right, 3 * down)
         else:
-            start, end, _ = timeline(show.lens)
-            show.seek((self._pointer[0] - start) / (end - start) * show.track.duration)
+            start, end, _ = timeline_bounds(state.view)
+            state.seek((self._pointer[0] - start) / (end - start) * state.stage.duration)
 
     def _on_scroll(self, _: Any, across: float, up: float) -> None:
-        self.show.camera.magnify(1.12 ** max(-20.0, min(up, 20.0)))
-        self._stale = True
+        self.state.camera.zoom_by(1.12 ** max(-20.0, min(up, 20.0)))
+        self._needs_redraw = True
 
 
-def _explained(causes: list[object]) -> NoWindowError:
-    said = " ".join(map(str, causes))
-    if any(words in said for words in ("open display", "to display", "supported platform")):
+def _no_window_error(causes: list[object]) -> NoWindowError:
+    messages = " ".join(map(str, causes))
+    if any(words in messages for words in ("open display", "to display", "supported platform")):
         display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
         return NoWindowError(
             f"The display {display} does not answer. Check DISPLAY, or log in again."

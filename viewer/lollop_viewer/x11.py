@@ -1,4 +1,4 @@
-"""Ending quietly when X takes the window away. Xlib's own way is an error dump."""
+"""Quiet exits when the X server takes the window away. By default Xlib prints an error dump."""
 
 import contextlib
 import ctypes
@@ -6,10 +6,10 @@ import os
 from collections.abc import Callable
 
 _Handler = ctypes.CFUNCTYPE(ctypes.c_int)
-_installed: list[object] = []  # Xlib keeps only their addresses
+_handlers: list[object] = []  # kept alive here, since Xlib holds only their addresses
 
 
-def when_the_window_is_lost(close: Callable[[], None]) -> None:
+def on_window_lost(close: Callable[[], None]) -> None:
     def destroyed() -> int:
         close()
         return 0
@@ -19,6 +19,6 @@ def when_the_window_is_lost(close: Callable[[], None]) -> None:
 
     with contextlib.suppress(OSError):  # not every system has X
         xlib = ctypes.CDLL("libX11.so.6")
-        _installed[:] = _Handler(destroyed), _Handler(disconnected)
-        xlib.XSetErrorHandler(_installed[0])
-        xlib.XSetIOErrorHandler(_installed[1])
+        _handlers[:] = _Handler(destroyed), _Handler(disconnected)
+        xlib.XSetErrorHandler(_handlers[0])
+        xlib.XSetIOErrorHandler(_handlers[1])

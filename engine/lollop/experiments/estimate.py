@@ -1,4 +1,4 @@
-"""How long runs will take and how large they will be, from a trial of a moment."""
+"""Estimates the time and disk space that runs will need, from two small trial generations."""
 
 import time
 from collections import Counter
@@ -15,7 +15,7 @@ from lollop.numerics.streams import Stream
 from lollop.run.creation import header_of
 from lollop.settings.resolve import Settings, stored_settings
 
-MOST_TRIED, TRIAL_POPULATION = 6, 64  # conditions; and individuals in each
+MAX_TRIED, TRIAL_POPULATION = 6, 64  # conditions; individuals in each
 
 
 class Cost(NamedTuple):
@@ -24,22 +24,21 @@ class Cost(NamedTuple):
 
 
 def estimate(unfinished: Sequence[RunStatus]) -> Cost:
-    """Conditions that are not tried are taken to cost as much as the mean."""
+    """Returns the cost of finishing the runs. Conditions that are not tried count as average."""
     births, conditions = Counter[str](), dict[str, Condition]()
-    for slot, listing in unfinished:
-        left = slot.settings["generations"] - listing.generations
-        births[slot.condition.name] += left * slot.settings["population"]
-        conditions[slot.condition.name] = slot.condition
-    tried = list(conditions)[:: len(conditions) // (MOST_TRIED + 1) + 1]
+    for planned, status in unfinished:
+        left = planned.settings["generations"] - status.generations
+        births[planned.condition.name] += left * planned.settings["population"]
+        conditions[planned.condition.name] = planned.condition
+    tried = list(conditions)[:: len(conditions) // (MAX_TRIED + 1) + 1]
     costs = {name: _cost_of_a_birth(conditions[name]) for name in tried}
     mean = Cost(*(sum(column) / len(costs) for column in zip(*costs.values(), strict=True)))
-    return Cost(
-        *(sum(costs.get(name, mean)[n] * count for name, count in births.items()) for n in range(2))
-    )
+    totals = [[part * births[name] for part in costs.get(name, mean)] for name in births]
+    return Cost(*map(sum, zip(*totals, strict=True)))
 
 
 def _cost_of_a_birth(condition: Condition) -> Cost:
-    settings = _plain(condition)
+    settings = _trial_settings(condition)
     world = settings.make_world()
     header = header_of(settings, "")
     size = settings.values["population"]
@@ -54,11 +53,9 @@ def _cost_of_a_birth(condition: Condition) -> Cost:
     return Cost(seconds / size, columns / size + fixed / condition.settings["population"])
 
 
-def _plain(condition: Condition) -> Settings:
-    """A small population, under a scheme that any size suits."""
-    values = {
-        key: value for key, value in condition.settings.items() if not key.startswith("selection.")
-    }
-    return stored_settings(
-        values | {"population": min(values["population"], TRIAL_POPULATION)}, Path()
-    )
+def _trial_settings(condition: Condition) -> Settings:
+    """Returns settings with a small population, and the default scheme, which suits any size."""
+    given = condition.settings
+    values = {key: given[key] for key in given if not key.startswith("selection.")}
+    values["population"] = min(values["population"], TRIAL_POPULATION)
+    return stored_settings(values, Path())

@@ -1,4 +1,4 @@
-"""An experiment's folder: its plan, its runs, and who is working on it."""
+"""An experiment's folder: its stored plan, the status of its runs, and the workers' leases."""
 
 import contextlib
 import os
@@ -9,18 +9,19 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from lollop import reading
 from lollop.errors import DamagedFileError, InputError, LollopError, TooNewError
-from lollop.experiments.plan import MAX_RUNS, Plan, Slot
+from lollop.experiments.plan import MAX_RUNS, Plan, PlannedRun
+from lollop.reading.files import failure_status
 from lollop.run import control
 from lollop.store.disk import explaining_disk_errors, write_file
 from lollop.store.lock import live_holder
-from lollop.store.reader import RunReader
-from lollop.store.saves import MANIFEST, Listing, describe, describe_failure
+from lollop.store.saves import MANIFEST
 from lollop.text import quoted
 
 FORMAT_VERSION = 1
 MAX_MANIFEST_BYTES = 64 << 20
-PERMIT_PREFIX = ".working-"
+LEASE_PREFIX = ".working-"
 
 
 class _Version(msgspec.Struct):
@@ -32,8 +33,10 @@ class _Manifest(_Version):
 
 
 class RunStatus(NamedTuple):
-    slot: Slot
-    listing: Listing  # its state may also be `missing` or `changed`
+    """A planned run, and the status of its file."""
+
+    slot: PlannedRun
+    listing: reading.RunStatus  # its state may also be "missing" or "changed"
 
     @property
     def finished(self) -> bool:
@@ -41,7 +44,7 @@ class RunStatus(NamedTuple):
 
 
 class ExperimentListing(msgspec.Struct):
-    """An experiment at a glance."""
+    """An experiment's status, as `lollop ls --experiments` shows it."""
 
     name: str
     path: str
@@ -50,7 +53,7 @@ class ExperimentListing(msgspec.Struct):
     finished_runs: int = 0
     planned_runs: int | None = None
     problem: str | None = None
-    runs: list[Listing] = []
+    runs: list[reading.RunStatus] = []
 
 
 def read_plan(folder: Path) -> Plan:
@@ -73,24 +76,22 @@ def read_plan(folder: Path) -> Plan:
 
 
 def refuse_to_mix(plan: Plan, folder: Path) -> None:
-    for slot, listing in statuses(plan, folder):
-        began_with = (
-            RunReader(Path(listing.path), False).header.settings
-            if listing.state == "changed"
-            else {}
-        )
-        if differs := difference(slot.settings, began_with):
+    """Raises an InputError if a run in the folder began with other settings than the plan's."""
+    for planned, status in statuses(plan, folder):
+        if status.state != "changed":
+            continue
+        _, first_settings = reading.SavedRun(Path(status.path), False).setting_changes[0]
+        if differs := difference(planned.settings, first_settings):
             raise InputError(
-                f"{listing.path} was run with {differs}. Old and new results must not mix: "
+                f"{status.path} was run with {differs}. Old and new results must not mix: "
                 "choose another folder with --out, or delete the old runs."
             )
 
 
 def strays(plan: Plan, folder: Path) -> str | None:
-    """A warning, if the folder has runs that the plan does not call for."""
-    names = sorted(
-        {path.name for path in folder.glob("*.msgpack")} - {slot.file_name for slot in plan.slots()}
-    )
+    """Returns a warning if the folder has runs that the plan does not call for."""
+    planned = {run.file_name for run in plan.slots()}
+    names = sorted(path.name for path in folder.glob("*.msgpack") if path.name not in planned)
     if not names:
         return None
     return (
@@ -100,7 +101,7 @@ def strays(plan: Plan, folder: Path) -> str | None:
 
 
 def adopt(plan: Plan, folder: Path) -> None:
-    """Make the folder this plan's, unless it holds runs of another."""
+    """Stores the plan in the folder, unless the folder holds runs with other settings."""
     refuse_to_mix(plan, folder)
     manifest = msgspec.json.format(msgspec.json.encode(_Manifest(FORMAT_VERSION, plan)))
     write_file(folder / MANIFEST, [manifest], overwrite=True)
@@ -109,7 +110,7 @@ def adopt(plan: Plan, folder: Path) -> None:
 def difference(
     wanted: Mapping[str, Any], stored: Mapping[str, Any], ignored: str = ""
 ) -> str | None:
-    """A setting that one side lacks came with a later lollop, and has its default."""
+    """Describes the first setting that differs. Settings that either side lacks are skipped."""
     for key in (key for key in wanted if key in stored and key != ignored):
         now, then = (msgspec.json.encode(side[key]).decode() for side in (wanted, stored))
         if now != then:
@@ -118,11 +119,11 @@ def difference(
 
 
 def statuses(plan: Plan, folder: Path, thorough: bool = False) -> list[RunStatus]:
-    return [status_of(slot, folder, thorough) for slot in plan.slots()]
+    return [status_of(planned, folder, thorough) for planned in plan.slots()]
 
 
 def overall_state(runs: Sequence[RunStatus]) -> str:
-    """An experiment's state, from those of its runs."""
+    """Returns an experiment's state, from the states of its runs."""
     states = {run.listing.state for run in runs}
     if states == {"finished"}:
         return "finished"
@@ -149,31 +150,30 @@ def describe_experiment(folder: Path) -> ExperimentListing:
     )
 
 
-def status_of(slot: Slot, folder: Path, thorough: bool = False) -> RunStatus:
-    path = folder / slot.file_name
+def status_of(planned: PlannedRun, folder: Path, thorough: bool = False) -> RunStatus:
+    path = folder / planned.file_name
     if not os.path.lexists(path):
-        planned = slot.settings.get("generations")
-        return RunStatus(
-            slot, Listing(path.stem, str(path), "missing", planned_generations=planned)
-        )
+        status = reading.RunStatus(path.stem, str(path), "missing")
+        status.planned_generations = planned.settings.get("generations")
+        return RunStatus(planned, status)
     try:
-        reader = RunReader(path, thorough)
-        listing = describe(reader)
+        run = reading.SavedRun(path, thorough)
+        status = run.status()
     except LollopError as error:
-        return RunStatus(slot, describe_failure(path, error))
-    for number, (_, settings) in enumerate(reader.changes):
-        # The stop rule lowers the number of generations.
+        return RunStatus(planned, failure_status(path, error))
+    for number, (_, settings) in enumerate(run.setting_changes):
+        # A run that reaches its stagnation limit lowers its own number of generations.
         stopped = number and settings.get("stagnation_limit")
-        if differs := difference(slot.settings, settings, "generations" if stopped else ""):
-            listing.state = "changed"
-            listing.problem = f"{path} has {differs}. Delete it to run it afresh."
-    return RunStatus(slot, listing)
+        if differs := difference(planned.settings, settings, "generations" if stopped else ""):
+            status.state = "changed"
+            status.problem = f"{path} has {differs}. Delete it to run it afresh."
+    return RunStatus(planned, status)
 
 
 @contextlib.contextmanager
 def permit(folder: Path) -> Iterator[Path]:
-    """A file without which no worker goes on. Removing it stops them all, on any machine."""
-    path = folder / f"{PERMIT_PREFIX}{secrets.token_hex(6)}"
+    """Creates a lease: a file that workers need. Removing it stops them all, on any machine."""
+    path = folder / f"{LEASE_PREFIX}{secrets.token_hex(6)}"
     with explaining_disk_errors(path):
         path.touch()
     try:
@@ -183,15 +183,15 @@ def permit(folder: Path) -> Iterator[Path]:
 
 
 def withdraw_permits(folder: Path) -> int:
-    """Gives how many there were."""
-    paths = list(folder.glob(f"{PERMIT_PREFIX}*"))
+    """Removes the folder's leases, which stops its workers. Returns how many there were."""
+    paths = list(folder.glob(f"{LEASE_PREFIX}*"))
     for path in paths:
         path.unlink(missing_ok=True)
     return len(paths)
 
 
 def abandon_generations(runs: Iterable[Path]) -> list[str]:
-    """Have these runs' engines stop at once. Gives the reason of each that cannot."""
+    """Tells these runs' engines to stop at once. Returns a message for each that cannot."""
     refusals = []
     for run in filter(live_holder, runs):
         try:

@@ -1,4 +1,4 @@
-"""Doing jobs in processes on this machine."""
+"""Runs jobs in worker processes on this machine."""
 
 import contextlib
 import os
@@ -13,29 +13,29 @@ from pathlib import Path
 import msgspec
 
 from lollop.experiments import worker
-from lollop.experiments.worker import Ending, Job
+from lollop.experiments.worker import Job, JobResult
 
-ATTEMPTS = 3  # at a run whose process keeps dying
+ATTEMPTS = 3  # for a job whose process keeps dying
 
 
-def do_locally(jobs: Sequence[Job], cores: int) -> Iterator[tuple[Job, Ending]]:
-    """In the order in which they end."""
+def do_locally(jobs: Sequence[Job], cores: int) -> Iterator[tuple[Job, JobResult]]:
+    """Yields each job with its result, in the order in which they end."""
     waiting: queue.SimpleQueue[Job] = queue.SimpleQueue()
-    ended: queue.SimpleQueue[tuple[Job, Ending]] = queue.SimpleQueue()
+    ended: queue.SimpleQueue[tuple[Job, JobResult]] = queue.SimpleQueue()
     for job in jobs:
         waiting.put(msgspec.structs.replace(job, threads=max(cores // len(jobs), 1)))
 
     def work() -> None:
-        # The terminal signals the workers too, but their launcher decides. They inherit this mask,
-        # so it protects them even while they start.
+        # Ctrl-C reaches the workers too, but only the launcher should act on it. Workers inherit
+        # this mask, so it protects them even while they start.
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
-        with contextlib.closing(_Process()) as process, contextlib.suppress(queue.Empty):
+        with contextlib.closing(_WorkerProcess()) as process, contextlib.suppress(queue.Empty):
             while True:
                 job = waiting.get_nowait()
-                ending = process.do(job) if Path(job.permit).exists() else Ending()
-                if ending.disk_failed:  # at once, or this thread would start another
-                    Path(job.permit).unlink(missing_ok=True)
-                ended.put((job, ending))
+                result = process.do(job) if Path(job.lease).exists() else JobResult()
+                if result.disk_failed:  # stop now, before this thread starts another job
+                    Path(job.lease).unlink(missing_ok=True)
+                ended.put((job, result))
 
     threads = [threading.Thread(target=work, daemon=True) for _ in range(min(cores, len(jobs)))]
     for thread in threads:
@@ -46,27 +46,25 @@ def do_locally(jobs: Sequence[Job], cores: int) -> Iterator[tuple[Job, Ending]]:
         thread.join()
 
 
-class _Process:
-    """It is started when needed, and again if it dies."""
+class _WorkerProcess:
+    """A worker process that is started when needed, and again if it dies."""
 
-    _running: "subprocess.Popen[bytes] | None" = None
+    _process: "subprocess.Popen[bytes] | None" = None
 
-    def do(self, job: Job) -> Ending:
+    def do(self, job: Job) -> JobResult:
         cause = ""
         for _ in range(ATTEMPTS):
             try:
-                return self._try(job)
+                return self._attempt(job)
             except (OSError, ValueError) as error:
-                cause = (
-                    f"ended with status {self._running.wait()}"
-                    if self._running
-                    else f"did not start: {error}"
-                )
+                cause = f"did not start: {error}"
+                if self._process:
+                    cause = f"ended with status {self._process.wait()}"
                 self.close()
-        return Ending(f"Its process {cause}. It may lack memory.")
+        return JobResult(f"Its process {cause}. It may lack memory.")
 
-    def _try(self, job: Job) -> Ending:
-        process = self._running = self._running or subprocess.Popen(
+    def _attempt(self, job: Job) -> JobResult:
+        process = self._process = self._process or subprocess.Popen(
             [sys.executable, "-P", "-m", worker.__name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -75,10 +73,10 @@ class _Process:
         assert process.stdin and process.stdout
         process.stdin.write(msgspec.json.encode(job) + b"\n")
         process.stdin.flush()
-        return msgspec.json.decode(process.stdout.readline(), type=Ending)
+        return msgspec.json.decode(process.stdout.readline(), type=JobResult)
 
     def close(self) -> None:
-        if process := self._running:
-            self._running = None
+        if process := self._process:
+            self._process = None
             with contextlib.suppress(OSError), process:
-                pass  # leaving closes its pipes, at which it ends
+                pass  # leaving the block closes the pipes, and waits for the worker to exit

@@ -1,4 +1,4 @@
-"""An experiment's file, checked in full: its conditions, and the runs that they call for."""
+"""Reads and checks an experiment's file. The result is a plan: its conditions and their runs."""
 
 import hashlib
 import itertools
@@ -34,19 +34,21 @@ _SEED = Field("seed", Annotated[int, about("", ge=0, le=2**63 - 1)], 1)
 
 
 class Condition(Struct, frozen=True):
+    """One set of settings, which an experiment runs several times with different seeds."""
+
     name: str
     settings: dict[str, Any]  # all but the seed, by dotted key
-    swept: dict[str, Any]  # its place in the grid
+    swept: dict[str, Any]  # its values of the settings that the grid varies
 
     @property
     def stem(self) -> str:
-        """For its files. It is the name where that is safe on any disk."""
+        """The start of its runs' file names: its name, made safe for any file system."""
         plain = re.sub(r"[^a-z0-9]+", "-", self.name.lower()).strip("-")[:40]
         digest = hashlib.sha256(self.name.encode(errors="replace")).hexdigest()[:8]
         return plain if plain == self.name and plain else f"{plain}-{digest}".lstrip("-")
 
 
-class Slot(NamedTuple):
+class PlannedRun(NamedTuple):
     """One run of an experiment."""
 
     condition: Condition
@@ -70,13 +72,12 @@ class Plan(Struct, frozen=True):
     source: str  # the built-in's name, or the file's
     text: str  # of that file
 
-    def slots(self) -> Iterator[Slot]:
-        """A replicate of every condition in turn, so that a part is a fair sample of the whole."""
-        for replicate, condition in itertools.product(
-            range(1, self.replicates + 1), self.conditions
-        ):
-            root = f"{self.seed}/{condition.name}/{replicate}".encode(errors="replace")
-            yield Slot(condition, replicate, int.from_bytes(hashlib.sha256(root).digest()[:6]))
+    def slots(self) -> Iterator[PlannedRun]:
+        """Yields a replicate of each condition in turn, so that any first part is balanced."""
+        replicates = range(1, self.replicates + 1)
+        for replicate, condition in itertools.product(replicates, self.conditions):
+            key = f"{self.seed}/{condition.name}/{replicate}".encode(errors="replace")
+            yield PlannedRun(condition, replicate, int.from_bytes(hashlib.sha256(key).digest()[:6]))
 
 
 def built_in_names() -> list[str]:
@@ -84,7 +85,7 @@ def built_in_names() -> list[str]:
 
 
 def load_plan(source: str, replicates: int | None = None) -> Plan:
-    """From a built-in's name or a file."""
+    """Loads a built-in experiment by its name, or a file. `replicates` overrides the file's."""
     path, names = typed_path(source), built_in_names()
     built_in = normal_name(source) in map(normal_name, names)
     if built_in or not (path.suffix or len(path.parts) > 1 or path.exists()):
@@ -92,23 +93,17 @@ def load_plan(source: str, replicates: int | None = None) -> Plan:
             raise InputError(f"Unknown experiment {quoted(source)}. {advice}")
         path = BUILT_IN / f"{choose(source, names, 'experiment')}.toml"
     text, content = read_toml(path)
-    reader = _Reader(path, text, content)
-    count = reader.number(_REPLICATES) if replicates is None else _REPLICATES.convert(replicates)
-    conditions = reader.conditions()
+    parser = _PlanParser(path, text, content)
+    count = parser.number(_REPLICATES) if replicates is None else _REPLICATES.convert(replicates)
+    conditions = parser.conditions()
     if count * len(conditions) > MAX_RUNS:
         raise InputError(f"An experiment has {MAX_RUNS:,} runs at most. Use fewer replicates.")
     name = printable(path.stem)
-    return Plan(
-        name,
-        reader.number(_SEED),
-        count,
-        conditions,
-        name if built_in else printable(path.name),
-        text,
-    )
+    source = name if built_in else printable(path.name)
+    return Plan(name, parser.number(_SEED), count, conditions, source, text)
 
 
-class _Reader:
+class _PlanParser:
     def __init__(self, path: Path, text: str, content: dict[str, Any]) -> None:
         self._path, self._lines, self._content = path, key_lines(text), dict[str, Any]()
         for key, value in content.items():
@@ -124,6 +119,7 @@ class _Reader:
             raise InputError(f'{path} is empty. Begin it with preset = "thesis".')
 
     def _origin(self, key: str) -> str:
+        """Returns the file and line that set a dotted key, for error messages."""
         key = normal_name(re.sub(r"""[\s"']""", "", key))
         while key and key not in self._lines:
             key = key.rpartition(".")[0]
@@ -151,28 +147,22 @@ class _Reader:
         for key, (values, origin, _) in axes.items():
             if not (isinstance(values, list) and values):
                 raise InputError(f"{origin}: A grid gives a list of values, as in {key} = [1, 2].")
-        if (
-            math.prod(len(axis.value) for axis in axes.values()) * len(self._named())
-            > MAX_CONDITIONS
-        ):
-            raise InputError(
-                f"{self._path} makes over {MAX_CONDITIONS:,} conditions. Shrink its grid."
-            )
-        choices = [
-            [(key, Given(value, own.origin)) for value in own.value] for key, own in axes.items()
-        ]
-        return [dict(point) for point in itertools.product(*choices)]
+        points = math.prod(len(axis.value) for axis in axes.values())
+        if points * len(self._condition_tables()) > MAX_CONDITIONS:
+            limit = f"{MAX_CONDITIONS:,} conditions"
+            raise InputError(f"{self._path} makes over {limit}. Shrink its grid.")
+        choices = [[Given(value, axis.origin) for value in axis.value] for axis in axes.values()]
+        return [dict(zip(axes, point, strict=True)) for point in itertools.product(*choices)]
 
-    def _named(self) -> dict[str, Any]:
+    def _condition_tables(self) -> dict[str, Any]:
         return self._content.get("conditions") or {"": {}}
 
     def conditions(self) -> list[Condition]:
-        shared = {
-            "preset": Given(self._content.get("preset", DEFAULT_PRESET), self._origin("preset"))
-        }
-        shared |= self._layer(self._content.get("settings", {}), "settings.")
-        found: dict[str, Condition] = {}
-        for (name, table), point in itertools.product(self._named().items(), self._grid()):
+        preset = Given(self._content.get("preset", DEFAULT_PRESET), self._origin("preset"))
+        shared = {"preset": preset} | self._layer(self._content.get("settings", {}), "settings.")
+        conditions: dict[str, Condition] = {}
+        tables, grid = self._condition_tables(), self._grid()
+        for (name, table), point in itertools.product(tables.items(), grid):
             if not isinstance(table, dict):
                 origin = self._origin(f"conditions.{name}")
                 raise InputError(f"{origin}: A condition is a table, as in [conditions.small].")
@@ -181,31 +171,28 @@ class _Reader:
                 raise InputError(f"{layers[1][key].origin}: {key} is in the grid too. Keep one.")
             preset = [layer.pop("preset") for layer in layers if "preset" in layer][-1]
             values = resolve([*self._preset(preset), *layers]).values
-            swept = {key: values.get(key, own.value) for key, own in point.items()}
-            label = ", ".join(
-                filter(None, [name, *(f"{key}={_shown(value)}" for key, value in swept.items())])
-            )
-            condition = Condition(
-                label or "all", {k: v for k, v in values.items() if k != "seed"}, swept
-            )
-            if found.setdefault(condition.name, condition) is not condition:
+            swept = {key: values.get(key, given.value) for key, given in point.items()}
+            assignments = [f"{key}={_format_value(value)}" for key, value in swept.items()]
+            label = ", ".join(filter(None, [name, *assignments]))
+            unseeded = {key: value for key, value in values.items() if key != "seed"}
+            condition = Condition(label or "all", unseeded, swept)
+            if conditions.setdefault(condition.name, condition) is not condition:
                 raise InputError(f"{self._origin('grid')}: {quoted(label)} comes twice. Keep one.")
-        if len({condition.settings["world"] for condition in found.values()}) > 1:
+        if len({condition.settings["world"] for condition in conditions.values()}) > 1:
             raise InputError(f"{self._path} mixes worlds. Make an experiment for each.")
-        return list(found.values())
+        return list(conditions.values())
 
     def _preset(self, given: Given) -> list[Layer]:
-        """A name, or a settings file beside the experiment's."""
+        """Returns the layers of a named preset, or of a settings file beside the experiment's."""
         name = str(given.value)
         try:
-            return layers_of(
-                self._path.parent / name if name.lower().endswith(".toml") else preset_path(name)
-            )
+            is_file = name.lower().endswith(".toml")
+            return layers_of(self._path.parent / name if is_file else preset_path(name))
         except InputError as error:
             raise InputError(f"{given.origin}: {error}") from None
 
 
-def _shown(value: object) -> str:
+def _format_value(value: object) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,4 +1,4 @@
-"""Taking one run to its end. As a program, it does so for each job on its standard input."""
+"""A worker takes a run to its end. As a program, it does a job for each line of its input."""
 
 import os
 import signal
@@ -20,12 +20,12 @@ class Job(msgspec.Struct):
     path: str
     name: str  # of its condition
     settings: dict[str, Any]
-    permit: str
+    lease: str  # the path of a file; the job stops when that is removed
     threads: int = 1
 
 
-class Ending(msgspec.Struct):
-    """With no problem, the run is finished or was stopped on request."""
+class JobResult(msgspec.Struct):
+    """If `problem` is empty, the run is finished or was stopped on request."""
 
     problem: str = ""
     disk_failed: bool = False
@@ -33,30 +33,30 @@ class Ending(msgspec.Struct):
 
 def do_job(
     job: Job,
-    wanted: Callable[[], bool] = lambda: True,
+    keep_going: Callable[[], bool] = lambda: True,
     exit_process: Callable[[], object] | None = None,
-) -> Ending:
-    """A job may be given again, after a worker was lost. `exit_process` is as for `Server`."""
+) -> JobResult:
+    """Creates or resumes the job's run. `exit_process` is passed on to the run's Server."""
 
-    def may_go_on() -> bool:
-        return wanted() and Path(job.permit).exists()
+    def should_continue() -> bool:
+        return keep_going() and Path(job.lease).exists()
 
     try:
-        while may_go_on():
+        while should_continue():
             try:
-                _finish(job, may_go_on, exit_process)
+                _run_to_end(job, should_continue, exit_process)
                 break
-            except (RunInUseError, AlreadyExistsError):  # another has it, or a lost one's lock does
+            except (RunInUseError, AlreadyExistsError):  # held by another worker, or a stale lock
                 time.sleep(LOCK_POLL_SECONDS)
     except LollopError as error:
-        return Ending(str(error), isinstance(error, SaveError))
+        return JobResult(str(error), isinstance(error, SaveError))
     except Exception as error:  # one run's crash must not end the others
-        return Ending(f"Its engine crashed: {error!r}")
-    return Ending()
+        return JobResult(f"Its engine crashed: {error!r}")
+    return JobResult()
 
 
-def _finish(
-    job: Job, may_go_on: Callable[[], bool], exit_process: Callable[[], object] | None
+def _run_to_end(
+    job: Job, should_continue: Callable[[], bool], exit_process: Callable[[], object] | None
 ) -> None:
     from lollop.run.creation import create_from
     from lollop.run.engine import Engine
@@ -69,7 +69,7 @@ def _finish(
     with Engine.resume(path, threads=job.threads) as engine:
         if differs := difference(job.settings, engine.settings.values, "generations"):
             raise LollopError(f"It has {differs}. Delete it to run it afresh.")
-        Server(engine, may_go_on, exit_process).run()
+        Server(engine, should_continue, exit_process).run()
 
 
 def _serve() -> None:
@@ -80,16 +80,16 @@ def _serve() -> None:
 
     def exit_process() -> None:
         try:  # without a reply, the parent would try the run again
-            replies.write(msgspec.json.encode(Ending()) + b"\n")
+            replies.write(msgspec.json.encode(JobResult()) + b"\n")
         finally:
             os._exit(0)
 
     for line in sys.stdin.buffer:
         job = msgspec.json.decode(line, type=Job)
-        ending = do_job(job, lambda: not stopped and os.getppid() == parent, exit_process)
+        result = do_job(job, lambda: not stopped and os.getppid() == parent, exit_process)
         if stopped or os.getppid() != parent:
             return
-        replies.write(msgspec.json.encode(ending) + b"\n")
+        replies.write(msgspec.json.encode(result) + b"\n")
 
 
 if __name__ == "__main__":

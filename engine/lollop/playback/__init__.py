@@ -1,1 +1,1 @@
-"""What the window and the terminal show, and how it gets to them. Nothing here draws."""
+"""Playback: choosing creatures to show, fetching them, and seeking. Nothing here draws."""

@@ -1,4 +1,4 @@
-"""A simulation that can be shown at any moment, in any order."""
+"""The player, which lets a viewer seek to any moment of a simulation."""
 
 import math
 import time
@@ -6,14 +6,14 @@ import time
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop.playback.display_options import DisplayOptions, Growing
+from lollop.playback.display_options import DEFAULTS, DisplayOptions, GrowthIntro
+from lollop.reading import Outcome
 from lollop.replay.subject import Subject
-from lollop.store.records import Outcome
 from lollop.worlds.interface import Pull, Simulation
 
 CHECKPOINTS = 200
-FEW_STEPS = 1000  # up to here every step has one, so that a route on a grid keeps its corners
-FARTHEST = 1e5  # m
+SHORT_SIMULATION = 1000  # steps; each gets a checkpoint, so a grid path keeps its corners
+MAX_DISTANCE = 1e5  # m
 
 _FAILURES = {
     "not-viable": "its genome builds no body that can live and move. Choose another, or add to it.",
@@ -24,61 +24,60 @@ _FAILURES = {
 
 
 class Player:
-    """One simulation is shown. A second, the scout, runs ahead and leaves checkpoints."""
+    """Plays one creature's evaluation. `frame` is the picture at `time`.
+
+    One simulation is shown. A second runs ahead and saves checkpoints, from which seeking restarts.
+    A tug acts on a third, so that the recorded evaluation can be returned to.
+    """
 
     def __init__(
-        self, subject: Subject, jittered: bool = False, staging: DisplayOptions | None = None
+        self, subject: Subject, jittered: bool = False, options: DisplayOptions = DEFAULTS
     ) -> None:
-        self.subject, self._jittered, self.staging = subject, jittered, staging or DisplayOptions()
-        self._shown, self._scout = self._start(), self._start()
+        self.subject, self._jittered, self.options = subject, jittered, options
+        self._shown, self._buffering = self._start(), self._start()
         self._tugged: Simulation | None = None
         steps = self._shown.steps
-        self._stride = 1 if steps <= FEW_STEPS else math.ceil(steps / CHECKPOINTS)
+        self._stride = 1 if steps <= SHORT_SIMULATION else math.ceil(steps / CHECKPOINTS)
         self._checkpoints: list[object] = []
         self._centers = np.zeros((steps // self._stride + 1, 3))
         self.time_step = self._shown.time_step
         self.duration = steps * self.time_step
-        # The scout's once it is through, and the shown simulation's whenever that ends.
-        self.outcome: Outcome | None = None
+        self.outcome: Outcome | None = None  # known once either simulation reaches the end
         self.views, self.grows = self._shown.views, self._shown.grows
-        prelude = self._shown.prelude if isinstance(self._shown, Growing) else 0
-        names = self._shown.trials
-        # The step after which each begins. That step itself is the end of the trial before.
-        starts = [
-            prelude + (steps - prelude) * n // len(names) + bool(n) for n in range(len(names))
-        ]
-        self.trials = {
-            name: step * self.time_step for name, step in zip(names, starts, strict=True)
-        }
-        self._scout_on()
+        intro = self._shown.intro_steps if isinstance(self._shown, GrowthIntro) else 0
+        self.trials: dict[str, float] = {}  # the time at which each starts
+        for number, name in enumerate(names := self._shown.trials):
+            boundary = intro + (steps - intro) * number // len(names)
+            # The step at a boundary still shows the end of the trial before.
+            self.trials[name] = (boundary + 1 if number else boundary) * self.time_step
+        self._add_checkpoint()
         self.seek(0.0)
 
     def _start(self) -> Simulation:
         simulation = self.subject.start(self._jittered)
-        if self.staging.view in simulation.views:
-            simulation.view = str(self.staging.view)
-        return Growing(simulation) if self.staging.grow and simulation.grows else simulation
+        if self.options.view in simulation.views:
+            simulation.view = str(self.options.view)
+        return GrowthIntro(simulation) if self.options.grow and simulation.grows else simulation
 
-    def change_view(self) -> str:
-        """To the next of `views`, which it gives."""
+    def change_view(self) -> None:
+        """Switches to the next of `views`."""
         view = self.views[(self.views.index(self._shown.view) + 1) % len(self.views)]
-        showing, self.staging = self._tugged or self._shown, self.staging._replace(view=view)
-        self._shown.view = showing.view = view
-        self.frame = showing.frame()
-        return view
+        current, self.options = self._tugged or self._shown, self.options._replace(view=view)
+        self._shown.view = current.view = view
+        self.frame = current.frame()
 
     @property
     def trial(self) -> str | None:
-        """The one on show, if there are several."""
+        """The name of the current trial, or None if the evaluation has only one."""
         seconds = (self._shown.step + 0.5) * self.time_step
         return next((name for name in reversed(self.trials) if self.trials[name] < seconds), None)
 
-    def span_of(self, trial: str | None) -> tuple[float, float]:
-        """In s. For None or an unknown name, that of the whole."""
+    def trial_span(self, trial: str | None) -> tuple[float, float]:
+        """Returns the start and end of a trial in s, or for any other name of the whole."""
         if trial not in self.trials:
             return 0.0, self.duration
         start = self.trials[str(trial)]
-        later = [each - self.time_step for each in self.trials.values() if each > start]
+        later = [other - self.time_step for other in self.trials.values() if other > start]
         return start, min(later, default=self.duration)
 
     @property
@@ -86,30 +85,30 @@ class Player:
         names = [*self.trials, *self.trials]
         return names[names.index(self.trial) + 1 if self.trial else 0]
 
-    def look_ahead(self, seconds: float) -> None:
-        """Spend about this long on scouting, if any is left to do."""
+    def buffer_ahead(self, seconds: float) -> None:
+        """Spends up to about this long on saving checkpoints."""
         deadline = time.monotonic() + seconds
-        while not self.scouted and time.monotonic() < deadline:
-            self._scout_on()
+        while not self.fully_buffered and time.monotonic() < deadline:
+            self._add_checkpoint()
 
     @property
-    def scouted(self) -> bool:
+    def fully_buffered(self) -> bool:
         return len(self._checkpoints) == len(self._centers)
 
-    def _scout_on(self) -> None:
-        self._scout.advance(self._stride if self._checkpoints else 0)
-        self._centers[len(self._checkpoints)] = self._scout.center()
-        self._checkpoints.append(self._scout.snapshot())
-        if self.scouted:
-            self.outcome = self.subject.outcome_of(self._scout.finish(), self._jittered)
+    def _add_checkpoint(self) -> None:
+        self._buffering.advance(self._stride if self._checkpoints else 0)
+        self._centers[len(self._checkpoints)] = self._buffering.center()
+        self._checkpoints.append(self._buffering.snapshot())
+        if self.fully_buffered:
+            self.outcome = self.subject.outcome_of(self._buffering.finish(), self._jittered)
 
     def seek(self, seconds: float) -> None:
-        """Show the evaluation at that time. It undoes any tug."""
+        """Shows the evaluation at that time, undoing any tug."""
         shown, self._tugged = self._shown, None
         self.time = max(0.0, min(seconds, self.duration))
         step = round(self.time / shown.time_step)
         while len(self._checkpoints) <= step // self._stride:
-            self._scout_on()
+            self._add_checkpoint()
         if not 0 <= step - shown.step <= self._stride:
             shown.restore(self._checkpoints[step // self._stride])
         shown.advance(step - shown.step)
@@ -118,13 +117,13 @@ class Player:
             self.outcome = self.subject.outcome_of(shown.finish(), self._jittered)
 
     def tug(self, pull: Pull | None) -> None:
-        """Pull, or let go. Go on from there with `run_on`."""
+        """Pulls a part of the creature, or with None releases it. `advance` shows the effect."""
         if self._tugged is None:
             self._tugged = self._start()
             self._tugged.restore(self._shown.snapshot())
         self._tugged.tug(pull)
 
-    def run_on(self, seconds: float) -> None:
+    def advance(self, seconds: float) -> None:
         if self._tugged:
             self.time += seconds
             self._tugged.advance(round(self.time / self._tugged.time_step) - self._tugged.step)
@@ -138,26 +137,30 @@ class Player:
 
     @property
     def matches_record(self) -> bool | None:
-        """None without a record, or before there is an outcome."""
+        """Whether the replay ends as recorded. None if there is no record, or no outcome yet."""
         return self.subject.matches_record(self.outcome, self._jittered) if self.outcome else None
 
     @property
+    def differs(self) -> bool:
+        return self.matches_record is False
+
+    @property
     def distance(self) -> float:
-        """Along the ground, from the start."""
+        """The distance from the start along the ground, in m."""
         return math.hypot(*(self.frame.center - self._centers[0])[::2])
 
-    def route(self) -> Floats:
-        """The path of the centre of mass, as far as it is scouted."""
+    def path(self) -> Floats:
+        """Returns the path of the centre of mass, as far as it is buffered."""
         return self._centers[: len(self._checkpoints)]
 
     def trail(self) -> Floats:
-        """The path so far in this trial; after a tug, up to the tug."""
-        first = math.ceil(round(self.span_of(self.trial)[0] / self.time_step) / self._stride)
+        """Returns the path so far in this trial; after a tug, the path up to the tug."""
+        first = math.ceil(round(self.trial_span(self.trial)[0] / self.time_step) / self._stride)
         behind = self._centers[first : self._shown.step // self._stride + 1]
         return behind if self._tugged else np.vstack([behind, self.frame.center])
 
     def verdict(self) -> str:
-        """How it ended, beside the record."""
+        """Returns a sentence that compares the replay's outcome with the record."""
         outcome, record = self.outcome, self.subject.record
         if outcome is None:
             return ""
@@ -178,11 +181,11 @@ class Player:
 
     @property
     def lost(self) -> bool:
-        """Whether it has blown up by now, so that its place means nothing."""
-        return self.distance > FARTHEST or abs(self.frame.center[1]) > FARTHEST
+        """Whether the physics has blown up by now, so that the position is meaningless."""
+        return self.distance > MAX_DISTANCE or abs(self.frame.center[1]) > MAX_DISTANCE
 
-    def trouble(self) -> str | None:
-        """What a viewer should say from the start."""
+    def problem(self) -> str | None:
+        """Returns a warning that a viewer should show from the start, if there is one."""
         if self.subject.warning:
             return f"{self.subject.warning} For an exact replay, use the lollop that made it."
         if self.outcome and self.failed:

@@ -1,132 +1,116 @@
-"""What a viewer is to show, and how that changes while it is open."""
+"""Playlists, which say what a viewer shows, and the sources that update them while it is open."""
 
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lollop.analysis.ancestry import Ancestry
 from lollop.errors import InputError, LollopError
 from lollop.numerics.threads import thread_count
-from lollop.replay.gaits import parade
+from lollop.reading import SavedRun, file_kind, open_subject
+from lollop.reading.gaits import parade
+from lollop.reading.listed import file_signature
 from lollop.replay.subject import Subject
 from lollop.settings.resolve import load_settings
-from lollop.store.framing import Kind, kind_of_file
-from lollop.store.history import History
-from lollop.store.lock import live_holder
-from lollop.store.reader import RunReader
 from lollop.text import printable
 
-MAX_LANES = 50
-SECONDS_A_CHAMPION = 12.0  # a live run has a new one every moment
-SECONDS_AN_ANCESTOR = 8.0
+MAX_RACERS = 50
+SECONDS_A_CHAMPION = 12.0  # the least that each is shown for, as a live run has new ones constantly
+SECONDS_PER_CLIP = 8.0
+POLL_SECONDS = 0.2
 
 
 class Clip(NamedTuple):
-    """One creature, or a race."""
+    """The creatures that are shown together: a single one, or several in a race."""
 
     title: str
     subjects: Sequence[Subject]
 
 
 class Playlist(NamedTuple):
-    """Acts to play in turn."""
+    """Clips to play in turn."""
 
-    acts: Sequence[Clip]
-    urgent: bool = True  # otherwise it lets the one on show have its turn first
+    clips: Sequence[Clip]
+    urgent: bool = True  # whether it replaces the current playlist at once
     warning: str | None = None
 
 
 class PlaylistSource:
-    """By itself it never changes. A viewer calls `news` a few times a second."""
+    """Holds the current playlist. If the source is `live`, a viewer polls it for newer ones."""
 
-    def __init__(self, bill: Playlist, live: bool = False) -> None:
-        self.bill, self.live = bill, live
+    def __init__(self, playlist: Playlist, live: bool = False) -> None:
+        self.playlist, self.live = playlist, live
         self._waiting: Playlist | None = None
         self._shown_at = time.monotonic()
 
-    def latest(self) -> Playlist | None:
-        """What the source has had since it was last asked. It may raise a `LollopError`."""
+    def read_update(self) -> Playlist | None:
+        """Returns a playlist if there is a new one since the last call. May raise a LollopError."""
         return None
 
-    def news(self, busy: bool = False) -> Playlist | None:
-        """The next bill, once it is due. While the user is `busy`, only an urgent one is."""
-        self._waiting = self.latest() or self._waiting
-        had_its_turn = not busy and time.monotonic() - self._shown_at >= SECONDS_A_CHAMPION
-        if self._waiting and (self._waiting.urgent or had_its_turn):
-            self.bill, self._waiting, self._shown_at = self._waiting, None, time.monotonic()
-            return self.bill
+    def poll(self, busy: bool = False) -> Playlist | None:
+        """Adopts and returns a new playlist that is due. While `busy`, only an urgent one is."""
+        self._waiting = self.read_update() or self._waiting
+        shown_long_enough = not busy and time.monotonic() - self._shown_at >= SECONDS_A_CHAMPION
+        if self._waiting and (self._waiting.urgent or shown_long_enough):
+            self.playlist, self._waiting, self._shown_at = self._waiting, None, time.monotonic()
+            return self.playlist
         return None
 
     def close(self) -> None:
-        """Let go of the source."""
+        """Releases any connection."""
 
 
-class Following(PlaylistSource):
-    """A run's champion of the moment."""
+class ChampionSource(PlaylistSource):
+    """The current champion of a run that may still be going."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._history = path, History(RunReader(path))
-        reader = self._history.reader
-        while not reader.generations and live_holder(path):  # it may still be compiling
+        self._run = SavedRun(path)
+        while not self._run.generations and self._run.engine:  # it may still be compiling
             time.sleep(0.1)
-            reader.refresh()
-        super().__init__(self._champion(), live=True)
+            self._run.refresh()
+        super().__init__(self._read_champion(), live=True)
 
-    def _champion(self) -> Playlist:
-        act = clip_of(self._history, ["best"], "champion")
-        self._read, self._known = self._history.reader.generations, act.subjects[0].genome
-        return Playlist([act], False, _damage(self._history))
+    def _read_champion(self) -> Playlist:
+        clip = clip_of(self._run, ["best"], "champion")
+        self._generations, self._genome = self._run.generations, clip.subjects[0].genome
+        return Playlist([clip], False, _damage_warning(self._run))
 
-    def latest(self) -> Playlist | None:
-        if self._history.reader.replaced():
-            self._history = History(RunReader(self._path))
-            self._read = 0
-        reader, before = self._history.reader, (self._read, self._known)
-        reader.refresh()
-        if reader.generations == before[0]:
+    def read_update(self) -> Playlist | None:
+        if self._run.replaced():
+            self._run, self._generations = SavedRun(self._run.path), 0
+        self._run.refresh()
+        if self._run.generations == self._generations:
             return None
-        bill = self._champion()
-        return None if self._known == before[1] else bill
+        previous, playlist = self._genome, self._read_champion()
+        return None if self._genome == previous else playlist
 
 
-class Watching(PlaylistSource):
-    """A file, read again whenever it is saved."""
+class WatchedFileSource(PlaylistSource):
+    """A creature's file, which is read again whenever it is saved."""
 
     def __init__(self, path: Path, preset: str | None) -> None:
         self._path, self._preset = path, preset
-        self._read = self._seen = self._version()
+        self._loaded = self._seen = file_signature(path)
         if preset:
-            load_settings(preset)
+            load_settings(preset)  # editing the file cannot mend a bad preset, so refuse that now
         try:
-            bill = self._load()
-        except InputError as error:  # it is there to be mended, so wait for that
-            bill = Playlist(
-                [Clip(printable(path.name), [Subject.from_text("", "", None)])], True, str(error)
-            )
-        super().__init__(bill, live=True)
+            playlist = Playlist([clip_of_file(path, preset)])
+        except InputError as error:  # show the error until the user has mended the file
+            empty = Clip(printable(path.name), [Subject.from_text("", "", None)])
+            playlist = Playlist([empty], warning=str(error))
+        super().__init__(playlist, live=True)
 
-    def _version(self) -> tuple[int, ...] | None:
-        try:
-            facts = self._path.stat()
-        except OSError:  # some editors remove a file before they write it
+    def read_update(self) -> Playlist | None:
+        previous, self._seen = self._seen, file_signature(self._path)
+        # While an editor saves, the file may be missing or still changing.
+        if not any(self._seen) or self._seen != previous or self._seen == self._loaded:
             return None
-        return facts.st_mtime_ns, facts.st_size, facts.st_ino
-
-    def _load(self) -> Playlist:
-        return Playlist([act_of_file(self._path, self._preset)])
-
-    def latest(self) -> Playlist | None:
-        # Only a file that has held still since the last look is whole.
-        before, self._seen = self._seen, self._version()
-        if self._seen in (None, self._read) or self._seen != before:
-            return None
-        self._read = self._seen
-        return self._load()
+        self._loaded = self._seen
+        return Playlist([clip_of_file(self._path, self._preset)])
 
 
 class ViewOptions(NamedTuple):
-    """What the user asked to see of a file."""
+    """Which creatures of a file the user asked to see."""
 
     who: Sequence[str] = ()
     lineage: bool = False
@@ -134,6 +118,10 @@ class ViewOptions(NamedTuple):
     watch: bool = False
     preset: str | None = None
     parade: bool = False
+
+    def flags(self) -> list[str]:
+        """Returns the flags that ask another computer's lollop for the same creatures."""
+        return [f"--{name}" for name in ("lineage", "follow", "parade") if getattr(self, name)]
 
     def check(self) -> None:
         if self.lineage + self.follow + self.watch + self.parade > 1:
@@ -144,59 +132,55 @@ class ViewOptions(NamedTuple):
             raise InputError("--parade chooses its creatures itself. Name nobody.")
         if self.lineage and len(self.who) > 1:
             raise InputError("--lineage plays the line of one individual. Name only one.")
-        if len(self.who) > MAX_LANES:
-            raise InputError(f"A race has at most {MAX_LANES} lanes. Name fewer.")
+        if len(self.who) > MAX_RACERS:
+            raise InputError(f"A race has at most {MAX_RACERS} lanes. Name fewer.")
 
 
-def open_programme(path: Path, wish: ViewOptions) -> PlaylistSource:
-    wish.check()
-    if kind_of_file(path) is not Kind.RUN:
-        if wish.who or wish.lineage or wish.follow or wish.parade:
+def open_source(path: Path, options: ViewOptions) -> PlaylistSource:
+    options.check()
+    if file_kind(path) != "run":
+        if options.who or options.lineage or options.follow or options.parade:
             raise InputError(f"{path} holds one creature, so there is nobody to choose.")
-        if wish.watch:
-            return Watching(path, wish.preset)
-        return PlaylistSource(Playlist([act_of_file(path, wish.preset)]))
-    if wish.watch:
+        if options.watch:
+            return WatchedFileSource(path, options.preset)
+        return PlaylistSource(Playlist([clip_of_file(path, options.preset)]))
+    if options.watch:
         raise InputError(f"--watch is for a genome's text, and {path} is a run. Use --follow.")
-    if wish.preset:
+    if options.preset:
         raise InputError(f"{path} has its own settings. Export a genome to try it in others.")
-    if wish.follow:
-        return Following(path)
-    history, who = History(RunReader(path)), wish.who or ["best"]
+    if options.follow:
+        return ChampionSource(path)
+    run, who = SavedRun(path), options.who or ["best"]
     try:
-        if wish.parade:
-            acts = [clip_of(history, parade(history, thread_count()), "parade")]
+        if options.parade:
+            clips = [clip_of(run, parade(run, thread_count()), "parade")]
         else:
-            acts = _lineage(history, who[0]) if wish.lineage else [clip_of(history, who)]
+            clips = _lineage_clips(run, who[0]) if options.lineage else [clip_of(run, who)]
     except LollopError as error:
-        if history.reader.damage:
-            error.add_note(history.reader.damage)
+        if run.damage:
+            error.add_note(run.damage)
         raise
-    return PlaylistSource(Playlist(acts, warning=_damage(history)))
+    return PlaylistSource(Playlist(clips, warning=_damage_warning(run)))
 
 
-def _damage(history: History) -> str | None:
-    damage = history.reader.damage
-    return damage and f"{damage} Only those are shown; for the rest, copy the file again."
+def _damage_warning(run: SavedRun) -> str | None:
+    return run.damage and f"{run.damage} Only those are shown; for the rest, copy the file again."
 
 
-def clip_of(history: History, who: Sequence[int | str], role: str = "") -> Clip:
-    reader = history.reader
-    subjects = [Subject.from_creature(history.creature(each), reader.path) for each in who]
-    return Clip(" · ".join(filter(None, [printable(reader.path.stem), role])), subjects)
+def clip_of(run: SavedRun, who: Sequence[int | str], subtitle: str = "") -> Clip:
+    title = " · ".join(filter(None, [printable(run.path.stem), subtitle]))
+    return Clip(title, [run.subject(individual) for individual in who])
 
 
-def act_of_file(path: Path, preset: str | None) -> Clip:
-    return Clip(printable(path.name), [Subject.from_file(path, None, preset)])
+def clip_of_file(path: Path, preset: str | None) -> Clip:
+    return Clip(printable(path.name), [open_subject(path, None, preset)])
 
 
-def _lineage(history: History, who: str) -> list[Clip]:
-    individual, reader = history.find(who)[0], history.reader
-    ancestry = Ancestry.of(reader, reader.birth_generation(individual) + 1)
+def _lineage_clips(run: SavedRun, who: str) -> list[Clip]:
+    """Returns a clip for each ancestor that was fitter than all before it, and one for `who`."""
+    individual = run.find(who)[0]
+    ancestry = run.ancestry(run.birth_generation(individual))
     line = [*ancestry.improvers(individual).tolist(), individual]
-    if len(line) > 1 and len(set(history.genomes(line[-2:]))) == 1:
-        del line[-2]  # it is the last improver, or a copy
-    return [
-        clip_of(history, [each], f"lineage {place} of {len(line)}")
-        for place, each in enumerate(line, 1)
-    ]
+    if len(line) > 1 and len(set(run.genomes(line[-2:]))) == 1:
+        del line[-2]  # `who` is itself the last of those ancestors, or its copy
+    return [clip_of(run, [line[n]], f"lineage {n + 1} of {len(line)}") for n in range(len(line))]

@@ -1,4 +1,7 @@
-"""Bills as lines of text, from a dashboard to its window or from a host to a laptop."""
+"""Playlists as lines of text, sent from a dashboard to its window or through ssh.
+
+Different versions of lollop exchange these lines, so the prefix and the fields must not change.
+"""
 
 import base64
 import collections
@@ -10,13 +13,13 @@ import msgspec
 
 from lollop.errors import InputError, LollopError
 from lollop.playback.playlist import Clip, Playlist, PlaylistSource
+from lollop.reading import Creature
 from lollop.replay.subject import Subject
 from lollop.settings.resolve import stored_settings
-from lollop.store.records import Creature
 
-# It sets our lines apart from a shell's greeting, which may not even end its own line.
-MARK = b"lollop-bill-1:"
-LONGEST_LINE = 256 << 20
+# The prefix sets our lines apart from a shell's greeting, which may not even end its own line.
+PLAYLIST_PREFIX = b"lollop-bill-1:"
+MAX_LINE_BYTES = 256 << 20
 
 
 class _Unrecorded(msgspec.Struct):
@@ -29,68 +32,69 @@ class _Entry(msgspec.Struct):
     unrecorded: _Unrecorded | None = None
 
 
-class _Message(msgspec.Struct):
-    acts: list[tuple[str, list[_Entry]]]
+class _Message(msgspec.Struct, rename={"clips": "acts"}):
+    clips: list[tuple[str, list[_Entry]]]
     urgent: bool
     warning: str | None
 
 
-def encode_bill(bill: Playlist) -> bytes:
+def encode_playlist(playlist: Playlist) -> bytes:
     def entry(subject: Subject) -> _Entry:
         if subject.record:
             return _Entry(subject.record)
         text = subject.settings.make_world().to_text(subject.genome)
         return _Entry(None, _Unrecorded(subject.settings.values, text))
 
-    acts = [(act.title, list(map(entry, act.subjects))) for act in bill.acts]
-    packed = msgspec.msgpack.encode(_Message(acts, bill.urgent, bill.warning))
-    return MARK + base64.b64encode(packed) + b"\n"
+    clips = [(clip.title, list(map(entry, clip.subjects))) for clip in playlist.clips]
+    packed = msgspec.msgpack.encode(_Message(clips, playlist.urgent, playlist.warning))
+    return PLAYLIST_PREFIX + base64.b64encode(packed) + b"\n"
 
 
-def decode_bill(line: bytes, source: str) -> Playlist:
+def decode_playlist(line: bytes, origin: str) -> Playlist:
     def subject(entry: _Entry) -> Subject:
         if entry.creature:
-            return Subject.from_creature(entry.creature, Path(source))
+            return Subject.from_creature(entry.creature, Path(origin))
         if not entry.unrecorded:
             raise ValueError
-        settings = stored_settings(entry.unrecorded.settings, Path(source))
-        return Subject(settings.make_world().from_text(entry.unrecorded.text, source), settings)
+        settings = stored_settings(entry.unrecorded.settings, Path(origin))
+        return Subject(settings.make_world().from_text(entry.unrecorded.text, origin), settings)
 
     try:
-        message = msgspec.msgpack.decode(base64.b64decode(line.partition(MARK)[2]), type=_Message)
-        acts = [Clip(title, list(map(subject, entries))) for title, entries in message.acts]
-        if not (acts and all(act.subjects for act in acts)):
+        packed = base64.b64decode(line.partition(PLAYLIST_PREFIX)[2])
+        message = msgspec.msgpack.decode(packed, type=_Message)
+        clips = [Clip(title, list(map(subject, entries))) for title, entries in message.clips]
+        if not (clips and all(clip.subjects for clip in clips)):
             raise ValueError
     except (ValueError, msgspec.MsgspecError):
-        raise InputError(f"What came from {source} cannot be read. Try again.") from None
-    return Playlist(acts, message.urgent, message.warning)
+        raise InputError(f"What came from {origin} cannot be read. Try again.") from None
+    return Playlist(clips, message.urgent, message.warning)
 
 
-class Relayed(PlaylistSource):
-    """The bills that follow a first one on a stream. Of several that wait, the newest wins."""
+class StreamSource(PlaylistSource):
+    """Playlists read from a stream, after a `first` line. Only the newest waiting one counts."""
 
-    def __init__(self, first: bytes, stream: IO[bytes], source: str, live: bool) -> None:
-        super().__init__(decode_bill(first, source), live)
-        self._source = source
+    def __init__(self, first: bytes, stream: IO[bytes], origin: str, live: bool) -> None:
+        super().__init__(decode_playlist(first, origin), live)
+        self._origin = origin
         self._lines: collections.deque[bytes | LollopError] = collections.deque(maxlen=1)
         if live:
             threading.Thread(target=self._listen, args=(stream,), daemon=True).start()
 
     def _listen(self, stream: IO[bytes]) -> None:
-        while line := stream.readline(LONGEST_LINE):
-            if MARK in line:
+        while line := stream.readline(MAX_LINE_BYTES):
+            if PLAYLIST_PREFIX in line:
                 self._lines.append(line)
-        if complaint := self.ended():
-            self._lines.append(complaint)
+        if error := self.end_error():
+            self._lines.append(error)
 
-    def ended(self) -> LollopError | None:
-        """What to say when the stream ends."""
+    def end_error(self) -> LollopError | None:
+        """Returns the error to report when the stream ends, if that is one."""
         return None
 
-    def latest(self) -> Playlist | None:
+    def read_update(self) -> Playlist | None:
         if not self._lines:
             return None
         line = self._lines.pop()
         if isinstance(line, LollopError):
             raise line
-        return decode_bill(line, self._source)
+        return decode_playlist(line, self._origin)

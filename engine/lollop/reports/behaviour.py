@@ -1,5 +1,6 @@
-"""What the thesis could only judge by eye: gaits, and whether a champion is real."""
+"""The report's section on gaits, and on whether each champion passes an audit."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -7,112 +8,93 @@ import numpy as np
 
 from lollop.analysis.measures import gait_measures
 from lollop.analysis.relatives import settled_from
-from lollop.replay.gaits import footfalls, gaits_of
+from lollop.reading.gaits import gaits_of
+from lollop.replay.gaits import footfalls
 from lollop.reports.cases import Case
-from lollop.reports.panels import Curves, Footfalls, Tree
+from lollop.reports.panels import FootfallPlot, LinePlot, TreePlot
 from lollop.reports.parts import Figure, Part, Table
 from lollop.validation.audit import audit
 from lollop.worlds.gaits.descriptors import PERIOD, Gait, gait_name
 from lollop.worlds.gaits.likeness import clusters
 
-SAMPLED_GENERATIONS, MOST_SAMPLED = 11, 120  # where a run did not record them; individuals in each
-MOST_IN_A_TREE = 4000
-SAME_BODY = 0.1  # the share by which the counts of a body's parts may differ
+SAMPLED_GENERATIONS, SAMPLE_SIZE = 11, 120  # for measuring gaits that a run did not record
+MAX_TREE_SIZE = 4000
+SAME_BODY = 0.1  # the fraction by which the counts of a body's parts may differ
 
 
 def behaviour(cases: Sequence[Case], threads: int) -> Iterator[Part]:
     first = cases[0]
-    yield _diversity(first, threads)
-    if len(first.tree.ids) <= MOST_IN_A_TREE:
-        labels = gaits_of(first.history, first.tree.ids, threads)[:, -1].astype(int)
-        tree = Tree(first.name, first.tree, labels, [gait.label for gait in Gait])
+    yield _diversity_figure(first, threads)
+    if len(first.tree.ids) <= MAX_TREE_SIZE:
+        labels = gaits_of(first.run, first.tree.ids, threads)[:, -1].astype(int)
+        tree = TreePlot(first.name, first.tree, labels, [gait.label for gait in Gait])
         yield Figure("gait-phylogeny", "The final population and its ancestors, by gait.", [tree])
-    steps = [(case.name, footfalls(case.champion)) for case in cases]
-    if panels := [Footfalls(name, *own) for name, own in steps if len(own[0])]:
-        yield Figure("footfalls", "When each part of a champion is on the ground.", panels)
-    heading = [
-        "run",
-        "gait",
-        "period (s)",
-        "body plan since",
-        "gait since",
-        "gaits in the population",
-        "clusters",
-    ]
+    plots = [FootfallPlot(case.name, *footfalls(case.champion)) for case in cases]
+    if plots := [plot for plot in plots if len(plot.touching)]:
+        yield Figure("footfalls", "When each part of a champion is on the ground.", plots)
     caption = (
         "Each champion, and the generations since which all its ancestors had its body plan "
         f"(its counts of parts, within {SAME_BODY:.0%}) and its gait."
     )
-    yield Table("gaits", caption, heading, [_gaits(case, threads) for case in cases])
-    rows: list[list[Any]] = []
-    for case in cases:
-        found = audit(case.champion, threads)
-        trials = found.clean, found.fresh_jitter, found.half_time_step
-        speeds = found.fresh_jitter.speed, found.twice_as_long.late_speed
-        rows.append([case.name, found.verdict, *(trial.fitness for trial in trials), *speeds])
-    heading = [
-        "run",
-        "verdict",
-        "fitness",
-        "with fresh jitter",
-        "at half the step",
-        "speed (m/s)",
-        "speed much later",
-    ]
-    yield Table("audit", "The audit of each champion; see lollop audit.", heading, rows)
+    yield Table.of_records("gaits", caption, [_gait_row(case, threads) for case in cases])
+    caption = "The audit of each champion; see lollop audit."
+    yield Table.of_records("audit", caption, [_audit_row(case, threads) for case in cases])
 
 
-def _diversity(case: Case, threads: int) -> Figure:
-    series, at, how = case.run.series, None, ""
+def _successful_gaits(case: Case, ids: np.ndarray, threads: int) -> np.ndarray:
+    return gaits_of(case.run, ids, threads)[case.run.outcomes(ids).ok]
+
+
+def _diversity_figure(case: Case, threads: int) -> Figure:
+    series, sampled, how = case.profile.series, None, ""
     if "behaviour_richness" not in series:
-        at = np.unique(np.linspace(0, case.last.number, SAMPLED_GENERATIONS).astype(int))
+        sampled = np.unique(np.linspace(0, case.last, SAMPLED_GENERATIONS).astype(int))
         rows = []
-        for number in at.tolist():
-            living = case.history.generation(number).living
-            sample = living[:: -(-len(living) // MOST_SAMPLED)]
-            rows.append(
-                gait_measures(
-                    gaits_of(case.history, sample, threads)[case.history.results(sample)[0].ok]
-                )
-            )
+        for generation in sampled.tolist():
+            ids = case.run.living(generation).ids
+            sample = ids[:: math.ceil(len(ids) / SAMPLE_SIZE)]
+            rows.append(gait_measures(_successful_gaits(case, sample, threads)))
         series = {name: np.array([row[name] for row in rows]) for name in rows[0]}
-        how = f" It is measured on up to {MOST_SAMPLED} of each of {len(at)} generations."
-    shares = {gait: series[f"{gait.name.lower()}_share"][None] for gait in Gait}
-    seen = [gait for gait in Gait if shares[gait].any()]
-    panels = [
-        Curves(
-            "share of the population",
-            {gait.label: shares[gait] for gait in seen},
-            generations=at,
-            colors=[gait + 1 for gait in seen],  # as in the tree
-        ),
-        Curves(
-            "clusters of like gaits",
-            {"clusters": series["behaviour_richness"][None]},
-            generations=at,
-        ),
+        how = f" It is measured on up to {SAMPLE_SIZE} of each of {len(sampled)} generations."
+    seen = [gait for gait in Gait if series[f"{gait.name.lower()}_share"].any()]
+    shares = {gait.label: series[f"{gait.name.lower()}_share"][None] for gait in seen}
+    colors = [gait + 1 for gait in seen]  # as in the tree
+    richness = {"clusters": series["behaviour_richness"][None]}
+    plots = [
+        LinePlot("share of the population", shares, generations=sampled, colors=colors),
+        LinePlot("clusters of like gaits", richness, generations=sampled),
     ]
-    return Figure("behaviour", f"Behavioural diversity in {case.name}.{how}", panels)
+    return Figure("behaviour", f"Behavioural diversity in {case.name}.{how}", plots)
 
 
-def _gaits(case: Case, threads: int) -> list[Any]:
-    line, born, world = case.line, case.ancestry.generation, case.settings.make_world()
-    along, traits = gaits_of(case.history, line, threads), case.history.results(line)[0].traits
-    body = traits[:, [name in world.body_traits for name in case.history.reader.header.traits]]
-    same_body = (np.abs(body - body[-1]) <= SAME_BODY * body[-1]).all(axis=1)
-    since = [born[line[settled_from(same)]] for same in (same_body, along[:, -1] == along[-1, -1])]
-    living = gaits_of(case.history, case.last.living, threads)[
-        case.history.results(case.last.living)[0].ok
-    ]
+def _gait_row(case: Case, threads: int) -> dict[str, Any]:
+    born, body_traits = case.run.ancestry().generation, case.settings.make_world().body_traits
+    gaits, same_body = gaits_of(case.run, case.line, threads), np.ones(len(case.line), bool)
+    for name, values in case.run.outcomes(case.line).traits.items():
+        if name in body_traits:
+            same_body &= np.abs(values - values[-1]) <= SAME_BODY * values[-1]
+    living = _successful_gaits(case, case.living.ids, threads)
     counts = np.bincount(living[:, -1].astype(int), minlength=len(Gait))
-    mix = ", ".join(
-        f"{gait_name(gait)} {counts[gait]}" for gait in np.argsort(-counts) if counts[gait]
-    )
-    return [
-        case.name,
-        gait_name(along[-1, -1]),
-        along[-1, PERIOD],
-        *since,
-        mix,
-        len(set(clusters(living).tolist())),
-    ]
+    mix = [f"{gait_name(gait)} {counts[gait]}" for gait in np.argsort(-counts) if counts[gait]]
+    return {
+        "run": case.name,
+        "gait": gait_name(gaits[-1, -1]),
+        "period (s)": gaits[-1, PERIOD],
+        "body plan since": born[case.line[settled_from(same_body)]],
+        "gait since": born[case.line[settled_from(gaits[:, -1] == gaits[-1, -1])]],
+        "gaits in the population": ", ".join(mix),
+        "clusters": len(np.unique(clusters(living))),
+    }
+
+
+def _audit_row(case: Case, threads: int) -> dict[str, Any]:
+    result = audit(case.champion, threads)
+    return {
+        "run": case.name,
+        "verdict": result.verdict,
+        "fitness": result.clean.fitness,
+        "with fresh jitter": result.fresh_jitter.fitness,
+        "at half the step": result.half_time_step.fitness,
+        "speed (m/s)": result.fresh_jitter.speed,
+        "speed much later": result.twice_as_long.late_speed,
+    }

@@ -1,4 +1,4 @@
-"""Case studies of a few runs, as in the thesis's chapter 5."""
+"""The report's case studies of a few runs, as in the thesis's chapter 5."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -6,142 +6,116 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lollop.analysis.ancestry import Ancestry
 from lollop.analysis.family_tree import FamilyTree
-from lollop.analysis.profile import Profile
 from lollop.analysis.relatives import CLUSTER_GENERATIONS, fitness_steps, kin_clusters
+from lollop.reading import SavedRun
+from lollop.reading.profile import Profile
 from lollop.replay.subject import Subject
-from lollop.reports.panels import Curves, Tree
-from lollop.reports.parts import Figure, Part, Pictures, Table
+from lollop.reports.panels import LinePlot, TreePlot
+from lollop.reports.parts import Figure, Gallery, Part, Table
 from lollop.reports.study import Group, Study
-from lollop.settings.resolve import settings_of_run
-from lollop.store.history import History
-from lollop.store.reader import RunReader
 
-Portraitist: TypeAlias = Callable[[Subject], bytes]
-MOST_CHAMPIONS, CLUSTERS_LISTED = 10, 5
+PoseRenderer: TypeAlias = Callable[[Subject], bytes]  # draws a creature's poses as a PNG
+MAX_CHAMPIONS, CLUSTERS_LISTED = 10, 5
 
 
 class Case:
-    def __init__(self, run: Profile) -> None:
-        self.run, self.name = run, run.path.stem
-        self.history = History(RunReader(run.path, thorough=False))
-        self.last = self.history.generation(len(run.series["generation"]) - 1)
-        self.settings = settings_of_run(self.history.reader, self.last.number)
-        self.fitness = self.history.living_fitness(self.last.number)
+    """A run that is studied in detail, at the last generation that its profile covers."""
 
-    @cached_property
-    def ancestry(self) -> Ancestry:
-        return Ancestry.of(self.history.reader)
+    def __init__(self, profile: Profile) -> None:
+        self.profile, self.name = profile, profile.path.stem
+        self.run = run = SavedRun(profile.path, thorough=False)
+        self.last = last = len(profile.series["generation"]) - 1
+        self.summary, self.living = run.summary(last), run.living(last)
+        self.settings, self.champion = run.settings(last), run.subject(f"best@{last}")
 
     @cached_property
     def line(self) -> np.ndarray:
-        return self.ancestry.line_of_descent(self.last.summary.best_id)
+        """The champion's ancestors from its founder on, and the champion."""
+        return self.run.ancestry().line_of_descent(self.summary.best_id)
 
     @cached_property
     def tree(self) -> FamilyTree:
-        return FamilyTree(self.ancestry, self.last.living)
+        return FamilyTree(self.run.ancestry(), self.living.ids)
 
-    @cached_property
-    def champion(self) -> Subject:
-        return Subject.from_creature(
-            self.history.creature(f"best@{self.last.number}"), self.run.path
-        )
+    def cluster_ancestors(self, ids: np.ndarray) -> np.ndarray:
+        """Returns for each individual the ancestor that defines its cluster of close relatives."""
+        return kin_clusters(self.run.ancestry(), ids, self.last)
 
 
 def choose_cases(group: Group) -> list[Case]:
-    """As the thesis did: the two fittest runs, the two most stagnant, and the two least."""
-    by_merit = group.by_merit()
-    rest = sorted(by_merit[2:], key=lambda run: -run.outcomes.get("stagnation", 0))
-    return [Case(run) for run in by_merit[:2] + rest[:2] + rest[2:][-2:]]
+    """Chooses as the thesis did: the two fittest runs, the two most stagnant, the two least."""
+    best_first = group.best_first()
+    rest = sorted(best_first[2:], key=lambda run: -run.outcomes.get("stagnation", 0))
+    return [Case(run) for run in best_first[:2] + rest[:2] + rest[2:][-2:]]
 
 
-def case_studies(study: Study, cases: Sequence[Case], portrait: Portraitist) -> Iterator[Part]:
+def case_studies(study: Study, cases: Sequence[Case], draw_poses: PoseRenderer) -> Iterator[Part]:
     if len(cases) > 2:
         yield "The two fittest runs come first; then the two most stagnant, and the two least."
-    kinds = ("best", "lineage", "mean")
-    panels = [
-        Curves(e.name, {kind: e.run.series[f"{kind}_fitness"][None] for kind in kinds})
-        for e in cases
-    ]
-    yield Figure(
-        "case-fitness",
-        "Fitness of the best, along the final champion's line, and the mean (5.1).",
-        panels,
-    )
-    shown = [*cases, *(Case(group.by_merit()[0]) for group in study.groups[1:MOST_CHAMPIONS])]
-    titles = [f"{e.name}: #{e.champion.id}, fitness {e.fitness.max():.4g}" for e in shown]
-    caption = (
-        "Champions through their evaluation (5.2 to 5.7)"
-        + "; then each other condition's best" * (len(shown) > len(cases))
-    )
-    yield Pictures(
-        f"{caption}.",
-        [(title, portrait(e.champion)) for title, e in zip(titles, shown, strict=True)],
-    )
-    first = cases[0]
-    heads = kin_clusters(first.ancestry, first.tree.ids, first.last.number)
-    recent = first.tree.generations >= first.last.number - CLUSTER_GENERATIONS
-    classes = np.where(recent, np.unique(heads, return_inverse=True)[1] % 9, -1)
-    trees = [
-        Tree(f"{first.name}: fitness", first.tree),
-        Tree("clusters of close relatives", first.tree, classes),
-    ]
-    yield Figure(
-        "phylogeny", "The final population and its ancestors, back to the MRCA (3.2B, 5.8).", trees
-    )
-    heading = ["run", "MRCA generation", "clusters", "generations since a record"]
-    rows = [
-        [
-            e.name,
-            e.run.outcomes["mrca_generation"],
-            len(set(_heads(e).tolist())),
-            e.run.outcomes.get("stagnation", np.nan),
-        ]
-        for e in cases
-    ]
-    yield Table("cases", "Each run's MRCA (table 5.1).", heading, rows)  # type: ignore[arg-type]
+    caption = "Fitness of the best, along the final champion's line, and the mean (5.1)."
+    yield Figure("case-fitness", caption, [_fitness_plot(case) for case in cases])
+
+    others = [Case(group.best_first()[0]) for group in study.groups[1:MAX_CHAMPIONS]]
+    pictures = []
+    for case in [*cases, *others]:
+        title = f"{case.name}: #{case.champion.id}, fitness {case.living.fitness.max():.4g}"
+        pictures.append((title, draw_poses(case.champion)))
+    more = "; then each other condition's best" if others else ""
+    yield Gallery(f"Champions through their evaluation (5.2 to 5.7){more}.", pictures)
+
+    caption = "The final population and its ancestors, back to the MRCA (3.2B, 5.8)."
+    yield Figure("phylogeny", caption, _tree_plots(cases[0]))
+    yield Table.of_records("cases", "Each run's MRCA (table 5.1).", list(map(_mrca_row, cases)))
     caption = (
         f"The fittest clusters: those with one ancestor within {CLUSTER_GENERATIONS} generations. "
         "Watch a member with: lollop view RUN ID"
     )
-    heading = [
-        "run",
-        "ancestor",
-        "members",
-        "best",
-        "its fitness",
-        "about half as fit",
-        "that fitness",
-    ]
-    yield Table("clusters", caption, heading, [row for case in cases for row in _clusters(case)])
+    yield Table.of_records("clusters", caption, [row for case in cases for row in _clusters(case)])
     caption = "The champion's ancestors at each 5% of its fitness, up to the MRCA (5.2.2)."
     heading = ["run", "reached", "id", "generation", "fitness"]
     yield Table("ancestors", caption, heading, [row for case in cases for row in _ancestors(case)])
 
 
-def _heads(case: Case) -> np.ndarray:
-    return kin_clusters(case.ancestry, case.last.living, case.last.number)
+def _fitness_plot(case: Case) -> LinePlot:
+    series, kinds = case.profile.series, ("best", "lineage", "mean")
+    return LinePlot(case.name, {kind: series[f"{kind}_fitness"][None] for kind in kinds})
 
 
-def _clusters(case: Case) -> Iterator[list[Any]]:
-    heads, living, fitness = _heads(case), case.last.living, case.fitness
-    by_merit = list(dict.fromkeys(heads[np.argsort(-fitness, kind="stable")].tolist()))
-    for head in by_merit[:CLUSTERS_LISTED]:
-        rows = np.flatnonzero(heads == head)
-        best = rows[fitness[rows].argmax()]
-        half = rows[np.abs(fitness[rows] - fitness[best] / 2).argmin()]
-        yield [case.name, head, len(rows), living[best], fitness[best], living[half], fitness[half]]
+def _tree_plots(case: Case) -> list[TreePlot]:
+    clusters = np.unique(case.cluster_ancestors(case.tree.ids), return_inverse=True)[1]
+    recent = case.tree.generations >= case.last - CLUSTER_GENERATIONS
+    return [
+        TreePlot(f"{case.name}: fitness", case.tree),
+        TreePlot("clusters of close relatives", case.tree, np.where(recent, clusters % 9, -1)),
+    ]
+
+
+def _mrca_row(case: Case) -> dict[str, Any]:
+    return {
+        "run": case.name,
+        "MRCA generation": case.profile.outcomes["mrca_generation"],
+        "clusters": len(np.unique(case.cluster_ancestors(case.living.ids))),
+        "generations since a record": case.profile.outcomes.get("stagnation", np.nan),
+    }
+
+
+def _clusters(case: Case) -> Iterator[dict[str, Any]]:
+    ids, fitness = case.living.ids, case.living.fitness
+    ancestors = case.cluster_ancestors(ids)
+    fittest_first = dict.fromkeys(ancestors[np.argsort(-fitness, kind="stable")].tolist())
+    for ancestor in list(fittest_first)[:CLUSTERS_LISTED]:
+        members = np.flatnonzero(ancestors == ancestor)
+        best = members[fitness[members].argmax()]
+        half = members[np.abs(fitness[members] - fitness[best] / 2).argmin()]
+        row = {"run": case.name, "ancestor": ancestor, "members": len(members)}
+        row |= {"best": ids[best], "its fitness": fitness[best]}
+        yield row | {"about half as fit": ids[half], "that fitness": fitness[half]}
 
 
 def _ancestors(case: Case) -> Iterator[list[Any]]:
-    line, ancestry, mrca = case.line, case.ancestry, case.last.summary.mrca_id
+    line, ancestry, mrca = case.line, case.run.ancestry(), case.summary.mrca_id
+    fitness, born = ancestry.fitness[line], ancestry.generation[line]
     last = len(line) if mrca is None else int(line.searchsorted(mrca))
-    for place, share in fitness_steps(ancestry.fitness[line], last).items():
-        yield [
-            case.name,
-            f"{share:.0%}",
-            line[place],
-            ancestry.generation[line[place]],
-            ancestry.fitness[line[place]],
-        ]
+    for index, share in fitness_steps(fitness, last).items():
+        yield [case.name, f"{share:.0%}", line[index], born[index], fitness[index]]

@@ -1,4 +1,4 @@
-"""The case studies' genomes without what does not matter: the thesis's tables 5.2 to 5.4."""
+"""The report's section on genomes without their neutral parts: the thesis's tables 5.2 to 5.4."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -22,47 +22,27 @@ def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[Part]:
     within: list[list[Any]] = []
     from_mrca: list[list[Any]] = []
     for case in cases:
-        world, mrca, size = case.settings.make_world(), case.last.summary.mrca_id, len(case.fitness)
-        whole = case.history.genomes(
-            [*case.last.living.tolist(), *[mrca or 0] * (mrca is not None)]
-        )
-        found = condense(whole, case.settings.make_evaluator(), case.settings.formula, threads)
-        both = whole, [each.genome for each in found]
-        epistasis = np.mean([each.epistasis for each in found[:size]])
-        counts = [len(set(genomes[:size])) for genomes in both]
-        richness.append([case.name, *counts, len(set(case.fitness.tolist())), f"{epistasis:.0%}"])
-        pairs = [
-            variation(genomes[:size], world.token_bytes, Stream(0), threads) for genomes in both
-        ]
-        within.append(
-            [case.name, *(e.dissimilarity for e in pairs), *(e.similarity for e in pairs)]
-        )
+        mrca, size, token_bytes = case.summary.mrca_id, len(case.living.ids), world.token_bytes
+        whole = case.run.genomes(case.living.ids.tolist() + ([] if mrca is None else [mrca]))
+        condensed = condense(whole, case.settings.make_evaluator(), case.settings.formula, threads)
+        both = whole, [result.genome for result in condensed]
+        epistasis = np.mean([result.epistasis for result in condensed[:size]])
+        counts = [len(set(values[:size])) for values in (*both, case.living.fitness.tolist())]
+        richness.append([case.name, *counts, f"{epistasis:.0%}"])
+        before, after = (variation(kind[:size], token_bytes, Stream(0), threads) for kind in both)
+        unlike = before.dissimilarity, after.dissimilarity
+        within.append([case.name, *unlike, before.similarity, after.similarity])
         if mrca is not None:
-            alike, unlike = zip(
-                *(against(e[-1], e[:size], world.token_bytes) for e in both), strict=True
-            )
-            from_mrca.append(
-                [
-                    case.name,
-                    *("{:.3f} ± {:.3f}".format(*mean_and_margin(e)) for e in unlike + alike),
-                ]
-            )
+            pairs = [against(genomes[-1], genomes[:size], token_bytes) for genomes in both]
+            similarities, dissimilarities = zip(*pairs, strict=True)
+            intervals = map(mean_and_margin, dissimilarities + similarities)
+            from_mrca.append([case.name, *("{:.3f} ± {:.3f}".format(*pair) for pair in intervals)])
     heading = ["run", "genomes", "condensed genomes", "fitness values", "with epistasis"]
-    yield Table(
-        "condensed-richness", "Richness of the final population (table 5.2).", heading, richness
-    )
-    heading = [
-        "run",
-        "dissimilarity",
-        "dissimilarity, condensed",
-        "similarity",
-        "similarity, condensed",
-    ]
+    caption = "Richness of the final population (table 5.2)."
+    yield Table("condensed-richness", caption, heading, richness)
+    heading = ["run", "dissimilarity", "dissimilarity, condensed"]
+    heading += ["similarity", "similarity, condensed"]
     yield Table("condensed-variation", "Within the final population (table 5.3).", heading, within)
     if from_mrca:
-        yield Table(
-            "condensed-mrca",
-            "The final population against its MRCA, with 95% intervals (table 5.4).",
-            heading,
-            from_mrca,
-        )
+        caption = "The final population against its MRCA, with 95% intervals (table 5.4)."
+        yield Table("condensed-mrca", caption, heading, from_mrca)

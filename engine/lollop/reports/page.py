@@ -1,4 +1,4 @@
-"""A report's parts as one web page that needs nothing else, and as separate files."""
+"""Writes a report's parts as one self-contained web page, and its numbers as CSV."""
 
 import base64
 import html
@@ -11,10 +11,10 @@ import numpy as np
 
 from lollop.analysis.tables import to_csv
 from lollop.reports.figures import drawn_for_page
-from lollop.reports.parts import Figure, Listing, Part, Pictures, Table
+from lollop.reports.parts import Figure, Gallery, Part, Table, TextBlock
 from lollop.text import printable
 
-FOLDED_ROWS = 24  # a longer table is shown on a click
+FOLDED_ROWS = 24  # a longer table is hidden until it is clicked
 _NUMBER = ' class="number"'
 
 
@@ -23,7 +23,7 @@ def as_csv(part: Figure | Table) -> Iterator[bytes]:
     if isinstance(part, Table):
         heading, rows = [name or "name" for name in part.heading], list(part.rows)
     else:
-        rows = [(panel.title, *datum) for panel in part.panels for datum in panel.data()]
+        rows = [(panel.title, *point) for panel in part.panels for point in panel.data()]
     table = np.array(rows, object).reshape(-1, len(heading))
     return to_csv([dict(zip(heading, table.T, strict=True))])
 
@@ -31,12 +31,10 @@ def as_csv(part: Figure | Table) -> Iterator[bytes]:
 def page(title: str, sections: Iterable[tuple[str, list[Part]]]) -> bytes:
     filled = [(name, parts) for name, parts in sections if parts]
     links = " ".join(f'<a href="#s{n}">{_text(name)}</a>' for n, (name, _) in enumerate(filled))
-    body = [
-        f'<section id="s{number}"><h2>{_text(name)}</h2>\n'
-        + "\n".join(map(_html, parts))
-        + "</section>"
-        for number, (name, parts) in enumerate(filled)
-    ]
+    body = []
+    for number, (name, parts) in enumerate(filled):
+        content = "\n".join(map(_html, parts))
+        body.append(f'<section id="s{number}"><h2>{_text(name)}</h2>\n{content}</section>')
     head = (
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -46,13 +44,12 @@ def page(title: str, sections: Iterable[tuple[str, list[Part]]]) -> bytes:
         "<footer>Made by lollop. Numbers in brackets are those of figures in Jason M. Stredwick, "
         "<i>Evolutionary Dynamics of 3D Digital Constructs</i> (2005).</footer></html>\n"
     )
-    return "\n".join([head, f"<h1>{_text(title)}</h1><nav>{links}</nav>", *body, credit]).encode(
-        errors="replace"
-    )
+    lines = [head, f"<h1>{_text(title)}</h1><nav>{links}</nav>", *body, credit]
+    return "\n".join(lines).encode(errors="replace")
 
 
-def _text(words: object) -> str:
-    return html.escape(printable(str(words)))
+def _text(text: object) -> str:
+    return html.escape(printable(str(text)))
 
 
 def _image(description: str, picture: bytes, media_type: str = "image/png") -> str:
@@ -72,32 +69,25 @@ def _cell(value: float | str) -> str:
 def _html(part: Part) -> str:
     match part:
         case Figure(_, caption, panels):
-            narrow = ' class="narrow"' * (len(panels) == 1)
+            narrow = ' class="narrow"' if len(panels) == 1 else ""
             image = _image(caption, *drawn_for_page(part))
             return f"<figure{narrow}>{image}<figcaption>{_text(caption)}</figcaption></figure>"
-        case Pictures(caption, pictures):
+        case Gallery(caption, pictures):
             inner = "".join(f"<h3>{_text(name)}</h3>{_image(name, png)}" for name, png in pictures)
             return f"<figure>{inner}<figcaption>{_text(caption)}</figcaption></figure>"
         case Table(_, caption, heading, rows):
-            numeric = [
-                bool(rows) and not isinstance(value, str)
-                for value in (rows[0] if rows else heading)
-            ]
-            names = "".join(
-                f"<th{_NUMBER * right}>{_text(name)}</th>"
-                for name, right in zip(heading, numeric, strict=True)
-            )
+            first_row = rows[0] if rows else heading
+            styles = ["" if isinstance(value, str) else _NUMBER for value in first_row]
+            names = "".join(f"<th{styles[n]}>{_text(name)}</th>" for n, name in enumerate(heading))
             lines = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in rows)
-            return _foldable(
-                caption, f"<table><tr>{names}</tr>{lines}</table>", len(rows) > FOLDED_ROWS
-            )
-        case Listing(caption, text, folded):
-            return _foldable(
-                caption, "<pre>" + "\n".join(map(_text, text.splitlines())) + "</pre>", folded
-            )
+            table = f"<table><tr>{names}</tr>{lines}</table>"
+            return _foldable(caption, table, len(rows) > FOLDED_ROWS)
+        case TextBlock(caption, text, folded):
+            lines = "\n".join(map(_text, text.splitlines()))
+            return _foldable(caption, f"<pre>{lines}</pre>", folded)
     return f"<p>{_text(part)}</p>"
 
 
 def _foldable(caption: str, content: str, folded: bool) -> str:
     summary = f"<summary>{_text(caption)}</summary>"
-    return f"<details{' open' * (not folded)}>{summary}<div>{content}</div></details>"
+    return f"<details{'' if folded else ' open'}>{summary}<div>{content}</div></details>"

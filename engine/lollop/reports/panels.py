@@ -1,7 +1,7 @@
-"""The kinds of chart. Each draws itself on matplotlib's axes, and gives its numbers."""
+"""The kinds of chart. Each draws itself with matplotlib, and lists its numbers for CSV."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,22 +9,12 @@ import numpy as np
 from lollop.analysis.comparison import mean_and_margin
 from lollop.analysis.family_tree import FamilyTree
 from lollop.numerics.arrays import Bools, Floats, Ints
-from lollop.reports.parts import Datum
+from lollop.reports.parts import DataPoint
 from lollop.text import abridged, printable, text_width
 
-# Paul Tol's "muted" scheme, which suits colour-blind readers, after a black.
-COLORS = (
-    "#222222",
-    "#CC6677",
-    "#332288",
-    "#DDAA33",
-    "#117733",
-    "#66AADD",
-    "#882255",
-    "#44AA99",
-    "#999933",
-    "#AA4499",
-)
+# Black, then Paul Tol's "muted" scheme, which suits colour-blind readers.
+COLORS = ["#222222", "#CC6677", "#332288", "#DDAA33", "#117733"]
+COLORS += ["#66AADD", "#882255", "#44AA99", "#999933", "#AA4499"]
 GREY = "#B8BCC4"
 AXIS_CHARACTERS = 30  # about how many fit side by side under the narrowest panel
 
@@ -41,23 +31,19 @@ def name_ticks(axes: Any, names: Sequence[str]) -> None:
         while text_width(label) > 24:
             label, kept = f"{name[: kept + 1]}…{name[-kept:]}", kept - 1
         labels.append(label)
+    tilt = {"rotation": 35 if len(labels) < 7 else 60, "ha": "right", "rotation_mode": "anchor"}
     crowded = sum(map(text_width, labels)) > AXIS_CHARACTERS
-    tilted = (
-        {"rotation": 35 if len(labels) < 7 else 60, "ha": "right", "rotation_mode": "anchor"}
-        if crowded
-        else {}
-    )
-    axes.set_xticks(np.arange(len(labels)) + 1, labels, **tilted)
+    axes.set_xticks(np.arange(len(labels)) + 1, labels, **(tilt if crowded else {}))
 
 
 def _value_ticks(axes: Any, values: Sequence[float]) -> None:
-    """A tick at each of the sorted values, with labels at both ends and wherever one fits."""
-    places = axes.xaxis.get_transform().transform(np.array(values, float))
-    places = AXIS_CHARACTERS * places / (np.ptp(places) or 1)
+    """Puts a tick at each of the sorted values, and labels both ends and all others that fit."""
+    positions = axes.xaxis.get_transform().transform(np.array(values, float))
+    positions = AXIS_CHARACTERS * positions / (np.ptp(positions) or 1)
     labels, last = [f"{value:.10g}" for value in values], len(values) - 1
 
     def apart(left: int, right: int) -> bool:
-        return bool(places[right] - places[left] >= len(labels[left] + labels[right]) / 2 + 1)
+        return bool(positions[right] - positions[left] >= len(labels[left] + labels[right]) / 2 + 1)
 
     labelled = [0]
     for index in range(1, last + 1):
@@ -67,22 +53,21 @@ def _value_ticks(axes: Any, values: Sequence[float]) -> None:
     axes.set_xticks(values, [""] * len(values), minor=True)
 
 
-def _points(group: str, series: str, xs: Any, ys: Any) -> Iterator[Datum]:
-    return (
-        (group, series, x, y) for x, y in zip(np.asarray(xs).tolist(), ys.tolist(), strict=True)
-    )
+def _points(group: str, series: str, xs: Any, ys: Any) -> Iterator[DataPoint]:
+    for x, y in zip(np.asarray(xs).tolist(), ys.tolist(), strict=True):
+        yield group, series, x, y
 
 
 @dataclass(frozen=True)
-class Curves:
-    """One group as its runs and their mean, or several as means with their 95% bands."""
+class LinePlot:
+    """A measure over generations: one group's runs and mean, or several means with 95% bands."""
 
     title: str
     groups: dict[str, Floats]  # (runs, generations)
-    null: Floats | None = None
-    generations: Ints | None = None  # if not all
-    zoomed: bool = False  # leave out the climb from identical founders
-    colors: Sequence[int] = ()  # if not the first ones
+    null: Floats | None = None  # the same measure in a null model without selection
+    generations: Ints | None = None  # if only some were measured
+    zoomed: bool = False  # whether to crop the initial climb from identical founders
+    colors: Sequence[int] = ()  # indices into COLORS; by default 0, 1, 2…
 
     def _x(self, runs: Floats) -> Ints:
         return np.arange(runs.shape[1]) if self.generations is None else self.generations
@@ -91,43 +76,41 @@ class Curves:
         legend = {}
         colors = self.colors or range(len(self.groups))
         for number, (name, runs) in zip(colors, self.groups.items(), strict=True):
-            x, (mean, margin) = self._x(runs), mean_and_margin(runs)
+            x, (mean, margin), hue = self._x(runs), mean_and_margin(runs), color(number)
             if len(self.groups) > 1:
-                axes.fill_between(
-                    x, mean - margin, mean + margin, color=color(number), alpha=0.15, lw=0
-                )
+                axes.fill_between(x, mean - margin, mean + margin, color=hue, alpha=0.15, lw=0)
             elif len(runs) > 1:
                 legend["a run"], name = axes.plot(x, runs.T, color=GREY, lw=0.5)[0], "mean"
-            legend[name] = axes.plot(
-                x, mean, color=color(number), lw=1.3, marker="o" * (len(x) < 2)
-            )[0]
+            marker = "o" if len(x) < 2 else ""
+            legend[name] = axes.plot(x, mean, color=hue, lw=1.3, marker=marker)[0]
         if self.null is not None and self.null.size:
             expected = mean_and_margin(self.null)[0]
             legend["no selection"] = axes.plot(expected, color=color(1), ls="--", lw=1.2)[0]
-        settled = np.hstack([[], *(e[:, e.shape[1] // 25 :].ravel() for e in self.groups.values())])
+        after_climb = (runs[:, runs.shape[1] // 25 :].ravel() for runs in self.groups.values())
+        settled = np.hstack([[], *after_climb])
         if self.zoomed and np.ptp(settled := settled[~np.isnan(settled)]) > 0:
-            top = max(settled.max(), np.nanmax(settled if self.null is None else self.null))
-            axes.set_ylim(
-                settled.min() - 0.1 * (top - settled.min()), top + 0.1 * (top - settled.min())
-            )
+            low = settled.min()
+            high = max(settled.max(), np.nanmax(settled if self.null is None else self.null))
+            axes.set_ylim(low - 0.1 * (high - low), high + 0.1 * (high - low))
         axes.set_xlabel("generation")
         axes.xaxis.get_major_locator().set_params(integer=True)
         return legend
 
-    def data(self) -> Iterator[Datum]:
+    def data(self) -> Iterator[DataPoint]:
         for name, runs in self.groups.items():
             for series, values in zip(("mean", "margin"), mean_and_margin(runs), strict=True):
                 yield from _points(name, series, self._x(runs), values)
             for number, run in enumerate(runs if len(self.groups) == 1 else (), 1):
                 yield from _points(name, f"run {number}", self._x(runs), run)
         if self.null is not None:
-            yield from _points(
-                "no selection", "mean", self._x(self.null), mean_and_margin(self.null)[0]
-            )
+            expected = mean_and_margin(self.null)[0]
+            yield from _points("no selection", "mean", self._x(self.null), expected)
 
 
 @dataclass(frozen=True)
-class Boxes:
+class BoxPlot:
+    """A box for each group, and a dot for each run."""
+
     title: str
     groups: dict[str, Floats]
 
@@ -135,29 +118,26 @@ class Boxes:
         return [printable(name) for name in abridged(self.groups).values()]
 
     def draw(self, axes: Any) -> dict[str, Any]:
-        samples = [own[~np.isnan(own)] for own in self.groups.values()]
+        samples = [values[~np.isnan(values)] for values in self.groups.values()]
         axes.boxplot(samples, showfliers=False, medianprops={"color": color(0)}, widths=0.55)
-        for number, own in enumerate(samples):
-            axes.plot(
-                number + 1 + 0.15 * np.sin(np.arange(len(own))),
-                own,
-                ".",
-                color=color(number),
-                alpha=0.6,
-            )
+        for number, values in enumerate(samples):
+            scattered = number + 1 + 0.15 * np.sin(np.arange(len(values)))
+            axes.plot(scattered, values, ".", color=color(number), alpha=0.6)
         name_ticks(axes, self.names())
         return {}
 
-    def data(self) -> Iterator[Datum]:
-        for name, own in self.groups.items():
-            yield from _points(name, "runs", np.arange(len(own)) + 1, own)
+    def data(self) -> Iterator[DataPoint]:
+        for name, values in self.groups.items():
+            yield from _points(name, "runs", np.arange(len(values)) + 1, values)
 
 
 @dataclass(frozen=True)
-class Sweep:
+class SweepPlot:
+    """A measure against the setting `key`, which an experiment's grid varies."""
+
     title: str
     key: str
-    lines: dict[str, dict[float, Floats]]  # by the rest of the condition; then by the swept number
+    lines: dict[str, dict[float, Floats]]  # by the condition's other settings, then by `key`
     log: bool
 
     def _summary(self, line: dict[float, Floats]) -> tuple[list[float], Floats, Floats]:
@@ -167,9 +147,8 @@ class Sweep:
     def draw(self, axes: Any) -> dict[str, Any]:
         legend = {}
         for number, (name, line) in enumerate(self.lines.items()):
-            legend[name] = axes.errorbar(
-                *self._summary(line), color=color(number), marker="o", ms=4, capsize=3
-            )
+            summary = self._summary(line)
+            legend[name] = axes.errorbar(*summary, color=color(number), marker="o", ms=4, capsize=3)
         values = sorted({x for line in self.lines.values() for x in line})
         if self.log and min(values) > 0:
             axes.set_xscale("log")
@@ -179,81 +158,71 @@ class Sweep:
         axes.set_xlabel(self.key)
         return legend
 
-    def data(self) -> Iterator[Datum]:
+    def data(self) -> Iterator[DataPoint]:
         for name, line in self.lines.items():
             xs, means, margins = self._summary(line)
             yield from (*_points(name, "mean", xs, means), *_points(name, "margin", xs, margins))
 
 
 @dataclass(frozen=True)
-class Bars:
+class Histogram:
     """Counts in equal bins from 0 to 1."""
 
     title: str
     counts: Ints
 
     def draw(self, axes: Any) -> dict[str, Any]:
-        axes.stairs(
-            self.counts / self.counts.sum(),
-            np.linspace(0, 1, len(self.counts) + 1),
-            fill=True,
-            color=color(2),
-        )
+        edges = np.linspace(0, 1, len(self.counts) + 1)
+        axes.stairs(self.counts / self.counts.sum(), edges, fill=True, color=color(2))
         axes.set_xlabel("fitness as a share of the best")
         return {}
 
-    def data(self) -> Iterator[Datum]:
-        return _points(
-            "", "count", (np.arange(len(self.counts)) + 0.5) / len(self.counts), self.counts * 1.0
-        )
+    def data(self) -> Iterator[DataPoint]:
+        centers = (np.arange(len(self.counts)) + 0.5) / len(self.counts)
+        return _points("", "count", centers, self.counts.astype(float))
 
 
 @dataclass(frozen=True)
-class Tree:
+class TreePlot:
     title: str
     tree: FamilyTree
-    classes: Ints | None = None  # to colour the nodes by, in place of fitness
-    names: Sequence[str] = field(default_factory=tuple)
+    classes: Ints | None = None  # to colour the branches by, in place of fitness
+    names: Sequence[str] = ()  # of the classes
 
     def draw(self, axes: Any) -> dict[str, Any]:
         from matplotlib.collections import LineCollection
 
         tree = self.tree
-        spots = np.column_stack([tree.generations, tree.line])
-        parents = np.where(tree.parent >= 0, tree.parent, np.arange(len(spots)))
-        corners = np.column_stack([spots[parents, 0], spots[:, 1]])
-        branches = LineCollection(
-            list(np.stack([spots[parents], corners, spots], axis=1)), linewidths=0.7
-        )
+        nodes = np.column_stack([tree.generations, tree.line])
+        parents = np.where(tree.parent >= 0, tree.parent, np.arange(len(nodes)))
+        corners = np.column_stack([nodes[parents, 0], nodes[:, 1]])
+        elbows = np.stack([nodes[parents], corners, nodes], axis=1)
+        branches = LineCollection(list(elbows), linewidths=0.7)
         axes.add_collection(branches)
         if self.classes is None:
             branches.set_array(tree.fitness)
             axes.figure.colorbar(branches, ax=axes, label="fitness")
         else:
-            branches.set_color([GREY if each < 0 else color(each + 1) for each in self.classes])
+            branches.set_color([GREY if n < 0 else color(n + 1) for n in self.classes])
         axes.autoscale()
         axes.set(xlabel="generation", yticks=[])
         axes.grid(False)
         shown = [] if self.classes is None else np.unique(self.classes).tolist()
-        return {
-            name: axes.plot([], color=color(n + 1))[0]
-            for n, name in enumerate(self.names)
-            if n in shown
-        }
+        named = [(n, name) for n, name in enumerate(self.names) if n in shown]
+        return {name: axes.plot([], color=color(n + 1))[0] for n, name in named}
 
-    def data(self) -> Iterator[Datum]:
+    def data(self) -> Iterator[DataPoint]:
         tree = self.tree
         parents = np.where(tree.parent >= 0, tree.ids[tree.parent], np.nan)
-        for name, values in (
-            ("parent", parents),
-            ("generation", tree.generations),
-            ("fitness", tree.fitness),
-        ):
-            yield from _points("", name, tree.ids, values * 1.0)
+        yield from _points("", "parent", tree.ids, parents)
+        yield from _points("", "generation", tree.ids, tree.generations.astype(float))
+        yield from _points("", "fitness", tree.ids, tree.fitness)
 
 
 @dataclass(frozen=True)
-class Footfalls:
+class FootfallPlot:
+    """When each part of a body touches the ground."""
+
     title: str
     touching: Bools  # (parts, moments)
     interval: float
@@ -261,19 +230,12 @@ class Footfalls:
     def draw(self, axes: Any) -> dict[str, Any]:
         parts, moments = self.touching.shape
         extent = (0, moments * self.interval, parts + 0.5, 0.5)
-        axes.imshow(
-            self.touching,
-            cmap="Greys",
-            vmin=0,
-            vmax=1.2,
-            aspect="auto",
-            interpolation="none",
-            extent=extent,
-        )
+        shading = {"cmap": "Greys", "vmin": 0, "vmax": 1.2, "interpolation": "none"}
+        axes.imshow(self.touching, aspect="auto", extent=extent, **shading)
         axes.set(xlabel="seconds from halfway", ylabel="part", yticks=[])
         axes.grid(False)
         return {}
 
-    def data(self) -> Iterator[Datum]:
+    def data(self) -> Iterator[DataPoint]:
         for number, row in enumerate(self.touching, 1):
             yield from _points("", f"part {number}", np.arange(len(row)) * self.interval, row * 1.0)

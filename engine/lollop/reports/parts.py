@@ -1,27 +1,29 @@
-"""What a report is made of."""
+"""The parts of a report: figures, tables, pictures, blocks of text and paragraphs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
-Datum: TypeAlias = tuple[str, str, float | str, float]  # a group, a series, x and y
+DataPoint: TypeAlias = tuple[str, str, float | str, float]  # a group, a series, x and y
 
 
-class Panel(Protocol):
+class Subplot(Protocol):
+    """One chart of a figure; see panels.py."""
+
     @property
     def title(self) -> str: ...
 
     def draw(self, axes: Any) -> dict[str, Any]:
-        """Gives the entries of its legend."""
+        """Draws on matplotlib's axes, and returns the legend's handles by name."""
 
-    def data(self) -> Iterator[Datum]: ...
+    def data(self) -> Iterator[DataPoint]: ...
 
 
 @dataclass(frozen=True)
 class Figure:
     name: str  # for its files
     caption: str
-    panels: Sequence[Panel]
+    panels: Sequence[Subplot]
 
 
 @dataclass(frozen=True)
@@ -29,20 +31,24 @@ class Table:
     name: str
     caption: str
     heading: Sequence[str]
-    rows: Sequence[Sequence[float | str]]
+    rows: Sequence[Sequence[Any]]  # of numbers and strings
+
+    @classmethod
+    def of_records(cls, name: str, caption: str, records: Sequence[Mapping[str, Any]]) -> "Table":
+        return cls(name, caption, list(records[0]), [list(row.values()) for row in records])
 
 
 @dataclass(frozen=True)
-class Pictures:
+class Gallery:
     caption: str
-    captioned: Sequence[tuple[str, bytes]]  # PNG
+    pictures: Sequence[tuple[str, bytes]]  # a title and a PNG
 
 
 @dataclass(frozen=True)
-class Listing:
+class TextBlock:
     caption: str
     text: str
     folded: bool = False
 
 
-Part: TypeAlias = Figure | Table | Pictures | Listing | str
+Part: TypeAlias = Figure | Table | Gallery | TextBlock | str

@@ -95,19 +95,19 @@ def test_the_follower_turns_to_a_light_on_a_new_path_but_not_when_blind(side):
 
 def test_a_replay_has_trials_views_and_growth_and_still_ends_as_recorded():
     subject = Subject.from_file(EXAMPLES / "cells-light.creature", None, None)
-    playback, counts = Player(subject, staging=DisplayOptions(grow=True)), []
+    player, counts = Player(subject, options=DisplayOptions(grow=True)), []
     for seconds in (0, 0.8, 3):
-        playback.seek(seconds)
-        counts.append(len(playback.frame.layers["cells"].centers))
+        player.seek(seconds)
+        counts.append(len(player.frame.layers["cells"].centers))
     assert 1 == counts[0] < counts[1] <= counts[2] == subject.record.clean.traits["cells"]
     sides = {}
-    for trial in playback.trials:
-        playback.seek(playback.span_of(trial)[1])
-        sides[playback.trial] = round(playback.frame.scenery["light"].centers[0, 2])
-        assert np.linalg.norm(np.diff(playback.trail(), axis=0), axis=1).max() < 0.3
+    for trial in player.trials:
+        player.seek(player.trial_span(trial)[1])
+        sides[player.trial] = round(player.frame.scenery["light"].centers[0, 2])
+        assert np.linalg.norm(np.diff(player.trail(), axis=0), axis=1).max() < 0.3
     assert sides == {"ahead": 0, "left": -3, "right": 3}
-    assert playback.matches_record
-    assert playback.change_view() == "springs" in playback.frame.layers
+    assert player.matches_record
+    assert player.change_view() == "springs" in player.frame.layers
 
 
 def test_the_commands_take_a_trial_a_view_and_growth(cli):

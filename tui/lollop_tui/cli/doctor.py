@@ -17,7 +17,7 @@ from lollop_tui.cli.output import json_option, print_json, print_table
 
 EXTRAS = {"video": ("av", "MP4 films"), "cluster": ("distributed", "experiments on Dask")}
 # This runs in a separate process, because a bad driver may crash it.
-_TRY_OPENGL = "import sys, lollop_viewer.studio as s; sys.exit(not s.with_opengl())"
+_TRY_OPENGL = "import sys, lollop_viewer.offscreen as s; sys.exit(not s.with_opengl())"
 
 
 class Diagnosis(NamedTuple):

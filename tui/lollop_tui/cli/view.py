@@ -6,7 +6,6 @@ import re
 import select
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +18,6 @@ from lollop_tui.cli.output import notify
 if TYPE_CHECKING:
     from lollop.playback.display_options import DisplayOptions
     from lollop.playback.playlist import PlaylistSource, ViewOptions
-    from lollop_viewer.camera import Mode
 
 CAMERAS = ("follow", "free", "top", "flat")
 SMALLEST_SIDE, LARGEST_SIDE = 64, 4096
@@ -48,37 +46,29 @@ camera_option = click.option(
 )
 
 
-def _staging(asked: dict[str, Any]) -> "DisplayOptions":
-    """It takes its options out of `asked`."""
+def _pop_display_options(flags: dict[str, Any]) -> "DisplayOptions":
+    """Removes the fields of DisplayOptions from `flags`, and returns them."""
     from lollop.playback.display_options import DisplayOptions
 
-    return DisplayOptions(*(asked.pop(name) for name in DisplayOptions._fields))
-
-
-def _checked(staging: "DisplayOptions", programme: "PlaylistSource") -> "DisplayOptions":
-    return (
-        staging.checked(programme.bill.acts[0].subjects[0].start(False))
-        if any(staging)
-        else staging
-    )
+    return DisplayOptions(*(flags.pop(name) for name in DisplayOptions._fields))
 
 
 @contextlib.contextmanager
-def _opened(name: str, wish: "ViewOptions") -> Iterator["PlaylistSource"]:
-    from lollop.playback.playlist import open_programme
-    from lollop.playback.remote import fetch_programme, remote_place
-    from lollop.store.saves import find_file
+def _open_source(name: str, options: "ViewOptions") -> Iterator["PlaylistSource"]:
+    from lollop.playback.playlist import open_source
+    from lollop.playback.remote import fetch_source, parse_remote_path
+    from lollop.reading import find_file
 
     try:
         path = find_file(name, "run or file")
     except InputError:
-        if not (place := remote_place(name)):
+        if not (remote := parse_remote_path(name)):
             raise
-        programme = fetch_programme(place, wish)
+        source = fetch_source(remote, options)
     else:
-        programme = open_programme(path, wish)
-    with contextlib.closing(programme):
-        yield programme
+        source = open_source(path, options)
+    with contextlib.closing(source):
+        yield source
 
 
 @click.command()
@@ -96,9 +86,7 @@ def _opened(name: str, wish: "ViewOptions") -> Iterator["PlaylistSource"]:
 @camera_option
 @click.option("--terminal", is_flag=True, help="Play in the terminal, not in a window.")
 @low_bandwidth_option
-def view(
-    name: str, camera: "Mode | None", chase: bool, terminal: bool, low_bandwidth: bool, **asked: Any
-) -> int:
+def view(name: str, terminal: bool, low_bandwidth: bool, **flags: Any) -> int:
     """Watch a creature move, in a 3D window. Several WHO race.
 
     HOST:PATH in place of RUN gets the creature from another computer, through ssh.
@@ -107,33 +95,33 @@ def view(
     from lollop_tui.windows import NO_DISPLAY, elsewhere
     from lollop_viewer.display import NoWindowError, has_display
 
-    staging = _staging(asked)
-    wish, notice = ViewOptions(**asked), None
-    with _opened(name, wish) as programme:
-        staging = _checked(staging, programme)
+    display_options = _pop_display_options(flags)
+    options, notice = ViewOptions(**flags), None
+    with _open_source(name, options) as source:
+        display_options = display_options.checked(source.playlist.clips[0].subjects[0])
         try:
             if not terminal:
                 if not has_display():
                     raise NoWindowError(NO_DISPLAY)
                 from lollop_viewer.window import Window
 
-                return Window(programme, camera, chase, staging).run()
+                return Window(source, display_options).run()
         except NoWindowError as error:
-            notice = f"{error} {elsewhere(name, wish)}".strip()
+            notice = f"{error} {elsewhere(name, options)}".strip()
             if not on_a_terminal():
-                error.add_note(f"For a film, use lollop render. {elsewhere(name, wish)}".strip())
+                error.add_note(f"For a film, use lollop render. {elsewhere(name, options)}".strip())
                 raise
         if not on_a_terminal():
             raise InputError("This needs a terminal (over SSH, use ssh -t). Or use lollop render.")
         from lollop_tui.screens.replay import ReplayScreen
 
-        status = show_screen(lambda: ReplayScreen(programme, notice, staging), low_bandwidth)
+        status = show_screen(lambda: ReplayScreen(source, notice, display_options), low_bandwidth)
     if notice:
         notify(notice)  # again, where it can be copied
     return status
 
 
-def _size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
+def _parse_size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
     match = re.fullmatch(r"\s*(\d{1,5})\s*[xX×*,]\s*(\d{1,5})\s*", text)
@@ -144,13 +132,17 @@ def _size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int,
     return int(match[1]), int(match[2])
 
 
-def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
+def _require_finite(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
     if value is not None and not math.isfinite(value):
         raise click.BadParameter("give a finite number.")
     return value
 
 
-_seconds: dict[str, Any] = {"type": click.FloatRange(min=0), "metavar": "S", "callback": _finite}
+_seconds: dict[str, Any] = {
+    "type": click.FloatRange(min=0),
+    "metavar": "S",
+    "callback": _require_finite,
+}
 
 
 @click.command()
@@ -159,7 +151,9 @@ _seconds: dict[str, Any] = {"type": click.FloatRange(min=0), "metavar": "S", "ca
 @click.option(
     "-o", "--out", type=Path, metavar="FILE", required=True, help=".gif, .mp4, .png or .html"
 )
-@click.option("--size", metavar="WxH", callback=_size, help="In pixels; for a strip, of each pose.")
+@click.option(
+    "--size", metavar="WxH", callback=_parse_size, help="In pixels; for a strip, of each pose."
+)
 @click.option("--start", **_seconds, help="Default: 0; for a still, the middle.")
 @click.option("--end", **_seconds, help="Default: the end; for a GIF, after 10 s of film.")
 @click.option(
@@ -167,7 +161,7 @@ _seconds: dict[str, Any] = {"type": click.FloatRange(min=0), "metavar": "S", "ca
     type=click.FloatRange(0.01, 1000),
     default=1.0,
     metavar="X",
-    callback=_finite,
+    callback=_require_finite,
     help="Simulated seconds for each second of film.",
 )
 @trial_option
@@ -180,31 +174,21 @@ _seconds: dict[str, Any] = {"type": click.FloatRange(min=0), "metavar": "S", "ca
 @parade_option
 @click.option("--plain", is_flag=True, help="Draw without OpenGL.")
 @click.option("--force", "overwrite", is_flag=True, help="Replace FILE.")
-def render(
-    name: str,
-    who: tuple[str, ...],
-    preset: str | None,
-    parade: bool,
-    camera: "Mode | None",
-    **asked: Any,
-) -> None:
+def render(name: str, who: tuple[str, ...], preset: str | None, parade: bool, **flags: Any) -> None:
     """Make a film, a still or a web page. It needs no display. Several WHO race."""
     from lollop.playback.playlist import ViewOptions
     from lollop_tui.cli.progress import counter
     from lollop_viewer import render as renderer
 
-    staging = _staging(asked)
-    order = renderer.Order(mode=camera, staging=staging, **asked)
-    order.check()
-    with (
-        _opened(name, ViewOptions(who, preset=preset, parade=parade)) as programme,
-        counter("frames") as report,
-    ):
-        order = replace(order, staging=_checked(staging, programme))
-        warnings = renderer.render(programme.bill.acts[0], order, report)
-    for warning in filter(None, [programme.bill.warning, *warnings]):
+    display_options = _pop_display_options(flags)
+    options = renderer.RenderOptions(display=display_options, **flags)
+    options.check()
+    selection = ViewOptions(who, preset=preset, parade=parade)
+    with _open_source(name, selection) as source, counter("frames") as on_progress:
+        warnings = renderer.render(source.playlist.clips[0], options, on_progress)
+    for warning in filter(None, [source.playlist.warning, *warnings]):
         notify(warning)
-    notify(f"Wrote {order.out} ({order.out.stat().st_size / 1e6:.2f} MB)")
+    notify(f"Wrote {options.out} ({options.out.stat().st_size / 1e6:.2f} MB)")
 
 
 @click.command(hidden=True)
@@ -213,25 +197,25 @@ def render(
 @lineage_option
 @follow_option
 @parade_option
-def send(name: str, **asked: Any) -> int:
+def send(name: str, **flags: Any) -> int:
     """Write creatures to standard output, for the `lollop view` at the other end of ssh."""
-    from lollop.playback.playlist import ViewOptions, open_programme
-    from lollop.playback.relay import encode_bill
-    from lollop.playback.remote import refusal_line
-    from lollop.store.saves import find_file
+    from lollop.playback.playlist import ViewOptions, open_source
+    from lollop.playback.relay import encode_playlist
+    from lollop.playback.remote import error_line
+    from lollop.reading import find_file
 
     def write(line: bytes) -> None:
         sys.stdout.buffer.write(line)
         sys.stdout.buffer.flush()
 
     try:
-        programme = open_programme(find_file(name, "run or file"), ViewOptions(**asked))
-        write(encode_bill(programme.bill))
-        # The viewer sends nothing, so standard input stirs only when it has gone.
-        while programme.live and not select.select([0], [], [], SECONDS_BETWEEN_SENDS)[0]:
-            if bill := programme.latest():
-                write(encode_bill(bill))
+        source = open_source(find_file(name, "run or file"), ViewOptions(**flags))
+        write(encode_playlist(source.playlist))
+        # The viewer sends nothing, so standard input becomes readable only when it has gone.
+        while source.live and not select.select([0], [], [], SECONDS_BETWEEN_SENDS)[0]:
+            if playlist := source.read_update():
+                write(encode_playlist(playlist))
     except LollopError as error:
-        write(refusal_line(error))
+        write(error_line(error))
         return 2
     return 0

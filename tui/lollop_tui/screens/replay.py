@@ -1,4 +1,4 @@
-"""A replay that fills the screen."""
+"""The screen that plays a playlist in the terminal."""
 
 import time
 from typing import ClassVar
@@ -8,79 +8,73 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from lollop.errors import LollopError
-from lollop.playback.display_options import DisplayOptions
-from lollop.playback.playlist import SECONDS_AN_ANCESTOR, PlaylistSource
+from lollop.playback.display_options import DEFAULTS, DisplayOptions
+from lollop.playback.playlist import POLL_SECONDS, SECONDS_PER_CLIP, PlaylistSource
 from lollop_tui.base_app import lab_of
 from lollop_tui.widgets.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay
 from lollop_tui.widgets.rows import Banner, breadcrumbs
 
-NEWS_EVERY = 0.2  # s
-
 
 class ReplayScreen(Screen[None]):
-    """As in the window, the creatures of a race play together and a lineage plays in turn."""
+    """Plays a source's clips in turn, as the 3D window does."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "turn(1)", "next", tooltip="Play the next creature"),
-        Binding("p", "turn(-1)", "previous", tooltip="Play the previous creature"),
+        Binding("n", "skip(1)", "next", tooltip="Play the next creature"),
+        Binding("p", "skip(-1)", "previous", tooltip="Play the previous creature"),
         Binding("escape,v", "back", "back", tooltip="Go back"),
     ]
 
     def __init__(
-        self,
-        programme: PlaylistSource,
-        notice: str | None = None,
-        staging: DisplayOptions | None = None,
+        self, source: PlaylistSource, notice: str | None = None, options: DisplayOptions = DEFAULTS
     ) -> None:
         super().__init__()
-        self._programme, self._notice = programme, notice
-        self._staging = staging
-        self._turn, self._turned_at = 0, 0.0
+        self._source, self._notice, self._options = source, notice, options
+        self._clip_index, self._started_at = 0, 0.0
 
     def compose(self) -> ComposeResult:
         yield Banner()
         yield Notice()
-        yield Replay(preview=False, staging=self._staging)
+        yield Replay(preview=False, options=self._options)
         yield KeyBar()
 
     def on_mount(self) -> None:
         self._play(0)
-        if self._programme.live or len(self._programme.bill.acts) > 1:
-            self.set_interval(NEWS_EVERY, self._poll)
+        if self._source.live or len(self._source.playlist.clips) > 1:
+            self.set_interval(POLL_SECONDS, self._poll)
 
-    def _play(self, turn: int) -> None:
-        self._turn, self._turned_at = turn, time.monotonic()
-        act = self._programme.bill.acts[turn]
-        first, count = act.subjects[0], len(act.subjects)
+    def _play(self, index: int) -> None:
+        self._clip_index, self._started_at = index, time.monotonic()
+        clip = self._source.playlist.clips[index]
+        first, count = clip.subjects[0], len(clip.subjects)
         who = f"race of {count}" if count > 1 else f"#{first.id}" if first.record else ""
-        name = " › ".join(filter(None, [act.title, who]))
+        name = " › ".join(filter(None, [clip.title, who]))
         self.query_one(Banner).show(breadcrumbs(name))
-        notes = self._programme.bill.warning, self._notice
+        notes = self._source.playlist.warning, self._notice
         self.query_one(Notice).show(" ".join(filter(None, notes)))
-        self.query_one(Replay).play(object(), lambda: act, "Replay")
+        self.query_one(Replay).play(object(), lambda: clip, "Replay")
 
     def _poll(self) -> None:
         replay, lab = self.query_one(Replay), lab_of(self)
-        # Each new creature costs a whole picture.
-        sparing = lab.low_bandwidth and time.monotonic() - self._turned_at < lab.seconds_a_champion
+        # A new creature redraws the whole picture, so on a slow link each is held for longer.
+        holding = lab.low_bandwidth and time.monotonic() - self._started_at < lab.seconds_a_champion
         try:
-            if self._programme.news(busy=sparing or not replay.playing):
+            if self._source.poll(busy=holding or not replay.playing):
                 self._play(0)
         except LollopError as error:
             self.query_one(Notice).show(str(error))
-        if replay.handled or not (replay.is_ready and self.is_active):
-            self._turned_at = time.monotonic()
-        elif not sparing and time.monotonic() - self._turned_at > SECONDS_AN_ANCESTOR:
-            self.action_turn(1)
+        if replay.user_took_over or not (replay.is_ready and self.is_active):
+            self._started_at = time.monotonic()
+        elif not holding and time.monotonic() - self._started_at > SECONDS_PER_CLIP:
+            self.action_skip(1)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "turn" or len(self._programme.bill.acts) > 1
+        return action != "skip" or len(self._source.playlist.clips) > 1
 
-    def action_turn(self, change: int) -> None:
-        if 0 <= self._turn + change < len(self._programme.bill.acts):
-            self._play(self._turn + change)
+    def action_skip(self, change: int) -> None:
+        if 0 <= self._clip_index + change < len(self._source.playlist.clips):
+            self._play(self._clip_index + change)
 
     def action_back(self) -> None:
         if len(self.app.screen_stack) > 2:

@@ -1,4 +1,4 @@
-"""A flat world from straight above, with a whole number of dots to the metre."""
+"""Draws a flat world from straight above, with a whole number of dots to the metre."""
 
 from dataclasses import dataclass, field
 
@@ -16,30 +16,31 @@ _DARKEST = 0.42  # a darker colour would be lost on a dark ground
 
 
 @dataclass
-class Plan:
-    """It shows all the scenery if that fits, and otherwise turns the page to keep up."""
+class MapView:
+    """Shows all the scenery if it fits, and otherwise jumps when the creature nears an edge."""
 
     scale: int = 2
     _middle: Floats = field(default_factory=lambda: np.full(2, np.inf))
 
     def draw(self, canvas: Canvas, frame: Frame, trail: Floats, zoom: float) -> None:
         scenery = [_rectangles(shapes) for shapes in frame.scenery.values()]
-        corners = np.concatenate([frame.center[None, ::2], *(e[0].reshape(-1, 2) for e in scenery)])
+        corners = np.vstack([frame.center[::2], *(bounds.reshape(-1, 2) for bounds, *_ in scenery)])
         low, high = corners.min(axis=0), corners.max(axis=0)
-        room = np.array([canvas.width, canvas.height - 4])  # the last row is the timeline's
-        wanted = max((room / np.maximum(high - low, 1)).min(), 2) * zoom
+        size = np.array([canvas.width, canvas.height - 4])  # the last row is the timeline's
+        wanted = max((size / np.maximum(high - low, 1)).min(), 2) * zoom
         self.scale = max(scale for scale in SCALES if scale <= max(wanted, 1))
-        reach, here = room / self.scale / 2, frame.center[::2]
-        self._middle = np.where(np.abs(here - self._middle) > 0.75 * reach, here, self._middle)
+        reach, position = size / self.scale / 2, frame.center[::2]
+        near_edge = np.abs(position - self._middle) > 0.75 * reach
+        self._middle = np.where(near_edge, position, self._middle)
         middle = np.clip(self._middle, low + reach, high - reach)
         middle = np.where(high - low <= 2 * reach, (low + high) / 2, middle)
-        # On a character's corner, so that squares and characters share their edges.
-        shift = np.floor((room / 2 - middle * self.scale) / (2, 4) + 0.5) * (2, 4)
+        # Align with a character's corner, so that squares and characters share their edges.
+        shift = np.floor((size / 2 - middle * self.scale) / (2, 4) + 0.5) * (2, 4)
 
         for bounds, heights, colors in scenery:
             self._fill(canvas, bounds * self.scale + shift, heights, colors, sparse=True)
-        spots = trail[:, ::2] * self.scale + shift - 0.01
-        canvas.lines(spots[:-1], spots[1:], VIOLET, _TRAIL)
+        pixels = trail[:, ::2] * self.scale + shift - 0.01
+        canvas.lines(pixels[:-1], pixels[1:], VIOLET, _TRAIL)
         for number, shapes in enumerate(frame.layers.values()):
             bounds, heights, colors = _rectangles(shapes)
             sides = (bounds[:, 1] - bounds[:, 0]).max(axis=1, initial=0) * self.scale
@@ -51,29 +52,27 @@ class Plan:
     def _fill(
         self, canvas: Canvas, bounds: Floats, ranks: Floats, colors: Floats, sparse: bool
     ) -> None:
-        """Sparse is every other dot, and on the ground fewer, so that it tells without colour."""
+        """Fills rectangles. `sparse` omits dots, so that scenery differs without colour."""
         first, last = np.round(bounds).astype(int).transpose(1, 0, 2)
         last = np.clip(np.maximum(last, first + 1), 0, (canvas.width, canvas.height))
         first = np.clip(first, 0, last)
         widths, heights = (last - first).T
         counts = widths * heights
         shape = np.arange(len(counts)).repeat(counts)
-        down, across = divmod(
-            np.arange(len(shape)) - (counts.cumsum() - counts)[shape], widths[shape]
-        )
+        index_in_shape = np.arange(len(shape)) - (counts.cumsum() - counts)[shape]
+        down, across = divmod(index_in_shape, widths[shape])
         x, y = first[shape, 0] + across, first[shape, 1] + down
         kept = np.ones(len(x), bool)
         if sparse:
             thin = np.minimum(widths, heights)[shape] < 2
-            kept = np.where(
-                ranks[shape] > 0, thin | ((x + y) % 2 == 0), (x % 2 == 0) & (y % 2 == 0)
-            )
-        spots = np.column_stack([x, y]).astype(float)
-        canvas.dots(spots[kept], from_rgb(colors)[shape[kept]], ranks[shape[kept]])
+            checkered, dotted = (x + y) % 2 == 0, (x % 2 == 0) & (y % 2 == 0)
+            kept = np.where(ranks[shape] > 0, thin | checkered, dotted)
+        pixels = np.column_stack([x, y]).astype(float)
+        canvas.dots(pixels[kept], from_rgb(colors)[shape[kept]], ranks[shape[kept]])
 
 
 def _rectangles(shapes: Shapes) -> tuple[Floats, Floats, Floats]:
-    """(n, 2, 2): the corners in x and z of the box around each; its top; and its colour."""
+    """Returns each shape's bounding box in x and z, as (n, 2, 2); its top; and its colour."""
     if isinstance(shapes, Spheres):
         centers, halves = shapes.centers, shapes.radii[:, None] * np.ones(3)
     elif isinstance(shapes, Links):
