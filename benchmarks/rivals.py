@@ -21,40 +21,40 @@ from lollop.numerics.jit import hot_loop
 from lollop.numerics.lanes import aligned_zeros, load, native_width, sqrt, store
 from lollop.store.history import History
 from lollop.store.reader import RunReader
-from lollop.worlds.springs.batch import Batch
-from lollop.worlds.springs.evaluation import Evaluator
-from lollop.worlds.springs.heats import group_by_topology, simulate_all
-from lollop.worlds.springs.packing import Entrant
-from lollop.worlds.springs.physics import TINY, constants
-from lollop.worlds.springs.rig import POINT_RADIX, Rig
-from lollop.worlds.springs.settings import Physics, SpringsSettings
+from lollop.worlds.springs.batch import SimdBatch
+from lollop.worlds.springs.compiled_model import POINT_RADIX, CompiledModel
+from lollop.worlds.springs.evaluation import CachingEvaluator
+from lollop.worlds.springs.jobs import group_by_topology, simulate_all
+from lollop.worlds.springs.packing import BodyInput
+from lollop.worlds.springs.physics import TINY, kernel_constants
+from lollop.worlds.springs.settings import SpringsPhysics, SpringsSettings
 
-PHYSICS, WIDTH, BODIES, MUJOCO_BODIES = Physics(seconds=20), native_width(), 256, 4
+PHYSICS, WIDTH, BODIES, MUJOCO_BODIES = SpringsPhysics(seconds=20), native_width(), 256, 4
 
 
-def bodies(path: Path) -> list[Rig]:
+def bodies(path: Path) -> list[CompiledModel]:
     """Of the commonest size, since JAX needs arrays of one shape."""
     history = History(RunReader(path))
     genomes = history.genomes(history.generation(history.last_generation()).living.tolist())
-    found = [each.rig for each in Evaluator(SpringsSettings()).phenotypes(genomes)]
-    rigs = [rig for rig in found if rig and len(rig.waves) == 1]
-    size = np.bincount([len(rig.points) for rig in rigs]).argmax()
-    return [rig for rig in rigs if len(rig.points) == size][:BODIES]
+    found = [each.model for each in CachingEvaluator(SpringsSettings()).phenotypes(genomes)]
+    models = [model for model in found if model and len(model.waves) == 1]
+    size = np.bincount([len(model.points) for model in models]).argmax()
+    return [model for model in models if len(model.points) == size][:BODIES]
 
 
-def in_jax(rigs: Sequence[Rig], steps: int) -> Callable[[], Any]:
+def in_jax(models: Sequence[CompiledModel], steps: int) -> Callable[[], Any]:
     """All pairs at once with the creatures along the last axis, which needs no scatter."""
     import jax
     import jax.numpy as jnp
 
-    count, world = len(rigs[0].points), constants(PHYSICS)
-    pairs = np.zeros((3, count, count, len(rigs)), np.float32)
-    for lane, rig in enumerate(rigs):
-        first, second = divmod(rig.pair_keys, POINT_RADIX)
-        pairs[:, first, second, lane] = pairs[:, second, first, lane] = rig.pairs.T
+    count, world = len(models[0].points), kernel_constants(PHYSICS)
+    pairs = np.zeros((3, count, count, len(models)), np.float32)
+    for lane, model in enumerate(models):
+        first, second = divmod(model.pair_keys, POINT_RADIX)
+        pairs[:, first, second, lane] = pairs[:, second, first, lane] = model.pairs.T
     stiffness, push, amplitude = pairs
-    start = np.array([rig.points for rig in rigs], np.float32).T
-    sine, cosine, turn = np.array([rig.waves[0] for rig in rigs], np.float32).T
+    start = np.array([model.points for model in models], np.float32).T
+    sine, cosine, turn = np.array([model.waves[0] for model in models], np.float32).T
     weight = np.array([world.weight_x, world.weight_y, world.weight_z])[:, None, None]
 
     def length(vector: Any) -> Any:
@@ -65,11 +65,11 @@ def in_jax(rigs: Sequence[Rig], steps: int) -> Callable[[], Any]:
         span, speed = place[:, None] - place[:, :, None], length(moved)
         pulls = (stiffness - (push + amplitude * sine) / length(span)) * span
         force = weight - world.drag * speed * moved + sum(pulls[:, :, n] for n in range(count))
-        rise = moved[1] + world.reach * force[1]
+        rise = moved[1] + world.step_per_newton * force[1]
         lands, strength = place[1] + rise < 0, length(force)
         holds = lands & (speed < 2e-15) & (strength < world.static_friction)
         grip = lands * jnp.minimum(strength, world.sliding_friction) / speed
-        x, _, z = moved + world.reach * (jnp.where(holds, 0, force) - grip * moved)
+        x, _, z = moved + world.step_per_newton * (jnp.where(holds, 0, force) - grip * moved)
         height, kept = jnp.abs(place[1] + rise), jnp.where(lands, world.bounce, 1)
         place = jnp.stack([place[0] + x, height * (height >= world.ground_snap), place[2] + z])
         moved = jnp.stack([x, jnp.where(lands, -rise, rise), z]) * kept
@@ -80,18 +80,18 @@ def in_jax(rigs: Sequence[Rig], steps: int) -> Callable[[], Any]:
     return lambda: np.asarray(run((start, 0 * start, sine, cosine)))
 
 
-def in_mujoco(rig: Rig) -> Callable[[], object]:
+def in_mujoco(body: CompiledModel) -> Callable[[], object]:
     """A tendon a pair. They do not pulse, and there is no drag: that spares MuJoCo some work."""
     slides = "".join(f'<joint type="slide" axis="{axis}"/>' for axis in ("1 0 0", "0 1 0", "0 0 1"))
     points = "".join(
         f'<body pos="{x} {-z} {y + 0.01}">{slides}<site name="{n}"/>'
         f'<geom size="0.01" mass="{PHYSICS.mass}" contype="1" conaffinity="0"/></body>'
-        for n, (x, y, z) in enumerate(rig.points)
+        for n, (x, y, z) in enumerate(body.points)
     )
     tendons = "".join(
         f'<spatial stiffness="{pair[0] / 2}"><site site="{key // POINT_RADIX}"/>'
         f'<site site="{key % POINT_RADIX}"/></spatial>'
-        for key, pair in zip(rig.pair_keys, rig.pairs, strict=True)
+        for key, pair in zip(body.pair_keys, body.pairs, strict=True)
     )
     model = mujoco.MjModel.from_xml_string(
         f'<mujoco><option timestep="{PHYSICS.time_step}" gravity="0 0 -4.9"/><worldbody>'
@@ -111,10 +111,10 @@ def only_roots_and_quotients(rows: Records, points: int, steps: int) -> None:
             store(rows[row], "c", sqrt(load(rows[row], "c") + 1.0))
 
 
-def at_the_limit(rigs: Sequence[Rig]) -> Callable[[], object]:
+def at_the_limit(models: Sequence[CompiledModel]) -> Callable[[], object]:
     jobs = []
-    for members in group_by_topology(rigs, WIDTH):
-        batch = Batch([Entrant(rigs[member], None) for member in members], PHYSICS, WIDTH)
+    for members in group_by_topology(models, WIDTH):
+        batch = SimdBatch([BodyInput(models[member], None) for member in members], PHYSICS, WIDTH)
         points, record = len(batch.state.points), [(name, "f4", (WIDTH,)) for name in "abc"]
         rows = aligned_zeros(points + len(batch.model.pairs), np.dtype(record))
         rows["b"] = 1.3
@@ -124,20 +124,20 @@ def at_the_limit(rigs: Sequence[Rig]) -> Callable[[], object]:
 
 def main() -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    rigs = bodies(Path(sys.argv[1]))
-    entrants = [Entrant(rig, None) for rig in rigs]
-    (batch := Batch(entrants[:1], PHYSICS, WIDTH)).advance(30)
-    if np.abs(in_jax(rigs[:1], 30)()[:, :, 0].T - batch.positions(0)).max() > 1e-4:
+    models = bodies(Path(sys.argv[1]))
+    inputs = [BodyInput(model, None) for model in models]
+    (batch := SimdBatch(inputs[:1], PHYSICS, WIDTH)).advance(30)
+    if np.abs(in_jax(models[:1], 30)()[:, :, 0].T - batch.positions(0)).max() > 1e-4:
         sys.exit("JAX does not compute what the kernel does.")
-    few = list(map(in_mujoco, rigs[:MUJOCO_BODIES]))
+    few = list(map(in_mujoco, models[:MUJOCO_BODIES]))
     sides: dict[str, tuple[Callable[[], object], int]] = {
-        "lollop": (partial(simulate_all, entrants, PHYSICS, WIDTH, 1), len(rigs)),
-        "the limit": (at_the_limit(rigs), len(rigs)),
-        "JAX": (in_jax(rigs, PHYSICS.steps), len(rigs)),
+        "lollop": (partial(simulate_all, inputs, PHYSICS, WIDTH, 1), len(models)),
+        "the limit": (at_the_limit(models), len(models)),
+        "JAX": (in_jax(models, PHYSICS.steps), len(models)),
         "MuJoCo": (lambda: [run() for run in few], len(few)),
     }
-    pairs = np.mean([len(rig.pairs) for rig in rigs])
-    print(f"{len(rigs)} bodies of {len(rigs[0].points)} points and {pairs:.0f} pairs")
+    pairs = np.mean([len(model.pairs) for model in models])
+    print(f"{len(models)} bodies of {len(models[0].points)} points and {pairs:.0f} pairs")
     took = medians(*(partial(seconds, work) for work, _ in sides.values()))
     paces = [n * PHYSICS.steps / own for (_, n), own in zip(sides.values(), took, strict=True)]
     for name, pace in zip(sides, paces, strict=True):

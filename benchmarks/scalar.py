@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop.worlds.springs.batch import Batch
-from lollop.worlds.springs.packing import Entrant
-from lollop.worlds.springs.physics import constants
-from lollop.worlds.springs.settings import Physics
+from lollop.worlds.springs.batch import SimdBatch
+from lollop.worlds.springs.packing import BodyInput
+from lollop.worlds.springs.settings import SpringsPhysics
 
 FLAGS = ("-O3", "-march=native", "-ffast-math")
 
@@ -33,20 +32,20 @@ def call(function: Any, *arguments: Any) -> None:
 
 
 class ScalarC:
-    def __init__(self, physics: Physics) -> None:
+    def __init__(self, physics: SpringsPhysics) -> None:
         self._physics, self._simulate = physics, compiled("scalar.c").simulate
 
-    def run(self, entrant: Entrant, steps: int | None = None) -> tuple[float, Floats]:
+    def run(self, item: BodyInput, steps: int | None = None) -> tuple[float, Floats]:
         """The seconds that the C alone took, and the final positions."""
-        batch = Batch([entrant], self._physics, width=1)
+        batch = SimdBatch([item], self._physics, width=1)
         state, model = batch.state, batch.model
         points = np.zeros((len(state.points), 9), np.float32)
         points[:, :3] = state.points["position"][:, :, 0]
-        own = {name: model.pairs[name][:, 0] for name in ("stiffness", "push", "amplitude")}
+        own = {name: model.pairs[name][:, 0] for name in ("stiffness", "force", "amplitude")}
         pairs = np.rec.fromarrays([*own.values(), model.partners])
-        amplitudes, pushes = model.drives["amplitude"][:, 0], own["push"][model.drive_pairs]
+        amplitudes, pushes = model.drives["amplitude"][:, 0], own["force"][model.drive_pairs]
         drives = np.rec.fromarrays([amplitudes, pushes, model.drive_pairs, model.drive_waves])
-        world = np.array(constants(self._physics), np.float32)
+        world = np.array(model.constants, np.float32)
         arguments: tuple[Any, ...] = (
             *(points, len(points), pairs, model.row_ends, drives, len(drives)),
             *(state.waves, len(state.waves), world, steps or self._physics.steps),
@@ -56,8 +55,8 @@ class ScalarC:
         self._simulate(*passed)
         return time.perf_counter() - started, points[:, :3].astype(float)
 
-    def disagreement(self, entrant: Entrant, steps: int = 30) -> float:
+    def disagreement(self, item: BodyInput, steps: int = 30) -> float:
         """How far from the kernel's its points end up, in m. Chaos rules out a long comparison."""
-        batch = Batch([entrant], self._physics, width=8)
+        batch = SimdBatch([item], self._physics, width=8)
         batch.advance(steps)
-        return float(np.abs(self.run(entrant, steps)[1] - batch.positions(0)).max())
+        return float(np.abs(self.run(item, steps)[1] - batch.positions(0)).max())

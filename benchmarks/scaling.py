@@ -22,7 +22,7 @@ from lollop.analysis import variation
 from lollop.run.creation import create_run
 from lollop.run.engine import Engine
 from lollop.store.reader import RunReader
-from lollop.worlds.springs import heats
+from lollop.worlds.springs import jobs
 
 TURNS, GENERATIONS_A_TURN, CORES = 7, 25, 64
 
@@ -72,7 +72,7 @@ def serial_share(own: Engine) -> float:
         return timed
 
     with (
-        mock.patch.object(heats, "run_heat", clocked(heats.run_heat)),
+        mock.patch.object(jobs, "run_job", clocked(jobs.run_job)),
         mock.patch.object(variation, "cdist", clocked(vars(variation)["cdist"])),
     ):
         began = time.perf_counter()

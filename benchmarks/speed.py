@@ -23,13 +23,13 @@ from lollop.numerics.lanes import native_width
 from lollop.run.creation import create_run
 from lollop.run.engine import Engine
 from lollop.worlds.springs import evaluation
-from lollop.worlds.springs.batch import Batch
-from lollop.worlds.springs.heats import group_by_topology, simulate_all
-from lollop.worlds.springs.packing import Entrant
-from lollop.worlds.springs.settings import Physics
+from lollop.worlds.springs.batch import SimdBatch
+from lollop.worlds.springs.jobs import group_by_topology, simulate_all
+from lollop.worlds.springs.packing import BodyInput
+from lollop.worlds.springs.settings import SpringsPhysics
 
 LOLLOP = [sys.executable, "-m", "lollop_tui"]
-PHYSICS, WIDTH = Physics(), native_width()
+PHYSICS, WIDTH = SpringsPhysics(), native_width()
 POPULATIONS_KEPT = 5
 # A child's peak memory starts at its parent's, so a small process starts the command.
 STARTER = """
@@ -42,7 +42,7 @@ print(status, time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CH
 
 def whole_run(
     seed: int, generations: int, share: float, start_up: float, scalar: ScalarC
-) -> list[list[Entrant]]:
+) -> list[list[BodyInput]]:
     """One thread, with measures and saving. Gives the evaluations of a few generations."""
     ours = theirs = 0.0
     total, kept, chance = 0, [], random.Random(seed)
@@ -55,35 +55,35 @@ def whole_run(
             started = time.perf_counter()
             engine.step()
             ours += time.perf_counter() - started
-            entrants = spy.call_args.args[0]
+            inputs = spy.call_args.args[0]
             spy.reset_mock()
-            total += len(entrants)
-            if sample := chance.sample(entrants, math.ceil(share * len(entrants))):
-                theirs += len(entrants) * statistics.mean(scalar.run(each)[0] for each in sample)
+            total += len(inputs)
+            if sample := chance.sample(inputs, math.ceil(share * len(inputs))):
+                theirs += len(inputs) * statistics.mean(scalar.run(each)[0] for each in sample)
             if engine.generation % max(generations // POPULATIONS_KEPT, 1) == 0:
-                kept.append(entrants)
+                kept.append(inputs)
     ours += start_up
     print(f"whole run, one thread   {ours:.0f} s; C for its {total:,} evaluations {theirs:.0f} s")
     print(f"  share of the C's time {ours / theirs:.3f}")
     return kept
 
 
-def kernel(populations: Sequence[Sequence[Entrant]], scalar: ScalarC) -> None:
+def kernel(populations: Sequence[Sequence[BodyInput]], scalar: ScalarC) -> None:
     """Packing and measuring count against the kernel. The C is timed bare."""
     seconds = dict.fromkeys(("full", "full C", "mixed", "mixed C"), 0.0)
     batches = evaluations = useful = slots = 0
-    for entrants in populations:
-        for members in group_by_topology([entrant.rig for entrant in entrants], WIDTH):
-            mixed = [entrants[member] for member in members]
-            full = [Entrant(mixed[0].rig, key) for key in range(WIDTH)]
+    for inputs in populations:
+        for members in group_by_topology([item.model for item in inputs], WIDTH):
+            mixed = [inputs[member] for member in members]
+            full = [BodyInput(mixed[0].model, key) for key in range(WIDTH)]
             for name, group in (("full", full), ("mixed", mixed)):
                 started = time.perf_counter()
-                batch = Batch(group, PHYSICS, WIDTH)
+                batch = SimdBatch(group, PHYSICS, WIDTH)
                 batch.finish()
                 seconds[name] += time.perf_counter() - started
-                seconds[f"{name} C"] += sum(scalar.run(entrant)[0] for entrant in group)
+                seconds[f"{name} C"] += sum(scalar.run(item)[0] for item in group)
             batches, evaluations = batches + 1, evaluations + len(mixed)
-            useful += sum(len(entrant.rig.pairs) for entrant in mixed)
+            useful += sum(len(item.model.pairs) for item in mixed)
             slots += WIDTH * len(batch.model.pairs)
     for label, name, count in (
         ("full batches", "full", batches * WIDTH),
@@ -94,7 +94,7 @@ def kernel(populations: Sequence[Sequence[Entrant]], scalar: ScalarC) -> None:
             f"{label:23} {ours / theirs:.2f} × C ({ours:.1f} and {theirs:.2f} M creature-steps/s)"
         )
     print(f"  lane slots in use     {useful / slots:.0%}; {useful / evaluations:.0f} pairs a body")
-    gap = statistics.median(scalar.disagreement(entrant) for entrant in populations[-1])
+    gap = statistics.median(scalar.disagreement(item) for item in populations[-1])
     print(f"  C against the kernel  {gap:.1e} m after 30 steps (median)")
     if gap > 1e-4:
         sys.exit("The C does not compute what the kernel does.")

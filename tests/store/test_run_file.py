@@ -152,8 +152,10 @@ def test_a_header_whose_traits_are_not_its_world_s_is_damage(tiny, cli):
 def test_a_replay_that_differs_says_so(finished, monkeypatch, cli):
     from lollop.worlds.springs import physics
 
-    real = physics.constants
-    monkeypatch.setattr(physics, "constants", lambda p: real(p)._replace(bounce=np.float32(0.41)))
+    real = physics.kernel_constants
+    monkeypatch.setattr(
+        physics, "kernel_constants", lambda p: real(p)._replace(bounce=np.float32(0.41))
+    )
     verified, replayed = cli("verify", finished.path), cli("simulate", finished.path)
     assert (verified.status, "does not repeat" in verified.out) == (1, True)
     assert (replayed.status, "DIFFERS" in replayed.err) == (1, True)

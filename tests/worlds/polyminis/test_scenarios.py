@@ -82,7 +82,7 @@ def test_generators_draw_over_each_other_and_follow_their_seed():
         "######",
     ]
     maze = generated(r"maze 2\nstart 1 1\ngoal 1 1 1 1")
-    assert maze.ways_to_goal()[maze.squares != "#"].max() < maze.squares.size
+    assert maze.goal_distances()[maze.squares != "#"].max() < maze.squares.size
     assert (maze.squares != "#").sum() == 13 * 9 * 4 + (
         13 * 9 - 1
     ) * 2  # rooms, and a tree of doors

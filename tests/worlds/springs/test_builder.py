@@ -5,7 +5,7 @@ from lollop.numerics.streams import Stream
 from lollop.worlds.springs.builder import Builder
 from lollop.worlds.springs.mutation import Mutator
 from lollop.worlds.springs.notation import from_text, to_text
-from lollop.worlds.springs.settings import Language, Limits, SpringsSettings
+from lollop.worlds.springs.settings import Language, SpringsLimits, SpringsSettings
 from tests.reference import springs as twin
 
 FIRST, STEP, RISE = "split(up);", "split(1,0,0);", "split(0,1,0);"
@@ -106,12 +106,16 @@ def test_split_partial_copies_its_shares(shares, copied):
 
 def test_each_limit_holds_to_the_last_one():
     program = FIRST + "split-dup(up);" * 3  # 4 steps, 4 points, 6 springs
-    assert build(program, limits=Limits(points=4, springs=6, builder_steps=4))
-    for limit in (Limits(points=3), Limits(springs=5), Limits(builder_steps=3)):
+    assert build(program, limits=SpringsLimits(points=4, springs=6, builder_steps=4))
+    for limit in (
+        SpringsLimits(points=3),
+        SpringsLimits(springs=5),
+        SpringsLimits(builder_steps=3),
+    ):
         assert build(program, limits=limit) is None
 
 
 @pytest.mark.parametrize("greedy", ["push(up)", "push-d", "split-dup(up)", "add-line(up)", "nop"])
 def test_nested_loops_stop_at_the_largest_limits(greedy):
-    limits = Limits(points=256, springs=4096, builder_steps=100_000)
+    limits = SpringsLimits(points=256, springs=4096, builder_steps=100_000)
     assert build(FIRST + "loop(0,0,0);" * 9 + f"{greedy};" * 50 + "end;" * 9, limits=limits) is None

@@ -3,12 +3,12 @@ import math
 import numpy as np
 import pytest
 
-from lollop.worlds.springs.batch import Batch
-from lollop.worlds.springs.builder import Body
-from lollop.worlds.springs.evaluation import Evaluator
-from lollop.worlds.springs.packing import Entrant
-from lollop.worlds.springs.rig import rig_body
-from lollop.worlds.springs.settings import Physics, SpringsSettings
+from lollop.worlds.springs.batch import SimdBatch
+from lollop.worlds.springs.builder import SpringBody
+from lollop.worlds.springs.compiled_model import compile_body
+from lollop.worlds.springs.evaluation import CachingEvaluator
+from lollop.worlds.springs.packing import BodyInput
+from lollop.worlds.springs.settings import SpringsPhysics, SpringsSettings
 from lollop.worlds.status import Status
 from tests.reference import springs as twin
 from tests.samples import CASES, FOUNDER, springs_world
@@ -18,7 +18,7 @@ BLOW_UP = "split(up)\nsplit(up)\n" + "add-line(0,0,0)\nadd-line(up)\n" * 1000
 
 def body_of(points, ends=(), fluctuation=(0, 0, 0)):
     springs = len(ends)
-    return Body(
+    return SpringBody(
         np.array(points, float),
         np.array(ends, np.int64).reshape(-1, 2),
         np.full(springs, 9.8),
@@ -33,12 +33,14 @@ def random_body(rng):
     positions[:, 1] = np.maximum(positions[:, 1], 0)
     waves = rng.uniform(-1, 1, (4, 3)) * [[0], [1], [1], [1]]
     ends = rng.integers(0, points, (springs, 2))
-    return Body(positions, ends, rng.uniform(5, 10, springs), waves[rng.integers(0, 4, springs)])
+    return SpringBody(
+        positions, ends, rng.uniform(5, 10, springs), waves[rng.integers(0, 4, springs)]
+    )
 
 
 def start(body, **settings):
-    physics = Physics(**settings)
-    return Batch([Entrant(rig_body(body, physics), None)], physics, 8)
+    physics = SpringsPhysics(**settings)
+    return SimdBatch([BodyInput(compile_body(body, physics), None)], physics, 8)
 
 
 def positions_after(body, steps, **settings):
@@ -116,16 +118,18 @@ def test_the_origin_follows_a_body_that_has_gone_far():
 
 
 def test_results_do_not_depend_on_batch_mates_width_or_threads():
-    settings, world = SpringsSettings(physics=Physics(seconds=10)), springs_world()
+    settings, world = SpringsSettings(physics=SpringsPhysics(seconds=10)), springs_world()
     texts = [path.read_text() for path in sorted(CASES.glob("*.genome"))] + [BLOW_UP]
     genomes = [world.from_text(text, "") for text in texts]
     genomes += world.breed(
         [[genomes[n % 12]] for n in range(40)], np.arange(40, dtype="u8")
     ).genomes
     keys = np.arange(len(genomes), dtype=np.uint64)
-    alone = [Evaluator(settings, 8).evaluate([g], keys[[n]], 1) for n, g in enumerate(genomes)]
+    alone = [
+        CachingEvaluator(settings, 8).evaluate([g], keys[[n]], 1) for n, g in enumerate(genomes)
+    ]
     for width, threads in ((8, 1), (16, 2), (4, 3)):
-        together = Evaluator(settings, width).evaluate(genomes, keys, threads)
+        together = CachingEvaluator(settings, width).evaluate(genomes, keys, threads)
         for kind in ("clean", "jittered"):
             rows, results = [getattr(each, kind) for each in alone], getattr(together, kind)
             assert results.traits.tobytes() == b"".join(row.traits.tobytes() for row in rows)
@@ -186,5 +190,5 @@ def test_each_distinct_body_is_measured_clean_once(monkeypatch):
     genomes = [world.from_text(FOUNDER.read_text() + "nop\n" * n, "") for n in range(5)]
     for _ in range(3):
         world.evaluate(genomes, np.arange(5, dtype=np.uint64), 1)
-    assert [entrant.jitter_key for entrant in simulated].count(None) == 1
+    assert [item.jitter_key for item in simulated].count(None) == 1
     assert len(simulated) == 16

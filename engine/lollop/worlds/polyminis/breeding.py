@@ -1,32 +1,36 @@
-"""Births, compiled: splice the parents' bodies, flip bits, then fit a brain to the new body."""
+"""Makes genomes: random founders, and children whose brain is fitted to a spliced body."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import asdict
 
 from lollop.numerics.arrays import Bytes, Ints, Keys, Records, ragged
 from lollop.numerics.draws import below, signed, uniform
-from lollop.numerics.jit import compiled, kernel
+from lollop.numerics.jit import compiled, hot_loop, kernel
+from lollop.numerics.streams import Stream
 from lollop.worlds.offspring import Brood, Mutations
 from lollop.worlds.polyminis.arena import Arena
+from lollop.worlds.polyminis.compiled_genome import (
+    ABSENT,
+    brain_size,
+    decode,
+    read_header,
+    weight_at,
+    weight_offset,
+)
 from lollop.worlds.polyminis.genome import (
     CELL,
-    CELL_ROOM,
+    CELL_CAPACITY,
     COLOR_BYTES,
-    HEADER,
+    HEADER_BYTES,
     LARGEST_WEIGHT,
+    SHORTEST_CELL,
     WEIGHT_UNIT,
-    Layout,
-)
-from lollop.worlds.polyminis.reading import (
-    ABSENT,
-    brain_needs,
-    decode,
-    layout_of,
-    weight_at,
-    weight_place,
+    GenomeHeader,
+    assemble,
 )
 from lollop.worlds.polyminis.settings import (
     MAX_BODY_BYTES,
@@ -36,13 +40,13 @@ from lollop.worlds.polyminis.settings import (
 )
 
 SPLICE, FLIP, WEIGHT, HIDDEN, OTHER_BRAIN = range(len(MUTATION_KINDS))
-LONGEST_GENOME = HEADER + MAX_BODY_BYTES + 2 * (MAX_HIDDEN + 1) * 511
-MOST_OF_A_KIND = 200  # in one birth
-BIRTHS_A_CALL = 256  # each needs room for the longest genome
+MAX_GENOME_BYTES = HEADER_BYTES + MAX_BODY_BYTES + 2 * (MAX_HIDDEN + 1) * 511
+MAX_MUTATIONS_PER_KIND = 200  # in one birth
+BIRTHS_PER_CALL = 256  # limits memory, as each birth gets space for the longest genome
 
 
-class Rules(NamedTuple):
-    """Weights are in thousandths."""
+class BirthOptions(NamedTuple):
+    """The breeding settings and limits, for the kernel."""
 
     grafting: bool
     new_weight: float
@@ -50,44 +54,53 @@ class Rules(NamedTuple):
     weights: float
     weight_step: float
     resize: float
-    most_cells: int
-    most_bytes: int
-    most_hidden: int
+    max_cells: int
+    max_bytes: int
+    max_hidden: int
     stimuli: int
 
 
-class Log(NamedTuple):
-    entries: Ints  # (n, 2): kind and place
-    filled: Ints  # one number
+class MutationLog(NamedTuple):
+    entries: Ints  # (n, 2): a mutation's kind and byte offset
+    filled: Ints  # (1,) the number of entries in use
+
+
+def founder(stream: Stream, settings: PolyminisSettings, arena: Arena) -> bytes:
+    """Returns a body of random bytes, with a random brain of the size that the body needs."""
+    founders, limits = settings.founders, settings.limits
+    length = COLOR_BYTES + SHORTEST_CELL * stream.pick(range(1, founders.cells + 1))
+    body = stream.integers(256, min(length, limits.body_bytes)).astype(np.uint8)
+    cells = np.zeros(CELL_CAPACITY, CELL)
+    inputs, outputs = needed_brain(body, arena.table, limits.cells, len(arena.stimuli), cells)
+    hidden = stream.pick(range(1, founders.hidden + 1))
+    draws = 2 * stream.uniforms(hidden * (1 + inputs + outputs) + outputs) - 1
+    weights = (draws * founders.weight * WEIGHT_UNIT).astype(int).tolist()
+    return assemble(body.tobytes(), hidden, inputs, outputs, weights)
 
 
 def breed(
     parents: Sequence[Sequence[bytes]], keys: Keys, settings: PolyminisSettings, arena: Arena
 ) -> Brood:
-    own, limits = settings.breeding, settings.limits
-    rules = Rules(
-        own.grafting,
-        own.new_weight * WEIGHT_UNIT,
-        own.flips,
-        own.weights,
-        own.weight_step * WEIGHT_UNIT,
-        own.resize,
-        limits.cells,
-        limits.body_bytes,
-        limits.hidden,
-        len(arena.stimuli),
+    limits = settings.limits
+    options = BirthOptions(
+        **asdict(settings.breeding),
+        max_cells=limits.cells,
+        max_bytes=limits.body_bytes,
+        max_hidden=limits.hidden,
+        stimuli=len(arena.stimuli),
     )
-    children, mutations, cells = [], [], np.zeros(CELL_ROOM, CELL)
-    for first in range(0, len(parents), BIRTHS_A_CALL):
-        batch = slice(first, first + BIRTHS_A_CALL)
-        pairs = ragged([genome for each in parents[batch] for genome in (*each, b"")[:2]])
+    children, mutations, cells = [], [], np.zeros(CELL_CAPACITY, CELL)
+    for first in range(0, len(parents), BIRTHS_PER_CALL):
+        batch = slice(first, first + BIRTHS_PER_CALL)
+        pairs = ragged([genome for pair in parents[batch] for genome in (*pair, b"")[:2]])
         count = len(keys[batch])
-        genomes, ends = np.empty(count * LONGEST_GENOME, np.uint8), np.zeros((2, count + 1), int)
-        log = Log(np.empty((count * (2 * MOST_OF_A_KIND + 3), 2), int), np.zeros(1, int))
-        breed_all(*pairs, keys[batch].copy(), arena.table, rules, cells, genomes, ends, log)
+        genomes, ends = np.empty(count * MAX_GENOME_BYTES, np.uint8), np.zeros((2, count + 1), int)
+        entries = np.empty((count * (2 * MAX_MUTATIONS_PER_KIND + 3), 2), int)
+        log = MutationLog(entries, np.zeros(1, int))
+        breed_all(*pairs, keys[batch].copy(), arena.table, options, cells, genomes, ends, log)
         data = genomes[: ends[0, -1]].tobytes()
         children += [data[start:end] for start, end in pairwise(ends[0].tolist())]
-        mutations.append(Mutations(np.diff(ends[1]), *log.entries[: ends[1, -1]].T.copy()))
+        mutations.append(Mutations(np.diff(ends[1]), *entries[: ends[1, -1]].T.copy()))
     return Brood(children, Mutations.joined(mutations))
 
 
@@ -97,41 +110,51 @@ def breed_all(
     starts: Ints,
     streams: Keys,
     table: Bytes,
-    rules: Rules,
+    options: BirthOptions,
     cells: Records,
     genomes: Bytes,
     ends: Ints,
-    log: Log,
+    log: MutationLog,
 ) -> None:
-    """A missing second parent is empty. `ends` gets those of the genomes, and of their logs."""
+    """Writes a child of each two parents into `genomes`. A missing second parent is empty.
+
+    The two rows of `ends` get the lengths of `genomes` and of the log after each birth.
+    """
     for birth in range(len(streams)):
         first = parents[starts[2 * birth] : starts[2 * birth + 1]]
         second = parents[starts[2 * birth + 1] : starts[2 * birth + 2]]
         stream, child = streams[birth : birth + 1], genomes[ends[0, birth] :]
-        body = child[HEADER : HEADER + splice(first, second, child, stream, rules, log)]
-        flip_bits(body, stream, rules, log)
-        count = min(decode(body, table, rules.most_cells, cells), rules.most_cells)
-        inputs, outputs = brain_needs(cells[:count], rules.stimuli)
+        body_bytes = splice(first, second, child, stream, options, log)
+        body = child[HEADER_BYTES : HEADER_BYTES + body_bytes]
+        flip_bits(body, stream, options, log)
+        inputs, outputs = needed_brain(body, table, options.max_cells, options.stimuli, cells)
         if len(second) and uniform(stream) < 0.5:
-            note(log, OTHER_BRAIN, HEADER + layout_of(first).body_bytes)
+            log_mutation(log, OTHER_BRAIN, HEADER_BYTES + read_header(first).body_bytes)
             first, second = second, first
-        hidden = resized(layout_of(first).hidden, stream, rules, log)
-        layout = Layout(len(body), hidden, inputs, outputs)
-        length = inherit_brain(first, second, child, layout, stream, rules)
-        change_weights(child[:length], HEADER + len(body), stream, rules, log)
+        hidden = mutate_hidden_count(read_header(first).hidden, stream, options, log)
+        header = GenomeHeader(len(body), hidden, inputs, outputs)
+        length = inherit_brain(first, second, child, header, stream, options)
+        change_weights(child[:length], HEADER_BYTES + len(body), stream, options, log)
         ends[0, birth + 1], ends[1, birth + 1] = ends[0, birth] + length, log.filled[0]
 
 
+@hot_loop
+def needed_brain(
+    body: Bytes, table: Bytes, limit: int, stimuli: int, cells: Records
+) -> tuple[int, int]:
+    return brain_size(cells[: min(decode(body, table, limit, cells), limit)], stimuli)
+
+
 @compiled
-def note(log: Log, kind: int, place: int) -> None:
-    log.entries[log.filled[0], 0], log.entries[log.filled[0], 1] = kind, place
+def log_mutation(log: MutationLog, kind: int, offset: int) -> None:
+    log.entries[log.filled[0], 0], log.entries[log.filled[0], 1] = kind, offset
     log.filled[0] += 1
 
 
 @compiled
-def how_many(mean: float, stream: Keys) -> int:
-    """Binomial, and close to Poisson."""
-    trials = min(int(4 * mean) + 8, MOST_OF_A_KIND)
+def draw_count(mean: float, stream: Keys) -> int:
+    """Draws a count with this mean, from a binomial distribution that is close to Poisson."""
+    trials = min(int(4 * mean) + 8, MAX_MUTATIONS_PER_KIND)
     count = 0
     for _ in range(trials):
         count += uniform(stream) * trials < mean
@@ -139,70 +162,85 @@ def how_many(mean: float, stream: Keys) -> int:
 
 
 @compiled
-def splice(first: Bytes, second: Bytes, child: Bytes, stream: Keys, rules: Rules, log: Log) -> int:
-    """The first's stream up to a cut, then the second's from a cut of its own. Gives the length."""
-    head, tail = min(layout_of(first).body_bytes, MAX_BODY_BYTES), layout_of(second).body_bytes
+def splice(
+    first: Bytes, second: Bytes, child: Bytes, stream: Keys, options: BirthOptions, log: MutationLog
+) -> int:
+    """Joins the start of the first body to the end of the second. Returns the joined length."""
+    head, tail = min(read_header(first).body_bytes, MAX_BODY_BYTES), read_header(second).body_bytes
     length, skipped = head, tail
     if tail:
         head, skipped = below(stream, head + 1), below(stream, tail + 1)
-        skipped = max(min(skipped, head + tail - COLOR_BYTES), 0)  # a colour is always left
-        length = min(head + tail - skipped, rules.most_bytes)
-        note(log, SPLICE, HEADER + head)
-    for place in range(HEADER, HEADER + length):
-        child[place] = first[place] if place < HEADER + head else second[place - head + skipped]
+        skipped = max(min(skipped, head + tail - COLOR_BYTES), 0)  # keep enough for a colour
+        length = min(head + tail - skipped, options.max_bytes)
+        log_mutation(log, SPLICE, HEADER_BYTES + head)
+    for offset in range(HEADER_BYTES, HEADER_BYTES + length):
+        from_first = offset < HEADER_BYTES + head
+        child[offset] = first[offset] if from_first else second[offset - head + skipped]
     return length
 
 
 @compiled
-def flip_bits(body: Bytes, stream: Keys, rules: Rules, log: Log) -> None:
-    for _ in range(how_many(rules.flips, stream) if len(body) else 0):
+def flip_bits(body: Bytes, stream: Keys, options: BirthOptions, log: MutationLog) -> None:
+    for _ in range(draw_count(options.flips, stream) if len(body) else 0):
         bit = below(stream, 8 * len(body))
         body[bit // 8] ^= 1 << bit % 8
-        note(log, FLIP, HEADER + bit // 8)
+        log_mutation(log, FLIP, HEADER_BYTES + bit // 8)
 
 
 @compiled
-def resized(hidden: int, stream: Keys, rules: Rules, log: Log) -> int:
+def mutate_hidden_count(hidden: int, stream: Keys, options: BirthOptions, log: MutationLog) -> int:
     hidden = min(max(hidden, 1), MAX_HIDDEN)
-    if uniform(stream) < rules.resize:
+    if uniform(stream) < options.resize:
         wanted = hidden + (1 if uniform(stream) < 0.5 else -1)
-        if 1 <= wanted <= max(rules.most_hidden, hidden - 1):
-            note(log, HIDDEN, 2)
+        if 1 <= wanted <= max(options.max_hidden, hidden - 1):
+            log_mutation(log, HIDDEN, 2)
             return wanted
     return hidden
 
 
 @compiled
 def inherit_brain(
-    donor: Bytes, other: Bytes, child: Bytes, layout: Layout, stream: Keys, rules: Rules
+    donor: Bytes,
+    other: Bytes,
+    child: Bytes,
+    header: GenomeHeader,
+    stream: Keys,
+    options: BirthOptions,
 ) -> int:
-    """Write the header and the weights. Gives the child's length."""
-    child[0], child[1] = layout.body_bytes % 256, layout.body_bytes // 256
-    child[2], child[3], child[4] = layout.hidden, layout.inputs, layout.outputs
-    donors, others, slots = layout_of(donor), layout_of(other), 1 + layout.inputs + layout.outputs
-    for neuron in range(-1, layout.hidden):
-        for slot in range(0 if neuron >= 0 else 1 + layout.inputs, slots):
-            given = weight_place(donors, layout.inputs, neuron, slot)
-            grafted = weight_place(others, layout.inputs, neuron, slot)
-            if given != ABSENT:
-                weight = weight_at(donor, given)
-            elif rules.grafting and grafted != ABSENT:
+    """Writes the child's header and weights. Returns the child's length.
+
+    A weight that the donor lacks is grafted from the other parent, or else drawn at random.
+    """
+    child[0], child[1] = header.body_bytes % 256, header.body_bytes // 256
+    child[2], child[3], child[4] = header.hidden, header.inputs, header.outputs
+    donor_header, other_header = read_header(donor), read_header(other)
+    slots = 1 + header.inputs + header.outputs
+    for neuron in range(-1, header.hidden):
+        for slot in range(0 if neuron >= 0 else 1 + header.inputs, slots):
+            inherited = weight_offset(donor_header, header.inputs, neuron, slot)
+            grafted = weight_offset(other_header, header.inputs, neuron, slot)
+            if inherited != ABSENT:
+                weight = weight_at(donor, inherited)
+            elif options.grafting and grafted != ABSENT:
                 weight = weight_at(other, grafted)
             else:
-                weight = int(signed(stream) * rules.new_weight)
-            set_weight(child, weight_place(layout, layout.inputs, neuron, slot), weight)
-    return HEADER + layout.body_bytes + 2 * (layout.hidden * slots + layout.outputs)
+                weight = int(signed(stream) * (options.new_weight * WEIGHT_UNIT))
+            set_weight(child, weight_offset(header, header.inputs, neuron, slot), weight)
+    return HEADER_BYTES + header.body_bytes + 2 * (header.hidden * slots + header.outputs)
 
 
 @compiled
-def change_weights(child: Bytes, brain: int, stream: Keys, rules: Rules, log: Log) -> None:
-    for _ in range(how_many(rules.weights, stream)):
-        place = brain + 2 * below(stream, (len(child) - brain) // 2)
-        set_weight(child, place, weight_at(child, place) + int(signed(stream) * rules.weight_step))
-        note(log, WEIGHT, place)
+def change_weights(
+    child: Bytes, brain_start: int, stream: Keys, options: BirthOptions, log: MutationLog
+) -> None:
+    for _ in range(draw_count(options.weights, stream)):
+        offset = brain_start + 2 * below(stream, (len(child) - brain_start) // 2)
+        change = int(signed(stream) * (options.weight_step * WEIGHT_UNIT))
+        set_weight(child, offset, weight_at(child, offset) + change)
+        log_mutation(log, WEIGHT, offset)
 
 
 @compiled
-def set_weight(genome: Bytes, place: int, weight: int) -> None:
+def set_weight(genome: Bytes, offset: int, weight: int) -> None:
     weight = min(max(weight, -LARGEST_WEIGHT), LARGEST_WEIGHT)
-    genome[place], genome[place + 1] = weight & 255, weight >> 8 & 255
+    genome[offset], genome[offset + 1] = weight & 255, weight >> 8 & 255

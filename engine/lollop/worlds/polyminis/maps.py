@@ -1,4 +1,4 @@
-"""Maps and shapes that are drawn in text. Here x runs right and y down, as on the page."""
+"""Parses maps and target shapes that are drawn in text. x runs right and y down."""
 
 import re
 import textwrap
@@ -35,7 +35,7 @@ def read_color(text: str) -> tuple[float, ...]:
 
 
 def read_drawing(text: str, key: str, symbols: str) -> Squares:
-    """It holds one START at most. An empty text gives no squares."""
+    """Returns the squares of the setting `key`, which may hold `symbols` and at most one START."""
     lines = textwrap.dedent(text.expandtabs(4)).replace("s", START).split("\n")
     drawn = {row: line for row, line in enumerate(lines) if line.strip()}
     # Blanks may indent the symbols or space them out; failing that, they may be floor.
@@ -43,14 +43,16 @@ def read_drawing(text: str, key: str, symbols: str) -> Squares:
     if len(set(map(len, rows.values()))) > 1 and FLOOR not in text:
         rows = {row: line.rstrip().replace(" ", FLOOR) for row, line in drawn.items()}
     widths = [len(line) for line in rows.values()]
-    usual, starts = max(widths, key=widths.count, default=0), 0
+    usual_width, starts = max(widths, key=widths.count, default=0), 0
     for number, (row, line) in enumerate(rows.items()):
         starts += line.count(START)
         if unknown := [symbol for symbol in line if symbol not in symbols]:
             place = f"{quoted(unknown[0])} in square {line.index(unknown[0]) + 1}"
             fault = f"Unknown symbol {place}. Choose from {' '.join(symbols)}"
-        elif len(line) != usual:
-            fault = f"This row has {len(line)} squares, and others {usual}. Fill it out with '.'"
+        elif len(line) != usual_width:
+            fault = (
+                f"This row has {len(line)} squares, and others {usual_width}. Fill it out with '.'"
+            )
         elif starts > 1:
             fault = f"This is a second {START}. Keep one."
         elif max(len(line), number + 1) > MAX_SIDE:
@@ -58,16 +60,16 @@ def read_drawing(text: str, key: str, symbols: str) -> Squares:
         else:
             continue
         raise SettingError(fault, key, row=row)
-    return np.array([list(line) for line in rows.values()], "U1").reshape(len(rows), usual)
+    return np.array([list(line) for line in rows.values()], "U1").reshape(len(rows), usual_width)
 
 
 def find_start(squares: Squares) -> tuple[int, int] | None:
-    found = np.argwhere(squares == START)
-    return (int(found[0, 1]), int(found[0, 0])) if len(found) else None
+    starts = np.argwhere(squares == START)
+    return (int(starts[0, 1]), int(starts[0, 0])) if len(starts) else None
 
 
 def read_shape(text: str) -> NDArray[np.int64]:
-    """(n, 2): x and y of its cells, from the root."""
+    """Returns the x and y of each cell of a target shape, relative to its root cell."""
     squares = read_drawing(text, "target.shape", FLOOR + WALL + START)
     root = find_start(squares)
     if squares.size and root is None:

@@ -1,21 +1,24 @@
-"""The kernel: a creature senses, thinks and moves. x runs right, y down, and turns clockwise."""
+"""The Polyminis kernel, in which a creature senses, runs its brain and moves on the grid.
+
+x runs right and y down, and orientations count clockwise quarter turns.
+"""
 
 from typing import Any
 
-from lollop.numerics.arrays import Bytes
-from lollop.numerics.jit import compiled, inlined
-from lollop.worlds.polyminis.genome import HEADER, WEIGHT_UNIT
-from lollop.worlds.polyminis.reading import (
+from lollop.numerics.arrays import Bytes, Ints, Records
+from lollop.numerics.jit import hot_loop, inlined
+from lollop.worlds.polyminis.compiled_genome import (
     ABSENT,
-    brain_needs,
+    brain_size,
     decode,
-    layout_of,
+    read_header,
     weight_at,
-    weight_place,
+    weight_offset,
 )
-from lollop.worlds.polyminis.scoring import camouflage, score_tile
+from lollop.worlds.polyminis.genome import HEADER_BYTES, WEIGHT_UNIT
+from lollop.worlds.polyminis.scoring import camouflage, measure, score_tile
 from lollop.worlds.polyminis.settings import MAX_HIDDEN, STIMULI
-from lollop.worlds.polyminis.state import BLOCKED, FINISH, Creature, Rules, Stage
+from lollop.worlds.polyminis.state import GOAL_SQUARE, WALL_SQUARE, CompiledScenario, PolyminiState
 from lollop.worlds.polyminis.translation import (
     COLOR_ACTUATOR,
     COLOR_SENSOR,
@@ -32,168 +35,192 @@ _OK, _NOT_VIABLE = Status.OK.value, Status.NOT_VIABLE.value
 _TOO_LARGE, _OUT_OF_BOUNDS = Status.TOO_LARGE.value, Status.OUT_OF_BOUNDS.value
 
 
-@compiled
-def hatch(genome: Bytes, stage: Stage, rules: Rules, creature: Creature) -> None:
-    """Build it, and put it on the start."""
-    now, layout = creature.pulse[0], layout_of(genome)
-    now.x, now.y, now.last_move = rules.start_x, rules.start_y, 1
-    now.orientation = now.actions = now.idle = now.moved = now.moves = now.turns = 0
-    now.collisions = now.streak = now.scored_steps = now.at_goal = now.paints = now.speed = 0
-    now.energy = now.tile_total = 0.0
-    creature.route[0] = now.y * stage.kinds.shape[1] + now.x
-    body = genome[HEADER : HEADER + layout.body_bytes]
-    count = decode(body, stage.table, rules.most_cells, creature.cells)
-    now.cells = min(count, rules.most_cells)
-    for index in range(now.cells):
+@hot_loop
+def evaluate_all(
+    genomes: Bytes, starts: Ints, scenario: CompiledScenario, creature: PolyminiState, out: Records
+) -> None:
+    """Fills in `out`, one of `blank_records` for each genome. The genomes come from `ragged`."""
+    for row in range(len(out)):
+        reset(genomes[starts[row] : starts[row + 1]], scenario, creature)
+        run_until(scenario, creature, scenario.steps * scenario.max_speed)
+        measure(scenario, creature, out[row])
+
+
+@hot_loop
+def reset(genome: Bytes, scenario: CompiledScenario, creature: PolyminiState) -> None:
+    """Builds the body and brain from the genome, and puts the creature on the start."""
+    state, header = creature.scalars[0], read_header(genome)
+    (state.x, state.y), state.last_move = scenario.start, 1
+    state.orientation = state.actions = state.idle = state.moved = state.moves = state.turns = 0
+    state.collisions = state.streak = state.scored_steps = state.at_goal = 0
+    state.paints = state.speed = 0
+    state.energy = state.tile_total = 0.0
+    creature.route[0] = state.y * scenario.kinds.shape[1] + state.x
+    body = genome[HEADER_BYTES : HEADER_BYTES + header.body_bytes]
+    count = decode(body, scenario.table, scenario.max_cells, creature.cells)
+    state.cells = min(count, scenario.max_cells)
+    for index in range(state.cells):
         cell = creature.cells[index]
-        now.speed += cell.functions & SPEED > 0
-        now.paints |= cell.functions & COLOR_ACTUATOR
+        state.speed += cell.functions & SPEED > 0
+        state.paints |= cell.functions & COLOR_ACTUATOR
         for channel in range(3):
             shaded = body[channel] / 255 + (cell.shade - 8) * SHADE_STEP
             creature.colors[index, channel] = min(max(shaded, 0.0), 1.0)
-    now.camouflage = camouflage(stage, rules, creature)
+    state.camouflage = camouflage(scenario, creature)
 
     # A genome from another scenario may have too few weights, or too many.
-    now.inputs, now.outputs = brain_needs(creature.cells[: now.cells], len(stage.stimuli))
-    now.hidden = min(layout.hidden, MAX_HIDDEN)
-    for neuron in range(-1, now.hidden):
-        for slot in range(0 if neuron >= 0 else 1 + now.inputs, 1 + now.inputs + now.outputs):
-            place = weight_place(layout, now.inputs, neuron, slot)
-            weight = 0 if place == ABSENT else weight_at(genome, place)
+    state.inputs, state.outputs = brain_size(creature.cells[: state.cells], len(scenario.stimuli))
+    state.hidden = min(header.hidden, MAX_HIDDEN)
+    for neuron in range(-1, state.hidden):
+        for slot in range(0 if neuron >= 0 else 1 + state.inputs, 1 + state.inputs + state.outputs):
+            offset = weight_offset(header, state.inputs, neuron, slot)
+            weight = 0 if offset == ABSENT else weight_at(genome, offset)
             creature.weights[1 + neuron, slot] = weight / WEIGHT_UNIT
 
-    now.status = _NOT_VIABLE if count == 0 else _TOO_LARGE if count > now.cells else _OK
-    if now.status == _OK and not settle(stage, creature, now.x, now.y, 0):
-        now.status = _OUT_OF_BOUNDS
-    now.stopped = now.status != _OK or (rules.ends_at_goal and now.at_goal == 1)
+    state.status = _NOT_VIABLE if count == 0 else _TOO_LARGE if count > state.cells else _OK
+    if state.status == _OK and not try_pose(scenario, creature, state.x, state.y, 0):
+        state.status = _OUT_OF_BOUNDS
+    state.stopped = state.status != _OK or (scenario.ends_at_goal and state.at_goal == 1)
 
 
-@compiled
-def live(stage: Stage, rules: Rules, creature: Creature, until: int) -> None:
-    """A step has room for `max_speed` actions. It takes one, and one more for each speed cell."""
-    now = creature.pulse[0]
-    phase = now.actions % rules.max_speed
-    while now.actions < until and not now.stopped:
-        if phase <= now.speed:
-            sense(stage, rules, creature)
-            think(creature)
-            act(stage, rules, creature)
-        now.actions, phase = now.actions + 1, phase + 1
-        if phase == rules.max_speed:
-            end_step(stage, rules, creature)
+@hot_loop
+def run_until(scenario: CompiledScenario, creature: PolyminiState, until: int) -> None:
+    """Runs until `until` action slots have passed, or the creature has stopped.
+
+    A step has `max_speed` slots. A creature acts in the first, and in one more for each speed cell.
+    """
+    state = creature.scalars[0]
+    phase = state.actions % scenario.max_speed
+    while state.actions < until and not state.stopped:
+        if phase <= state.speed:
+            sense(scenario, creature)
+            run_brain(creature)
+            act(scenario, creature)
+        state.actions, phase = state.actions + 1, phase + 1
+        if phase == scenario.max_speed:
+            end_step(scenario, creature)
             phase = 0
-        if (rules.ends_at_goal and now.at_goal) or 0 < rules.budget <= now.energy:
-            now.stopped = 1
+        if (scenario.ends_at_goal and state.at_goal) or 0 < scenario.budget <= state.energy:
+            state.stopped = 1
 
 
 @inlined
-def end_step(stage: Stage, rules: Rules, creature: Creature) -> None:
-    now = creature.pulse[0]
-    now.energy += rules.cell_cost * now.cells
-    if now.paints:
-        now.camouflage = camouflage(stage, rules, creature)
-    score_tile(stage, rules, creature)
-    now.idle, now.moved = 0 if now.moved else now.idle + 1, 0
-    if 0 < rules.stop_after <= now.idle:
-        now.stopped = 1
+def end_step(scenario: CompiledScenario, creature: PolyminiState) -> None:
+    state = creature.scalars[0]
+    state.energy += scenario.cell_cost * state.cells
+    if state.paints:
+        state.camouflage = camouflage(scenario, creature)
+    score_tile(scenario, creature)
+    state.idle, state.moved = 0 if state.moved else state.idle + 1, 0
+    if 0 < scenario.stop_after <= state.idle:
+        state.stopped = 1
 
 
 @inlined
-def turned(x: Any, y: Any, quarters: int) -> tuple[Any, Any]:
+def rotated(x: Any, y: Any, quarters: int) -> tuple[Any, Any]:
     cosine, sine = (1 - quarters) * (1 - quarters % 2), (2 - quarters) * (quarters % 2)
     return cosine * x - sine * y, sine * x + cosine * y
 
 
 @inlined
-def kind_at(stage: Stage, x: int, y: int) -> int:
-    height, width = stage.kinds.shape
-    return int(stage.kinds[y, x]) if 0 <= x < width and 0 <= y < height else BLOCKED
+def kind_at(scenario: CompiledScenario, x: int, y: int) -> int:
+    height, width = scenario.kinds.shape
+    return int(scenario.kinds[y, x]) if 0 <= x < width and 0 <= y < height else WALL_SQUARE
 
 
 @inlined
-def settle(stage: Stage, creature: Creature, x: int, y: int, orientation: int) -> bool:
-    """Take up that pose, if the whole body fits there."""
-    now, at_goal = creature.pulse[0], False
-    for index in range(now.cells):
-        across, down = turned(creature.cells[index].x, creature.cells[index].y, orientation)
-        kind = kind_at(stage, x + across, y + down)
-        if kind == BLOCKED:
+def try_pose(
+    scenario: CompiledScenario, creature: PolyminiState, x: int, y: int, orientation: int
+) -> bool:
+    """Puts the creature in this pose if its whole body fits there. Returns whether it did."""
+    state, at_goal = creature.scalars[0], False
+    for index in range(state.cells):
+        dx, dy = rotated(creature.cells[index].x, creature.cells[index].y, orientation)
+        kind = kind_at(scenario, x + dx, y + dy)
+        if kind == WALL_SQUARE:
             return False
-        at_goal |= kind == FINISH
-    now.x, now.y, now.orientation, now.at_goal = x, y, orientation, at_goal
+        at_goal |= kind == GOAL_SQUARE
+    state.x, state.y, state.orientation, state.at_goal = x, y, orientation, at_goal
     return True
 
 
 @inlined
-def stimulus(which: int, stage: Stage, rules: Rules, now: Any) -> Any:
-    """From -1 to 1; the last move is 0 or 1."""
-    height, width = stage.kinds.shape
+def stimulus(which: int, scenario: CompiledScenario, state: Any) -> Any:
+    """Returns the value of one of STIMULI, from -1 to 1. The last move is 0 or 1."""
+    height, width = scenario.kinds.shape
     if which == X:
-        return (2 * now.x + 1) / width - 1.0
+        return (2 * state.x + 1) / width - 1.0
     if which == Y:
-        return (2 * now.y + 1) / height - 1.0
+        return (2 * state.y + 1) / height - 1.0
     if which == ORIENTATION:
-        return now.orientation / 1.5 - 1.0
+        return state.orientation / 1.5 - 1.0
     if which == LAST_MOVE:
-        return float(now.last_move)
+        return float(state.last_move)
     if which == CLOCK:
-        return min(2 * now.actions / max(rules.steps * rules.max_speed, 1) - 1.0, 1.0)
-    return (rules.goal_x - now.x) / width if which == GOAL_X else (rules.goal_y - now.y) / height
+        return min(2 * state.actions / max(scenario.steps * scenario.max_speed, 1) - 1.0, 1.0)
+    return (
+        (scenario.goal[0] - state.x) / width
+        if which == GOAL_X
+        else (scenario.goal[1] - state.y) / height
+    )
 
 
 @inlined
-def sense(stage: Stage, rules: Rules, creature: Creature) -> None:
-    now, inputs, slot = creature.pulse[0], creature.signals[0], len(stage.stimuli)
+def sense(scenario: CompiledScenario, creature: PolyminiState) -> None:
+    state, inputs, slot = creature.scalars[0], creature.signals[0], len(scenario.stimuli)
     for index in range(slot):
-        inputs[index] = stimulus(stage.stimuli[index], stage, rules, now)
-    for index in range(now.cells if now.inputs > slot else 0):
+        inputs[index] = stimulus(scenario.stimuli[index], scenario, state)
+    for index in range(state.cells if state.inputs > slot else 0):
         cell = creature.cells[index]
-        across, down = turned(cell.x, cell.y, now.orientation)
-        x, y = now.x + across, now.y + down
+        dx, dy = rotated(cell.x, cell.y, state.orientation)
+        x, y = state.x + dx, state.y + dy
         if cell.functions & COLOR_SENSOR:
             for channel in range(3):
-                inputs[slot + channel] = stage.tile_colors[y, x, channel]
+                inputs[slot + channel] = scenario.tile_colors[y, x, channel]
             slot += 3
         if cell.functions & TOUCH_SENSOR:
             inputs[slot] = 0.0
             for side in range(4):
-                across, down = turned(1, 0, side)
-                if kind_at(stage, x + across, y + down) == BLOCKED:
+                dx, dy = rotated(1, 0, side)
+                if kind_at(scenario, x + dx, y + dy) == WALL_SQUARE:
                     inputs[slot] = 1.0
             slot += 1
 
 
 @inlined
-def squash(value: Any) -> Any:
+def softsign(value: Any) -> Any:
     return value / (1.0 + abs(value))
 
 
 @inlined
-def think(creature: Creature) -> None:
-    now = creature.pulse[0]
+def run_brain(creature: PolyminiState) -> None:
+    state = creature.scalars[0]
     weights = creature.weights
     inputs = creature.signals[0]
     outputs = creature.signals[1]
-    input_count, output_count = now.inputs, now.outputs
+    input_count, output_count = state.inputs, state.outputs
     for output in range(output_count):
         outputs[output] = weights[0, 1 + input_count + output]
-    for neuron in range(1, 1 + now.hidden):
+    for neuron in range(1, 1 + state.hidden):
         total = weights[neuron, 0]
         for index in range(input_count):
             total += weights[neuron, 1 + index] * inputs[index]
-        activity = squash(total)
+        activity = softsign(total)
         for output in range(output_count):
             outputs[output] += weights[neuron, 1 + input_count + output] * activity
     for output in range(output_count):
-        outputs[output] = squash(outputs[output])
+        outputs[output] = softsign(outputs[output])
 
 
 @inlined
-def act(stage: Stage, rules: Rules, creature: Creature) -> None:
-    """In the body's own axes, a vertical actuator pushes up and a horizontal one right."""
-    now, outputs, slot = creature.pulse[0], creature.signals[1], 0
+def act(scenario: CompiledScenario, creature: PolyminiState) -> None:
+    """Applies the brain's outputs: the creature may change colour, move and turn.
+
+    In the body's own axes, a vertical actuator pushes up and a horizontal one pushes right.
+    """
+    state, outputs, slot = creature.scalars[0], creature.signals[1], 0
     right = down = torque = effort = 0.0
-    for index in range(now.cells):
+    for index in range(state.cells):
         cell = creature.cells[index]
         # torque = x · F_y − y · F_x, about the root
         if cell.functions & VERTICAL:
@@ -206,33 +233,40 @@ def act(stage: Stage, rules: Rules, creature: Creature) -> None:
             for channel in range(3):
                 creature.colors[index, channel] = 0.5 + 0.5 * outputs[slot + channel]
             slot += 3
-    now.energy += rules.thrust_cost * effort
+    state.energy += scenario.thrust_cost * effort
 
-    tries_move = max(abs(right), abs(down)) > rules.move_threshold
-    tries_turn = abs(torque) > rules.turn_threshold
+    tries_move = max(abs(right), abs(down)) > scenario.move_threshold
+    tries_turn = abs(torque) > scenario.turn_threshold
     if tries_move or tries_turn:
-        now.last_move = 1
+        state.last_move = 1
     if tries_move:
         if abs(right) >= abs(down):
-            across, along = turned(1 if right > 0 else -1, 0, now.orientation)
+            dx, dy = rotated(1 if right > 0 else -1, 0, state.orientation)
         else:
-            across, along = turned(0, 1 if down > 0 else -1, now.orientation)
-        move(stage, creature, across, along)
-    if tries_turn and not (rules.ends_at_goal and now.at_goal):
-        orientation = (now.orientation + (1 if torque > 0 else 3)) % 4
-        if settle(stage, creature, now.x, now.y, orientation):
-            now.turns, now.moved = now.turns + 1, 1
+            dx, dy = rotated(0, 1 if down > 0 else -1, state.orientation)
+        try_move(scenario, creature, dx, dy)
+    if tries_turn and not (scenario.ends_at_goal and state.at_goal):
+        orientation = (state.orientation + (1 if torque > 0 else 3)) % 4
+        if try_pose(scenario, creature, state.x, state.y, orientation):
+            state.turns, state.moved = state.turns + 1, 1
         else:
-            now.collisions, now.last_move = now.collisions + 1, 0
+            state.collisions, state.last_move = state.collisions + 1, 0
 
 
 @inlined
-def move(stage: Stage, creature: Creature, across: int, down: int) -> bool:
-    now = creature.pulse[0]
-    if not settle(stage, creature, now.x + across, now.y + down, now.orientation):
-        now.collisions, now.last_move = now.collisions + 1, 0
+def try_move(scenario: CompiledScenario, creature: PolyminiState, dx: int, dy: int) -> bool:
+    """Moves by one square, or counts a collision. Returns whether the creature moved."""
+    state = creature.scalars[0]
+    if not try_pose(scenario, creature, state.x + dx, state.y + dy, state.orientation):
+        state.collisions, state.last_move = state.collisions + 1, 0
         return False
-    now.moves, now.moved = now.moves + 1, 1
-    if now.moves < len(creature.route):  # a tugged creature may go on for ever
-        creature.route[now.moves] = now.y * stage.kinds.shape[1] + now.x
+    state.moves, state.moved = state.moves + 1, 1
+    if state.moves < len(creature.route):  # a dragged creature may move any number of times
+        creature.route[state.moves] = state.y * scenario.kinds.shape[1] + state.x
     return True
+
+
+@hot_loop
+def push(scenario: CompiledScenario, creature: PolyminiState, dx: int, dy: int) -> bool:
+    """`try_move`, for Python to call."""
+    return try_move(scenario, creature, dx, dy)

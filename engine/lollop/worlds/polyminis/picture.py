@@ -1,4 +1,4 @@
-"""A Polymini and its arena as shapes. A square is a metre, and the map's y is a frame's z."""
+"""Draws a Polymini and its arena. A square is one metre, and the map's y is a frame's z."""
 
 from typing import TypeAlias
 
@@ -13,9 +13,9 @@ from lollop.worlds.polyminis.maps import GOAL, TILES, WALL
 
 CELL_HEIGHT, WALL_HEIGHT = 0.8, 0.6
 WALL_COLOR, GOAL_COLOR, SHAPE_COLOR = (0.53, 0.58, 0.70), (0.20, 0.62, 0.42), (0.42, 0.47, 0.58)
-TILE_DIMMING = 0.6  # or a creature that matches would vanish
+TILE_DIMMING = 0.6  # so that a creature of a tile's colour stays visible
 ROOT_COLOR, THRUSTER_COLOR = (1.0, 1.0, 1.0), (1.0, 0.42, 0.18)
-BEADS = {  # each with its colour, and its corner of the cell
+BEADS = {  # the colour of the bead that marks a function, and its corner of the cell
     translation.SPEED: ((1.0, 0.87, 0.2), (1, 0, -1)),
     translation.COLOR_SENSOR: ((0.3, 0.9, 1.0), (-1, 0, -1)),
     translation.TOUCH_SENSOR: ((0.5, 1.0, 0.5), (-1, 0, 1)),
@@ -35,15 +35,15 @@ def _rotation(quarters: int) -> Floats:
     return np.linalg.matrix_power(turn, int(quarters))
 
 
-def middles(cells: Records, quarters: int) -> Floats:
-    """Of their tops, from the root's square."""
-    own = np.column_stack([cells["x"], np.full(len(cells), CELL_HEIGHT), cells["y"]])
-    turned: Floats = own @ _rotation(quarters).T
+def cell_tops(cells: Records, quarters: int) -> Floats:
+    """Returns the centre of each cell's top, relative to the root, after some quarter turns."""
+    offsets = np.column_stack([cells["x"], np.full(len(cells), CELL_HEIGHT), cells["y"]])
+    turned: Floats = offsets @ _rotation(quarters).T
     return turned
 
 
 def _boxes(centers: Floats, half_sizes: ArrayLike, colors: ArrayLike) -> Boxes:
-    sizes, colors = (np.broadcast_to(each, centers.shape) for each in (half_sizes, colors))
+    sizes, colors = (np.broadcast_to(values, centers.shape) for values in (half_sizes, colors))
     return Boxes(centers, sizes, np.broadcast_to(np.eye(3), (len(centers), 3, 3)), colors)
 
 
@@ -52,9 +52,9 @@ def body_shapes(cells: Records, colors: Floats, tops: Floats, quarters: int) -> 
     texels = TEXTURE[cells["u"][:, None] + _QUARTERS[:, 0], cells["v"][:, None] + _QUARTERS[:, 1]]
     corners = np.insert((_QUARTERS - 0.5) * 0.4, 1, 0.0, axis=1) @ turn
     bars, beads, bead_colors = [], [tops[:1] + 2 * lift], [np.tile(ROOT_COLOR, (len(tops[:1]), 1))]
-    for function, way in ((translation.VERTICAL, turn[2]), (translation.HORIZONTAL, turn[0])):
-        own = tops[cells["functions"] & function > 0] + lift
-        bars.append(np.stack([own - 0.3 * way, own + 0.3 * way], axis=1))
+    for function, direction in ((translation.VERTICAL, turn[2]), (translation.HORIZONTAL, turn[0])):
+        marked = tops[cells["functions"] & function > 0] + lift
+        bars.append(np.stack([marked - 0.3 * direction, marked + 0.3 * direction], axis=1))
     for function, (color, corner) in BEADS.items():
         beads.append(tops[cells["functions"] & function > 0] + lift + 0.24 * (corner @ turn))
         bead_colors.append(np.tile(color, (len(beads[-1]), 1)))
@@ -89,19 +89,19 @@ def scenery_of(arena: Arena) -> dict[str, Shapes]:
     kerbs: list[_Rectangle] = [(0, -0.2, width, 0), (0, height, width, height + 0.2)]
     kerbs += [(-0.2, 0, 0, height), (width, 0, width + 0.2, height)]
     blocks += [(*kerb, 0.2) for kerb, edge in zip(kerbs, edges, strict=True) if not edge.all()]
-    left, top, right, bottom, tall = np.array(blocks).T
-    centers = np.column_stack([left + right, tall, top + bottom]) / 2
-    halves = np.column_stack([right - left, tall, bottom - top]) / 2
+    left, top, right, bottom, block_height = np.array(blocks).T
+    centers = np.column_stack([left + right, block_height, top + bottom]) / 2
+    halves = np.column_stack([right - left, block_height, bottom - top]) / 2
     return {"tiles": tiles, "walls": _boxes(centers, halves, WALL_COLOR)}
 
 
 def _rectangles(filled: Bools) -> list[_Rectangle]:
-    """Few that cover it."""
-    left_over, found = np.pad(filled, (0, 1)), list[_Rectangle]()
+    """Returns a few rectangles that together cover the filled squares."""
+    uncovered, rectangles = np.pad(filled, (0, 1)), list[_Rectangle]()
     for y, x in np.argwhere(filled).tolist():
-        if left_over[y, x]:
-            right = x + int(left_over[y, x:].argmin())
-            bottom = y + int(left_over[y:, x:right].all(axis=1).argmin())
-            left_over[y:bottom, x:right] = False
-            found.append((x, y, right, bottom))
-    return found
+        if uncovered[y, x]:
+            right = x + int(uncovered[y, x:].argmin())
+            bottom = y + int(uncovered[y:, x:right].all(axis=1).argmin())
+            uncovered[y:bottom, x:right] = False
+            rectangles.append((x, y, right, bottom))
+    return rectangles

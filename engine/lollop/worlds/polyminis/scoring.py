@@ -1,47 +1,47 @@
-"""Measuring a creature, compiled."""
+"""Kernels that score a Polymini's colour and compute its traits."""
 
 import math
+from typing import Any
 
-from lollop.numerics.arrays import Bytes, Floats
-from lollop.numerics.jit import compiled, inlined
-from lollop.worlds.polyminis.state import RIGHT_TILE, Creature, Rules, Stage
+from lollop.numerics.jit import compiled, hot_loop, inlined
+from lollop.worlds.polyminis.state import RIGHT_TILE, CompiledScenario, PolyminiState
 from lollop.worlds.polyminis.translation import COLOR_SENSOR, TOUCH_SENSOR
 
 
 @compiled
-def color_error(stage: Stage, creature: Creature) -> float:
-    """Summed over the cells. Each adds from 0 to 1."""
+def color_error(scenario: CompiledScenario, creature: PolyminiState) -> float:
+    """Returns the sum of the cells' differences from the target colour, each from 0 to 1."""
     total = 0.0
-    for index in range(creature.pulse[0].cells):
+    for index in range(creature.scalars[0].cells):
         for channel in range(3):
-            total += abs(creature.colors[index, channel] - stage.target_color[channel])
+            total += abs(creature.colors[index, channel] - scenario.target_color[channel])
     return total / 3
 
 
 @compiled
-def camouflage(stage: Stage, rules: Rules, creature: Creature) -> float:
+def camouflage(scenario: CompiledScenario, creature: PolyminiState) -> float:
     # 1 + decay + decay² + … − weight · error
     reward, share = 0.0, 1.0
-    for _ in range(creature.pulse[0].cells):
-        reward, share = reward + share, share * rules.size_decay
-    return reward - rules.error_weight * color_error(stage, creature)
+    for _ in range(creature.scalars[0].cells):
+        reward, share = reward + share, share * scenario.size_decay
+    return reward - scenario.error_weight * color_error(scenario, creature)
 
 
 @inlined
-def score_tile(stage: Stage, rules: Rules, creature: Creature) -> None:
-    """The streak counts steps in a row on right tiles, or below zero on wrong ones."""
-    now = creature.pulse[0]
-    right = stage.kinds[now.y, now.x] == RIGHT_TILE
-    now.streak = max(now.streak, 0) + 1 if right else min(now.streak, 0) - 1
-    worth = now.camouflage if right else -rules.wrong_tile
-    now.tile_total += worth * (1.0 + rules.streak_gain * (abs(now.streak) - 1))
-    now.scored_steps += 1
+def score_tile(scenario: CompiledScenario, creature: PolyminiState) -> None:
+    """Scores one step. A streak of right tiles counts up from 0, and of wrong tiles down."""
+    state = creature.scalars[0]
+    right = scenario.kinds[state.y, state.x] == RIGHT_TILE
+    state.streak = max(state.streak, 0) + 1 if right else min(state.streak, 0) - 1
+    worth = state.camouflage if right else -scenario.wrong_tile
+    state.tile_total += worth * (1.0 + scenario.streak_gain * (abs(state.streak) - 1))
+    state.scored_steps += 1
 
 
 @compiled
-def visited(creature: Creature, marks: Bytes) -> int:
-    """`marks` is a zero for each square, before and after."""
-    route, count = creature.route[: creature.pulse[0].moves + 1], 0
+def count_visited(creature: PolyminiState) -> int:
+    """Counts the distinct squares of the route."""
+    route, marks, count = creature.route[: creature.scalars[0].moves + 1], creature.marks, 0
     for square in route:
         count += 1 - int(marks[square])
         marks[square] = 1
@@ -50,38 +50,32 @@ def visited(creature: Creature, marks: Bytes) -> int:
     return count
 
 
-@compiled
-def measure(stage: Stage, rules: Rules, creature: Creature, marks: Bytes, traits: Floats) -> None:
-    now, shape = creature.pulse[0], stage.target_shape
-    now.camouflage = camouflage(stage, rules, creature)
-    while now.scored_steps < rules.steps:  # one that has stopped stays where it is
-        score_tile(stage, rules, creature)
+@hot_loop
+def measure(scenario: CompiledScenario, creature: PolyminiState, result: Any) -> None:
+    """Writes the status and the traits into `result`, one of `blank_records`."""
+    state, shape = creature.scalars[0], scenario.target_shape
+    state.camouflage = camouflage(scenario, creature)
+    while state.scored_steps < scenario.steps:  # a stopped creature stays on its tile
+        score_tile(scenario, creature)
     left = right = top = bottom = sensors = shared = 0
-    for cell in creature.cells[: now.cells]:
+    for cell in creature.cells[: state.cells]:
         left, right = min(left, cell.x), max(right, cell.x)
         top, bottom = min(top, cell.y), max(bottom, cell.y)
         sensors += cell.functions & (COLOR_SENSOR | TOUCH_SENSOR) > 0
         for wanted in range(len(shape)):
             shared += shape[wanted, 0] == cell.x and shape[wanted, 1] == cell.y
-    across, down, cells = now.x - rules.start_x, now.y - rules.start_y, max(now.cells, 1)
-    values = (
-        math.sqrt(across * across + down * down),
-        float(visited(creature, marks)),
-        float(now.moves),
-        float(now.turns),
-        float(now.collisions),
-        float(now.at_goal),
-        now.actions / rules.max_speed if now.at_goal else float(rules.steps),
-        0.0 if now.at_goal else float(stage.ways_to_goal[now.y, now.x]),
-        now.energy,
-        float(now.cells),
-        float(now.speed),
-        float(sensors),
-        float(max(right - left, bottom - top) + min(now.cells, 1)),
-        (now.cells - color_error(stage, creature)) / cells,
-        now.camouflage,
-        now.tile_total / max(rules.steps, 1),
-        shared / max(now.cells + len(shape) - shared, 1),
-    )
-    for index in range(len(values)):
-        traits[index] = values[index]
+    dx, dy = state.x - scenario.start[0], state.y - scenario.start[1]
+    result.status = state.status
+    result.distance = math.sqrt(dx * dx + dy * dy)
+    result.visited = count_visited(creature)
+    result.moves, result.turns, result.collisions = state.moves, state.turns, state.collisions
+    result.goal = state.at_goal
+    result.time = state.actions / scenario.max_speed if state.at_goal else scenario.steps
+    result.to_goal = 0 if state.at_goal else scenario.goal_distances[state.y, state.x]
+    result.energy = state.energy
+    result.cells, result.speed_cells, result.sensors = state.cells, state.speed, sensors
+    result.length = max(right - left, bottom - top) + min(state.cells, 1)
+    result.color_match = (state.cells - color_error(scenario, creature)) / max(state.cells, 1)
+    result.camouflage = state.camouflage
+    result.tile_score = state.tile_total / max(scenario.steps, 1)
+    result.shape_match = shared / max(state.cells + len(shape) - shared, 1)

@@ -7,15 +7,15 @@ from msgspec import field
 from lollop.errors import SettingError
 from lollop.schema import Table, about, lines_about
 
-# A genome counts its brain's inputs and outputs in a byte each.
+# These limits keep a brain's numbers of inputs and outputs within one byte each.
 MAX_CELLS, MAX_HIDDEN, MAX_BODY_BYTES = 48, 32, 2000
 MAX_SIDE, MAX_STEPS = 256, 100_000
-SECONDS_AN_ACTION = 0.1  # for replays only: the grid has no clock
+SECONDS_PER_ACTION = 0.1  # for replays only: the grid has no clock
 
 STIMULI = ("x", "y", "orientation", "last-move", "goal-x", "goal-y", "clock")
 MUTATION_KINDS = ("splice", "flip", "weight", "hidden", "other_brain")
 
-TABLE_1 = """\
+DEFAULT_TABLE = """\
 1 2 vertical
 1 2 horizontal
 1 2 speed
@@ -28,8 +28,8 @@ class Scenario(Table):
         str,
         lines_about("Drawn with . floor, # wall, S start, G goal, and r g b y c m o w t tiles."),
     ] = ""
-    width: Annotated[int, about("Of the floor, if there is no map.", ge=1, le=MAX_SIDE)] = 40
-    height: Annotated[int, about("Of the floor, if there is no map.", ge=1, le=MAX_SIDE)] = 30
+    width: Annotated[int, about("Floor width, if there is no map.", ge=1, le=MAX_SIDE)] = 40
+    height: Annotated[int, about("Floor height, if there is no map.", ge=1, le=MAX_SIDE)] = 30
     generators: Annotated[
         str, lines_about("What to add, a line each: cage, wall, scatter, maze, tiles, goal, start.")
     ] = ""
@@ -39,32 +39,30 @@ class Scenario(Table):
     ] = STIMULI[:4]
     steps: Annotated[int, about("Length of an evaluation.", ge=0, le=MAX_STEPS)] = 100
     stop_after: Annotated[
-        int, about("Steps in a row without a move that end it; 0 is never.", ge=0, le=MAX_STEPS)
+        int, about("Stop after this many idle steps in a row; 0 is never.", ge=0, le=MAX_STEPS)
     ] = 2
 
 
 class Translation(Table):
     table: Annotated[
         str, lines_about("A line an entry: level, probability factor, and functions joined by +.")
-    ] = TABLE_1
+    ] = DEFAULT_TABLE
     gene_bits: Annotated[int, about("Length of a gene.", ge=1, le=8)] = 4
 
 
-class Motion(Table):
+class PolyminisMotion(Table):
     max_speed: Annotated[int, about("The most actions in a step.", ge=1, le=10)] = 3
-    move_threshold: Annotated[float, about("Thrust that moves it a square.", ge=0, le=100)] = 0.3
-    turn_threshold: Annotated[float, about("Torque that turns it a quarter.", ge=0, le=1000)] = 1.0
+    move_threshold: Annotated[float, about("Thrust needed to move a square.", ge=0, le=100)] = 0.3
+    turn_threshold: Annotated[float, about("Torque needed to turn by 90°.", ge=0, le=1000)] = 1.0
 
 
-class Energy(Table):
-    cell_cost: Annotated[float, about("For each cell, each step.", ge=0, le=1000)] = 0.01
-    thrust_cost: Annotated[
-        float, about("For each unit of an actuator's thrust.", ge=0, le=1000)
-    ] = 0.1
-    budget: Annotated[float, about("Energy at which it stops; 0 is no limit.", ge=0, le=1e9)] = 0.0
+class PolyminisEnergy(Table):
+    cell_cost: Annotated[float, about("Energy per cell and step.", ge=0, le=1000)] = 0.01
+    thrust_cost: Annotated[float, about("Energy per unit of thrust.", ge=0, le=1000)] = 0.1
+    budget: Annotated[float, about("Energy a creature may use; 0 is no limit.", ge=0, le=1e9)] = 0.0
 
 
-class Target(Table):
+class PolyminisTarget(Table):
     color: Annotated[str, about("To match: a tile's name, such as green, or #rrggbb.")] = "green"
     error_weight: Annotated[float, about("Cost of a cell's wrong colour.", ge=0, le=100)] = 2.0
     size_decay: Annotated[
@@ -77,42 +75,42 @@ class Target(Table):
     shape: Annotated[str, lines_about("To match: drawn with # cell, S root cell and . none.")] = ""
 
 
-class Founders(Table):
+class PolyminisFounders(Table):
     cells: Annotated[int, about("The most cells that a founder's bytes hold.", ge=1, le=200)] = 12
-    hidden: Annotated[int, about("The most hidden neurons of one.", ge=1, le=MAX_HIDDEN)] = 6
-    weight: Annotated[float, about("The largest of its weights.", ge=0, le=30)] = 3.0
+    hidden: Annotated[int, about("A founder's most hidden neurons.", ge=1, le=MAX_HIDDEN)] = 6
+    weight: Annotated[float, about("A founder's largest weight.", ge=0, le=30)] = 3.0
 
 
-class Breeding(Table):
+class PolyminisBreeding(Table):
     grafting: Annotated[
         bool, about("Take a brain's new weights from the other parent, if it has them.")
     ] = True
-    new_weight: Annotated[float, about("Otherwise they are at most this.", ge=0, le=30)] = 0.05
+    new_weight: Annotated[float, about("The largest new random weight.", ge=0, le=30)] = 0.05
     flips: Annotated[float, about("Bits flipped in a birth's body, on average.", ge=0, le=100)] = (
         0.5
     )
     weights: Annotated[float, about("Weights changed in a birth, on average.", ge=0, le=100)] = 6.0
-    weight_step: Annotated[float, about("The largest such change.", ge=0, le=30)] = 1.5
+    weight_step: Annotated[float, about("The largest change of a weight.", ge=0, le=30)] = 1.5
     resize: Annotated[float, about("Chance of a hidden neuron more or less.", ge=0, le=1)] = 0.05
 
 
-class Limits(Table):
+class PolyminisLimits(Table):
     cells: Annotated[int, about("A larger body is too-large.", ge=1, le=MAX_CELLS)] = 32
-    body_bytes: Annotated[
-        int, about("A longer spliced stream is cut.", ge=6, le=MAX_BODY_BYTES)
-    ] = 160
+    body_bytes: Annotated[int, about("A longer spliced body is cut.", ge=6, le=MAX_BODY_BYTES)] = (
+        160
+    )
     hidden: Annotated[int, about("Mutation adds no more neurons.", ge=1, le=MAX_HIDDEN)] = 12
 
 
 class PolyminisSettings(Table):
     scenario: Scenario = field(default_factory=Scenario)
     translation: Translation = field(default_factory=Translation)
-    motion: Motion = field(default_factory=Motion)
-    energy: Energy = field(default_factory=Energy)
-    target: Target = field(default_factory=Target)
-    founders: Founders = field(default_factory=Founders)
-    breeding: Breeding = field(default_factory=Breeding)
-    limits: Limits = field(default_factory=Limits)
+    motion: PolyminisMotion = field(default_factory=PolyminisMotion)
+    energy: PolyminisEnergy = field(default_factory=PolyminisEnergy)
+    target: PolyminisTarget = field(default_factory=PolyminisTarget)
+    founders: PolyminisFounders = field(default_factory=PolyminisFounders)
+    breeding: PolyminisBreeding = field(default_factory=PolyminisBreeding)
+    limits: PolyminisLimits = field(default_factory=PolyminisLimits)
 
     def __post_init__(self) -> None:
         if self.founders.hidden > self.limits.hidden:

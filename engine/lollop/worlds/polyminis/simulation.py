@@ -1,91 +1,82 @@
-"""One creature's evaluation, an action at a time."""
+"""Runs one Polymini an action at a time, and draws it, for replays."""
 
-import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats
+from lollop.numerics.arrays import Floats, Records
+from lollop.worlds.compiled import CompiledSimulation
 from lollop.worlds.frame import Frame, Shapes
-from lollop.worlds.interface import Pull, Results, Simulation
-from lollop.worlds.polyminis import evaluation
-from lollop.worlds.polyminis.picture import body_shapes, middles
-from lollop.worlds.polyminis.settings import SECONDS_AN_ACTION
-from lollop.worlds.polyminis.state import Rules, Stage, room_for_a_creature
-from lollop.worlds.polyminis.traits import TRAITS
+from lollop.worlds.interface import Pull
+from lollop.worlds.polyminis import motion, scoring
+from lollop.worlds.polyminis.picture import body_shapes, cell_tops
+from lollop.worlds.polyminis.settings import SECONDS_PER_ACTION
+from lollop.worlds.polyminis.state import CompiledScenario, new_state
+from lollop.worlds.polyminis.traits import TRAIT_LIMIT, TRAITS
 
 
-class PolyminisSimulation(Simulation):
-    time_step = SECONDS_AN_ACTION
+class PolyminisSimulation(CompiledSimulation):
+    drag_interval, trait_limit = 1, TRAIT_LIMIT
 
     def __init__(
-        self, genome: bytes, stage: Stage, rules: Rules, scenery: dict[str, Shapes]
+        self, genome: bytes, scenario: CompiledScenario, scenery: dict[str, Shapes]
     ) -> None:
-        self._stage, self._rules, self._scenery = stage, rules, scenery
-        self._creature = room_for_a_creature(rules)
-        self._now = self._creature.pulse[0]
-        self._pull: Pull | None = None
-        evaluation.begin(np.frombuffer(genome, np.uint8), stage, rules, self._creature)
-        # It may stop early. Finding out takes microseconds, and spares a replay a dead tail.
-        self.step, self.steps = 0, rules.steps * rules.max_speed
-        born = self.snapshot()
+        super().__init__(TRAITS, SECONDS_PER_ACTION, scenario.steps * scenario.max_speed)
+        self._scenario, self._scenery = scenario, scenery
+        self._creature = new_state(scenario)
+        self._scalars = self._creature.scalars[0]
+        motion.reset(np.frombuffer(genome, np.uint8), scenario, self._creature)
+        # The creature may stop early. A trial run takes microseconds, and lets a replay end there.
+        initial = self.snapshot()
         self.advance(self.steps)
-        self.steps = int(self._now["actions"])
-        self.restore(born)
+        self.steps = int(self._scalars["actions"])
+        self.restore(initial)
 
-    def advance(self, steps: int) -> None:
-        last = min(self.step + max(steps, 0), self.steps)
-        if self._pull:
-            for _ in range(self.step, last):
-                self._drag(self._pull)
-            self._now["actions"] = last
-        evaluation.advance(self._stage, self._rules, self._creature, last)
-        self.step = last
+    @property
+    def failed(self) -> bool:
+        return bool(self._scalars["status"])
 
-    def _drag(self, pull: Pull) -> None:
-        """A square towards the hand, by the longer way if that is free."""
-        across, _, down = np.round(pull.target - self._middles()[pull.handle]).tolist()
-        ways = [(int(np.sign(across)), 0), (0, int(np.sign(down)))]
-        for way in ways if abs(across) >= abs(down) else ways[::-1]:
-            if any(way) and evaluation.push(self._stage, self._creature, *way):
+    def run_until(self, step: int) -> None:
+        motion.run_until(self._scenario, self._creature, step)
+
+    def hold(self, pull: Pull | None) -> None:
+        """From now on the creature does not stop when it is idle, tired or at the goal."""
+        self._scalars["stopped"] = self.failed
+        self._scenario = self._scenario._replace(stop_after=0, budget=0.0, ends_at_goal=False)
+
+    def drag(self, pull: Pull, steps: int) -> None:
+        """Replaces an action with a move towards the mouse, along the longer axis if possible."""
+        self._scalars["actions"] = self.step + steps
+        dx, _, dy = np.round(pull.target - self._cell_tops()[pull.handle]).tolist()
+        moves = [(int(np.sign(dx)), 0), (0, int(np.sign(dy)))]
+        for move in moves if abs(dx) >= abs(dy) else moves[::-1]:
+            if any(move) and motion.push(self._scenario, self._creature, *move):
                 return
 
-    def tug(self, pull: Pull | None) -> None:
-        self._pull, self.steps, self._now["stopped"] = pull, sys.maxsize, self._now["status"] != 0
-        self._rules = self._rules._replace(stop_after=0, budget=0.0, ends_at_goal=False)
-
-    def snapshot(self) -> object:
-        pulse, colors, route = self._creature[:3]
-        return self.step, (pulse.copy(), colors.copy(), route[: self._now["moves"] + 1].copy())
+    def state_arrays(self) -> Sequence[Records]:
+        """Only the used part of the route is saved, as the whole may take megabytes."""
+        scalars, colors, route = self._creature[:3]
+        return scalars, colors, route[: self._scalars["moves"] + 1]
 
     def restore(self, snapshot: Any) -> None:
         self.step, saved = snapshot
-        for array, values in zip(self._creature, saved, strict=False):
+        for array, values in zip(self._creature[:3], saved, strict=True):
             array[: len(values)] = values
 
-    def finish(self) -> Results:
-        self.advance(self.steps)
-        traits, marks = np.zeros((1, len(TRAITS))), np.zeros(self._stage.kinds.size, np.uint8)
-        evaluation.conclude(self._stage, self._rules, self._creature, marks, traits[0])
-        return evaluation.results_of(np.array([self._now["status"]]), traits)
+    def measure(self, result: Any) -> None:
+        scoring.measure(self._scenario, self._creature, result)
 
     def center(self) -> Floats:
-        """The root cell's, which is what the traits follow."""
-        return np.array([self._now["x"] + 0.5, 0.0, self._now["y"] + 0.5])
+        """Returns the centre of the root cell, which is what the traits follow."""
+        return np.array([self._scalars["x"] + 0.5, 0.0, self._scalars["y"] + 0.5])
 
-    def _middles(self) -> Floats:
-        cells = self._creature.cells[: self._now["cells"]]
-        return self.center() + middles(cells, self._now["orientation"])
+    def _cell_tops(self) -> Floats:
+        cells = self._creature.cells[: self._scalars["cells"]]
+        return self.center() + cell_tops(cells, self._scalars["orientation"])
 
     def frame(self) -> Frame:
-        count, places = self._now["cells"], self._middles()
+        count, tops = self._scalars["cells"], self._cell_tops()
         cells, colors = self._creature.cells[:count], self._creature.colors[:count]
-        return Frame(
-            time=self.step * self.time_step,
-            center=self.center(),
-            layers=body_shapes(cells, colors, places, self._now["orientation"]),
-            contacts=np.zeros((0, 3)),
-            handles=places[: 0 if self._now["status"] else count],
-            scenery=self._scenery,
-            flat="map",
-        )
+        layers = body_shapes(cells, colors, tops, self._scalars["orientation"])
+        return self.make_frame(layers, np.zeros((0, 3)), tops, scenery=self._scenery, flat="map")

@@ -1,32 +1,43 @@
-"""What the kernel reads, and what it changes."""
+"""The arrays and numbers that the Polyminis kernel reads, and the state that it changes."""
 
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import asdict
 
 from lollop.numerics.arrays import Bytes, Floats, Ints, Records
 from lollop.worlds.polyminis.arena import Arena
-from lollop.worlds.polyminis.genome import CELL, CELL_ROOM
+from lollop.worlds.polyminis.genome import CELL, CELL_CAPACITY
 from lollop.worlds.polyminis.maps import GOAL, TILES, WALL
 from lollop.worlds.polyminis.settings import MAX_CELLS, MAX_HIDDEN, PolyminisSettings
 
-OPEN, BLOCKED, FINISH, RIGHT_TILE = range(4)  # kinds of square
-MOST_SIGNALS = 256  # inputs, or outputs
+FLOOR_SQUARE, WALL_SQUARE, GOAL_SQUARE, RIGHT_TILE = range(4)  # kinds of square
+MAX_SIGNALS = 256  # a brain's inputs, or its outputs
 
-_COUNTS = "status cells hidden inputs outputs speed paints"  # fixed at birth
+_COUNTS = "status cells hidden inputs outputs speed paints"  # set by `reset`
+# `idle` counts steps in a row without a move or turn, and `moved` is 1 if this step had one.
 _CHANGING = "x y orientation last_move actions stopped idle moved moves turns collisions streak"
-PULSE = np.dtype(
+SCALARS = np.dtype(
     [(name, np.int64) for name in f"{_COUNTS} {_CHANGING} scored_steps at_goal".split()]
     + [(name, np.float64) for name in ("energy", "camouflage", "tile_total")]
 )
 
 
-class Rules(NamedTuple):
-    start_x: int
-    start_y: int
-    goal_x: float  # the middle of the goal
-    goal_y: float
+class CompiledScenario(NamedTuple):
+    """An `Arena` and the settings, in the form that kernels take. Grids are (height, width)."""
+
+    kinds: Bytes
+    tile_colors: Floats
+    goal_distances: Ints
+    table: Bytes
+    stimuli: Ints
+    target_color: Floats
+    target_shape: Ints
+    start: tuple[int, int]
+    goal: tuple[float, float]  # its centre
     ends_at_goal: bool
+    max_cells: int
+    # The rest are the settings of the same name.
     steps: int
     stop_after: int
     max_speed: int
@@ -39,78 +50,53 @@ class Rules(NamedTuple):
     size_decay: float
     wrong_tile: float
     streak_gain: float
-    most_cells: int
 
 
-class Stage(NamedTuple):
-    """The scenario. Grids are (height, width)."""
+class PolyminiState(NamedTuple):
+    """The state of one creature. The arrays are large enough for any genome."""
 
-    kinds: Bytes
-    tile_colors: Floats
-    ways_to_goal: Ints
-    table: Bytes
-    stimuli: Ints
-    target_color: Floats
-    target_shape: Ints
-
-
-class Creature(NamedTuple):
-    """Room for any one creature."""
-
-    pulse: Records  # one record
+    scalars: Records  # one record of SCALARS
     colors: Floats  # (cells, 3)
     route: Ints  # the root's square after each move, as y × width + x
     cells: Records
-    weights: Floats  # (1 + hidden, slots): the outputs' biases, then a row a neuron
+    weights: Floats  # (1 + hidden, slots): the outputs' biases, then a row for each neuron
     signals: Floats  # (2, n): the inputs, and the outputs
+    marks: Bytes  # a zero for each square, except while visited squares are counted
 
 
-def stage_of(arena: Arena) -> Stage:
+def compile_scenario(settings: PolyminisSettings, arena: Arena) -> CompiledScenario:
     colors, squares = arena.tile_colors(), arena.squares
-    right = np.isin(squares, list(TILES)) & (colors == arena.target_color).all(axis=2)
-    kinds = np.select(
-        [squares == WALL, squares == GOAL, right], [BLOCKED, FINISH, RIGHT_TILE], OPEN
-    )
-    ways, shape = map(np.ascontiguousarray, (arena.ways_to_goal(), arena.target_shape))
-    return Stage(
-        kinds.astype(np.uint8), colors, ways, arena.table, arena.stimuli, arena.target_color, shape
-    )
-
-
-def rules_of(settings: PolyminisSettings, arena: Arena) -> Rules:
-    goal = np.argwhere(arena.squares == GOAL)[:, ::-1]
-    goal_x, goal_y = (goal.sum(axis=0) / len(goal)).tolist() if len(goal) else arena.start
-    scenario, motion, energy, target = (
-        settings.scenario, settings.motion, settings.energy, settings.target
-    )  # fmt: skip
-    return Rules(
-        start_x=arena.start[0],
-        start_y=arena.start[1],
-        goal_x=float(goal_x),
-        goal_y=float(goal_y),
+    kinds = np.full(squares.shape, FLOOR_SQUARE, np.uint8)
+    kinds[np.isin(squares, list(TILES)) & (colors == arena.target_color).all(axis=2)] = RIGHT_TILE
+    kinds[squares == WALL], kinds[squares == GOAL] = WALL_SQUARE, GOAL_SQUARE
+    goal = np.argwhere(squares == GOAL)[:, ::-1]
+    goal_x, goal_y = goal.sum(axis=0) / len(goal) if len(goal) else arena.start
+    tables = settings.scenario, settings.motion, settings.energy, settings.target
+    values = {name: value for table in tables for name, value in asdict(table).items()}
+    copied = CompiledScenario._fields[CompiledScenario._fields.index("steps") :]
+    return CompiledScenario(
+        kinds=kinds,
+        tile_colors=colors,
+        goal_distances=np.ascontiguousarray(arena.goal_distances()),
+        table=arena.table,
+        stimuli=arena.stimuli,
+        target_color=arena.target_color,
+        target_shape=np.ascontiguousarray(arena.target_shape),
+        start=arena.start,
+        goal=(float(goal_x), float(goal_y)),
         ends_at_goal=len(goal) > 0,
-        steps=scenario.steps,
-        stop_after=scenario.stop_after,
-        max_speed=motion.max_speed,
-        move_threshold=motion.move_threshold,
-        turn_threshold=motion.turn_threshold,
-        cell_cost=energy.cell_cost,
-        thrust_cost=energy.thrust_cost,
-        budget=energy.budget,
-        error_weight=target.error_weight,
-        size_decay=target.size_decay,
-        wrong_tile=target.wrong_tile,
-        streak_gain=target.streak_gain,
-        most_cells=settings.limits.cells,
+        max_cells=settings.limits.cells,
+        **{name: values[name] for name in copied},
     )
 
 
-def room_for_a_creature(rules: Rules) -> Creature:
-    return Creature(
-        np.zeros(1, PULSE),
+def new_state(scenario: CompiledScenario) -> PolyminiState:
+    return PolyminiState(
+        np.zeros(1, SCALARS),
         np.zeros((MAX_CELLS, 3)),
-        np.zeros(rules.steps * rules.max_speed + 1, np.int64),
-        np.zeros(CELL_ROOM, CELL),
-        np.empty((1 + MAX_HIDDEN, 2 * MOST_SIGNALS)),
-        np.zeros((2, MOST_SIGNALS)),
+        np.zeros(scenario.steps * scenario.max_speed + 1, np.int64),
+        np.zeros(CELL_CAPACITY, CELL),
+        np.empty((1 + MAX_HIDDEN, 2 * MAX_SIGNALS)),
+        np.zeros((2, MAX_SIGNALS)),
+        np.zeros(scenario.kinds.size, np.uint8),
     )

@@ -1,7 +1,10 @@
-"""What is measured of a Polymini. `scoring.measure` fills them in this order."""
+"""The traits that are measured of a Polymini."""
+
+import math
 
 from lollop.worlds.interface import Trait
 
+TRAIT_LIMIT = math.inf  # nothing diverges on a grid, so no trait is too large
 TRAITS = (
     Trait("distance", "squares", "of the root cell, in a straight line from start to end"),
     Trait("visited", "squares", "different ones that the root cell stood on"),

@@ -1,4 +1,4 @@
-"""The translation table, from a level and a gene to what a cell does."""
+"""The translation table, which maps a gene and its level to the functions of a cell."""
 
 import functools
 import re
@@ -8,7 +8,7 @@ import numpy as np
 from lollop.errors import InputError
 from lollop.numerics.arrays import Bytes
 from lollop.text import choose
-from lollop.worlds.polyminis.lines import blaming, entries, whole
+from lollop.worlds.polyminis.setting_lines import read_integer, setting_errors, setting_lines
 
 MAX_LEVEL = 8
 
@@ -26,18 +26,19 @@ FUNCTIONS = {
 
 @functools.lru_cache(maxsize=16)
 def read_table(text: str, gene_bits: int) -> Bytes:
-    """(MAX_LEVEL, genes). An entry takes its factor's worth of genes, from 0 up.
+    """Returns the functions for each level and gene, as an array (MAX_LEVEL, genes).
 
-    The last gene, all ones, is the chaining sequence.
+    Each entry of the text is given as many genes as its factor, counting up from gene 0. The last
+    gene, all ones, is the chaining sequence: it means that the next gene is read a level higher.
     """
     genes = 2**gene_bits
     table, taken = np.zeros((MAX_LEVEL, genes), np.uint8), [0] * MAX_LEVEL
-    for row, words in entries(text):
-        with blaming("translation.table", row, "translation.gene_bits"):
+    for row, words in setting_lines(text):
+        with setting_errors("translation.table", row, "translation.gene_bits"):
             if len(words) < 3:
                 raise InputError("Write a level, a factor and a function, as in: 1 2 vertical")
-            level = whole(words[0], "A level", 1, MAX_LEVEL) - 1
-            factor = whole(words[1], "A factor, which counts genes,", 0, 256)
+            level = read_integer(words[0], "A level", 1, MAX_LEVEL) - 1
+            factor = read_integer(words[1], "A factor, which counts genes,", 0, 256)
             if (end := taken[level] + factor) >= genes:
                 raise InputError(
                     f"The shares of level {level + 1} exceed 1: with the chaining sequence they "

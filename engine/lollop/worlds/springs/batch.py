@@ -1,4 +1,4 @@
-"""One batch, taken a step at a time: for a replay or a film."""
+"""Steps one SIMD batch of creatures from Python, for a replay or to record their motion."""
 
 from collections.abc import Sequence
 
@@ -6,26 +6,25 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Records
 from lollop.worlds.interface import Film, SampleTimes
-from lollop.worlds.springs import physics
-from lollop.worlds.springs.packing import POINTS, Entrant, Lineup, Room, pack, packed
-from lollop.worlds.springs.poses import MEASURES, film, measure_poses
-from lollop.worlds.springs.settings import Physics
+from lollop.worlds.springs.measurements import measure_bodies, record_positions
+from lollop.worlds.springs.packing import POINTS, BodyInput, InputBatch, Workspace, pack, used_part
+from lollop.worlds.springs.physics import advance
+from lollop.worlds.springs.settings import SpringsPhysics
+from lollop.worlds.springs.traits import MEASURES
 
-FILM_INTERVAL, TOUCHING = 0.2, 0.02  # s; and m, since a point on the ground keeps hopping
+FILM_INTERVAL = 0.2  # s
+FILM_CONTACT_HEIGHT = 0.02  # m; generous, since a point on the ground keeps hopping
 
 
-class Batch:
-    """Up to `width` creatures that move in step."""
+class SimdBatch:
+    """Up to `width` creatures that are simulated together, one in each lane."""
 
-    def __init__(self, entrants: Sequence[Entrant], settings: Physics, width: int) -> None:
-        self.steps = settings.steps
-        self.step, self._time_step = 0, settings.time_step
-        self._constants = physics.constants(settings)
-        lineup = Lineup.of(entrants, settings.jitter)
-        room, self._point_counts = Room.of(lineup, width), lineup.counts[POINTS]
-        self.state, self.model = packed(room, pack(lineup, 0, len(entrants), room))
-        # At the start, halfway and at the end.
-        self._poses = np.zeros((3, len(entrants), MEASURES))
+    def __init__(self, inputs: Sequence[BodyInput], settings: SpringsPhysics, width: int) -> None:
+        self.step, self.steps, self._time_step = 0, settings.steps, settings.time_step
+        batch = InputBatch.of(inputs, settings.jitter)
+        workspace, self._point_counts = Workspace.of(batch, settings, width), batch.counts[POINTS]
+        self.state, self.model = used_part(workspace, pack(batch, 0, len(inputs), workspace))
+        self._measurements = np.zeros((3, len(inputs), MEASURES))  # start, halfway and end
         self._measure(0)
 
     def advance(self, steps: int) -> None:
@@ -36,47 +35,39 @@ class Batch:
         self._advance_to(last)
 
     def finish(self) -> Floats:
-        """Run to the end. Gives (creatures, 3, MEASURES): the poses at start, halfway and end."""
+        """Runs to the end. Returns (creatures, 3, MEASURES): at the start, halfway and the end."""
         self.advance(self.steps)
         self._measure(2)
-        return self._poses.transpose(1, 0, 2)
+        return self._measurements.transpose(1, 0, 2)
 
     def films(self) -> list[Film]:
-        """From step 0 to the end."""
+        """Runs from step 0 to the end, and returns each creature's recorded motion."""
         times = SampleTimes.of(self.steps, self._time_step, FILM_INTERVAL)
-        counts = self._point_counts
-        places = np.empty((len(counts), times.moments + 1, counts.max(), 3), np.float32)
-        film(self.state, self.model, self._constants, 0, 0, places[:, :1])
-        self.advance(times.first)
-        film(self.state, self.model, self._constants, times.first, times.every, places[:, 1:])
-        self.step, floors = self.steps, np.full(counts.max(), TOUCHING)
+        counts, steps = self._point_counts, times.steps()
+        positions = np.empty((len(counts), len(steps), counts.max(), 3), np.float32)
+        record_positions(self.state, self.model, steps[:1], positions[:, :1])
+        self.advance(steps[1])  # this passes the halfway measurement
+        record_positions(self.state, self.model, steps[1:], positions[:, 1:])
+        self.step, heights = self.steps, np.full(counts.max(), FILM_CONTACT_HEIGHT)
         interval = times.every * self._time_step
         return [
-            Film(np.ascontiguousarray(own[:, :count]), floors[:count], interval)
-            for own, count in zip(places, counts, strict=True)
+            Film(np.ascontiguousarray(recorded[:, :count]), heights[:count], interval)
+            for recorded, count in zip(positions, counts, strict=True)
         ]
 
     def positions(self, lane: int) -> Floats:
         points = self.state.points["position"][: self._point_counts[lane], :, lane]
-        with np.errstate(invalid="ignore"):  # opposite infinities, after a blow-up
+        with np.errstate(invalid="ignore"):  # opposite infinities, if the physics diverged
             positions: Floats = points.astype(float) + self.state.origin["position"][0, :, lane]
         return positions
 
-    def set_displacement(self, lane: int, point: int, displacement: Floats) -> None:
-        self.state.points["displacement"][point, :, lane] = displacement
-
-    def snapshot(self) -> tuple[int, list[Records]]:
-        return self.step, [array.copy() for array in (*self.state, self._poses)]
-
-    def restore(self, snapshot: tuple[int, list[Records]]) -> None:
-        self.step, saved = snapshot
-        for array, values in zip((*self.state, self._poses), saved, strict=True):
-            array[...] = values
+    def state_arrays(self) -> list[Records]:
+        return [*self.state, self._measurements]
 
     def _advance_to(self, step: int) -> None:
         if step > self.step:
-            physics.advance(self.state, self.model, self._constants, self.step, step)
+            advance(self.state, self.model, self.step, step)
             self.step = step
 
     def _measure(self, moment: int) -> None:
-        measure_poses(self.state.points, self.state.origin, self._point_counts, self._poses[moment])
+        measure_bodies(self.state, self._point_counts, self._measurements[moment])

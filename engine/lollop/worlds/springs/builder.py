@@ -1,4 +1,4 @@
-"""Running a genome to build its body, in float64."""
+"""The builder, a stack machine that runs a genome to make a body. It computes in float64."""
 
 from typing import NamedTuple
 
@@ -7,15 +7,9 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.numerics.jit import compiled, hot_loop
 from lollop.numerics.portable import cos_turns, sin_turns
-from lollop.worlds.springs import control, shaping
-from lollop.worlds.springs.language import (
-    INSTRUCTION_DTYPE,
-    MAX_GENOME_LENGTH,
-    Op,
-    Parameter,
-)
-from lollop.worlds.springs.settings import SpringsSettings
-from lollop.worlds.springs.workbench import (
+from lollop.numerics.vectors import ZERO, Vector, add, get, multiply, scale
+from lollop.worlds.springs import body_edits, control_flow
+from lollop.worlds.springs.builder_state import (
     DILATION,
     FLUCTUATION,
     FORWARD,
@@ -24,50 +18,46 @@ from lollop.worlds.springs.workbench import (
     POSE_ROWS,
     RIGHT,
     UP,
-    ZERO,
-    Bench,
-    Vector,
+    BuilderState,
     clear,
     copy_rows,
-    get,
-    new_workbench,
-    plus,
-    put,
-    scaled,
-    times,
+    new_builder_state,
+    put_finite,
 )
+from lollop.worlds.springs.language import INSTRUCTION_DTYPE, MAX_GENOME_LENGTH, Op, Parameter
+from lollop.worlds.springs.settings import SpringsSettings
 
-_ALL_SPRINGS = (1.0, 0.0, 0.0)
+_ALL_SPRINGS = (1.0, 0.0, 0.0)  # as the shares that a split copies
 
 
-class Body(NamedTuple):
-    """A spring's rest length is the distance between its ends as built."""
+class SpringBody(NamedTuple):
+    """Points and springs. A spring's rest length is the distance between its ends as built."""
 
     points: Floats  # (points, 3) m
     ends: Ints  # (springs, 2)
     stiffness: Floats  # (springs,) N/m
     fluctuations: Floats  # (springs, 3): delta, start, rate
 
-    def identity(self) -> tuple[bytes, ...]:
+    def cache_key(self) -> tuple[bytes, ...]:
         return tuple([array.tobytes() for array in self])
 
 
 class Builder:
-    """For one thread at a time: it reuses its memory."""
+    """Builds bodies from genomes. Not thread-safe, as a builder reuses its memory."""
 
     def __init__(self, settings: SpringsSettings) -> None:
-        self._benches = new_workbench(settings)
-        self._point_count = self._benches["point_count"]
-        self._spring_count = self._benches["spring_count"]
-        self._built = Body(*(self._benches[name][0] for name in Body._fields))
+        self._states = new_builder_state(settings)
+        self._point_count = self._states["point_count"]
+        self._spring_count = self._states["spring_count"]
+        self._built = SpringBody(*(self._states[name][0] for name in SpringBody._fields))
 
-    def build(self, genome: bytes) -> Body | None:
-        """None if the genome passes a limit."""
+    def build(self, genome: bytes) -> SpringBody | None:
+        """Returns the body, or None if the genome exceeds a limit on points, springs or steps."""
         program = np.frombuffer(genome, INSTRUCTION_DTYPE)
-        if len(program) > MAX_GENOME_LENGTH or not _run(self._benches, program):
+        if len(program) > MAX_GENOME_LENGTH or not _run(self._states, program):
             return None
         points, springs, built = self._point_count[0], self._spring_count[0], self._built
-        return Body(
+        return SpringBody(
             built.points[:points].copy(),
             built.ends[:springs].copy(),
             built.stiffness[:springs].copy(),
@@ -76,81 +66,82 @@ class Builder:
 
 
 @hot_loop
-def _run(benches: Records, genome: Records) -> bool:
-    bench = benches[0]
-    clear(bench)
-    control.match_blocks(bench, genome)
-    place = 1 if len(genome) > 0 and genome[0].op == Op.LABEL else 0
+def _run(states: Records, genome: Records) -> bool:
+    """Runs the genome. Returns False if it exceeds a limit."""
+    state = states[0]
+    clear(state)
+    control_flow.match_blocks(state, genome)
+    index = 1 if len(genome) > 0 and genome[0].op == Op.LABEL else 0
     steps = 0
-    while place != control.HALT:
-        if place == len(genome) or genome[place].op == Op.LABEL:
-            place = control.leave_section(bench)
+    while index != control_flow.HALT:
+        if index == len(genome) or genome[index].op == Op.LABEL:
+            index = control_flow.return_from_call(state)
             continue
-        place = _step(bench, genome, place)
+        index = _step(state, genome, index)
         steps += 1
         if (
-            steps > bench.max_steps
-            or bench.point_count > bench.max_points
-            or bench.spring_count > bench.max_springs
+            steps > state.max_steps
+            or state.point_count > state.max_points
+            or state.spring_count > state.max_springs
         ):
             return False
     return True
 
 
 @compiled
-def _step(bench: Bench, genome: Records, place: int) -> int:
-    gene = genome[place]
-    op, value = gene.op, _read(bench, gene.parameter, (gene.x, gene.y, gene.z))
+def _step(state: BuilderState, genome: Records, index: int) -> int:
+    gene = genome[index]
+    op, value = gene.op, _parameter_value(state, gene.parameter, (gene.x, gene.y, gene.z))
     if op == Op.IF:
-        return control.branch(bench, genome, place, value)
+        return control_flow.branch(state, genome, index, value)
     if op == Op.ELSE:
-        return control.skip_block(bench, place)
+        return control_flow.skip_block(state, index)
     if op == Op.LOOP:
-        return control.enter_loop(bench, place, value)
+        return control_flow.enter_loop(state, index, value)
     if op == Op.END:
-        return control.end_block(bench, place)
+        return control_flow.end_block(state, index)
     if op == Op.JUMP:
-        return control.call(bench, genome, place, value)
-    # Each of these ignores the instructions of the others.
-    _calculate(bench, op, gene.parameter, value)
-    _steer(bench, op, value)
-    _shape(bench, op, value)
-    return place + 1
+        return control_flow.call(state, genome, index, value)
+    # Each of these functions ignores the instructions that the other two handle.
+    _run_stack_op(state, op, gene.parameter, value)
+    _run_register_op(state, op, value)
+    _run_body_op(state, op, value)
+    return index + 1
 
 
 @compiled
-def _read(bench: Bench, parameter: int, vector: Vector) -> Vector:
+def _parameter_value(state: BuilderState, parameter: int, vector: Vector) -> Vector:
     if parameter <= Parameter.STACK_D:
-        return get(bench.stacks[parameter], bench.tops[parameter])
+        return get(state.stacks[parameter], state.tops[parameter])
     if parameter == Parameter.GRAVITY:
-        return get(bench.down, 0)
+        return get(state.down, 0)
     if parameter == Parameter.DILATION:
-        return get(bench.registers, DILATION)
+        return get(state.registers, DILATION)
     if parameter == Parameter.POINT_PARAMETERS:
-        return bench.mass, 0.0, 0.0
+        return state.mass, 0.0, 0.0
     if parameter == Parameter.SPRING_CONSTANTS:
-        return bench.new_stiffness, 0.0, 0.0
+        return state.new_stiffness, 0.0, 0.0
     if parameter == Parameter.SPRING_FLUCTUATIONS:
-        return get(bench.registers, FLUCTUATION)
+        return get(state.registers, FLUCTUATION)
     if Parameter.LOCATION <= parameter <= Parameter.FORWARD:
-        return get(bench.registers, LOCATION + (parameter - Parameter.LOCATION.value))
+        return get(state.registers, LOCATION + (parameter - Parameter.LOCATION.value))
     return vector
 
 
 @compiled
-def _calculate(bench: Bench, op: int, parameter: int, value: Vector) -> None:
-    """The instructions that work on the four stacks."""
-    stack = bench.stack
+def _run_stack_op(state: BuilderState, op: int, parameter: int, value: Vector) -> None:
+    """Runs the instructions that work on the four stacks."""
+    stack = state.stack
     if Op.SHIFT_DATA_LEFT <= op <= Op.SHIFT_DATA_RIGHT and parameter <= Parameter.STACK_D:
         stack = parameter
-    top = get(bench.stacks[stack], bench.tops[stack])
+    top = get(state.stacks[stack], state.tops[stack])
     x, y, z = value
     if op == Op.ADD:
-        top = plus(top, value)
+        top = add(top, value)
     elif op == Op.SUB:
-        top = plus(top, (-x, -y, -z))
+        top = add(top, (-x, -y, -z))
     elif op == Op.MULT:
-        top = times(top, value)
+        top = multiply(top, value)
     elif op == Op.DIV:  # a zero divisor gives an infinity or a NaN, which is stored as 0
         top = top[0] / x, top[1] / y, top[2] / z
     elif op == Op.MOD:
@@ -160,80 +151,80 @@ def _calculate(bench: Bench, op: int, parameter: int, value: Vector) -> None:
     elif op == Op.SHIFT_DATA_RIGHT:
         top = top[2], top[0], top[1]
     elif Op.PUSH <= op <= Op.PUSH_3:
-        bench.tops[stack] += 1
+        state.tops[stack] += 1
         top = (
             x if op == Op.PUSH or op == Op.PUSH_1 else 0.0,
             y if op == Op.PUSH or op == Op.PUSH_2 else 0.0,
             z if op == Op.PUSH or op == Op.PUSH_3 else 0.0,
         )
-    elif op == Op.POP and bench.tops[stack] > 0:
-        bench.tops[stack] -= 1
+    elif op == Op.POP and state.tops[stack] > 0:
+        state.tops[stack] -= 1
         return
     elif op == Op.POP:
         top = ZERO
     elif op == Op.SWITCH_STACK and parameter <= Parameter.STACK_D:
-        bench.stack = parameter
-    put(bench.stacks[stack], bench.tops[stack], top)
+        state.stack = parameter
+    put_finite(state.stacks[stack], state.tops[stack], top)
 
 
 @compiled
-def _steer(bench: Bench, op: int, value: Vector) -> None:
-    """The instructions that set the builder's own state."""
+def _run_register_op(state: BuilderState, op: int, value: Vector) -> None:
+    """Runs the instructions that set the builder's registers."""
     if op == Op.ROTATE:
-        _rotate(bench, value)
+        _rotate(state, value)
     elif op == Op.SET_SPRING_FLUCTUATIONS:
         x, y, z = value
-        put(bench.registers, FLUCTUATION, (_clamped(x), _clamped(y), _clamped(z)))
+        put_finite(state.registers, FLUCTUATION, (_clamped(x), _clamped(y), _clamped(z)))
     elif op == Op.SET_DILATION:
-        put(bench.registers, DILATION, value)
+        put_finite(state.registers, DILATION, value)
     elif op == Op.PARTIAL:
-        put(bench.registers, PARTIAL, (abs(value[0]), abs(value[1]), abs(value[2])))
+        put_finite(state.registers, PARTIAL, (abs(value[0]), abs(value[1]), abs(value[2])))
     elif op == Op.PUSH_D:
-        copy_rows(bench.registers, bench.poses[bench.pose_count], POSE_ROWS)
-        bench.pose_count += 1
-    elif (op == Op.POP_D or op == Op.TOP_D or op == Op.POP_LINE_D) and bench.pose_count > 0:
-        copy_rows(bench.poses[bench.pose_count - 1], bench.registers, POSE_ROWS)
+        copy_rows(state.registers, state.poses[state.pose_count], POSE_ROWS)
+        state.pose_count += 1
+    elif (op == Op.POP_D or op == Op.TOP_D or op == Op.POP_LINE_D) and state.pose_count > 0:
+        copy_rows(state.poses[state.pose_count - 1], state.registers, POSE_ROWS)
         if op != Op.TOP_D:
-            bench.pose_count -= 1
-        point = shaping.nearest_point(bench, get(bench.registers, LOCATION))
+            state.pose_count -= 1
+        point = body_edits.nearest_point(state, get(state.registers, LOCATION))
         if op == Op.POP_LINE_D:
-            shaping.add_line(bench, point)
-        shaping.move_to(bench, point)
+            body_edits.add_line(state, point)
+        body_edits.move_to(state, point)
 
 
 @compiled
-def _shape(bench: Bench, op: int, value: Vector) -> None:
-    """The instructions that change the body, or move about it."""
+def _run_body_op(state: BuilderState, op: int, value: Vector) -> None:
+    """Runs the instructions that change the body or the current point."""
     if op == Op.SPLIT_ORIENTED or op == Op.SPLIT_DUP_ORIENTED or op == Op.SPLIT_PARTIAL_ORIENTED:
-        _rotate(bench, value)
-        value = get(bench.registers, FORWARD)
+        _rotate(state, value)
+        value = get(state.registers, FORWARD)
     if op == Op.SPLIT or op == Op.SPLIT_ORIENTED:
-        shaping.split(bench, value, ZERO)
+        body_edits.split(state, value, ZERO)
     elif op == Op.SPLIT_DUP or op == Op.SPLIT_DUP_ORIENTED:
-        shaping.split(bench, value, _ALL_SPRINGS)
+        body_edits.split(state, value, _ALL_SPRINGS)
     elif op == Op.SPLIT_PARTIAL or op == Op.SPLIT_PARTIAL_ORIENTED:
-        shaping.split(bench, value, get(bench.registers, PARTIAL))
+        body_edits.split(state, value, get(state.registers, PARTIAL))
     elif op == Op.ADD_LINE:
-        shaping.add_line(bench, shaping.target_point(bench, value))
-    elif op == Op.REMOVE_LINE and bench.point_count > 0:
-        shaping.remove_line(bench, shaping.target_point(bench, value))
+        body_edits.add_line(state, body_edits.target_point(state, value))
+    elif op == Op.REMOVE_LINE and state.point_count > 0:
+        body_edits.remove_line(state, body_edits.target_point(state, value))
     elif op == Op.MOVE_TO:
-        shaping.move_to(bench, shaping.target_point(bench, value))
+        body_edits.move_to(state, body_edits.target_point(state, value))
     elif op == Op.MERGE:
-        shaping.merge(bench, shaping.target_point(bench, value))
+        body_edits.merge(state, body_edits.target_point(state, value))
     elif op == Op.REMOVE_POINT:
-        shaping.remove_point(bench, value)
+        body_edits.remove_point(state, value)
 
 
 @compiled
-def _rotate(bench: Bench, turns: Vector) -> None:
+def _rotate(state: BuilderState, turns: Vector) -> None:
     planes = (FORWARD, RIGHT), (FORWARD, UP), (RIGHT, UP)
     for axis in range(3):
         turning, towards = planes[axis]
         sine, cosine = sin_turns(turns[axis]), cos_turns(turns[axis])
-        a, b = get(bench.registers, turning), get(bench.registers, towards)
-        put(bench.registers, turning, plus(scaled(a, cosine), scaled(b, sine)))
-        put(bench.registers, towards, plus(scaled(b, cosine), scaled(a, -sine)))
+        a, b = get(state.registers, turning), get(state.registers, towards)
+        put_finite(state.registers, turning, add(scale(a, cosine), scale(b, sine)))
+        put_finite(state.registers, towards, add(scale(b, cosine), scale(a, -sine)))
 
 
 @compiled

@@ -7,7 +7,7 @@ import numpy as np
 
 
 class Op(IntEnum):
-    """Genomes store these numbers."""
+    """The instructions. Genomes store these numbers."""
 
     # The default set
     ADD = 0
@@ -55,7 +55,7 @@ class Op(IntEnum):
 
 
 class Parameter(IntEnum):
-    """One of the 13 names, a vector, or nothing. Genomes store these numbers."""
+    """An instruction's parameter: a name, a vector or nothing. Genomes store these numbers."""
 
     STACK_A = 0
     STACK_B = 1
@@ -74,7 +74,9 @@ class Parameter(IntEnum):
     NONE = 14
 
 
-class Takes(IntEnum):
+class ParameterKind(IntEnum):
+    """The parameters that an instruction accepts."""
+
     NOTHING = auto()
     VECTOR = auto()
     STACK = auto()
@@ -86,15 +88,15 @@ DEFAULT_SET = tuple(op for op in Op if op <= Op.SWITCH_STACK)
 NAMES = tuple(name for name in Parameter if name <= Parameter.FORWARD)
 STACKS = NAMES[:4]
 
-TAKES = (
-    dict.fromkeys(Op, Takes.VECTOR_OR_NAME)
-    | dict.fromkeys((Op.NOP, Op.POP, Op.ELSE, Op.END), Takes.NOTHING)
-    | dict.fromkeys((Op.PUSH_D, Op.POP_D, Op.TOP_D, Op.POP_LINE_D), Takes.NOTHING)
-    | dict.fromkeys((Op.SHIFT_DATA_LEFT, Op.SHIFT_DATA_RIGHT), Takes.STACK_OR_NOTHING)
-    | {Op.LABEL: Takes.VECTOR, Op.SWITCH_STACK: Takes.STACK}
+PARAMETER_KINDS = (
+    dict.fromkeys(Op, ParameterKind.VECTOR_OR_NAME)
+    | dict.fromkeys((Op.NOP, Op.POP, Op.ELSE, Op.END), ParameterKind.NOTHING)
+    | dict.fromkeys((Op.PUSH_D, Op.POP_D, Op.TOP_D, Op.POP_LINE_D), ParameterKind.NOTHING)
+    | dict.fromkeys((Op.SHIFT_DATA_LEFT, Op.SHIFT_DATA_RIGHT), ParameterKind.STACK_OR_NOTHING)
+    | {Op.LABEL: ParameterKind.VECTOR, Op.SWITCH_STACK: ParameterKind.STACK}
 )
 
-# A genome is a row of these. The vector is zero unless the parameter is one.
+# A genome is a sequence of these records. x, y and z are 0 unless the parameter is VECTOR.
 INSTRUCTION = struct.Struct("<BB3d")
 INSTRUCTION_DTYPE = np.dtype(
     [("op", "u1"), ("parameter", "u1"), ("x", "<f8"), ("y", "<f8"), ("z", "<f8")]

@@ -1,4 +1,4 @@
-"""Genomes as text: an instruction a line, such as `split-dup(0.1, 0.5, -0.3)` or `pop`."""
+"""Writes and parses genomes as text: one instruction a line, such as `split(0, 1, 0)`."""
 
 import re
 
@@ -10,11 +10,11 @@ from lollop.worlds.springs.language import (
     MAX_GENOME_LENGTH,
     NAMES,
     OPS_BY_NAME,
+    PARAMETER_KINDS,
     STACKS,
-    TAKES,
     Op,
     Parameter,
-    Takes,
+    ParameterKind,
     instruction,
     spelling,
 )
@@ -24,29 +24,31 @@ _LINE = re.compile(r"([\w-]+)(?:\(([^()]*)\))?")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _NAMES_BY_SPELLING = {spelling(name): name for name in NAMES}
 _ALLOWED = {
-    Takes.NOTHING: (Parameter.NONE,),
-    Takes.VECTOR: (Parameter.VECTOR,),
-    Takes.STACK: STACKS,
-    Takes.STACK_OR_NOTHING: (*STACKS, Parameter.NONE),
-    Takes.VECTOR_OR_NAME: (*NAMES, Parameter.VECTOR),
+    ParameterKind.NOTHING: (Parameter.NONE,),
+    ParameterKind.VECTOR: (Parameter.VECTOR,),
+    ParameterKind.STACK: STACKS,
+    ParameterKind.STACK_OR_NOTHING: (*STACKS, Parameter.NONE),
+    ParameterKind.VECTOR_OR_NAME: (*NAMES, Parameter.VECTOR),
 }
 _ADVICE = {
-    Takes.NOTHING: "no parameter. Write just {0}",
-    Takes.VECTOR: "a vector, as in {0}(0.1, 0.5, -0.3)",
-    Takes.STACK: "a stack, as in {0}(stack-b)",
-    Takes.STACK_OR_NOTHING: "a stack or nothing, as in {0}(stack-b)",
-    Takes.VECTOR_OR_NAME: "a vector or a name, as in {0}(0.1, 0.5, -0.3) or {0}(up)",
+    ParameterKind.NOTHING: "no parameter. Write just {0}",
+    ParameterKind.VECTOR: "a vector, as in {0}(0.1, 0.5, -0.3)",
+    ParameterKind.STACK: "a stack, as in {0}(stack-b)",
+    ParameterKind.STACK_OR_NOTHING: "a stack or nothing, as in {0}(stack-b)",
+    ParameterKind.VECTOR_OR_NAME: "a vector or a name, as in {0}(0.1, 0.5, -0.3) or {0}(up)",
 }
 
 
 def to_text(genome: bytes) -> str:
     if len(genome) % INSTRUCTION.size:
         raise DamagedFileError("A stored genome ends within an instruction. Use another copy.")
-    return "".join(f"{_line(*fields)}\n" for fields in INSTRUCTION.iter_unpack(genome))
+    return "".join(
+        f"{_format_instruction(*fields)}\n" for fields in INSTRUCTION.iter_unpack(genome)
+    )
 
 
-def _line(op: int, parameter: int, x: float, y: float, z: float) -> str:
-    if op >= len(Op) or parameter not in _ALLOWED[TAKES[Op(op)]]:
+def _format_instruction(op: int, parameter: int, x: float, y: float, z: float) -> str:
+    if op >= len(Op) or parameter not in _ALLOWED[PARAMETER_KINDS[Op(op)]]:
         raise DamagedFileError("A stored genome holds an unknown instruction. Use another copy.")
     name = spelling(Op(op))
     if parameter == Parameter.NONE:
@@ -62,11 +64,11 @@ def from_text(text: str, source: str) -> bytes:
         for line in lines:
             if len(genome) == MAX_GENOME_LENGTH:
                 raise InputError(f"A genome holds {MAX_GENOME_LENGTH:,} instructions at most.")
-            genome.append(_parse(line))
+            genome.append(_parse_instruction(line))
     return b"".join(genome)
 
 
-def _parse(code: str) -> bytes:
+def _parse_instruction(code: str) -> bytes:
     head, bracket, tail = code.partition("(")
     match = _LINE.fullmatch(head.strip() + bracket + tail)
     if not match:
@@ -82,19 +84,21 @@ def _parse(code: str) -> bytes:
         parameter = _NAMES_BY_SPELLING[choose(parts[0], _NAMES_BY_SPELLING, "parameter")]
     else:
         parameter = Parameter.VECTOR
-    if parameter not in _ALLOWED[TAKES[op]]:
-        raise InputError(f"{spelling(op)} takes {_ADVICE[TAKES[op]].format(spelling(op))}.")
+    if parameter not in _ALLOWED[PARAMETER_KINDS[op]]:
+        raise InputError(
+            f"{spelling(op)} takes {_ADVICE[PARAMETER_KINDS[op]].format(spelling(op))}."
+        )
     if parameter == Parameter.VECTOR:
         if len(parts) != 3:
             raise InputError(
                 f"A vector is three numbers with commas between, as in (0.1, 0.5, -0.3), "
                 f"not {quoted(match[2])}."
             )
-        vector = [_component(part) for part in parts]
+        vector = [_parse_component(part) for part in parts]
     return instruction(op, parameter, *vector)
 
 
-def _component(text: str) -> float:
+def _parse_component(text: str) -> float:
     if not _NUMBER.fullmatch(text) or not -1.0 <= float(text) <= 1.0:
         raise InputError(f"A vector's components are numbers from -1 to 1, not {quoted(text)}.")
     return float(text)

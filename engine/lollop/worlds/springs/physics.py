@@ -1,7 +1,7 @@
-"""The kernel: float32 physics for a batch of creatures, a lane each.
+"""The physics kernel. It steps several creatures at once in float32, one in each SIMD lane.
 
-The batch walks the union of its members' pairs in a fixed order. A lane that lacks a pair holds
-zeros there, and adding zero is exact, so a creature's motion never depends on its batch mates.
+The kernel visits every pair of points that any of the creatures joins, in a fixed order. A lane
+without that pair holds zeros there. Adding zero is exact, so no creature affects another's motion.
 """
 
 import functools
@@ -24,12 +24,12 @@ from lollop.numerics.lanes import (
     store,
     triple,
 )
-from lollop.worlds.springs.settings import Physics
+from lollop.worlds.springs.settings import SpringsPhysics
 
 # Added under square roots, so that a length of zero divides to a finite number. That number then
 # multiplies a zero vector, which gives the zero force that the model asks for.
 TINY = 1e-30
-AT_REST = 0.99e15  # 1 / √TINY, less a margin for rounding: the slowness of no displacement
+AT_REST = 0.99e15  # `inverse_step` of a point at rest: 1 / √TINY, less a margin for rounding
 
 # float32 is coarse far from zero, so positions are relative to an origin that follows the creature
 # in steps of 8 m. Adding and subtracting this constant rounds to such a step.
@@ -37,8 +37,8 @@ RECENTER_EVERY = 256
 ROUND_TO_8_M = 1.5 * 2.0**26
 
 
-class Layout(NamedTuple):
-    """The records that the kernel reads. Every field holds a value for each lane."""
+class RecordTypes(NamedTuple):
+    """The record types that the kernel reads. Every field holds a value for each lane."""
 
     point: np.dtype[Any]
     pair: np.dtype[Any]
@@ -48,41 +48,22 @@ class Layout(NamedTuple):
 
 
 @functools.cache
-def layout(width: int) -> Layout:
+def record_types(width: int) -> RecordTypes:
     def record(triples: str = "", lanes: str = "") -> np.dtype[Any]:
         fields: list[Any] = [(name, "f4", (3, width)) for name in triples.split()]
         return np.dtype(fields + [(name, "f4", (width,)) for name in lanes.split()])
 
-    return Layout(
-        point=record("position displacement force", "slowness"),
-        pair=record(lanes="stiffness steady_push amplitude push"),
+    return RecordTypes(
+        point=record("position displacement force", "inverse_step"),
+        pair=record(lanes="stiffness base_force amplitude force"),
         drive=record(lanes="amplitude"),
-        wave=record(lanes="sine cosine turn"),
+        wave=record(lanes="sine cosine rate"),
         origin=record("position"),
     )
 
 
-class State(NamedTuple):
-    """What changes."""
-
-    points: Records
-    waves: Records
-    origin: Records  # one record
-
-
-class Model(NamedTuple):
-    """What does not, apart from `push`, which each step works out anew."""
-
-    pairs: Records
-    drives: Records
-    row_ends: Records  # point i is first in pairs row_ends[i - 1] to row_ends[i]
-    partners: Records  # each pair's second point
-    drive_pairs: Records  # each drive's pair
-    drive_waves: Records  # each drive's wave
-
-
-class Constants(NamedTuple):
-    reach: np.float32  # displacement for each newton: dt² / 2m
+class KernelConstants(NamedTuple):
+    step_per_newton: np.float32  # m/N: dt² / 2m
     weight_x: np.float32  # N
     weight_y: np.float32
     weight_z: np.float32
@@ -93,7 +74,7 @@ class Constants(NamedTuple):
     ground_snap: np.float32  # m
 
 
-def constants(physics: Physics) -> Constants:
+def kernel_constants(physics: SpringsPhysics) -> KernelConstants:
     dt, mass = physics.time_step, physics.mass
     values = (
         dt * dt / (2.0 * mass if physics.half_step else mass),
@@ -104,19 +85,43 @@ def constants(physics: Physics) -> Constants:
         physics.bounce,
         physics.ground_snap,
     )
-    return Constants(*map(np.float32, values))
+    return KernelConstants(*map(np.float32, values))
+
+
+class BatchState(NamedTuple):
+    """The arrays that change in a step."""
+
+    points: Records
+    waves: Records
+    origin: Records  # one record
+
+
+class BatchModel(NamedTuple):
+    """The springs, as described in `compiled_model.py`.
+
+    They are constant, apart from each pair's `force`: its `base_force`, ΣkL, plus its drives.
+    """
+
+    constants: KernelConstants
+    pairs: Records
+    drives: Records
+    row_ends: Records  # point i is first in pairs row_ends[i - 1] to row_ends[i]
+    partners: Records  # each pair's second point
+    drive_pairs: Records  # each drive's pair
+    drive_waves: Records  # each drive's wave
 
 
 @hot_loop
-def advance(state: State, model: Model, world: Constants, first_step: int, last_step: int) -> None:
-    points, waves, origin = state
+def advance(state: BatchState, model: BatchModel, first_step: int, last_step: int) -> None:
+    """Runs the steps from `first_step` up to, but not including, `last_step`."""
+    (points, waves, origin), constants = state, model.constants
     for step in range(first_step, last_step):
         for point in range(len(points)):
-            weight_and_drag(points[point], world)
-        minor_waves(waves, model)
-        spring_forces(points, load(waves[0], "sine"), model)
+            apply_weight_and_drag(points[point], constants)
+        apply_drives(waves, model)
+        apply_springs(points, load(waves[0], "sine"), model)
         for point in range(len(points)):
-            move(points[point], world)
+            move(points[point], constants)
         for wave in range(len(waves)):
             oscillate(waves[wave])
         if step % RECENTER_EVERY == RECENTER_EVERY - 1:
@@ -129,33 +134,33 @@ def length(vector: Triple) -> Lanes:
 
 
 @inlined
-def weight_and_drag(point: Any, world: Constants) -> None:
+def apply_weight_and_drag(point: Any, constants: KernelConstants) -> None:
     # F = m g − drag · |d| d
     step = load(point, "displacement")
     distance = length(step)
-    resistance = distance * -world.drag
+    resistance = distance * -constants.drag
     force = triple(
-        fma(resistance, step.x, world.weight_x),
-        fma(resistance, step.y, world.weight_y),
-        fma(resistance, step.z, world.weight_z),
+        fma(resistance, step.x, constants.weight_x),
+        fma(resistance, step.y, constants.weight_y),
+        fma(resistance, step.z, constants.weight_z),
     )
     store(point, "force", force)
-    store(point, "slowness", 1.0 / distance)
+    store(point, "inverse_step", 1.0 / distance)
 
 
 @inlined
-def minor_waves(waves: Records, model: Model) -> None:
+def apply_drives(waves: Records, model: BatchModel) -> None:
     for drive in range(len(model.drives)):
         pair = model.pairs[model.drive_pairs[drive]]
-        store(pair, "push", load(pair, "steady_push"))
+        store(pair, "force", load(pair, "base_force"))
     for drive in range(len(model.drives)):
         pair, wave = model.pairs[model.drive_pairs[drive]], waves[model.drive_waves[drive]]
         amplitude = load(model.drives[drive], "amplitude")
-        store(pair, "push", fma(amplitude, load(wave, "sine"), load(pair, "push")))
+        store(pair, "force", fma(amplitude, load(wave, "sine"), load(pair, "force")))
 
 
 @inlined
-def spring_forces(points: Records, main_sine: Lanes, model: Model) -> None:
+def apply_springs(points: Records, main_sine: Lanes, model: BatchModel) -> None:
     index = np.uint64(0)  # unsigned, so that numba does not check for negative indices
     for first in range(len(points)):
         here, force = load(points[first], "position"), load(points[first], "force")
@@ -164,8 +169,8 @@ def spring_forces(points: Records, main_sine: Lanes, model: Model) -> None:
             pair, second = model.pairs[index], points[model.partners[index]]
             # F = (k − k · rest / length) · (there − here)
             span = load(second, "position") - here
-            push = fma(load(pair, "amplitude"), main_sine, load(pair, "push"))
-            pull = load(pair, "stiffness") - push / length(span)
+            rest_force = fma(load(pair, "amplitude"), main_sine, load(pair, "force"))
+            pull = load(pair, "stiffness") - rest_force / length(span)
             force = fma(pull, span, force)
             store(second, "force", fma(negate(pull), span, load(second, "force")))
             index += np.uint64(1)
@@ -173,40 +178,42 @@ def spring_forces(points: Records, main_sine: Lanes, model: Model) -> None:
 
 
 @inlined
-def move(point: Any, world: Constants) -> None:
+def move(point: Any, constants: KernelConstants) -> None:
     position, step = load(point, "position"), load(point, "displacement")
-    force = load(point, "force")
+    force, gain = load(point, "force"), constants.step_per_newton
     # d += F · dt² / 2m, then p += d
-    rise = fma(force.y, world.reach, step.y)
+    rise = fma(force.y, gain, step.y)
     height = position.y + rise
     lands = height < 0.0
-    force = with_friction(force, step, select(lands, load(point, "slowness"), 0.0), world)
-    step = triple(fma(force.x, world.reach, step.x), rise, fma(force.z, world.reach, step.z))
+    force = with_friction(force, step, select(lands, load(point, "inverse_step"), 0.0), constants)
+    step = triple(fma(force.x, gain, step.x), rise, fma(force.z, gain, step.z))
     # A point that lands is mirrored in the ground, and slowed.
-    height = select(magnitude(height) < world.ground_snap, 0.0, magnitude(height))
+    height = select(magnitude(height) < constants.ground_snap, 0.0, magnitude(height))
     store(point, "position", triple(position.x + step.x, height, position.z + step.z))
-    kept = select(lands, world.bounce, 1.0)
-    store(point, "displacement", step * triple(kept, select(lands, -world.bounce, 1.0), kept))
+    kept = select(lands, constants.bounce, 1.0)
+    store(point, "displacement", step * triple(kept, select(lands, -constants.bounce, 1.0), kept))
 
 
 @inlined
-def with_friction(force: Triple, step: Triple, slowness: Lanes, world: Constants) -> Triple:
-    """`slowness` is 1 / |d| where the point lands, and 0 where it does not."""
-    strength = length(force)
-    at_rest = slowness > AT_REST
+def with_friction(
+    force: Triple, step: Triple, inverse_step: Lanes, constants: KernelConstants
+) -> Triple:
+    """`inverse_step` is 1 / |d| where the point lands, and 0 where it does not."""
+    size, sliding = length(force), constants.sliding_friction
+    at_rest = inverse_step > AT_REST
     if any_lane(at_rest):
-        force = select(at_rest & (strength < world.static_friction), 0.0, force)
+        force = select(at_rest & (size < constants.static_friction), 0.0, force)
     # F −= min(friction, |F|) · d / |d|
-    friction = select(strength < world.sliding_friction, strength, world.sliding_friction)
-    return fma(negate(friction * slowness), step, force)
+    friction = select(size < sliding, size, sliding)
+    return fma(negate(friction * inverse_step), step, force)
 
 
 @inlined
 def oscillate(wave: Any) -> None:
-    turn = load(wave, "turn")
-    sine = fma(turn, load(wave, "cosine"), load(wave, "sine"))
+    rate = load(wave, "rate")
+    sine = fma(rate, load(wave, "cosine"), load(wave, "sine"))
     store(wave, "sine", sine)
-    store(wave, "cosine", fma(negate(turn), sine, load(wave, "cosine")))
+    store(wave, "cosine", fma(negate(rate), sine, load(wave, "cosine")))
 
 
 @inlined

@@ -11,7 +11,7 @@ from lollop.text import choose
 from lollop.worlds.checks import count_steps
 from lollop.worlds.springs.language import DEFAULT_SET, OPS_BY_NAME, Op
 
-# The builder's memory is laid out for these.
+# The builder's memory is sized for these limits.
 MAX_POINTS = 256
 MAX_SPRINGS = 4096
 MAX_BUILDER_STEPS = 100_000
@@ -43,7 +43,7 @@ class Language(Table):
             raise SettingError("No instruction is left. Disable fewer.", "language.disable")
 
     def drawn(self) -> tuple[Op, ...]:
-        """The instructions that mutation may write. The builder runs them all."""
+        """Returns the instructions that mutation may write. The builder runs any instruction."""
         base = set(Op if self.extended else DEFAULT_SET)
         return tuple(sorted((base | self._named("enable")) - self._named("disable")))
 
@@ -87,7 +87,7 @@ class MutationRates(Table):
         return [getattr(self, kind) for kind in MUTATION_KINDS]
 
 
-class Physics(Table):
+class SpringsPhysics(Table):
     seconds: Annotated[float, about("Length of an evaluation, in s.", gt=0, le=100_000)] = 120.0
     time_step: Annotated[float, about("Length of a step, in s.", ge=1e-5, le=1)] = 0.01
     half_step: Annotated[
@@ -142,7 +142,7 @@ class Upright(Table):
     ] = 0.0254
 
 
-class Limits(Table):
+class SpringsLimits(Table):
     diagonal: Annotated[
         float, about("A larger bounding box at the end is out-of-bounds, in m.", gt=0, le=1e6)
     ] = 26.0
@@ -159,6 +159,6 @@ class Limits(Table):
 class SpringsSettings(Table):
     language: Language = field(default_factory=Language)
     mutation: MutationRates = field(default_factory=MutationRates)
-    physics: Physics = field(default_factory=Physics)
+    physics: SpringsPhysics = field(default_factory=SpringsPhysics)
     upright: Upright = field(default_factory=Upright)
-    limits: Limits = field(default_factory=Limits)
+    limits: SpringsLimits = field(default_factory=SpringsLimits)

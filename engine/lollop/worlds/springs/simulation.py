@@ -1,87 +1,86 @@
-"""One creature's evaluation, a step at a time."""
+"""Runs one spring creature step by step, and draws it, for replays."""
 
-import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats
+from lollop.numerics.arrays import Floats, Records
 from lollop.numerics.lanes import native_width
-from lollop.worlds.frame import Frame, Links, Spheres, drawable
-from lollop.worlds.interface import Film, Pull, Results, Simulation
-from lollop.worlds.springs.batch import Batch
-from lollop.worlds.springs.builder import Body
+from lollop.worlds.compiled import CompiledSimulation
+from lollop.worlds.frame import Frame, Links, Shapes, Spheres, drawable
+from lollop.worlds.interface import Film, Pull
+from lollop.worlds.springs.batch import SimdBatch
+from lollop.worlds.springs.builder import SpringBody
 from lollop.worlds.springs.evaluation import Phenotype
-from lollop.worlds.springs.packing import Entrant
-from lollop.worlds.springs.poses import MEASURES
+from lollop.worlds.springs.packing import BodyInput
 from lollop.worlds.springs.settings import SpringsSettings
-from lollop.worlds.springs.traits import judge
+from lollop.worlds.springs.traits import MEASURES, TRAIT_LIMIT, TRAITS, score
 
 POINT_RADIUS, SPRING_RADIUS = 0.017, 0.0046  # for drawing only: shares of the body's diagonal
-TUG_SECONDS = 0.04  # in which a held point covers most of the way to the hand
+TUG_SECONDS = 0.04  # the time in which a dragged point covers most of the way to the mouse
 CONTACT_HEIGHT = 0.005  # m; a resting point hops by a tenth of this
 POINT_COLOR = (0.95, 0.80, 0.35)
-# From squeezed to half its length as built, through unchanged, to stretched by half.
+# A spring's colour shows its length as a share of its length as built.
 STRETCHES = (0.5, 1.0, 1.5)
 STRETCH_COLORS = np.array([(0.25, 0.55, 1.00), (0.80, 0.82, 0.85), (1.00, 0.35, 0.25)])
 
-_NO_BODY = Body(np.zeros((0, 3)), np.zeros((0, 2), np.int64), np.zeros(0), np.zeros((0, 3)))
+_NO_BODY = SpringBody(np.zeros((0, 3)), np.zeros((0, 2), np.int64), np.zeros(0), np.zeros((0, 3)))
 
 
-class SpringsSimulation(Simulation):
+class SpringsSimulation(CompiledSimulation):
+    drag_interval, trait_limit = 1, TRAIT_LIMIT
+
     def __init__(
         self, genome: bytes, phenotype: Phenotype, jitter_key: int | None, settings: SpringsSettings
     ) -> None:
-        self.time_step, self.steps = settings.physics.time_step, settings.physics.steps
-        self.step = 0
+        super().__init__(TRAITS, settings.physics.time_step, settings.physics.steps)
         self._settings = settings
-        self._sizes = np.array([phenotype.sizes(genome)])
+        self._sizes = np.array(phenotype.sizes(genome))
         self._body = phenotype.body or _NO_BODY
         self._batch = None
-        self._pull: Pull | None = None
         built = drawable(self._body.points)
         self._built_lengths = _lengths(built[self._body.ends])
         self._diagonal = max(float(np.linalg.norm(np.ptp(built, axis=0))) if len(built) else 0, 1)
-        if phenotype.rig:
-            entrant = Entrant(phenotype.rig, jitter_key)
-            self._batch = Batch([entrant], settings.physics, native_width())
+        if phenotype.model:
+            inputs = [BodyInput(phenotype.model, jitter_key)]
+            self._batch = SimdBatch(inputs, settings.physics, native_width())
 
-    def advance(self, steps: int) -> None:
-        self.step = min(self.step + max(steps, 0), self.steps)
-        if batch := self._batch:
-            while self._pull and batch.step < self.step:
-                way = self._pull.target - self._points()[self._pull.handle]
-                share = min(self.time_step / TUG_SECONDS, 1.0)
-                batch.set_displacement(0, self._pull.handle, way * share)
-                batch.advance(1)
-            batch.advance(self.step - batch.step)
+    @property
+    def failed(self) -> bool:
+        return self._batch is None
 
-    def tug(self, pull: Pull | None) -> None:
-        self._pull, self.steps = pull, sys.maxsize
+    def run_until(self, step: int) -> None:
         if self._batch:
-            self._batch.steps = self.steps
+            self._batch.step, self._batch.steps = self.step, self.steps  # after a restore or tug
+            self._batch.advance(step - self.step)
 
-    def snapshot(self) -> object:
-        return self.step, self._batch.snapshot() if self._batch else None
-
-    def restore(self, snapshot: Any) -> None:
-        self.step, saved = snapshot
+    def drag(self, pull: Pull, steps: int) -> None:
         if self._batch:
-            self._batch.restore(saved)
+            gap = pull.target - self._points()[pull.handle]
+            share = min(self.time_step / TUG_SECONDS, 1.0)
+            self._batch.state.points["displacement"][pull.handle, :, 0] = gap * share
 
-    def finish(self) -> Results:
-        self.step = self.steps
-        poses = self._batch.finish() if self._batch else np.zeros((1, 3, MEASURES))
-        return judge(poses, self._sizes, self._settings)
+    def state_arrays(self) -> Sequence[Records]:
+        return self._batch.state_arrays() if self._batch else []
+
+    def measure(self, result: Any) -> None:
+        measurements = self._batch.finish()[0] if self._batch else np.zeros((3, MEASURES))
+        score(measurements, self._sizes, self._settings, result)
+
+    def film(self) -> Film | None:
+        if not self._batch:
+            return None
+        self._batch.step, self.step = self.step, self.steps
+        return self._batch.films()[0]
 
     def _points(self) -> Floats:
         return drawable(self._batch.positions(0) if self._batch else self._body.points)
 
-    def film(self) -> Film | None:
-        return self._batch.films()[0] if self._batch else None
-
     def center(self) -> Floats:
-        return _mean(self._points())
+        points = self._points()
+        center: Floats = points.sum(axis=0) / max(len(points), 1)
+        return center
 
     def frame(self) -> Frame:
         points = self._points()
@@ -90,21 +89,11 @@ class SpringsSimulation(Simulation):
         colors = [np.interp(stretch, STRETCHES, channel) for channel in STRETCH_COLORS.T]
         count = len(points)
         thickness, radius = SPRING_RADIUS * self._diagonal, POINT_RADIUS * self._diagonal
-        return Frame(
-            time=self.step * self.time_step,
-            center=_mean(points),
-            layers={
-                "springs": Links(ends, np.full(len(ends), thickness), np.column_stack(colors)),
-                "points": Spheres(points, np.full(count, radius), np.tile(POINT_COLOR, (count, 1))),
-            },
-            contacts=points[points[:, 1] < CONTACT_HEIGHT],
-            handles=points if self._batch else points[:0],
-        )
-
-
-def _mean(points: Floats) -> Floats:
-    mean: Floats = points.sum(axis=0) / max(len(points), 1)
-    return mean
+        layers: dict[str, Shapes] = {
+            "springs": Links(ends, np.full(len(ends), thickness), np.column_stack(colors)),
+            "points": Spheres(points, np.full(count, radius), np.tile(POINT_COLOR, (count, 1))),
+        }
+        return self.make_frame(layers, points[points[:, 1] < CONTACT_HEIGHT], handles=points)
 
 
 def _lengths(ends: Floats) -> Floats:

@@ -1,49 +1,58 @@
-"""From poses to traits and a status."""
+"""The traits of a spring creature, and how they follow from the kernel's measurements."""
+
+import math
+from typing import Any
 
 import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints
-from lollop.worlds.interface import Results
-from lollop.worlds.springs.poses import (
-    CENTER_HEIGHT,
-    CENTER_X,
-    CENTER_Z,
-    DIAGONAL,
-    HEIGHT,
-    SOUND,
-    TOP,
-)
+from lollop.worlds.interface import Trait
 from lollop.worlds.springs.settings import SpringsSettings
 from lollop.worlds.status import Status
 
-TOO_LARGE = -1
+TRAIT_LIMIT = math.inf  # divergence is detected from the points' positions instead
+TRAITS = (
+    Trait("distance", "m", "travel of the centre of mass along the ground, start to end"),
+    Trait("late_distance", "m", "the same over the second half"),
+    Trait("height", "m", "from the lowest point to the highest, at the end"),
+    Trait("center_height", "m", "of the centre of mass above the lowest point, at the end"),
+    Trait("upright", "", "1 if it kept enough of both heights, else 0"),
+    Trait("points", "", "in the body"),
+    Trait("springs", "", "in the body"),
+    Trait("genome_length", "", "in instructions"),
+)
+
+# The columns of a measurement. Lengths are in m; BOUNDED is 0 if the physics has diverged.
+MEASURES = 7
+CENTER_X, CENTER_Z, HEIGHT, CENTER_HEIGHT, TOP, DIAGONAL, BOUNDED = range(MEASURES)
+TOO_LARGE = -1  # in place of a number of points
 
 
-def judge(poses: Floats, sizes: Ints, settings: SpringsSettings) -> Results:
-    """The columns are those of `SpringsWorld.traits`.
+def score(measurements: Floats, sizes: Ints, settings: SpringsSettings, result: Any) -> None:
+    """Fills in `result`: one of `blank_records`, or n of them if the arrays have a first axis n.
 
-    poses: (n, 3, MEASURES), zeros where nothing was simulated.
-    sizes: (n, 3): points (or TOO_LARGE), springs and genome length.
+    measurements: (3, MEASURES) at the start, halfway and the end; zeros if nothing was simulated.
+    sizes: (3,) the numbers of points (or TOO_LARGE), springs and instructions.
     """
-    sound = (poses[:, :, SOUND] == 1.0).all(axis=1)
-    start, halfway, end = np.where(sound[:, None, None], poses, 0.0).transpose(1, 2, 0)
+    bounded = (measurements[..., BOUNDED] == 1.0).all(axis=-1)
+    start, halfway, end = np.where(bounded[..., None, None], measurements, 0.0).T.swapaxes(0, 1)
     rule, limits = settings.upright, settings.limits
-    upright = (end[HEIGHT] > np.maximum(rule.share * start[HEIGHT], rule.height)) & (
+    result["distance"], result["late_distance"] = _distance(start, end), _distance(halfway, end)
+    result["height"], result["center_height"] = end[HEIGHT], end[CENTER_HEIGHT]
+    result["upright"] = (end[HEIGHT] > np.maximum(rule.share * start[HEIGHT], rule.height)) & (
         end[CENTER_HEIGHT] > np.maximum(rule.share * start[CENTER_HEIGHT], rule.center_height)
     )
-    motion = _travel(start, end), _travel(halfway, end), end[HEIGHT], end[CENTER_HEIGHT], upright
-
-    status = np.full(len(poses), Status.OK)
-    status[(end[DIAGONAL] > limits.diagonal) | (end[TOP] > limits.altitude)] = Status.OUT_OF_BOUNDS
-    status[~sound] = Status.DIVERGED
-    status[sizes[:, 0] == 0] = Status.NOT_VIABLE
-    status[sizes[:, 0] == TOO_LARGE] = Status.TOO_LARGE
-    # The kernel is float32, so further digits would be noise that takes room in the run file.
-    traits = np.column_stack([*motion, np.maximum(sizes, 0)]).astype(np.float32)
-    return Results(status, traits.astype(np.float64))
+    result["points"], result["springs"], result["genome_length"] = np.maximum(sizes, 0).T
+    failures = {  # the first that applies is the status
+        Status.TOO_LARGE: sizes[..., 0] == TOO_LARGE,
+        Status.NOT_VIABLE: sizes[..., 0] == 0,
+        Status.DIVERGED: ~bounded,
+        Status.OUT_OF_BOUNDS: (end[DIAGONAL] > limits.diagonal) | (end[TOP] > limits.altitude),
+    }
+    result["status"] = np.select(list(failures.values()), list(map(int, failures)), int(Status.OK))
 
 
-def _travel(before: Floats, after: Floats) -> Floats:
+def _distance(before: Floats, after: Floats) -> Floats:
     x, z = after[CENTER_X] - before[CENTER_X], after[CENTER_Z] - before[CENTER_Z]
     distance: Floats = np.sqrt(x * x + z * z)
     return distance

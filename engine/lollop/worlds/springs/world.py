@@ -1,4 +1,4 @@
-"""The springs world, as the rest of lollop sees it."""
+"""The springs world's implementation of the `World` interface."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,13 +8,14 @@ import numpy as np
 
 from lollop.numerics.arrays import Bools, Keys
 from lollop.numerics.streams import Stream
-from lollop.worlds.interface import Evaluation, Simulation, Trait, World
+from lollop.worlds.interface import Evaluation, Simulation, World
 from lollop.worlds.offspring import Brood
 from lollop.worlds.springs import language, notation
 from lollop.worlds.springs.settings import MUTATION_KINDS, SpringsSettings
+from lollop.worlds.springs.traits import TRAITS
 
 if TYPE_CHECKING:
-    from lollop.worlds.springs.evaluation import Evaluator
+    from lollop.worlds.springs.evaluation import CachingEvaluator
     from lollop.worlds.springs.mutation import Mutator
 
 LONGEST_RANDOM_GENOME = 80  # so the mean is 40, about that of evolved genomes
@@ -28,16 +29,7 @@ class SpringsWorld(World):
     token_bytes = language.INSTRUCTION.size
     mutation_kinds = MUTATION_KINDS
     body_traits = ("points", "springs")
-    traits = (
-        Trait("distance", "m", "travel of the centre of mass along the ground, start to end"),
-        Trait("late_distance", "m", "the same over the second half"),
-        Trait("height", "m", "from the lowest point to the highest, at the end"),
-        Trait("center_height", "m", "of the centre of mass above the lowest point, at the end"),
-        Trait("upright", "", "1 if it kept enough of both heights, else 0"),
-        Trait("points", "", "in the body"),
-        Trait("springs", "", "in the body"),
-        Trait("genome_length", "", "in instructions"),
-    )
+    traits = TRAITS
 
     to_text = staticmethod(notation.to_text)
     from_text = staticmethod(notation.from_text)
@@ -53,7 +45,7 @@ class SpringsWorld(World):
         return self._mutator.random_instructions(length, stream)
 
     def mature_genome(self, stream: Stream) -> bytes:
-        """Evolved bodies are nearly complete graphs, which chance never makes."""
+        """Joins nearly all pairs of points, as evolved bodies do and random genomes never do."""
         draw, ops = self._mutator.random_instructions, language.Op
         body = draw(MATURE_POINTS, stream, ops.SPLIT_DUP)
         return body + draw(3 * MATURE_POINTS, stream, ops.PUSH)
@@ -63,7 +55,7 @@ class SpringsWorld(World):
 
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
         """The thesis has no crossover, so a second parent passes nothing on."""
-        return self._mutator.mutate([own[0] for own in parents], keys)
+        return self._mutator.mutate([genomes[0] for genomes in parents], keys)
 
     def evaluate(
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
@@ -83,18 +75,18 @@ class SpringsWorld(World):
 
     @cached_property
     def _mutator(self) -> "Mutator":
-        from lollop.worlds.springs.mutation import Mutator  # it imports numba
+        from lollop.worlds.springs.mutation import Mutator  # imported late, as it needs numba
 
         return Mutator(self._settings)
 
     @cached_property
-    def _evaluator(self) -> "Evaluator":
-        from lollop.worlds.springs.evaluation import Evaluator
+    def _evaluator(self) -> "CachingEvaluator":
+        from lollop.worlds.springs.evaluation import CachingEvaluator
 
-        return Evaluator(self._settings)
+        return CachingEvaluator(self._settings)
 
     @cached_property
-    def _filming_evaluator(self) -> "Evaluator":
-        from lollop.worlds.springs.evaluation import Evaluator
+    def _filming_evaluator(self) -> "CachingEvaluator":
+        from lollop.worlds.springs.evaluation import CachingEvaluator
 
-        return Evaluator(self._settings, filming=True)
+        return CachingEvaluator(self._settings, filming=True)

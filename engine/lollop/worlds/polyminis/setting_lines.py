@@ -1,4 +1,4 @@
-"""Settings that are little lists of their own, with an entry a line."""
+"""Parses settings whose value is several lines of text, such as a translation table."""
 
 import contextlib
 import re
@@ -9,21 +9,22 @@ from lollop.text import quoted
 from lollop.worlds.genome_lines import code_lines
 
 
-def entries(text: str) -> Iterator[tuple[int, list[str]]]:
-    """Each line's row and words. Comments and blank lines are left out."""
+def setting_lines(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Yields each line's row, from 0, and its words. Skips comments and blank lines."""
     for number, line in code_lines(text.replace(",", " ")):
         yield number - 1, line.split()
 
 
 @contextlib.contextmanager
-def blaming(key: str, row: int | None = None, *others: str) -> Iterator[None]:
+def setting_errors(key: str, row: int | None = None, *others: str) -> Iterator[None]:
+    """Reports an `InputError` as a fault of the setting `key`, at this row of its value."""
     try:
         yield
     except InputError as error:
         raise SettingError(str(error), key, *others, row=row) from None
 
 
-def whole(word: str, what: str, lowest: int, highest: int) -> int:
+def read_integer(word: str, what: str, lowest: int, highest: int) -> int:
     if re.fullmatch(r"[+-]?\d{1,10}(\.0*)?", word, re.ASCII) and lowest <= float(word) <= highest:
         return int(float(word))
     raise InputError(f"{what} is a whole number from {lowest} to {highest}, not {quoted(word)}.")

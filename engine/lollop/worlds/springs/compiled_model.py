@@ -1,11 +1,12 @@
-"""A body in the form that the kernel wants.
+"""Compiles a body into the arrays that the physics kernel needs.
 
-All the springs between two points have the same length as built, L, so they act as one:
+All springs between the same two points have the same length as built, L, so they act as one:
 
     tension = Σk · length − ΣkL − Σ over waves of (ΣkL · stroke · |delta|) · sin(wave)
 
-A *wave* is one oscillator for each distinct (start, rate). Most bodies have one, so a *pair* holds
-the first two sums and the term of the body's main wave. A *drive* is the term of any other wave.
+A *wave* is a sine oscillator; there is one for each distinct (start, rate). Most bodies have only
+one. So a *pair* of points holds the first two sums and the term of the body's main wave, and a
+*drive* holds the term of any other wave on a pair.
 """
 
 import math
@@ -16,15 +17,15 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Ints
 from lollop.numerics.jit import compiled, kernel
 from lollop.numerics.portable import TAU, cos_turns, sin_turns
-from lollop.worlds.springs.builder import Body
-from lollop.worlds.springs.settings import MAX_POINTS, MAX_SPRINGS, Physics
-from lollop.worlds.springs.workbench import get, squared_distance
+from lollop.numerics.vectors import get, squared_distance
+from lollop.worlds.springs.builder import SpringBody
+from lollop.worlds.springs.settings import MAX_POINTS, MAX_SPRINGS, SpringsPhysics
 
 # Keys sort in the order that the kernel walks: by first point, second point, then wave.
 POINT_RADIX, WAVE_RADIX = MAX_POINTS, MAX_SPRINGS
 
 
-class Rig(NamedTuple):
+class CompiledModel(NamedTuple):
     points: Floats  # (points, 3) m
     pair_keys: Ints  # first · POINT_RADIX + second, with first < second
     pairs: Floats  # (pairs, 3): Σk in N/m, ΣkL in N, the main wave's amplitude in N
@@ -34,17 +35,18 @@ class Rig(NamedTuple):
     topology: int  # a bit for each pair
 
 
-def rig_body(body: Body, physics: Physics) -> Rig:
+def compile_body(body: SpringBody, physics: SpringsPhysics) -> CompiledModel:
     *arrays, bits = _merge_springs(*body, physics.stroke, physics.time_step)
     pair_keys, pairs, drive_keys, drives, waves = arrays
     topology = int.from_bytes(bits.tobytes(), "little")
-    return Rig(body.points, pair_keys, pairs, drive_keys, drives, waves, topology)
+    return CompiledModel(body.points, pair_keys, pairs, drive_keys, drives, waves, topology)
 
 
 @kernel
 def _merge_springs(
     points: Floats, ends: Ints, stiffness: Floats, fluctuations: Floats, stroke: float, dt: float
 ) -> tuple[Any, ...]:
+    """Returns the fields of `CompiledModel` after `points`, with the topology as bytes."""
     springs = len(ends)
     spring_waves, waves = _find_waves(fluctuations, dt)
     pair_keys, pairs, pair_count = np.zeros(springs, np.int64), np.zeros((springs, 3)), 0
@@ -73,27 +75,30 @@ def _merge_springs(
 
 @kernel
 def _find_waves(fluctuations: Floats, dt: float) -> tuple[Ints, Floats]:
-    """Each spring's wave, and the waves. Wave 0 has the most springs; still ones join it."""
+    """Returns each spring's wave, and the waves.
+
+    Wave 0 is the one with the most springs. Springs that do not oscillate are assigned to it.
+    """
     springs = len(fluctuations)
-    spring_waves, members = np.zeros(springs, np.int64), np.zeros(springs + 1, np.int64)
-    rhythms, count, main = np.zeros((springs + 1, 3)), 0, 0
+    spring_waves, spring_counts = np.zeros(springs, np.int64), np.zeros(springs + 1, np.int64)
+    distinct, count, main = np.zeros((springs + 1, 3)), 0, 0
     for spring in range(springs):
         delta, start, rate = get(fluctuations, spring)
         wave = 0
-        while wave < count and (rhythms[wave, 1] != start or rhythms[wave, 2] != rate):
+        while wave < count and (distinct[wave, 1] != start or distinct[wave, 2] != rate):
             wave += 1
         if delta != 0.0:
-            rhythms[wave, 1], rhythms[wave, 2] = start, rate
+            distinct[wave, 1], distinct[wave, 2] = start, rate
             spring_waves[spring], count = wave, max(count, wave + 1)
-            members[wave] += 1
-            main = wave if members[wave] > members[main] else main
+            spring_counts[wave] += 1
+            main = wave if spring_counts[wave] > spring_counts[main] else main
 
     waves = np.zeros((max(count, 1), 3))
     for spring in range(springs):
         if fluctuations[spring, 0] != 0.0:
             spring_waves[spring] = (spring_waves[spring] - main) % count
     for wave in range(count):
-        _, start, rate = get(rhythms, (wave + main) % count)
+        _, start, rate = get(distinct, (wave + main) % count)
         half_step = rate * dt / (2.0 * TAU)
         waves[wave, 0] = sin_turns(start / 2.0)
         waves[wave, 1] = cos_turns(start / 2.0 + half_step)
@@ -103,7 +108,7 @@ def _find_waves(fluctuations: Floats, dt: float) -> tuple[Ints, Floats]:
 
 @compiled
 def _find_or_add(keys: Ints, count: int, key: int) -> tuple[int, int]:
-    """The key's index among the first `count`, and the new count."""
+    """Returns the key's index among the first `count` keys, and the new count."""
     for index in range(count):
         if keys[index] == key:
             return index, count

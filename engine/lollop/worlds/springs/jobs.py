@@ -1,0 +1,84 @@
+"""Simulates many bodies: similar bodies share a SIMD batch, and a job runs several batches."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lollop.numerics.arrays import Floats
+from lollop.numerics.jit import compiled, hot_loop
+from lollop.numerics.threads import run_jobs
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, measured
+from lollop.worlds.springs.batch import SimdBatch
+from lollop.worlds.springs.compiled_model import CompiledModel
+from lollop.worlds.springs.measurements import measure_bodies
+from lollop.worlds.springs.packing import POINTS, BodyInput, InputBatch, Workspace, pack, used_part
+from lollop.worlds.springs.physics import advance
+from lollop.worlds.springs.settings import SpringsPhysics
+from lollop.worlds.springs.traits import MEASURES
+
+# A result row holds the measurements at the start, halfway and the end, and then the gait traits.
+FIRST_GAIT_COLUMN = 3 * MEASURES
+EMPTY_ROW = np.zeros(FIRST_GAIT_COLUMN + len(GAIT_TRAITS))
+MAX_JOB_STEPS = 200_000  # over all of a job's batches, so that signals are handled promptly
+
+_used_part = compiled(used_part)
+
+
+def group_by_topology(models: Sequence[CompiledModel], width: int) -> list[list[int]]:
+    """Returns the indices in each batch, largest bodies first. Grouping affects only speed."""
+    keys = [(len(model.points), model.topology) for model in models]
+    order = sorted(range(len(models)), key=keys.__getitem__)[::-1]
+    return [order[start : start + width] for start in range(0, len(order), width)]
+
+
+def simulate_all(
+    inputs: Sequence[BodyInput],
+    settings: SpringsPhysics,
+    width: int,
+    threads: int,
+    filming: bool = False,
+) -> Floats:
+    """Returns a result row for each input. The gait traits are 0 unless `filming`."""
+    rows = np.zeros((len(inputs), len(EMPTY_ROW)))
+    batches = group_by_topology([model for model, _ in inputs], width)
+
+    def film(members: list[int]) -> None:
+        batch = SimdBatch([inputs[member] for member in members], settings, width)
+        rows[members, FIRST_GAIT_COLUMN:] = measured(batch.films())
+        rows[members, :FIRST_GAIT_COLUMN] = batch.finish().reshape(-1, FIRST_GAIT_COLUMN)
+
+    def run(members: list[int]) -> None:
+        batch = InputBatch.of([inputs[member] for member in members], settings.jitter)
+        measurements = np.zeros((3, len(members), MEASURES))
+        run_job(batch, Workspace.of(batch, settings, width), width, settings.steps, measurements)
+        rows[members, :FIRST_GAIT_COLUMN] = np.hstack(list(measurements))
+
+    if filming:
+        run_jobs(film, batches, threads)
+    else:
+        run_jobs(run, _make_jobs(batches, threads, MAX_JOB_STEPS // settings.steps), threads)
+    return rows
+
+
+def _make_jobs(batches: list[list[int]], threads: int, max_batches: int) -> list[list[int]]:
+    """Joins batches into jobs: long jobs seldom need the GIL, and short ones balance threads."""
+    jobs, done = [], 0
+    while remaining := len(batches) - done:
+        count = max(min(remaining if threads == 1 else remaining // (threads + 1), max_batches), 1)
+        jobs.append([member for batch in batches[done : done + count] for member in batch])
+        done += count
+    return jobs
+
+
+@hot_loop
+def run_job(
+    batch: InputBatch, workspace: Workspace, width: int, steps: int, measurements: Floats
+) -> None:
+    """Simulates the inputs, `width` at a time, and fills `measurements`: (3, inputs, MEASURES)."""
+    for first in range(0, len(batch.jitters), width):
+        last, step = min(first + width, len(batch.jitters)), 0
+        state, model = _used_part(workspace, pack(batch, first, last, workspace))
+        for moment in range(3):
+            advance(state, model, step, steps * moment // 2)
+            step, counts = steps * moment // 2, batch.counts[POINTS][first:last]
+            measure_bodies(state, counts, measurements[moment][first:last])
