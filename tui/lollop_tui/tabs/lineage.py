@@ -83,7 +83,8 @@ class LineageTab(RunTab):
     def tree_and_node(self) -> tuple[FamilyTree, int]:
         """The tree and the selected node. The tree also holds that individual's second parent."""
         run, tree = self.run, self._tree
-        wanted = [run.selected, *(p for p in run.ancestry.parents[run.selected, 1:] if p != NOBODY)]
+        mate = run.ancestry.parents[run.selected, 1]
+        wanted = [run.selected] if mate == NOBODY else [run.selected, mate]
         outdated = self._tree_generation != run.generation
         if tree is None or outdated or None in map(tree.node, wanted):
             living = run.saved.living(run.generation).ids
@@ -140,11 +141,11 @@ class LineageTab(RunTab):
     def action_branch(self, direction: int) -> None:
         tree, line = self.tree_and_node()[0], self._walked_line()
         stops = np.intersect1d(line, tree.ids[tree.child_count != 1])
-        self._go_to_next(stops, direction, "The line branches no more.")
+        self._go_to_next(stops, direction, "The line has no further branch.")
 
     def action_change(self, direction: int) -> None:
         stops = self.run.ancestry.changes_of_fitness(self._walked_line())
-        self._go_to_next(stops, direction, "Fitness changes no more along this line.")
+        self._go_to_next(stops, direction, "There is no further change of fitness along this line.")
 
     def action_sibling(self, direction: int) -> None:
         tree, node = self.tree_and_node()

@@ -13,6 +13,7 @@ from lollop_tui.tabs.base import RunTab, SelectionChanged
 from lollop_tui.widgets.rows import RowList, Span
 
 MIN_VALUE_WIDTH = 8
+ID, FITNESS, JITTERED = range(3)  # the first columns
 
 
 class PopulationTab(RunTab):
@@ -26,7 +27,7 @@ class PopulationTab(RunTab):
         super().__init__(run)
         self._traits = sorted(run.saved.info.traits, key=lambda name: name != LABEL.name)
         self.names = ["id", "fitness", "jittered", *self._traits, "parent"]
-        self.sort_column, self.descending = 1, True
+        self.sort_column, self.descending = FITNESS, True
         self.ids: Ints = np.zeros(0, np.int64)
         self._values: Floats = np.zeros((0, len(self.names)))
         self._status: Ints = np.zeros(0, np.int64)
@@ -49,7 +50,7 @@ class PopulationTab(RunTab):
             self._sort()
             self._choose_columns(rows.size.width - 2)
             rows.border_title = f"Generation {run.generation}: {len(self.ids)} alive"
-            cursor = int((self.ids == run.selected).argmax())  # 0 if the selected is not alive
+            cursor = int((self.ids == run.selected).argmax())  # 0 if that individual is not alive
             rows.show(len(self.ids), self._row, self._heading(), cursor)
         if run.selected not in self.ids:
             run.choose(int(self.ids[rows.cursor]))
@@ -63,8 +64,9 @@ class PopulationTab(RunTab):
         parents = self.run.ancestry.parents[ids, 0]
         values = np.column_stack([ids, fitness, living.jittered_fitness, *traits, parents])
         keys = values[:, self.sort_column]
-        if self.sort_column in (1, 2):  # a failure ties with the worst fitness, but must sort below
-            keys = np.where((clean, living.jittered)[self.sort_column - 1].ok, keys, -np.inf)
+        if self.sort_column in (FITNESS, JITTERED):
+            outcomes = clean if self.sort_column == FITNESS else living.jittered
+            keys = np.where(outcomes.ok, keys, -np.inf)  # or a failure would tie with the worst
         order = np.argsort(-keys if self.descending else keys, kind="stable")
         self.ids, self._values, self._status = ids[order], values[order], clean.status[order]
         self._colors = ramp(fitness[order], fitness.min(), fitness.max())
@@ -74,13 +76,13 @@ class PopulationTab(RunTab):
 
     def _choose_columns(self, width: int) -> None:
         """Always show id and fitness. Scroll the other columns to keep the sorted one in view."""
-        rest = list(range(2, len(self.names)))
+        rest = list(range(JITTERED, len(self.names)))
         while rest[0] < self.sort_column and width < sum(
-            self._width(column) for column in [0, 1, *rest] if column <= self.sort_column
+            self._width(column) for column in [ID, FITNESS, *rest] if column <= self.sort_column
         ):
             rest.pop(0)
-        ends = np.cumsum([self._width(column) for column in [0, 1, *rest]])
-        self._columns = [0, 1, *rest][: max(int((ends <= width).sum()), 2)]
+        ends = np.cumsum([self._width(column) for column in [ID, FITNESS, *rest]])
+        self._columns = [ID, FITNESS, *rest][: max(int((ends <= width).sum()), 2)]
 
     def _heading(self) -> list[Span]:
         spans, arrow = [Span(" ")], "▼" if self.descending else "▲"
@@ -93,11 +95,11 @@ class PopulationTab(RunTab):
     def _row(self, index: int) -> list[Span]:
         spans = []
         for column in self._columns:
-            value, color = self._values[index, column], MUTED if column == 0 else PLAIN
+            value, color = self._values[index, column], MUTED if column == ID else PLAIN
             text = f"{value:.0f}" if value.is_integer() and abs(value) < 1e8 else f"{value:.3f}"
             text = text if len(text) <= MIN_VALUE_WIDTH else f"{value:.1e}"
             text = gait_name(value) if self.names[column] == LABEL.name else text
-            if column == 1:
+            if column == FITNESS:
                 color = int(self._colors[index])
                 if self._status[index] != Status.OK:
                     text, color = Status(self._status[index]).label.rpartition("of-")[2][:9], RED

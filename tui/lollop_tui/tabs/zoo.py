@@ -28,6 +28,8 @@ SHADES = "░▒▓█"  # from low fitness to high, readable without colour
 
 
 class HeatMap(Picture, can_focus=True):
+    """Draws the tab's grid. With a third axis, it shows the layer that holds the cursor."""
+
     def __init__(self, zoo: "ZooTab") -> None:
         super().__init__(classes="panel")
         self._zoo = zoo
@@ -38,13 +40,14 @@ class HeatMap(Picture, can_focus=True):
         if not len(zoo.ids):
             canvas.paragraph("Every creature has failed so far.", MUTED)
             return
-        (across, up), space = zoo.axes[:2], np.array([canvas.columns - left, canvas.rows - 3])
-        counts = np.array([across.cells, up.cells])
+        (x_axis, y_axis), space = zoo.axes[:2], np.array([canvas.columns - left, canvas.rows - 3])
+        counts = np.array([x_axis.cells, y_axis.cells])
         size = np.where(space >= counts, space // counts, space / counts)
         width, height = np.maximum(size, 1).astype(int)
 
         def corner(cell: Ints) -> tuple[int, int]:
-            return left + int(cell[0] * size[0]), 1 + int((up.cells - 1 - cell[1]) * size[1])
+            """The column and row of a grid cell's top left character."""
+            return left + int(cell[0] * size[0]), 1 + int((y_axis.cells - 1 - cell[1]) * size[1])
 
         for cell in np.ndindex(*np.minimum(counts, 60)):
             x, y = corner(np.array(cell))
@@ -63,21 +66,21 @@ class HeatMap(Picture, can_focus=True):
                 canvas.text(x, y + line, SHADES[int(shades[row])] * filled_width, int(colors[row]))
             if row == zoo.cursor:
                 canvas.text(x, y + (height - 1) // 2, "●".center(filled_width), PLAIN)
-        self._label(canvas, corner(np.array([across.cells, -1])), low, high)
+        self._label(canvas, corner(np.array([x_axis.cells, -1])), low, high)
 
     def _label(self, canvas: Canvas, end: tuple[int, int], low: float, high: float) -> None:
-        across, up, *layer_axes = self._zoo.axes
+        x_axis, y_axis, *layer_axes = self._zoo.axes
         (right, bottom), left = end, Y_LABEL_WIDTH + 1
-        canvas.text(0, 1, brief(up.highest).rjust(Y_LABEL_WIDTH), MUTED)
-        canvas.text(0, bottom - 1, brief(up.lowest).rjust(Y_LABEL_WIDTH), MUTED)
-        if across.trait == LABEL.name:
-            _label_gaits(canvas, across, left, right, bottom)
+        canvas.text(0, 1, brief(y_axis.highest).rjust(Y_LABEL_WIDTH), MUTED)
+        canvas.text(0, bottom - 1, brief(y_axis.lowest).rjust(Y_LABEL_WIDTH), MUTED)
+        if x_axis.trait == LABEL.name:
+            _label_gaits(canvas, x_axis, left, right, bottom)
         else:
-            highest, name = brief(across.highest), f"{printable(across.trait)} →"
-            canvas.text(left, bottom, brief(across.lowest), MUTED)
+            highest, name = brief(x_axis.highest), f"{printable(x_axis.trait)} →"
+            canvas.text(left, bottom, brief(x_axis.lowest), MUTED)
             canvas.text(right - 1 - len(highest), bottom, highest, MUTED)
-            canvas.text((left + right - len(across.trait)) // 2, bottom, name)
-        column = canvas.text(1, 0, f"↑ {printable(up.trait)}   ")
+            canvas.text((left + right - len(x_axis.trait)) // 2, bottom, name)
+        column = canvas.text(1, 0, f"↑ {printable(y_axis.trait)}   ")
         for axis in layer_axes:
             layer = self._zoo.cells[self._zoo.cursor, 2]
             title = f"{printable(axis.trait)}: layer {layer + 1} of {axis.cells}"
