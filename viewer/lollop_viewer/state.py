@@ -221,6 +221,9 @@ class ViewerState:
             if gaps.min(initial=math.inf) < nearest:
                 handle, nearest = int(gaps.argmin()), gaps.min()
                 self.grab = Grab(actor, handle, local[handle, 2], view.target)
+        if self.grab and not self.grab.actor.player.can_tug:
+            self.grab = None
+            self.notify("This creature cannot be dragged.")
         if self.grab:
             self.playing, self.backwards, self._user_took_over = True, False, True
             self.drag(pixel)

@@ -9,7 +9,7 @@ from lollop.numerics.arrays import Floats
 from lollop.playback.display_options import DEFAULTS, DisplayOptions, GrowthIntro
 from lollop.reading import Outcome
 from lollop.replay.subject import Subject
-from lollop.worlds.interface import Pull, Simulation
+from lollop.worlds.interface import Pull, Simulation, supports
 
 CHECKPOINTS = 200
 SHORT_SIMULATION = 1000  # steps; each gets a checkpoint, so a grid path keeps its corners
@@ -57,6 +57,7 @@ class Player:
         simulation = self.subject.start(self._jittered)
         if self.options.view in simulation.views:
             simulation.view = str(self.options.view)
+        self.can_tug, self._has_snapshots = (supports(simulation, m) for m in ("tug", "snapshot"))
         return GrowthIntro(simulation) if self.options.grow and simulation.grows else simulation
 
     def change_view(self) -> None:
@@ -104,12 +105,14 @@ class Player:
 
     def seek(self, seconds: float) -> None:
         """Shows the evaluation at that time, undoing any tug."""
-        shown, self._tugged = self._shown, None
-        self.time = max(0.0, min(seconds, self.duration))
-        step = round(self.time / shown.time_step)
+        self.time, self._tugged = max(0.0, min(seconds, self.duration)), None
+        step = round(self.time / self.time_step)
+        if step < self._shown.step and not self._has_snapshots:
+            self._shown = self._start()
+        shown = self._shown
         while len(self._checkpoints) <= step // self._stride:
             self._add_checkpoint()
-        if not 0 <= step - shown.step <= self._stride:
+        if self._has_snapshots and not 0 <= step - shown.step <= self._stride:
             shown.restore(self._checkpoints[step // self._stride])
         shown.advance(step - shown.step)
         self.frame = shown.frame()
@@ -120,7 +123,10 @@ class Player:
         """Pulls a part of the creature, or with None releases it. `advance` shows the effect."""
         if self._tugged is None:
             self._tugged = self._start()
-            self._tugged.restore(self._shown.snapshot())
+            if self._has_snapshots:
+                self._tugged.restore(self._shown.snapshot())
+            else:
+                self._tugged.advance(self._shown.step)
         self._tugged.tug(pull)
 
     def advance(self, seconds: float) -> None:

@@ -87,7 +87,9 @@ class Subject:
     def lasting(self, seconds: float | None) -> "Subject":
         if seconds is None:
             return self
-        settings = self.settings.changed(self.settings.make_world().lasting(seconds))
+        if not (changes := self.settings.make_world().lasting(seconds)):
+            raise InputError("This world's evaluations have a fixed length. Leave out the seconds.")
+        settings = self.settings.changed(changes)
         return self if settings == self.settings else Subject(self.genome, settings, self.id)
 
     def start(self, jittered: bool) -> Simulation:

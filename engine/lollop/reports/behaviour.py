@@ -13,7 +13,7 @@ from lollop.replay.gaits import footfalls
 from lollop.reports.cases import Case
 from lollop.reports.panels import FootfallPlot, LinePlot, TreePlot
 from lollop.reports.parts import Figure, Part, Table
-from lollop.validation.audit import audit
+from lollop.validation.audit import audit, can_audit
 from lollop.worlds.gaits.descriptors import PERIOD, Gait, gait_name
 from lollop.worlds.gaits.likeness import clusters
 
@@ -37,8 +37,9 @@ def behaviour(cases: Sequence[Case], threads: int) -> Iterator[Part]:
         f"(its counts of parts, within {SAME_BODY:.0%}) and its gait."
     )
     yield Table.of_records("gaits", caption, [_gait_row(case, threads) for case in cases])
-    caption = "The audit of each champion; see lollop audit."
-    yield Table.of_records("audit", caption, [_audit_row(case, threads) for case in cases])
+    if can_audit(first.champion.settings):
+        caption = "The audit of each champion; see lollop audit."
+        yield Table.of_records("audit", caption, [_audit_row(case, threads) for case in cases])
 
 
 def _successful_gaits(case: Case, ids: np.ndarray, threads: int) -> np.ndarray:

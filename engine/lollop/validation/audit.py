@@ -47,10 +47,15 @@ class Audit(Struct):
     twice_as_long: Trial
 
 
+def can_audit(settings: Settings) -> bool:
+    has_clock = {"physics.seconds", "physics.time_step"} <= set(settings.values)
+    return has_clock and settings.make_world().has_gaits
+
+
 def audit(subject: Subject, threads: int = 1) -> Audit:
-    if not subject.settings.make_world().has_gaits:
+    if not can_audit(subject.settings):
         raise InputError(
-            "An audit is for worlds with physics. This one has no jitter and no time step."
+            "An audit is for worlds with physics. This one has no gaits, or no time step to vary."
         )
     settings = subject.settings.with_descriptors()
     seconds, step = (settings.values[f"physics.{key}"] for key in ("seconds", "time_step"))

@@ -107,7 +107,9 @@ def test_a_replay_has_trials_views_and_growth_and_still_ends_as_recorded():
         assert np.linalg.norm(np.diff(player.trail(), axis=0), axis=1).max() < 0.3
     assert sides == {"ahead": 0, "left": -3, "right": 3}
     assert player.matches_record
-    assert player.change_view() == "springs" in player.frame.layers
+    player.change_view()
+    assert player.options.view == "springs"
+    assert set(player.frame.layers) == {"springs", "cells"}
 
 
 def test_the_commands_take_a_trial_a_view_and_growth(cli):

@@ -11,26 +11,11 @@ from lollop.worlds.blocks.settings import BlocksSettings
 from lollop.worlds.offspring import Child, Mutation
 from lollop.worlds.status import Status
 
-MUTATION_KINDS = (
-    "crossover",
-    "graft",
-    "size",
-    "weight",
-    "timing",
-    "neuron",
-    "link",
-    "block",
-    "joint",
-)
+MATING_KINDS = ("crossover", "graft")
+MUTATION_KINDS = (*MATING_KINDS, "size", "weight", "timing", "neuron", "link", "block", "joint")
 CROSSOVER, GRAFT, SIZE, WEIGHT, TIMING, NEURON, LINK, BLOCK, JOINT = range(len(MUTATION_KINDS))
 FOUNDING_TRIES = 100
 _ANY_CHILD = -1
-OPPOSITE = {
-    genome.LEFT: genome.RIGHT,
-    genome.RIGHT: genome.LEFT,
-    genome.TOP: genome.BOTTOM,
-    genome.BOTTOM: genome.TOP,
-}
 
 
 class GraphBreeder:
@@ -38,20 +23,10 @@ class GraphBreeder:
 
     def __init__(self, settings: BlocksSettings, stream: Stream) -> None:
         self._settings, self._stream = settings, stream
-        senses = (
-            genome.ANGLE,
-            genome.TOUCH,
-            *[genome.LIGHT] * (3 if settings.light.distance else 0),
-        )
-        self._sources = (
-            genome.ONE,
-            genome.SELF,
-            genome.SELF,
-            genome.PARENT,
-            genome.PARENT,
-            _ANY_CHILD,
-            *senses,
-        )
+        # A source is listed as often as it should be drawn.
+        neurons = [genome.SELF, genome.SELF, genome.PARENT, genome.PARENT, _ANY_CHILD]
+        lights = [genome.LIGHT] * 3 if settings.light.distance else []
+        self._sources = [genome.ONE, *neurons, genome.ANGLE, genome.TOUCH, *lights]
 
     def founder(self) -> bytes:
         """Returns the first legal random genome, or the last of `FOUNDING_TRIES` illegal ones."""
@@ -84,11 +59,8 @@ class GraphBreeder:
         # A mutation's place is where its description begins, among those that are kept.
         kept = reachable(graph)[: genome.MAX_DESCRIPTIONS]
         graph = pruned(graph)
-        starts = [
-            len(replace(graph, descriptions=graph.descriptions[:n]).encode())
-            for n in range(len(kept))
-        ]
-        places = dict(zip(sorted(kept), starts, strict=True))
+        prefixes = [replace(graph, descriptions=graph.descriptions[:n]) for n in range(len(kept))]
+        places = {old: len(prefixes[new].encode()) for new, old in enumerate(sorted(kept))}
         mutations = [Mutation(kind, places.get(number, 0)) for kind, number in changes]
         return Child(graph.encode(), mutations)
 
@@ -106,9 +78,8 @@ class GraphBreeder:
 
     def _description(self) -> Description:
         size = [self._integer(15, 55), self._integer(8, 35), self._integer(6, 25)]
-        node = Description(
-            size, self._integer(1, len(genome.JOINTS) - 1), self._integer(1, 3), {}, []
-        )
+        joint, repeat = self._integer(1, len(genome.JOINTS) - 1), self._integer(1, 3)
+        node = Description(size, joint, repeat, {}, [])
         for motor in range(len(genome.JOINTS[node.joint])):
             inputs = [Input(genome.ONE, 0, self._integer(-reach, reach)) for reach in (25, 20, 10)]
             if self._chance(0.5):
@@ -121,9 +92,8 @@ class GraphBreeder:
     def _input(self) -> Input:
         source = self._stream.pick(self._sources)
         source = self._integer(0, len(FACES) - 1) if source == _ANY_CHILD else source
-        index = (
-            0 if source in (genome.ONE, genome.TOUCH) else self._integer(0, genome.MAX_NEURONS - 1)
-        )
+        has_index = source not in (genome.ONE, genome.TOUCH)
+        index = self._integer(0, genome.MAX_NEURONS - 1) if has_index else 0
         return Input(source, index, self._integer(-30, 30))
 
     def _neuron(self) -> Neuron:
@@ -135,11 +105,10 @@ class GraphBreeder:
         """Adds a link on a random face, and often a twin on the opposite face."""
         face, lag = self._integer(0, len(FACES) - 1), self._integer(0, 99)
         link = node.links[face] = Link(to, self._integer(70, 110), self._integer(0, 1), lag)
-        if face in OPPOSITE and self._chance(0.7):
+        if face in genome.OPPOSITE and self._chance(0.7):
             late = (lag + self._stream.pick((0, 50))) % 100
-            node.links[OPPOSITE[face]] = Link(
-                to, link.scale, link.mirror ^ (face <= genome.RIGHT), late
-            )
+            mirror = 1 - link.mirror if face in (genome.LEFT, genome.RIGHT) else link.mirror
+            node.links[genome.OPPOSITE[face]] = Link(to, link.scale, mirror, late)
 
     def _cross(self, graph: Graph, mate: Graph) -> int:
         """Replaces a run of descriptions by the mate's at the same place. Returns its start."""
@@ -240,9 +209,8 @@ def reachable(graph: Graph) -> list[int]:
 
 def pruned(graph: Graph) -> Graph:
     """Returns the graph without unreachable descriptions, nor any beyond `MAX_DESCRIPTIONS`."""
-    numbers = {
-        old: new for new, old in enumerate(sorted(reachable(graph)[: genome.MAX_DESCRIPTIONS]))
-    }
+    survivors = sorted(reachable(graph)[: genome.MAX_DESCRIPTIONS])
+    numbers = {old: new for new, old in enumerate(survivors)}
     kept = []
     for node in map(graph.descriptions.__getitem__, numbers):
         valid = [(face, link) for face, link in node.links.items() if link.to in numbers]

@@ -2,20 +2,10 @@
 
 from lollop.numerics.jit import compiled, hot_loop, inlined
 from lollop.numerics.vectors import ZERO, Vector, add, along, capped, get, norm, put, scale, sub
+from lollop.worlds.blocks import state as row
 from lollop.worlds.blocks.brain import clamp, update_neurons
 from lollop.worlds.blocks.physics import call_c
-from lollop.worlds.blocks.state import (
-    CENTER,
-    FIRST_ANGLE,
-    HALFWAY,
-    LAMP,
-    POINTER,
-    START,
-    VELOCITY,
-    BlockParams,
-    MujocoViews,
-    TrialProgress,
-)
+from lollop.worlds.blocks.state import FIRST_ANGLE, BlockParams, MujocoViews, TrialProgress
 from lollop.worlds.blocks.wiring import (
     ANGLES,
     FIRST_SENSE,
@@ -42,11 +32,11 @@ def begin_trial(
     state, middle = progress.state[0], center(wiring, body)
     state.step, state.gap, state.start_gap = 0, 0.0, 0.0
     progress.vectors[:] = progress.directions[:] = 0.0
-    put(progress.vectors, CENTER, middle)
-    put(progress.vectors, START, middle)
+    put(progress.vectors, row.CENTER, middle)
+    put(progress.vectors, row.START, middle)
     side = SIDES[state.trial]
     direction = (params.spread[0] if side else 1.0, side * params.spread[1], 0.0)
-    put(progress.vectors, LAMP, along(middle, direction, params.light))
+    put(progress.vectors, row.LAMP, along(middle, direction, params.light))
 
 
 @hot_loop
@@ -62,7 +52,7 @@ def advance(
     while not state.status and state.step < until:
         if state.step % params.brain_steps == 0:
             seconds = state.step * params.time_step
-            sense(params, wiring, brain, body, get(vectors, LAMP))
+            sense(params, wiring, brain, body, get(vectors, row.LAMP))
             update_neurons(wiring, brain, seconds, params.brain_steps * params.time_step)
             full_angle = params.limit * min(seconds / params.warm_up, 1.0)
             for motor in range(len(brain.aims)):
@@ -74,8 +64,12 @@ def advance(
         call_c(body.step, body.model, body.data)
         state.step += 1
         middle = center(wiring, body)
-        put(vectors, VELOCITY, scale(sub(middle, get(vectors, CENTER)), 1 / params.time_step))
-        put(vectors, CENTER, middle)
+        put(
+            vectors,
+            row.VELOCITY,
+            scale(sub(middle, get(vectors, row.CENTER)), 1 / params.time_step),
+        )
+        put(vectors, row.CENTER, middle)
         if has_diverged(body):
             state.status = _DIVERGED
         elif not state.interactive:
@@ -134,11 +128,11 @@ def accumulate(
     params: BlockParams, wiring: Wiring, body: MujocoViews, progress: TrialProgress
 ) -> None:
     state, vectors = progress.state[0], progress.vectors
-    middle = get(vectors, CENTER)
+    middle = get(vectors, row.CENTER)
     if state.step == params.steps // 2:
-        put(vectors, HALFWAY, middle)
+        put(vectors, row.HALFWAY, middle)
     if state.step <= params.settled:
-        put(vectors, START, middle)
+        put(vectors, row.START, middle)
         return
     touching = params.water
     for index in range(len(wiring.blocks)):
@@ -150,11 +144,11 @@ def accumulate(
             state.reversals += speed * progress.directions[motor] < 0
             progress.directions[motor] = 1.0 if speed > 0 else -1.0
     if params.light > 0:
-        state.gap += norm(sub(get(vectors, LAMP), middle))
-        state.start_gap += norm(sub(get(vectors, LAMP), get(vectors, START)))
+        state.gap += norm(sub(get(vectors, row.LAMP), middle))
+        state.start_gap += norm(sub(get(vectors, row.LAMP), get(vectors, row.START)))
     if state.step == params.steps:
-        state.distance += travel(get(vectors, START), middle)
-        state.late_distance += travel(get(vectors, HALFWAY), middle)
+        state.distance += travel(get(vectors, row.START), middle)
+        state.late_distance += travel(get(vectors, row.HALFWAY), middle)
         state.approach += 1 - state.gap / max(state.start_gap, 1e-9) if params.light > 0 else 0.0
 
 
@@ -169,8 +163,8 @@ def pull_held_block(params: BlockParams, body: MujocoViews, progress: TrialProgr
     held = progress.state[0].held
     body.forces[:] = 0.0
     if held >= 0:
-        direction = sub(get(progress.vectors, POINTER), get(body.xpos, held))
+        direction = sub(get(progress.vectors, row.POINTER), get(body.xpos, held))
         spring = scale(direction, PULL_RATE * PULL_RATE)
-        acceleration = along(spring, get(progress.vectors, VELOCITY), -2 * PULL_RATE)
+        acceleration = along(spring, get(progress.vectors, row.VELOCITY), -2 * PULL_RATE)
         lift = 0.0, 0.0, 0.8 * params.gravity
         put(body.forces, held, scale(add(capped(acceleration, MAX_PULL), lift), body.mass))

@@ -8,6 +8,7 @@ from lollop.errors import DamagedFileError
 
 FACES = ("front", "left", "right", "top", "bottom", "back")  # only the root's back is free
 FRONT, LEFT, RIGHT, TOP, BOTTOM, BACK = range(len(FACES))
+OPPOSITE = {LEFT: RIGHT, RIGHT: LEFT, TOP: BOTTOM, BOTTOM: TOP}
 JOINTS = ("rigid", "x", "y", "z", "yz", "yx", "zx", "yzx")  # by their axes; x points outwards
 FUNCTIONS = (
     *("wave", "saw", "oscillator", "sum", "product", "divide", "threshold", "greater", "sign"),
@@ -60,13 +61,8 @@ class Graph:
     def encode(self) -> bytes:
         numbers = [self.root, self.tempo]
         for block in self.descriptions:
-            numbers += [
-                *block.size,
-                block.joint,
-                block.repeat,
-                len(block.links),
-                len(block.neurons),
-            ]
+            numbers += [*block.size, block.joint, block.repeat]
+            numbers += [len(block.links), len(block.neurons)]
             for face, link in sorted(block.links.items()):
                 numbers += [face, link.to, link.scale, link.mirror, link.lag]
             for neuron in block.neurons:

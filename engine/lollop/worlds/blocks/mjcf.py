@@ -32,27 +32,26 @@ def mjcf(blocks: list[Block], settings: BlocksSettings) -> str:
     ground = '    <geom name="ground" type="plane" size="0 0 1" conaffinity="1"/>'
     actuators: list[str] = []
     tree = _body(blocks, 0, f'pos="0 0 {height}"', settings, actuators, "    ")
-    return "\n".join(
-        [
-            '<mujoco model="lollop">',
-            '  <compiler angle="radian"/>',
-            # The memory is ample, since running out is fatal. Unused pages cost nothing.
-            f'  <size memory="{1 + len(blocks) ** 2 // 8}M"/>',
-            f'  <option timestep="{physics.time_step}" {medium} '
-            'tolerance="1e-6"><flag island="disable" midphase="disable"/></option>',
-            f'  <default><geom type="box" density="{physics.density}" '
-            f'friction="{physics.friction}" '
-            f'conaffinity="{int(physics.self_collision)}"/></default>',
-            "  <worldbody>",
-            *([] if physics.water else [ground]),
-            *tree,
-            "  </worldbody>",
-            "  <actuator>",
-            *actuators,
-            "  </actuator>",
-            "</mujoco>\n",
-        ]
-    )
+    lines = [
+        '<mujoco model="lollop">',
+        '  <compiler angle="radian"/>',
+        # The memory is ample, since running out is fatal. Unused pages cost nothing.
+        f'  <size memory="{1 + len(blocks) ** 2 // 8}M"/>',
+        f'  <option timestep="{physics.time_step}" {medium} '
+        'tolerance="1e-6"><flag island="disable" midphase="disable"/></option>',
+        f'  <default><geom type="box" density="{physics.density}" '
+        f'friction="{physics.friction}" '
+        f'conaffinity="{int(physics.self_collision)}"/></default>',
+        "  <worldbody>",
+        *([] if physics.water else [ground]),
+        *tree,
+        "  </worldbody>",
+        "  <actuator>",
+        *actuators,
+        "  </actuator>",
+        "</mujoco>\n",
+    ]
+    return "\n".join(lines)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -53,13 +53,11 @@ class BlocksSimulation(CompiledSimulation):
         evaluation.begin_trial(self._params, self._wiring, body.views, self._progress)
 
     def run_until(self, step: int) -> None:
-        state, params = self._state, self._params
+        state, params, wiring = self._state, self._params, self._wiring
         while body := self.body:
             wanted = step - int(state["trial"]) * params.steps
             until = wanted if state["interactive"] else min(wanted, params.steps)
-            evaluation.advance(
-                params, self._wiring, self._activity, body.views, self._progress, until
-            )
+            evaluation.advance(params, wiring, self._activity, body.views, self._progress, until)
             if until == wanted or state["status"]:
                 return
             state["trial"] += 1

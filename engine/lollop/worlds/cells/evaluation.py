@@ -33,9 +33,8 @@ def reset(genes: Floats, growth: GrowthParams, params: CellParams, creature: Cel
 def reset_state(params: CellParams, creature: CellCreature) -> None:
     state = creature.state[0]
     state.status, state.held = _OK, -1
-    state.step = state.trial = state.twitches = state.airborne = state.light_held = (
-        state.interactive
-    ) = 0
+    state.step = state.trial = state.twitches = state.airborne = 0
+    state.light_held = state.interactive = 0
     state.forward = state.aside = state.drift = 0.0
     state.distance = state.late_distance = state.approach = 0.0
     begin_trial(params, creature)

@@ -31,10 +31,8 @@ def grow(genes: Floats, growth: GrowthParams, creature: CellCreature) -> bool:
         stops = gene[genome.STOP] < growth.stop and mother > 0
         if positions[1, mother] >= 0 and cell.depth < growth.depth and not stops:
             sine, cosine = quick_sin_cos(gene[genome.ANGLE])
-            step = (
-                growth.distance[0]
-                + (growth.distance[1] - growth.distance[0]) * gene[genome.DISTANCE]
-            )
+            nearest, farthest = growth.distance
+            step = nearest + (farthest - nearest) * gene[genome.DISTANCE]
             child = pick_index(genome.GENE_COUNT, gene[genome.CHILD])
             for number in range(1, 2 + pick_index(growth.divisions, gene[genome.DIVISIONS])):
                 x = positions[0, mother] + number * step * cosine
@@ -66,10 +64,8 @@ def add_cell(
     cell = creature.cells[index]
     cell.gene, cell.parent = number, parent
     cell.depth = creature.cells[parent].depth + 1 if index else 0
-    cell.type, cell.weight = (
-        pick_index(4, gene[genome.TYPE]),
-        WEIGHTS[pick_index(len(WEIGHTS), gene[genome.WEIGHT])],
-    )
+    cell.type = pick_index(4, gene[genome.TYPE])
+    cell.weight = WEIGHTS[pick_index(len(WEIGHTS), gene[genome.WEIGHT])]
     shortest, longest = growth.relaxing
     cell.relaxing = shortest + pick_index(longest - shortest + 1, gene[genome.RELAX])
     cell.feels_pressure = growth.pressure and cell.type == SENSOR and gene[genome.PRESSURE] > 0.5
@@ -119,11 +115,9 @@ def shed_loose_pieces(cohesion: float, creature: CellCreature) -> None:
 @hot_loop
 def join_cells(cohesion: float, sheltered: float, creature: CellCreature) -> bool:
     """Joins near cells by springs and synapses. Returns False if there are too many springs."""
-    count, positions, synapses = (
-        creature.state[0].cells,
-        creature.start_positions,
-        creature.synapses,
-    )
+    count = creature.state[0].cells
+    positions = creature.start_positions
+    synapses = creature.synapses
     added = 0
     for index in range(count):
         cell = creature.cells[index]
@@ -174,9 +168,8 @@ def covered_sides(a: int, b: int, creature: CellCreature) -> int:
     while a_next < a_end and b_next < b_end:  # both lists are in order
         a_to, b_to = synapses[a_next].to, synapses[b_next].to
         if a_to == b_to:
-            side = dx * (positions[1, a_to] - positions[1, a]) - dy * (
-                positions[0, a_to] - positions[0, a]
-            )
+            x, y = positions[0, a_to] - positions[0, a], positions[1, a_to] - positions[1, a]
+            side = dx * y - dy * x
             least = IN_LINE * (dx * dx + dy * dy)
             left, right = left or side > least, right or side < -least
         a_next, b_next = a_next + (a_to <= b_to), b_next + (b_to <= a_to)

@@ -59,9 +59,8 @@ def spring_forces(springs: Records, motion: Records, mechanics: Mechanics, rates
     inv_length = 1.0 / length
     ux, uy = dx * inv_length, dy * inv_length
     stretch_rate = fma(bvx - avx, ux, (bvy - avy) * uy)
-    tension = fma(
-        length - load(springs, "rest"), mechanics.stiffness, stretch_rate * mechanics.damping
-    )
+    stretch = length - load(springs, "rest")
+    tension = fma(stretch, mechanics.stiffness, stretch_rate * mechanics.damping)
     # F = −l √(v² + v₀²) (c⊥ v⊥ + c∥ v∥), for the velocity v of its middle; half on each end
     vx, vy = (avx + bvx) * 0.5, (avy + bvy) * 0.5
     speed = sqrt(fma(vx, vx, fma(vy, vy, mechanics.viscous_speed * mechanics.viscous_speed)))
@@ -76,11 +75,8 @@ def spring_forces(springs: Records, motion: Records, mechanics: Mechanics, rates
 @inlined
 def ground_contact(motion: Records, n: int, mechanics: Mechanics, rates: Records) -> None:
     # N = k · depth · (1 − c v), and friction −μ N v / √(v² + creep²)
-    push = (
-        -motion[n, 1]
-        * mechanics.ground_stiffness
-        * max(1 - mechanics.ground_damping * motion[n, 3], 0)
-    )
+    elastic = -motion[n, 1] * mechanics.ground_stiffness
+    push = elastic * max(1 - mechanics.ground_damping * motion[n, 3], 0)
     slip = float(motion[n, 2])
     speed = math.sqrt(slip * slip + mechanics.creep * mechanics.creep)
     rates[n, 2] -= mechanics.friction * push * slip / speed

@@ -32,12 +32,9 @@ SYNAPSE = np.dtype([("to", "i4"), ("strength", "f4"), ("length", "f4")])  # a sp
 STATE = np.dtype(  # `held` is the cell that the user drags, or -1
     [(name, "i8") for name in ("status", "cells", "springs", "step", "trial", "frame", "firing")]
     + [(name, "i8") for name in ("twitches", "airborne", "held", "light_held", "interactive")]
-    + [
-        (name, "f8")
-        for name in ("light_x", "light_y", "pointer_x", "pointer_y", "gap", "start_gap")
-    ]
+    + [(name, "f8") for name in ("light_x", "light_y", "pointer_x", "pointer_y", "gap", "drift")]
     + [(name, "f8") for name in ("start_x", "start_y", "half_x", "half_y", "forward", "aside")]
-    + [(name, "f8") for name in ("drift", "distance", "late_distance", "approach")]
+    + [(name, "f8") for name in ("start_gap", "distance", "late_distance", "approach")]
 )
 
 

@@ -73,10 +73,10 @@ def classify(rows: Floats) -> Ints:
 
 def describe(films: Sequence[Film | None]) -> Floats:
     """Returns a row of `GAIT_TRAITS` for each film: zeros for None, or if the physics diverged."""
-    return labelled(measured(films))
+    return round_and_label(measure_films(films))
 
 
-def measured(films: Sequence[Film | None]) -> Floats:
+def measure_films(films: Sequence[Film | None]) -> Floats:
     """Returns the rows of `describe` before they are rounded and labelled."""
     from lollop.worlds.gaits.measuring import measure_gait  # it imports numba
 
@@ -87,7 +87,7 @@ def measured(films: Sequence[Film | None]) -> Floats:
     return trait_table(records)
 
 
-def labelled(rows: Floats) -> Floats:
+def round_and_label(rows: Floats) -> Floats:
     rows, _ = rounded(rows)
     by_name(rows)[LABEL.name][:] = classify(rows)
     return rows

@@ -32,10 +32,8 @@ def measure_gait(film: Records, ground: Floats, interval: float, result: Any) ->
             here = position(film, now, part)
             offset = sub(here, middle)
             spread += dot(offset, offset)
-            signals[2 * part, now - 1], signals[2 * part + 1, now - 1] = (
-                offset[1],
-                norm(level(offset)),
-            )
+            signals[2 * part, now - 1] = offset[1]
+            signals[2 * part + 1, now - 1] = norm(level(offset))
             if here[1] < ground[part]:
                 touching += 1
                 if now > 1 and film[now - 1, part, 1] < ground[part]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints, Keys
 from lollop.numerics.lanes import native_width
-from lollop.worlds.gaits.descriptors import labelled
+from lollop.worlds.gaits.descriptors import round_and_label
 from lollop.worlds.interface import Evaluation, Results
 from lollop.worlds.springs.builder import Builder, SpringBody
 from lollop.worlds.springs.compiled_model import CompiledModel, compile_body
@@ -76,7 +76,7 @@ class CachingEvaluator:
         results = results_of(records, TRAIT_LIMIT)
         if not self._filming:
             return results
-        gaits = labelled(rows[:, FIRST_GAIT_COLUMN:]) * results.ok[:, None]
+        gaits = round_and_label(rows[:, FIRST_GAIT_COLUMN:]) * results.ok[:, None]
         return Results(results.status, np.hstack([results.traits, gaits]))
 
     def phenotypes(self, genomes: Sequence[bytes]) -> list[Phenotype]:

@@ -7,7 +7,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats
 from lollop.numerics.jit import compiled, hot_loop
 from lollop.numerics.threads import run_jobs
-from lollop.worlds.gaits.descriptors import GAIT_TRAITS, measured
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, measure_films
 from lollop.worlds.springs.batch import SimdBatch
 from lollop.worlds.springs.compiled_model import CompiledModel
 from lollop.worlds.springs.measurements import measure_bodies
@@ -44,7 +44,7 @@ def simulate_all(
 
     def film(members: list[int]) -> None:
         batch = SimdBatch([inputs[member] for member in members], settings, width)
-        rows[members, FIRST_GAIT_COLUMN:] = measured(batch.films())
+        rows[members, FIRST_GAIT_COLUMN:] = measure_films(batch.films())
         rows[members, :FIRST_GAIT_COLUMN] = batch.finish().reshape(-1, FIRST_GAIT_COLUMN)
 
     def run(members: list[int]) -> None:

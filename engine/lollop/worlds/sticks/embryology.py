@@ -40,13 +40,11 @@ def grow(genes: Floats, growth: Embryology, creature: StickCreature) -> None:
 @compiled
 def grow_constrained(genes: Floats, growth: Embryology, creature: StickCreature) -> None:
     """Grows a spine of equal segments, a head, mirrored pairs of limbs, and perhaps a tail."""
-    max_parts = growth.parts[1] - 1  # besides the head
+    max_parts = growth.parts[1] - 1  # not counting the head
     segments = min(integer_between(1, MAX_SEGMENTS, genes[genome.SEGMENTS]), max_parts - 2)
     joints = min(integer_between(1, 2, genes[genome.JOINTS]), (max_parts - segments) // 2)
-    pairs = min(
-        integer_between(1, segments + 1, genes[genome.PAIRS]),
-        (max_parts - segments) // (2 * joints),
-    )
+    max_pairs = (max_parts - segments) // (2 * joints)
+    pairs = min(integer_between(1, segments + 1, genes[genome.PAIRS]), max_pairs)
     taper = 1.0 + MAX_TAPER * (2 * genes[genome.TAPER] - 1)
     for segment in range(segments):
         add_part(genes, SPINE, segment, 1.0, growth, creature)
@@ -86,20 +84,16 @@ def add_part(
     genes: Floats, source: int, base: int, size: float, growth: Embryology, creature: StickCreature
 ) -> None:
     """Attaches a part at the node `base`, using the genes of part number `source`."""
-    part_genes, index = (
-        genes[genome.FIRST_PART + source * genome.PART_GENES :],
-        creature.state[0].parts,
-    )
+    part_genes = genes[genome.FIRST_PART + source * genome.PART_GENES :]
+    index = creature.state[0].parts
     part, joints = creature.parts[index], creature.joints
     part.base, part.parent = base, max(base - 1, 0)
     part.length = min(size * between(growth.length, part_genes[genome.LENGTH]), growth.length[1])
     part.radius = between(growth.radius, part_genes[genome.THICKNESS])
     part.mass = growth.density * math.pi * part.radius * part.radius * part.length
     for axis in range(3):
-        column, axis_genes = (
-            3 * index + axis,
-            part_genes[genome.FIRST_AXIS + axis * genome.AXIS_GENES :],
-        )
+        column = 3 * index + axis
+        axis_genes = part_genes[genome.FIRST_AXIS + axis * genome.AXIS_GENES :]
         free = 0.0 if growth.flat and axis < 2 else 1.0
         jointed = free if index > 0 else 0.0  # the root's angles only orient the body
         joints[ANGLE, column] = free * growth.bend * (2 * axis_genes[ANGLE] - 1)

@@ -128,10 +128,8 @@ def sense(params: StickParams, creature: StickCreature) -> None:
     side = axes[2]
     ahead = cross(apply(axes, get(vectors, UPRIGHT)), side)
     direction = capped(direction, 1.0)
-    felt, senses = (
-        capped((dot(direction, ahead), dot(direction, side), 0.0), 1.0),
-        get(vectors, SENSES),
-    )
+    felt = capped((dot(direction, ahead), dot(direction, side), 0.0), 1.0)
+    senses = get(vectors, SENSES)
     put(vectors, SENSES, along(senses, sub(felt, senses), min(params.time_step / params.lag, 1.0)))
 
 
@@ -151,9 +149,8 @@ def accumulate(creature: StickCreature) -> None:
     state.head_contact += creature.impulses[state.head, 1] > 0
     state.airborne += total_load == 0
     state.target_gap += norm(level(sub(get(vectors, TARGET), get(vectors, CENTER))))
-    state.tilt += (
-        1 - apply(rotation_matrix(orientation_of(creature)), get(vectors, UPRIGHT))[1]
-    ) / 2
+    up = apply(rotation_matrix(orientation_of(creature)), get(vectors, UPRIGHT))
+    state.tilt += (1 - up[1]) / 2
 
 
 @compiled
@@ -170,11 +167,9 @@ def quadrature(creature: StickCreature) -> float:
 
 @hot_loop
 def measure(params: StickParams, creature: StickCreature, result: Any) -> None:
-    state, vectors, share = (
-        creature.state[0],
-        creature.vectors,
-        1.0 / (params.steps - params.settled),
-    )
+    state = creature.state[0]
+    vectors = creature.vectors
+    share = 1.0 / (params.steps - params.settled)
     total_load, feet, roots = 0.0, 0, 0.0
     for load in creature.loads:
         total_load += load

@@ -6,14 +6,8 @@ from lollop.worlds.sticks.settings import MAX_PARTS
 BODY = ("parts", "frequency", "lead")
 PLAN = ("segments", "pairs", "joints", "tail", "taper", "lag", "stagger")  # if constrained
 PART = ("parent", "length", "thickness", "listens")
-AXIS = (
-    "angle",
-    "amplitude",
-    "phase",
-    "on_amplitude",
-    "on_phase",
-    "on_angle",
-)  # on_: a sense's gain
+# A gene whose name starts with on_ says how much a sense changes that quantity.
+AXIS = ("angle", "amplitude", "phase", "on_amplitude", "on_phase", "on_angle")
 
 PARTS, FREQUENCY, LEAD, SEGMENTS, PAIRS, JOINTS, TAIL, TAPER, LAG, STAGGER = range(len(BODY + PLAN))
 PARENT, LENGTH, THICKNESS, LISTENS = range(len(PART))

@@ -27,6 +27,7 @@ from lollop.numerics.vectors import (
     sub,
     symmetric_inverse,
 )
+from lollop.worlds.sticks import state as row
 from lollop.worlds.sticks.pose import (
     compute_shape,
     orientation_of,
@@ -34,15 +35,7 @@ from lollop.worlds.sticks.pose import (
     rotation_matrix,
     set_orientation,
 )
-from lollop.worlds.sticks.state import (
-    CENTER,
-    MOMENTUM,
-    POINTER,
-    SPIN,
-    VELOCITY,
-    StickCreature,
-    StickParams,
-)
+from lollop.worlds.sticks.state import StickCreature, StickParams
 
 NEAR_GROUND = 0.02  # m; a node that would end this step any lower is treated as a contact
 PULL_SECONDS, PULL_SPEED = 0.08, 8.0  # a held node's time to reach the pointer, and its most m/s
@@ -59,11 +52,11 @@ def take_step(params: StickParams, creature: StickCreature) -> None:
     state, vectors, dt = creature.state[0], creature.vectors, params.time_step
     compute_shape((state.step + 1) * dt, params, creature)
     orientation = orientation_of(creature)
-    place_nodes(rotation_matrix(rotated(orientation, get(vectors, SPIN), dt / 2)), dt, creature)
+    place_nodes(rotation_matrix(rotated(orientation, get(vectors, row.SPIN), dt / 2)), dt, creature)
     inertia, joint_momentum = inertia_and_momentum(creature)
     # I ω + h = L
-    inv_inertia, momentum = symmetric_inverse(inertia), get(vectors, MOMENTUM)
-    velocity = add(get(vectors, VELOCITY), (0.0, -params.gravity * dt, 0.0))
+    inv_inertia, momentum = symmetric_inverse(inertia), get(vectors, row.MOMENTUM)
+    velocity = add(get(vectors, row.VELOCITY), (0.0, -params.gravity * dt, 0.0))
     motion = Motion(velocity, momentum, apply(inv_inertia, sub(momentum, joint_momentum)))
     if state.held >= 0:
         motion = pull_held_node(motion, inv_inertia, creature)
@@ -72,15 +65,15 @@ def take_step(params: StickParams, creature: StickCreature) -> None:
     else:
         motion = ground_contact(motion, inv_inertia, rotation_matrix(orientation), params, creature)
 
-    put(vectors, VELOCITY, motion.velocity)
-    put(vectors, MOMENTUM, motion.momentum)
-    put(vectors, SPIN, motion.spin)
-    put(vectors, CENTER, along(get(vectors, CENTER), motion.velocity, dt))
+    put(vectors, row.VELOCITY, motion.velocity)
+    put(vectors, row.MOMENTUM, motion.momentum)
+    put(vectors, row.SPIN, motion.spin)
+    put(vectors, row.CENTER, along(get(vectors, row.CENTER), motion.velocity, dt))
     set_orientation(creature, rotated(orientation, motion.spin, dt))
     for node in range(state.parts + 1):
         put(creature.shape, node, get(creature.next_shape, node))
     if not params.water:  # nodes move on curves, so a step can leave one below the ground
-        vectors[CENTER, 1] -= min(clearance(creature), 0.0)
+        vectors[row.CENTER, 1] -= min(clearance(creature), 0.0)
     state.step += 1
 
 
@@ -147,7 +140,7 @@ def clearance(creature: StickCreature) -> float:
     for node in range(creature.state[0].parts + 1):
         height = dot((x[1], y[1], z[1]), get(creature.shape, node)) - creature.radii[node]
         lowest = min(lowest, height)
-    return float(creature.vectors[CENTER, 1] + lowest)
+    return float(creature.vectors[row.CENTER, 1] + lowest)
 
 
 @inlined
@@ -159,7 +152,7 @@ def ground_contact(
     dt, inv_mass, count, free = params.time_step, 1.0 / state.mass, 0, motion
     for node in range(state.parts + 1):
         offset, previous = get(creature.offsets, node), get(impulses, node)
-        height = creature.vectors[CENTER, 1] + apply(axes, get(creature.shape, node))[1]
+        height = creature.vectors[row.CENTER, 1] + apply(axes, get(creature.shape, node))[1]
         gap = max(height - creature.radii[node], 0.0)
         rising = velocity_of(free, offset, get(creature.shape_rates, node))[1]
         if gap + dt * min(rising, 0.0) > NEAR_GROUND:
@@ -227,7 +220,9 @@ def drag_impulse(flow: Vector, drag: float, mass: float) -> Vector:
 def pull_held_node(motion: Motion, inv_inertia: Matrix, creature: StickCreature) -> Motion:
     held, inv_mass = creature.state[0].held, 1.0 / creature.state[0].mass
     offset, shape_rate = get(creature.offsets, held), get(creature.shape_rates, held)
-    direction = sub(get(creature.vectors, POINTER), add(get(creature.vectors, CENTER), offset))
+    direction = sub(
+        get(creature.vectors, row.POINTER), add(get(creature.vectors, row.CENTER), offset)
+    )
     wanted = capped(scale(direction, 1 / PULL_SECONDS), PULL_SPEED)
     for _ in range(3):
         for axis in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)):

@@ -18,16 +18,9 @@ from lollop.numerics.vectors import (
     scale,
     sub,
 )
+from lollop.worlds.sticks import state as row
 from lollop.worlds.sticks.genome import AMPLITUDE, ANGLE, ON_AMPLITUDE, ON_ANGLE, ON_PHASE, PHASE
-from lollop.worlds.sticks.state import (
-    ANGLES,
-    COSINES,
-    LISTENS_FORWARD,
-    SENSES,
-    SINES,
-    StickCreature,
-    StickParams,
-)
+from lollop.worlds.sticks.state import StickCreature, StickParams
 
 Quaternion: TypeAlias = tuple[float, Vector]
 
@@ -38,16 +31,16 @@ def bend_joints(seconds: float, params: StickParams, creature: StickCreature) ->
     columns, cycles = 3 * state.parts, state.frequency * seconds
     ramp = min(seconds / params.warm_up, 1.0)
     ramp *= ramp * (3 - 2 * ramp)
-    forward, sideways, _ = get(creature.vectors, SENSES)
+    forward, sideways, _ = get(creature.vectors, row.SENSES)
     # Two plain loops, which the compiler turns into vector code.
     for n in range(columns):
         # angle = rest + bend · s + amplitude · (1 + gain · s) · sin 2π(f t + phase + shift · s)
-        signal = forward if joints[LISTENS_FORWARD, n] else sideways
+        signal = forward if joints[row.LISTENS_FORWARD, n] else sideways
         wave = quick_sin_cos(cycles + joints[PHASE, n] + joints[ON_PHASE, n] * signal)[0]
         swing = joints[AMPLITUDE, n] * (1 + joints[ON_AMPLITUDE, n] * signal) * wave
-        joints[ANGLES, n] = joints[ANGLE, n] + ramp * (joints[ON_ANGLE, n] * signal + swing)
+        joints[row.ANGLES, n] = joints[ANGLE, n] + ramp * (joints[ON_ANGLE, n] * signal + swing)
     for n in range(columns):
-        joints[SINES, n], joints[COSINES, n] = quick_sin_cos(joints[ANGLES, n])
+        joints[row.SINES, n], joints[row.COSINES, n] = quick_sin_cos(joints[row.ANGLES, n])
 
 
 @inlined
@@ -69,9 +62,9 @@ def compute_shape(seconds: float, params: StickParams, creature: StickCreature) 
             x = get(part_axes, 3 * part.parent)
             y = get(part_axes, 3 * part.parent + 1)
             z = get(part_axes, 3 * part.parent + 2)
-            y, z = rotate_axes(y, z, joints[SINES, n], joints[COSINES, n])
-            z, x = rotate_axes(z, x, joints[SINES, n + 1], joints[COSINES, n + 1])
-            x, y = rotate_axes(x, y, joints[SINES, n + 2], joints[COSINES, n + 2])
+            y, z = rotate_axes(y, z, joints[row.SINES, n], joints[row.COSINES, n])
+            z, x = rotate_axes(z, x, joints[row.SINES, n + 1], joints[row.COSINES, n + 1])
+            x, y = rotate_axes(x, y, joints[row.SINES, n + 2], joints[row.COSINES, n + 2])
         put(part_axes, n, x)
         put(part_axes, n + 1, y)
         put(part_axes, n + 2, z)

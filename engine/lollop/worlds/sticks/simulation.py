@@ -75,9 +75,8 @@ class SticksSimulation(CompiledSimulation):
         radii[head], colors[head] = creature.radii[head] + HEAD_MARGIN, HEAD_COLOR
         ends = np.stack([nodes[self._parts["base"]], nodes[1:]], axis=1)
         parts = Links(ends, self._parts["radius"].copy(), self._colors)
-        target = Target(
-            "target", self._vectors[state.TARGET] + (0, TARGET_RADIUS, 0), TARGET_RADIUS
-        )
+        target_center = self._vectors[state.TARGET] + (0, TARGET_RADIUS, 0)
+        target = Target("target", target_center, TARGET_RADIUS)
         return self.make_frame(
             layers={"parts": parts, "joints": Spheres(nodes, radii, colors)},
             contacts=nodes[creature.impulses[:count, 1] > 0],
