@@ -11,7 +11,7 @@ __all__ = ["LollopError", "Outcome", "Run", "evolve", "open_run", "resume", "sim
 
 
 def __getattr__(name: str) -> Any:
-    # On first use, so that quick commands need not wait for numpy.
+    # The API is imported on first use, so that quick commands need not wait for numpy.
     if name not in __all__:
         raise AttributeError(f"module 'lollop' has no attribute {name!r}")
     from lollop import api

@@ -1,19 +1,27 @@
-"""Errors whose message is meant for the user: it names the cause and the remedy."""
+"""The errors that lollop raises on purpose. Each message names the cause and the remedy."""
 
 
 class LollopError(Exception):
-    """The base of every error that lollop raises on purpose."""
+    """The base class of every error that lollop raises on purpose. Its message is for the user."""
 
 
 class InputError(LollopError):
-    """Settings, a formula, a genome or a name that cannot be used."""
+    """Raised for a user's settings, formula, genome or name that cannot be used.
+
+    Give it one message that says what is wrong and how to mend it. Commands print only that.
+    """
 
 
 class SettingError(InputError):
-    """Settings that are wrong, alone or together. The loader adds where `keys` were given."""
+    """Raised for settings that are wrong, alone or together.
+
+    Args:
+        message: What is wrong, and how to mend it.
+        keys: The dotted keys at fault. lollop adds the file and line where they were set.
+        row: For a value of several lines, the line at fault in the first key's value, from 0.
+    """
 
     def __init__(self, message: str, *keys: str, row: int | None = None) -> None:
-        """`row` counts from 0 the lines of the first key's value."""
         super().__init__(message)
         self.keys, self.row = keys, row
 

@@ -1,4 +1,4 @@
-"""What other packages add: extras, and entry points. A name of ours cannot be taken."""
+"""Finding and loading the worlds, schemes and presets that other packages add as entry points."""
 
 import functools
 import pkgutil
@@ -9,20 +9,21 @@ from lollop.errors import InputError
 
 @functools.cache
 def installed(group: str) -> dict[str, str]:
-    """Each name in `lollop.GROUP`, with where it is. Nothing is imported yet."""
+    """Returns the `module:object` of each entry point in `lollop.GROUP`, and imports none."""
     from importlib.metadata import entry_points
 
     return {entry.name: entry.value for entry in sorted(entry_points(group=f"lollop.{group}"))}
 
 
-def with_installed(group: str, ours: dict[str, str]) -> dict[str, str]:
-    return ours | {name: place for name, place in installed(group).items() if name not in ours}
+def with_installed(group: str, built_in: dict[str, str]) -> dict[str, str]:
+    """Adds the installed plug-ins to the built-in ones, whose names they cannot take."""
+    return built_in | {name: target for name, target in installed(group).items() if name not in built_in}
 
 
 @functools.cache
-def load(place: str) -> Any:
+def load(target: str) -> Any:
     try:
-        return pkgutil.resolve_name(place)
+        return pkgutil.resolve_name(target)
     except (ImportError, AttributeError, SyntaxError) as error:
         raise InputError(f"Cannot load {place}: {error}. Install its package again.") from error
 

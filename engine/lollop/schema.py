@@ -1,4 +1,4 @@
-"""How a table of settings is declared: each setting has a type, limits, a default and its help."""
+"""Declaring settings: each has a type, limits, a default and a line of help."""
 
 from typing import Any
 
@@ -6,14 +6,27 @@ import msgspec
 
 
 class Table(msgspec.Struct, forbid_unknown_fields=True):
-    """Its `__post_init__` may raise `SettingError` for values that contradict each other."""
+    """The base class of a table of settings.
+
+    Declare each setting as `name: Annotated[type, about(...)] = default`. A field whose type is
+    another Table is an inner table. `__post_init__` may raise `SettingError` for values that
+    contradict each other.
+    """
 
 
 def about(description: str, **limits: Any) -> msgspec.Meta:
-    """For `Annotated[int, about("What it does.", ge=1, le=10)]`."""
+    """Describes a setting, as in `Annotated[int, about("What it does.", ge=1, le=10)]`.
+
+    Args:
+        description: The help that users see.
+        limits: For a number, its lowest value (`ge`, or `gt` to exclude it) and its highest (`le`).
+
+    Returns:
+        The annotation.
+    """
     return msgspec.Meta(description=description, **limits)
 
 
 def lines_about(description: str) -> msgspec.Meta:
-    """For text of several lines, such as a map. Its layout is kept."""
+    """Like `about`, for text of several lines such as a map, whose layout is kept."""
     return msgspec.Meta(description=description, extra={"lines": True})

@@ -1,7 +1,7 @@
-"""Reading what people type, and showing it again safely."""
+"""Reading the text and names that users type, and showing them again safely."""
 
-import codecs
 import difflib
+import math
 import os
 import re
 import unicodedata
@@ -11,6 +11,7 @@ from pathlib import Path
 from lollop.errors import InputError
 
 MAX_TEXT_BYTES = 4 << 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 
 # What word processors and web pages put in place of the plain character.
 _LOOKALIKES = str.maketrans(
@@ -20,7 +21,9 @@ _LOOKALIKES = str.maketrans(
 
 
 def read_text(path: Path) -> str:
-    """Read a typed file in whatever encoding and line endings its editor chose."""
+    """Reads a file in UTF-8, UTF-16 (with a BOM) or Windows-1252, and tidies it with `plain`."""
+    from charset_normalizer import from_bytes
+
     try:
         with path.open("rb") as file:
             data = file.read(MAX_TEXT_BYTES + 1)
@@ -28,30 +31,27 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if len(data) > MAX_TEXT_BYTES:
         raise InputError(f"{path} is over {MAX_TEXT_BYTES >> 20} MB, the limit for a text file.")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    else:
-        try:
-            text = data.decode("utf-8")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", "replace")
+    # Settings and genomes are not prose, so the library may sample only one character to judge how
+    # natural the text looks. It then takes the first encoding that decodes the whole file.
+    matches = from_bytes(data, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    text = str(matches.best())
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as plain text in UTF-8.")
     return plain(text)
 
 
 def plain(text: str) -> str:
-    """Text with Unix line ends, and ordinary spaces and minus signs."""
+    """Returns the text with Unix line ends, and ordinary spaces and minus signs."""
     return re.sub(r"\r+\n?", "\n", text).translate(_LOOKALIKES)
 
 
 def text_width(text: str) -> int:
-    """In Latin letters. A Chinese character, say, is as wide as two."""
+    """Returns the width in terminal cells. A Chinese character, say, takes two."""
     return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
 
 
 def abridged(names: Iterable[str], room: int = 24) -> dict[str, str]:
-    """If any is too long, `a, rate=2` becomes `a, 2`, as long as all stay distinct."""
+    """Returns a label for each name. If any is too long and all stay distinct, `x=2` becomes `2`."""
     short = {name: re.sub(r"(^|, )[\w.]+=", r"\1", name) for name in names}
     if max(map(text_width, short), default=0) > room and len(set(short.values())) == len(short):
         return short
@@ -59,12 +59,12 @@ def abridged(names: Iterable[str], room: int = 24) -> dict[str, str]:
 
 
 def normal_name(name: str) -> str:
-    """A name as it is compared: letter case and width, and `-` for `_`, make no difference."""
+    """Returns a name in the form for comparing: lower case, normal width, and `_` for `-`."""
     return unicodedata.normalize("NFKC", name).strip().lower().replace("-", "_")
 
 
 def choose(name: str, known: Iterable[str], what: str) -> str:
-    """The known name that `name` means, or an error that offers the nearest."""
+    """Returns the known name that `name` means, or raises InputError with a suggestion."""
     spellings = {normal_name(option): option for option in known}
     if normal_name(name) in spellings:
         return spellings[normal_name(name)]
@@ -72,6 +72,7 @@ def choose(name: str, known: Iterable[str], what: str) -> str:
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
+    """Returns a sentence that offers the nearest known name, or lists them if none is near."""
     options = list(known)
 
     def likeness(option: str) -> tuple[float, ...]:
@@ -90,12 +91,12 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 
 def quoted(text: str) -> str:
-    """A user's words inside a message: short, and on one line."""
+    """Returns a user's text for a message: in quotes, short, and on one line."""
     return f"'{printable(text if len(text) <= 60 else text[:57] + '...')}'"
 
 
 def printable(text: str) -> str:
-    """Text with control characters spelt out, so that a terminal obeys none of them."""
+    """Returns the text with control characters escaped, so that a terminal obeys none of them."""
     if text.isprintable():
         return text
     return "".join(
@@ -104,5 +105,5 @@ def printable(text: str) -> str:
 
 
 def typed_path(name: str | os.PathLike[str]) -> Path:
-    """With `~` for a home. `Path.expanduser` would raise for a user who does not exist."""
+    """Expands `~`. `Path.expanduser` would raise an error for a user who does not exist."""
     return Path(os.path.expanduser(name))  # noqa: PTH111

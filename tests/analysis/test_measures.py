@@ -56,7 +56,7 @@ def test_variation_is_the_mean_over_all_pairs(genomes):
 def test_large_populations_and_long_genomes_are_sampled(monkeypatch):
     genomes = [b"aaaa"] * 1500 + [b"bbbb"] * 1500
     assert vary(genomes) == pytest.approx((0.5, 0.5, 1000), abs=0.01)
-    monkeypatch.setattr(variation, "MOST_TOKENS", 400)
+    monkeypatch.setattr(variation, "MAX_COMPARED_TOKENS", 400)
     assert vary(genomes).compared == 100
 
 

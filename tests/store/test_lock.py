@@ -12,7 +12,7 @@ import lollop
 from lollop.errors import RunInUseError
 from lollop.run.creation import create_run
 from lollop.run.engine import Engine
-from lollop.store import lock
+from lollop.store import lock, locking
 from tests.samples import activity, eventually
 
 
@@ -92,8 +92,8 @@ def test_an_engine_that_was_taken_over_writes_no_more(monkeypatch):
 
 
 def test_the_heartbeat_keeps_a_lock_fresh(monkeypatch):
-    monkeypatch.setattr(lock, "HEARTBEAT_SECONDS", 0.001)
-    held = lock.RunLock(Path("run"))
+    monkeypatch.setattr(locking, "HEARTBEAT_SECONDS", 0.001)
+    held = locking.RunLock(Path("run"))
     age("run.lock")
     eventually(lambda: activity("run") == "starting")
     held.close()

@@ -1,1 +1,1 @@
-"""Measures of a population, and tables of a run. None of it changes a run."""
+"""Measures of populations and their ancestry, and statistics. None of this affects evolution."""

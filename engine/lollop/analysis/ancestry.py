@@ -1,4 +1,4 @@
-"""Everyone's parents and fitness as flat columns, where a row is an id."""
+"""The parents and fitness of everyone ever born in a run, as columns in which a row is an id."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ _ROW = np.dtype(
 
 
 class Ancestry:
-    """It grows a generation at a time, and takes 30 bytes an individual."""
+    """Grows by a generation at a time, and takes 30 bytes for each individual."""
 
     def __init__(self) -> None:
         self._rows = np.zeros(1024, _ROW)
@@ -64,16 +64,16 @@ class Ancestry:
 
     @property
     def generation(self) -> Ints:
-        """Of birth."""
+        """The generation of birth."""
         return self._rows["generation"][: self.count]
 
     @property
     def fitness(self) -> Floats:
-        """Clean, in the generation of birth. A failure is no higher than anyone who is ok."""
+        """The fitness at birth, without jitter. A failure's is never above that of a success."""
         return self._rows["fitness"][: self.count]
 
     def line_of_descent(self, individual: int) -> Ints:
-        """From its founder to itself, along first parents."""
+        """Returns the ids from an individual's founder to the individual, along first parents."""
         line, first_parent = [], self.parents[:, 0].item
         while individual != NOBODY:
             line.append(individual)
@@ -81,19 +81,19 @@ class Ancestry:
         return np.array(line[::-1])
 
     def changes_of_fitness(self, line: Ints) -> Ints:
-        """Those in a line of descent whose fitness is not their parent's."""
+        """Returns the ids in a line of descent whose fitness differs from their parent's."""
         changed: Ints = line[1:][np.diff(self.fitness[line]) != 0]
         return changed
 
     def improvers(self, individual: int) -> Ints:
-        """Those in its line of descent who were fitter than all their ancestors."""
+        """Returns the ids in an individual's line that were fitter than all their ancestors."""
         line = self.line_of_descent(individual)
         record = np.maximum.accumulate(self.fitness[line])
         improved: Ints = line[1:][np.diff(record) > 0]
         return improved
 
     def fitness_along(self, individual: int, generations: int) -> Floats:
-        """For each generation, the fitness of its latest ancestor by then; NaN before the first."""
+        """Returns for each generation the fitness of the latest ancestor born by then, or NaN."""
         line = self.line_of_descent(individual)
         latest = self.generation[line].searchsorted(np.arange(generations), "right") - 1
         return np.where(latest >= 0, self.fitness[line][latest], np.nan)

@@ -1,4 +1,4 @@
-"""Diversity of classes: the four indices of the thesis's section 3.2."""
+"""The four diversity indices of the thesis's section 3.2, from the sizes of classes of equals."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -10,7 +10,7 @@ from lollop.numerics.arrays import Ints
 
 
 class Diversity(NamedTuple):
-    """All but richness run from 0, for one class, to 1, when everyone differs."""
+    """Richness counts the classes. The others run from 0 (one class) to 1 (everyone differs)."""
 
     richness: float
     entropy: float

@@ -1,4 +1,4 @@
-"""The family tree of some individuals, back to their MRCA or to the founders, laid out in lines."""
+"""A family tree laid out for drawing, back to the most recent common ancestor or the founders."""
 
 import heapq
 
@@ -12,17 +12,17 @@ NO_NODE = -1
 
 
 class FamilyTree:
-    """A *node* is a row of these columns, in order of id. Branches follow first parents.
+    """Columns with a row for each node, in order of id. Branches follow first parents.
 
-    Each leaf has a *line* of its own, and a parent lies on that of its child with the most leaves.
-    So an unbranched stretch is one straight line, however long.
+    `line` is the line of the drawing on which a node lies. Each leaf has its own, and a parent
+    shares that of its child with the most leaves, so an unbranched stretch is drawn straight.
     """
 
     def __init__(self, ancestry: Ancestry, members: Ints) -> None:
         self.ids = _with_ancestors(ancestry, members)
         parent_ids = ancestry.parents[self.ids, 0]
-        found = self.ids.searchsorted(parent_ids)
-        self.parent = np.where(self.ids[found] == parent_ids, found, NO_NODE)
+        nearest = self.ids.searchsorted(parent_ids)
+        self.parent = np.where(self.ids[nearest] == parent_ids, nearest, NO_NODE)
         self.generations, self.fitness = ancestry.generation[self.ids], ancestry.fitness[self.ids]
         self.newcomer = parent_ids == NOBODY
         self.child_count = np.bincount(self.parent[self.parent >= 0], minlength=len(self.ids))
@@ -33,7 +33,7 @@ class FamilyTree:
         return node if node < len(self.ids) and self.ids[node] == individual else None
 
     def lineage(self, node: int) -> list[int]:
-        """The node and its ancestors in the tree."""
+        """Returns the node and its ancestors in the tree."""
         nodes, parent = [], self.parent.item
         while node != NO_NODE:
             nodes.append(node)
@@ -41,7 +41,7 @@ class FamilyTree:
         return nodes
 
     def beside(self, node: int, direction: int) -> int | None:
-        """The sibling on the next line up (-1) or down (1), or else the nearest cousin."""
+        """Returns the nearest sibling or contemporary on a line above (-1) or below (1)."""
         now = self.generations[node]
         since = np.where(self.parent >= 0, self.generations[self.parent] + 1, self.generations)
         spans_now = (np.minimum(since, self.generations) <= now) & (now <= self.generations)
@@ -52,9 +52,9 @@ class FamilyTree:
 
 
 def _with_ancestors(ancestry: Ancestry, members: Ints) -> Ints:
-    """Replace the youngest with its parent until one is left."""
+    """Adds ancestors by replacing the youngest with its parent, until only one is left."""
     seen, first_parent = set(members.tolist()), ancestry.parents[:, 0].item
-    youngest_first = sorted(-each for each in seen)
+    youngest_first = sorted(-member for member in seen)
     founder_met = False
     while len(youngest_first) > (0 if founder_met else 1):
         parent = first_parent(-heapq.heappop(youngest_first))
@@ -67,21 +67,21 @@ def _with_ancestors(ancestry: Ancestry, members: Ints) -> Ints:
 
 
 def _lay_out(parents: list[int]) -> tuple[Ints, int]:
-    """Parents come before their children, so two passes do, with no recursion."""
+    """Returns each node's line, and the number of lines. Parents precede their children."""
     count = len(parents)
     # The extra last entry stands for NO_NODE, the parent of all roots.
-    leaves, main, first, used = ([0] * (count + 1) for _ in range(4))
+    leaves, largest_child, first_line, lines_used = ([0] * (count + 1) for _ in range(4))
     for node in reversed(range(count)):
         leaves[node] = leaves[node] or 1
         parent = parents[node]
-        if not leaves[parent] or leaves[node] >= leaves[main[parent]]:
-            main[parent] = node
+        if not leaves[parent] or leaves[node] >= leaves[largest_child[parent]]:
+            largest_child[parent] = node
         leaves[parent] += leaves[node]
     for node, parent in enumerate(parents):
-        first[node] = first[parent] + used[parent]
-        used[parent] += leaves[node]
-    line = first[:count]
+        first_line[node] = first_line[parent] + lines_used[parent]
+        lines_used[parent] += leaves[node]
+    line = first_line[:count]
     for node in reversed(range(count)):
-        if used[node]:
-            line[node] = line[main[node]]
+        if lines_used[node]:
+            line[node] = line[largest_child[node]]
     return np.array(line), leaves[NO_NODE]

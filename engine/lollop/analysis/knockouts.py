@@ -1,7 +1,11 @@
-"""Which tokens of a genome matter, and genomes condensed to those: the thesis's section 5.2.3."""
+"""Knockout analysis, after the thesis's section 5.2.3.
+
+Each token of a genome is removed in turn, to see whether fitness changes. The *condensed* genome
+keeps only the tokens that matter.
+"""
 
 from collections.abc import Callable, Sequence
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +14,13 @@ from lollop.numerics.arrays import Bools, Floats
 from lollop.worlds.evaluator import Evaluator
 from lollop.worlds.interface import Results, World
 
-AT_ONCE = 4000  # knockouts, which bounds the memory
+BATCH_SIZE = 4000  # knockouts that are evaluated at once, which bounds the memory
 
 
 class Condensed(NamedTuple):
     matters: Bools  # for each token: whether fitness changes without it alone
-    genome: bytes  # without all the others
-    epistasis: bool  # whether those matter together, though none does alone
+    genome: bytes  # only the tokens that matter
+    epistasis: bool  # whether the removed tokens matter together, though none does alone
 
 
 def can_knock_out(world: World, genome: bytes) -> bool:
@@ -34,54 +38,43 @@ def condense(
     def without(genome: bytes, tokens: Bools) -> bytes:
         return world.without(genome, tokens) or b""
 
-    def differ(pairs: Sequence[tuple[bytes, bytes]]) -> Bools:
-        """All are scored together, so that ranks compare."""
-        rows = {
-            genome: row
-            for row, genome in enumerate(dict.fromkeys(e for pair in pairs for e in pair))
-        }
-        if not rows:
-            return np.zeros(0, bool)
-        results = evaluator.evaluate(list(rows), None, threads).clean
-        fitness = np.where(results.ok, formula(results), -np.inf)
-        return np.array([fitness[rows[one]] != fitness[rows[other]] for one, other in pairs], bool)
+    def fitness_differs(pairs: Sequence[tuple[bytes, bytes]]) -> list[bool]:
+        if not pairs:
+            return []
+        # All are scored together, so that a formula with ranks can compare them.
+        distinct = list(dict.fromkeys(chain.from_iterable(pairs)))
+        results = evaluator.evaluate(distinct, None, threads).clean
+        fitness = dict(zip(distinct, np.where(results.ok, formula(results), -np.inf), strict=True))
+        return [bool(fitness[whole] != fitness[reduced]) for whole, reduced in pairs]
 
-    places = {
-        genome: np.arange(len(genome) // world.token_bytes) for genome in sorted(set(genomes))
+    tokens = {genome: np.arange(len(genome) // world.token_bytes) for genome in sorted(set(genomes))}
+    knockouts = (
+        (genome, without(genome, tokens[genome] == token))
+        for genome in tokens
+        for token in tokens[genome]
+    )
+    changes: list[bool] = []
+    while batch := list(islice(knockouts, BATCH_SIZE)):
+        changes += fitness_differs(batch)
+    ends = np.cumsum([len(of_genome) for of_genome in tokens.values()])
+    matters = dict(zip(tokens, np.split(np.array(changes, bool), ends[:-1]), strict=True))
+    pairs = [(genome, without(genome, ~matters[genome])) for genome in matters]
+    condensed = {
+        genome: Condensed(matters[genome], reduced, epistasis)
+        for (genome, reduced), epistasis in zip(pairs, fitness_differs(pairs), strict=True)
     }
-    trials = [(genome, place) for genome, own in places.items() for place in own.tolist()]
-    changes = [
-        differ(
-            [
-                (genome, without(genome, places[genome] == place))
-                for genome, place in trials[at : at + AT_ONCE]
-            ]
-        )
-        for at in range(0, len(trials) + 1, AT_ONCE)
-    ]
-    ends = np.cumsum([len(own) for own in places.values()])
-    matters = dict(zip(places, np.split(np.concatenate(changes), ends[:-1]), strict=True))
-    pairs = [(genome, without(genome, ~own)) for genome, own in matters.items()]
-    found = {
-        genome: Condensed(matters[genome], short, bool(epistasis))
-        for (genome, short), epistasis in zip(pairs, differ(pairs), strict=True)
-    }
-    return [found[genome] for genome in genomes]
+    return [condensed[genome] for genome in genomes]
 
 
 def lines_that_matter(genome: bytes, matters: Bools, world: World) -> set[int]:
-    """Of its text, counted from 0."""
+    """Returns the lines of the genome's text, counted from 0, whose tokens matter."""
     lines, tokens = world.to_text(genome).splitlines(), np.flatnonzero(matters).tolist()
     if len(lines) == len(matters):
         return set(tokens)
-    texts = (
-        world.to_text(world.without(genome, np.arange(len(matters)) == n) or b"") for n in tokens
-    )
-    return {
-        next(
-            row
-            for row, pair in enumerate(zip_longest(lines, text.splitlines()))
-            if len(set(pair)) > 1
-        )
-        for text in texts
-    }
+
+    def first_changed_line(token: int) -> int:
+        reduced = world.without(genome, np.arange(len(matters)) == token) or b""
+        pairs = zip_longest(lines, world.to_text(reduced).splitlines())
+        return next(row for row, (before, after) in enumerate(pairs) if before != after)
+
+    return set(map(first_changed_line, tokens))

@@ -1,4 +1,4 @@
-"""The measures that are taken of every generation."""
+"""The measures that the engine takes of every generation and records in the run file."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from lollop.analysis.mutation_effects import NEUTRAL, MutationEffects
 from lollop.analysis.variation import variation
 from lollop.numerics.arrays import Floats, Ints
 from lollop.numerics.streams import Stream
-from lollop.selection.interface import best_first
+from lollop.numerics.ranks import best_first
 from lollop.store.generation import NullState
 from lollop.store.population import Population
 from lollop.worlds.evaluator import Evaluator
@@ -23,7 +23,7 @@ from lollop.worlds.status import Status
 
 
 class GenerationMeasurement(NamedTuple):
-    best_row: int
+    best_row: int  # among the living
     measures: dict[str, float | int | None]
     null: NullState
 
@@ -38,7 +38,7 @@ def measure_generation(
     stream: Stream,
     threads: int,
 ) -> GenerationMeasurement:
-    """All from clean results. `null` is the last census's, or None in the first generation."""
+    """Measures results without jitter. `null` is the previous generation's, or None at first."""
     best = int(best_first(fitness, living.clean.ok)[0])
     genotypes, phenotypes = class_sizes(living.genomes), class_sizes(fitness.tolist())
     null = _next_null(null, genotypes, phenotypes, offspring, stream)
@@ -46,8 +46,8 @@ def measure_generation(
     measures |= _trait_measures(living, best, evaluator.traits)
     measures |= _prefixed("genotype", diversity(genotypes))
     measures |= _prefixed("phenotype", diversity(phenotypes))
-    measures |= _prefixed("null_genotype", null_model.expected(null.genotypes))
-    measures |= _prefixed("null_phenotype", null_model.expected(null.phenotypes))
+    measures |= _prefixed("null_genotype", null_model.expected_diversity(null.genotypes))
+    measures |= _prefixed("null_phenotype", null_model.expected_diversity(null.phenotypes))
     measures |= variation(living.genomes, world.token_bytes, stream, threads)._asdict()
     if LABEL in evaluator.traits:
         measures |= gait_measures(living.clean.traits[living.clean.ok, -len(GAIT_TRAITS) :])
@@ -59,10 +59,10 @@ def measure_generation(
 
 
 def gait_measures(rows: Floats) -> dict[str, float]:
-    """Behavioural diversity: that of the clusters of like gaits; and each label's share."""
-    found = _prefixed("behaviour", diversity(np.bincount(clusters(rows))))
+    """Returns the diversity of the clusters of similar gaits, and each kind of gait's share."""
+    indices = _prefixed("behaviour", diversity(np.bincount(clusters(rows))))
     shares = np.bincount(rows[:, -1].astype(int), minlength=len(Gait)) / max(len(rows), 1)
-    return found | {f"{gait.name.lower()}_share": float(shares[gait]) for gait in Gait}
+    return indices | {f"{gait.name.lower()}_share": float(shares[gait]) for gait in Gait}
 
 
 def _trait_measures(living: Population, best: int, names: Sequence[Trait]) -> dict[str, float]:
@@ -84,7 +84,7 @@ def _next_null(
     stream: Stream,
 ) -> NullState:
     if null is None:
-        return NullState(null_model.begin(genotypes), null_model.begin(phenotypes))
+        return NullState(null_model.initial_state(genotypes), null_model.initial_state(phenotypes))
     individuals, births = int(genotypes.sum()), max(len(offspring.effects), 1)
     new_genotypes = offspring.new_genome.sum() / births
     new_phenotypes = (offspring.effects != NEUTRAL).sum() / births

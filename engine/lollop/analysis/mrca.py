@@ -1,4 +1,4 @@
-"""The most recent common ancestor, along first parents."""
+"""Tracking the most recent common ancestor (MRCA) of the living, along first parents."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,11 +17,11 @@ class _Node:
     parent: int
     generation: int
     children: int = 0
-    child_ids: int = 0  # their sum, which for one child is its id
+    child_id_sum: int = 0  # which, for an only child, is its id
 
 
 class LivingTree:
-    """The living and their ancestors back to the MRCA, at a constant cost for each birth."""
+    """Holds the living and their ancestors back to the MRCA, at a constant cost for each birth."""
 
     def __init__(self) -> None:
         self._nodes: dict[int, _Node] = {}
@@ -36,14 +36,14 @@ class LivingTree:
                 self._roots.add(child)
             else:
                 self._nodes[parent].children += 1
-                self._nodes[parent].child_ids += child
+                self._nodes[parent].child_id_sum += child
         candidates, self._living = self._living.union(births), set(living.tolist())
         for dead in candidates - self._living:
             self._prune(dead)
-        self._drop_the_trunk()
+        self._drop_ancestors_of_mrca()
 
     def mrca(self) -> Ancestor | None:
-        """None while the living share no ancestor. One alone is its own."""
+        """Returns None while the living share no ancestor. A lone individual is its own MRCA."""
         if len(self._roots) != 1:
             return None
         (root,) = self._roots
@@ -57,14 +57,14 @@ class LivingTree:
             parent = nodes.pop(individual).parent
             if parent in nodes:
                 nodes[parent].children -= 1
-                nodes[parent].child_ids -= individual
+                nodes[parent].child_id_sum -= individual
             else:
                 self._roots.remove(individual)
             individual = parent
 
-    def _drop_the_trunk(self) -> None:
+    def _drop_ancestors_of_mrca(self) -> None:
         if len(self._roots) == 1:
             root = self._roots.pop()
             while root not in self._living and self._nodes[root].children == 1:
-                root = self._nodes.pop(root).child_ids
+                root = self._nodes.pop(root).child_id_sum
             self._roots.add(root)

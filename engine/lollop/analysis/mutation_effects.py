@@ -1,4 +1,4 @@
-"""What became of a generation's offspring, compared with their first parents."""
+"""Whether each offspring of a generation is fitter than its first parent, as fit, or less fit."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,13 +13,13 @@ from lollop.worlds.offspring import Mutations
 
 EFFECTS = ("beneficial", "neutral", "detrimental")
 BENEFICIAL, NEUTRAL, DETRIMENTAL = range(3)
-NO_PARENT = -1
+FOUNDER = -1
 
 
 @dataclass(frozen=True)
 class MutationEffects:
-    effects: Ints  # for each birth: an index into EFFECTS, or NO_PARENT
-    new_genome: Bools  # for each birth
+    effects: Ints  # for each birth: an index into EFFECTS, or FOUNDER
+    new_genome: Bools  # for each birth: whether its genome differs from its parent's
     mutations: Mutations
 
     @classmethod
@@ -30,7 +30,7 @@ class MutationEffects:
         mutations: Mutations,
         formula: Callable[[Results], Floats],
     ) -> "MutationEffects":
-        """`everyone` ends with the births. All are scored together, so that ranks compare."""
+        """`everyone` ends with the births. All are scored together, so that ranks are comparable."""
         fitness, ok, genomes = formula(everyone.clean), everyone.clean.ok, everyone.genomes
         child = np.arange(len(everyone.ids) - len(first_parents), len(everyone.ids))
         parent = everyone.ids.searchsorted(first_parents)
@@ -38,21 +38,21 @@ class MutationEffects:
         same = (ok[child] == ok[parent]) & (fitness[child] == fitness[parent])
         effects = np.select(
             [first_parents == NOBODY, same, better],
-            [NO_PARENT, NEUTRAL, BENEFICIAL],
+            [FOUNDER, NEUTRAL, BENEFICIAL],
             DETRIMENTAL,
         )
         differs = [genomes[a] != genomes[b] for a, b in zip(child, parent, strict=True)]
-        return cls(effects, np.array(differs, bool) | (effects == NO_PARENT), mutations)
+        return cls(effects, np.array(differs, bool) | (effects == FOUNDER), mutations)
 
     def measures(self, kinds: Sequence[str]) -> dict[str, float | int | None]:
-        """Shares of the offspring; then the mutations of each kind, by their carrier's effect."""
-        effects = self.effects[self.effects != NO_PARENT]
+        """Returns each effect's share of the offspring, and counts of mutations by kind and effect."""
+        effects = self.effects[self.effects != FOUNDER]
         shares = np.bincount(effects, minlength=len(EFFECTS)) / max(len(effects), 1)
         measures: dict[str, float | int | None] = dict(zip(EFFECTS, shares.tolist(), strict=True))
         carriers = self.effects.repeat(self.mutations.counts)
         for index, kind in enumerate(kinds):
-            own = carriers[self.mutations.kinds == index]
-            measures[f"{kind}_count"] = len(own)
+            of_kind = carriers[self.mutations.kinds == index]
+            measures[f"{kind}_count"] = len(of_kind)
             for effect, name in enumerate(EFFECTS):
-                measures[f"{kind}_{name}"] = int((own == effect).sum())
+                measures[f"{kind}_{name}"] = int((of_kind == effect).sum())
         return measures

@@ -1,7 +1,7 @@
-"""The diversity to expect with no selection.
+"""A null model: the diversity to expect from drift and mutation alone, without selection.
 
-Beside the run live a few populations of bare class labels. Their parents are drawn uniformly, and
-an offspring founds a new class as often as real offspring differed from their parents.
+Beside the run, a few populations of mere class labels are simulated. Parents are drawn uniformly,
+and an offspring founds a new class as often as the real offspring differed from their parents.
 """
 
 import numpy as np
@@ -11,18 +11,18 @@ from lollop.numerics.arrays import Ints
 from lollop.numerics.streams import Stream
 
 # Enough populations to hold this many labels in all, so that their mean is steady.
-LABELS, MOST_POPULATIONS = 4000, 8
+TOTAL_LABELS, MAX_POPULATIONS = 4000, 8
 
 
-def begin(sizes: Ints) -> Ints:
-    """(populations, individuals): the sizes of each population's classes, padded with zeros."""
+def initial_state(sizes: Ints) -> Ints:
+    """Returns a row for each simulated population: its class sizes, padded with zeros."""
     individuals = int(sizes.sum())
-    populations = min(max(LABELS // individuals, 1), MOST_POPULATIONS)
+    populations = min(max(TOTAL_LABELS // individuals, 1), MAX_POPULATIONS)
     return np.tile(_padded(sizes, individuals), (populations, 1))
 
 
 def drift(state: Ints, individuals: int, novelty: float, stream: Stream) -> Ints:
-    """One generation later."""
+    """Returns the next generation's state. `novelty` is the chance of founding a new class."""
     after = []
     for sizes in state:
         labels = np.arange(len(sizes)).repeat(sizes)
@@ -33,7 +33,7 @@ def drift(state: Ints, individuals: int, novelty: float, stream: Stream) -> Ints
     return np.array(after)
 
 
-def expected(state: Ints) -> Diversity:
+def expected_diversity(state: Ints) -> Diversity:
     return Diversity(*np.mean([diversity(sizes) for sizes in state], axis=0).tolist())
 
 

@@ -1,4 +1,4 @@
-"""Choosing individuals to look at, as in the thesis's section 5.2.2."""
+"""Choosing relatives and ancestors to show in a case study, as in the thesis's section 5.2.2."""
 
 import numpy as np
 
@@ -6,30 +6,30 @@ from lollop.analysis.ancestry import Ancestry
 from lollop.numerics.arrays import Floats, Ints
 from lollop.selection.interface import NOBODY
 
-CLUSTER_GENERATIONS, FITNESS_STEP = 25, 0.05
+CLUSTER_GENERATIONS, FITNESS_STEPS = 25, 20
 
 
 def kin_clusters(ancestry: Ancestry, living: Ints, generation: int) -> Ints:
-    """For each, its earliest ancestor born in the last 25 generations. Close relatives share it."""
-    heads, earliest = living.copy(), generation - CLUSTER_GENERATIONS
+    """Returns each individual's earliest ancestor within 25 generations. Close kin share one."""
+    ancestors, earliest = living.copy(), generation - CLUSTER_GENERATIONS
     while True:
-        parents = ancestry.parents[heads, 0]
+        parents = ancestry.parents[ancestors, 0]
         recent = (parents != NOBODY) & (ancestry.generation[parents] >= earliest)
         if not recent.any():
-            return heads
-        heads[recent] = parents[recent]
+            return ancestors
+        ancestors[recent] = parents[recent]
 
 
 def scaled(fitness: Floats) -> Floats:
-    """As a share of the best: from 0, or from the lowest if that is negative, up to 1."""
+    """Scales fitness so that the best is 1. Zero stays 0, unless the lowest is negative."""
     lowest = fitness.min(initial=0.0)
     shares: Floats = (fitness - lowest) / (fitness.max() - lowest or 1.0)
     return shares
 
 
 def fitness_steps(fitness: Floats, last: int) -> dict[int, float]:
-    """The places in a line, up to `last`, that first reach 5%, 10% … of its final fitness."""
-    shares = np.arange(1, round(1 / FITNESS_STEP) + 1) / round(1 / FITNESS_STEP)
+    """Returns where a line of descent first reaches 5%, 10% … of its last fitness, up to `last`."""
+    shares = np.arange(1, FITNESS_STEPS + 1) / FITNESS_STEPS
     fitness = fitness - fitness.min(initial=0.0)  # negative fitness counts from its lowest
     places = np.maximum.accumulate(fitness).searchsorted(shares * fitness[-1])
     reached = zip(places.tolist(), shares.tolist(), strict=True)
@@ -37,5 +37,5 @@ def fitness_steps(fitness: Floats, last: int) -> dict[int, float]:
 
 
 def settled_from(same_as_last: np.ndarray) -> int:
-    """The place in a line from which all are like its last."""
+    """Returns the index in a line of descent from which on everyone is like the last."""
     return int(np.flatnonzero(~same_as_last).max(initial=-1)) + 1

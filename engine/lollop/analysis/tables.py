@@ -72,7 +72,7 @@ def joined(parts: Iterable[Columns]) -> Columns:
 
 
 def to_csv(parts: Iterable[Columns]) -> Iterator[bytes]:
-    """Numbers read back exactly. NaN is an empty cell."""
+    """Writes the parts as one table. Numbers read back exactly, and NaN is an empty cell."""
     for index, columns in enumerate(parts):
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
@@ -86,7 +86,7 @@ def to_csv(parts: Iterable[Columns]) -> Iterator[bytes]:
 def _cell(value: float | str) -> float | str:
     if isinstance(value, str):
         # A spreadsheet would run text that starts like a formula.
-        return ("'" if value.lstrip().startswith(tuple("=+-@")) else "") + printable(value)
+        return printable(f"'{value}" if value.lstrip().startswith(tuple("=+-@")) else value)
     if math.isnan(value):
         return ""
     return int(value) if abs(value) < 1e15 and value == int(value) else value

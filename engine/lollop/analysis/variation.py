@@ -13,9 +13,9 @@ from rapidfuzz.process import cdist
 from lollop.numerics.arrays import Floats
 from lollop.numerics.streams import Stream, stream_keys
 
-# Above either limit a random sample is compared. The cost is the square of all their tokens;
-# 500 genomes of 60 tokens reach it, which the thesis's do not.
-MOST_COMPARED, MOST_TOKENS = 1000, 30_000
+# Above either limit a random sample is compared, since the cost grows with the square of the total
+# number of tokens. 500 genomes of 60 tokens reach the limit; the thesis's populations do not.
+MAX_COMPARED, MAX_COMPARED_TOKENS = 1000, 30_000
 
 
 class Variation(NamedTuple):
@@ -27,10 +27,11 @@ class Variation(NamedTuple):
 def variation(
     genomes: Sequence[bytes], token_bytes: int, stream: Stream, threads: int
 ) -> Variation:
-    """Means over all pairs of individuals. Equal genomes, empty ones too, are wholly similar."""
-    genomes = _shuffled(genomes, stream)[:MOST_COMPARED]
+    """Returns means over all pairs. Equal genomes, even empty ones, have a similarity of 1."""
+    shuffled = np.argsort(stream.uniforms(len(genomes)), kind="stable")
+    genomes = [genomes[row] for row in shuffled[:MAX_COMPARED]]
     mean_length = sum(map(len, genomes)) / token_bytes / len(genomes)
-    copies = Counter(genomes[: max(2, math.floor(MOST_TOKENS / max(mean_length, 1.0)))])
+    copies = Counter(genomes[: max(2, math.floor(MAX_COMPARED_TOKENS / max(mean_length, 1.0)))])
     compared = copies.total()
     if len(copies) < 2:
         return Variation(1.0, 0.0, compared)
@@ -52,9 +53,9 @@ def variation(
     )
 
 
-def against(one: bytes, others: Sequence[bytes], token_bytes: int) -> tuple[Floats, Floats]:
-    """The similarity and the dissimilarity of each to the one."""
-    first, *texts = _as_text([one, *others], token_bytes)
+def against(reference: bytes, others: Sequence[bytes], token_bytes: int) -> tuple[Floats, Floats]:
+    """Returns the similarity and the dissimilarity of each of `others` to `reference`."""
+    first, *texts = _as_text([reference, *others], token_bytes)
     distance = cdist([first], texts, scorer=Levenshtein.distance, dtype=np.int32)[0]
     lengths = np.array([len(text) for text in texts])
     longer, shorter = np.maximum(lengths, len(first)), np.minimum(lengths, len(first))
@@ -63,18 +64,14 @@ def against(one: bytes, others: Sequence[bytes], token_bytes: int) -> tuple[Floa
 
 
 def _as_text(genomes: Sequence[bytes], token_bytes: int) -> list[str]:
-    """rapidfuzz is fastest with text, and with characters below 256: the commonest get those."""
+    """Turns each token into a character. Common ones get low codes, which rapidfuzz is fast on."""
     if token_bytes == 1:
         return [genome.decode("latin-1") for genome in genomes]
     rows = np.frombuffer(b"".join(genomes), np.uint8).reshape(-1, token_bytes)
-    # As numbers, which sort far faster. Two long tokens share one about once in 2⁵⁶ pairs.
+    # Tokens are hashed, as numbers sort far faster. Two collide about once in 2⁵⁶ pairs.
     tokens = rows @ (stream_keys(0, "tokens", np.arange(token_bytes)) | np.uint64(1))
     _, kinds, counts = np.unique(tokens, return_inverse=True, return_counts=True)
     codes = np.argsort(np.argsort(-counts))[kinds].astype("<u4")
     text = codes.tobytes().decode("utf-32-le", "surrogatepass")
     ends = list(accumulate(len(genome) // token_bytes for genome in genomes))
     return [text[start:end] for start, end in pairwise([0, *ends])]
-
-
-def _shuffled(genomes: Sequence[bytes], stream: Stream) -> list[bytes]:
-    return [genomes[row] for row in np.argsort(stream.uniforms(len(genomes)), kind="stable")]

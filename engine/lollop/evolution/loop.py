@@ -1,4 +1,4 @@
-"""The generation loop: where a world and a scheme meet. It touches no file."""
+"""The generation loop: a scheme chooses parents, and a world breeds and evaluates offspring."""
 
 import time
 from collections.abc import Callable
@@ -27,6 +27,8 @@ from lollop.worlds.offspring import Mutations
 
 
 class Evolution:
+    """The state of a run in memory. The engine saves what `next_generation` returns."""
+
     def __init__(self, settings: Settings, header: Header, threads: int) -> None:
         self.settings = self._in_force = settings
         self.generation = 0  # the next one
@@ -39,17 +41,17 @@ class Evolution:
         self._digest = ""
         self._tree = LivingTree()
         self._null: NullState | None = None
-        self._early: Future[Offspring] | None = None
+        self._prefetched: Future[Offspring] | None = None
         self.stagnation = Stagnation()
 
-    def recall(self, history: History) -> None:
-        """Take up the state at the end of a stored run's last generation."""
+    def restore(self, history: History) -> None:
+        """Restores the state at the end of a stored run's last generation."""
         values = None
         for last in history:
             self._tree.grow(last.number, last.born, last.parents[:, 0], last.living)
-            if (own := history.reader.settings_at(last.number)) is not values:
-                values, settings = own, settings_of_run(history.reader, last.number)
-            self.stagnation.note(last.summary.best, last.clean, settings)
+            if (stored := history.reader.settings_at(last.number)) is not values:
+                values, settings = stored, settings_of_run(history.reader, last.number)
+            self.stagnation.add_generation(last.summary.best, last.clean, settings)
         self.generation = last.number + 1
         self._living = history.population(last.living)
         self._next_id = history.reader.born_by(last.number)
@@ -57,12 +59,16 @@ class Evolution:
         self._scheme.restore(last.scheme_state)
 
     def change(self, settings: Settings) -> None:
-        """Of several before one generation, only the last has any effect."""
+        """Sets the settings for the next generation. Only the last of several calls counts."""
         if settings != self.settings:
-            self.settings, self._early = settings, None
+            self.settings, self._prefetched = settings, None
 
-    def _take_up_change(self) -> list[Offspring]:
-        """Survivors with results from other physics might never be beaten, so they are reborn."""
+    def _apply_change(self) -> list[Offspring]:
+        """Puts changed settings into force. Returns the births that this caused, if any.
+
+        If the change alters the results of the living, they are replaced by exact copies with new
+        results. Otherwise a survivor that was scored under easier physics might never be beaten.
+        """
         old, new, living = self._in_force, self.settings, self._living
         scheme = new.make_scheme()
         if type(scheme) is type(self._scheme):
@@ -77,57 +83,57 @@ class Evolution:
             return []
         parents = np.column_stack([living.ids, np.full_like(living.ids, NOBODY)])
         copies = Births(parents, np.ones(len(parents), bool))
-        litter = self._breed(copies, self._pool(), self.generation)()
-        self._living, self._next_id = litter.newborn, self._next_id + len(parents)
-        return [litter]
+        offspring = self._breed(copies, self._pool(), self.generation)()
+        self._living, self._next_id = offspring.newborn, self._next_id + len(parents)
+        return [offspring]
 
-    def next_generation(self, goes_on: Callable[[], bool] = lambda: False) -> Generation:
-        """If it `goes_on` at once, the next one's first births are evaluated meanwhile."""
+    def next_generation(self, will_continue: Callable[[], bool] = lambda: False) -> Generation:
+        """Runs a generation. If `will_continue()`, the next one starts in the background."""
         started, before = time.perf_counter(), self._living
-        litters = [] if self._in_force is self.settings else self._take_up_change()
-        choices = Stream.of(self.settings.seed, "selection", self.generation)
+        rounds = [] if self._in_force is self.settings else self._apply_change()
+        stream = Stream.of(self.settings.seed, "selection", self.generation)
         pool = self._pool()
         while True:
-            births = self._scheme.ask(pool.candidates(), choices)
-            early, self._early = self._early, None
-            litter = early.result() if early else self._breed(births, pool, self.generation)()
-            litters.append(litter)
-            self._next_id += len(litter.parents)
-            pool.add(litter.newborn)
-            verdict = self._scheme.tell(pool.candidates(), len(litter.parents))
+            births = self._scheme.ask(pool.candidates(), stream)
+            prefetched, self._prefetched = self._prefetched, None
+            offspring = prefetched.result() if prefetched else self._breed(births, pool, self.generation)()
+            rounds.append(offspring)
+            self._next_id += len(offspring.parents)
+            pool.add(offspring.newborn)
+            verdict = self._scheme.tell(pool.candidates(), len(offspring.parents))
             pool.keep(verdict.survives)
             if verdict.ends_generation:
                 break
         self._living = pool.population()
-        if self._threads > 1 and self.generation + 1 < self.settings.generations and goes_on():
-            self._start_early()
-        generation = self._record(before, litters, started)
+        if self._threads > 1 and self.generation + 1 < self.settings.generations and will_continue():
+            self._prefetch()
+        generation = self._measure_and_record(before, rounds, started)
         self.generation += 1
         return generation
 
-    def _start_early(self) -> None:
-        """Measuring and saving use one core, so the others go ahead. A change drops their work."""
+    def _prefetch(self) -> None:
+        """Evaluates the next generation's first births while one core measures and saves."""
         scheme, number = self.settings.make_scheme(), self.generation + 1
         scheme.restore(self._scheme.save())  # a copy, as asking may alter what is yet to be saved
-        choices = Stream.of(self.settings.seed, "selection", number)
+        stream = Stream.of(self.settings.seed, "selection", number)
         pool = self._pool()
-        births = scheme.ask(pool.candidates(), choices)
-        self._early = in_background(self._breed(births, pool, number))
+        births = scheme.ask(pool.candidates(), stream)
+        self._prefetched = in_background(self._breed(births, pool, number))
 
     def _pool(self) -> Pool:
         return Pool(self._living, self.settings.formula, self._traits)
 
     def _breed(self, births: Births, pool: Pool, generation: int) -> Callable[[], Offspring]:
         founders = None if generation else self._header.founders
-        nursery = Reproduction(self._evaluator, self.settings.seed, founders, self._threads)
-        return nursery.breed(births, pool.genomes, self._next_id)
+        reproduction = Reproduction(self._evaluator, self.settings.seed, founders, self._threads)
+        return reproduction.breed(births, pool.genomes, self._next_id)
 
-    def _record(self, before: Population, litters: list[Offspring], started: float) -> Generation:
+    def _measure_and_record(self, before: Population, rounds: list[Offspring], started: float) -> Generation:
         number, living, formula = self.generation, self._living, self.settings.formula
-        newborn = Population.joined([litter.newborn for litter in litters])
-        parents = np.concatenate([litter.parents for litter in litters])
-        mutations = Mutations.joined([litter.mutations for litter in litters])
-        parent_genomes = [genome for litter in litters for genome in litter.first_parent_genomes]
+        newborn = Population.joined([part.newborn for part in rounds])
+        parents = np.concatenate([part.parents for part in rounds])
+        mutations = Mutations.joined([part.mutations for part in rounds])
+        parent_genomes = [genome for part in rounds for genome in part.first_parent_genomes]
         first_id = self._next_id - len(newborn.ids)
 
         carried = living.ids[living.ids < first_id]
@@ -138,15 +144,15 @@ class Evolution:
         self._tree.grow(number, newborn.ids, parents[:, 0], living.ids)
         mrca, fitness = self._tree.mrca(), members.fitness[alive]
         everyone = Population.joined([before, newborn])
-        offspring = MutationEffects.compare(everyone, parents[:, 0], mutations, formula)
+        effects = MutationEffects.compare(everyone, parents[:, 0], mutations, formula)
         stream = Stream.of(self.settings.seed, "measures", number)
         best, measures, self._null = measure_generation(
-            living, fitness, offspring, mrca, self._null, self._evaluator, stream, self._threads
+            living, fitness, effects, mrca, self._null, self._evaluator, stream, self._threads
         )
         best_outcome = outcome(living.clean, best, fitness[best], self._traits)
         measures = fitness_measures(members, living.clean.ok, living.jittered.ok) | measures
         measures["undefined_fitness_count"] = formula.count_undefined(newborn.jittered)
-        measures["stagnation"] = self.stagnation.note(best_outcome, newborn.clean, self.settings)
+        measures["stagnation"] = self.stagnation.add_generation(best_outcome, newborn.clean, self.settings)
 
         results = newborn.clean, newborn.jittered
         self._digest = next_digest(self._digest, newborn.genomes, parents, results, living.ids)

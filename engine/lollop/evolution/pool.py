@@ -12,7 +12,7 @@ from lollop.worlds.interface import Results
 
 
 class Pool:
-    """The living, and the newborn on whom the scheme has yet to decide.
+    """The living, and the newborn whose survival the scheme has yet to decide.
 
     A steady-state scheme has many small rounds in a generation. So a round scores only its own
     births, and copies neither the genomes nor the traits of the others.
@@ -21,7 +21,7 @@ class Pool:
     def __init__(self, living: Population, formula: Formula, traits: Sequence[str]) -> None:
         self.genomes = dict(zip(living.ids.tolist(), living.genomes, strict=True))
         self._formula, self._traits = formula, traits
-        self._everyone, self._results = [living], [living.jittered]  # those who left, too
+        self._everyone, self._results = [living], [living.jittered]  # including the dead
         self._ids, self._rows = living.ids, np.arange(len(living.ids))
         self._fitness, self._ok = formula(living.jittered), living.jittered.ok
 

@@ -1,4 +1,4 @@
-"""From the births that a scheme asks for to individuals with results."""
+"""Turning the births that a scheme asks for into genomes, and evaluating them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from lollop.worlds.offspring import Brood, Mutations
 
 
 class Offspring(NamedTuple):
-    """The births of one round."""
+    """The births of one round, which is one `ask` and `tell` of the scheme."""
 
     parents: Ints
     first_parent_genomes: list[bytes]
@@ -35,34 +35,34 @@ class Reproduction:
     def breed(
         self, births: Births, genomes: Mapping[int, bytes], first_id: int
     ) -> Callable[[], Offspring]:
-        """Gives the slow part, their evaluation, to be called on any thread."""
+        """Makes the genomes. Returns a function that evaluates them, which any thread may call."""
         ids = first_id + np.arange(len(births.parents))
-        parents = [[genomes[p] for p in pair if p != NOBODY] for pair in births.parents.tolist()]
+        parents = [[genomes[parent] for parent in pair if parent != NOBODY] for pair in births.parents.tolist()]
         born, mutations = self._brood(ids, parents, births.exact)
 
         def evaluate() -> Offspring:
             results = self.evaluator.evaluate(born, jitter_keys(self.seed, ids), self.threads)
             newborn = Population(ids, born, results.clean, results.jittered)
-            first_parents = [own[0] if own else b"" for own in parents]
+            first_parents = [pair[0] if pair else b"" for pair in parents]
             return Offspring(births.parents, first_parents, mutations, newborn)
 
         return evaluate
 
     def _brood(self, ids: Ints, parents: Sequence[Sequence[bytes]], exact: Bools) -> Brood:
-        """The bred, with founders and exact copies in their places."""
+        """Returns a genome for each birth: bred by the world, an exact copy, or a founder's."""
         keys = stream_keys(self.seed, "birth", ids)
         bred = np.fromiter(map(bool, parents), bool, len(parents)) & ~exact
         genomes, mutations = self.evaluator.world.breed(list(compress(parents, bred)), keys[bred])
         for row in np.flatnonzero(~bred).tolist():
-            own = parents[row]
-            genomes.insert(row, own[0] if own else self._founder(int(ids[row]), int(keys[row])))
+            pair = parents[row]
+            genomes.insert(row, pair[0] if pair else self._founder(int(ids[row]), int(keys[row])))
         counts = np.zeros(len(ids), np.int64)
         counts[bred] = mutations.counts
         return Brood(genomes, replace(mutations, counts=counts))
 
-    def _founder(self, own_id: int, key: int) -> bytes:
-        if self.founders is None:  # a newcomer, for whom an empty genome would be no start
+    def _founder(self, individual: int, key: int) -> bytes:
+        if self.founders is None:  # a later newcomer could not compete with an empty genome
             return self.evaluator.world.random_genome(Stream(key))
         if self.founders:
-            return self.founders[own_id % len(self.founders)]
+            return self.founders[individual % len(self.founders)]
         return self.evaluator.world.founder(Stream(key))

@@ -17,13 +17,13 @@ class Stagnation:
 
     def __init__(self) -> None:
         self._generations, self._objective_key = 0, object()
-        self._holder: Results | None = None  # one row
+        self._holder: Results | None = None  # the record holder's results
 
     def generations(self, objective_key: object) -> int:
         return self._generations if objective_key == self._objective_key else 0
 
-    def note(self, best: Outcome, newborn: Results, settings: Settings) -> int:
-        """Takes in one generation, and returns the count."""
+    def add_generation(self, best: Outcome, newborn: Results, settings: Settings) -> int:
+        """Returns the number of generations without improvement, after this one."""
         if (objective_key := settings.objective_key) != self._objective_key:
             self._generations, self._objective_key, self._holder = -1, objective_key, None
         self._generations += 1
@@ -36,5 +36,6 @@ class Stagnation:
 
 def _beats(challenger: Results, holder: Results, others: Results, settings: Settings) -> bool:
     formula = settings.formula
-    fitness = formula(Results.joined([challenger, holder, *[others] * formula.compares]))
+    scored = [challenger, holder, others] if formula.compares else [challenger, holder]
+    fitness = formula(Results.joined(scored))
     return bool(fitness[0] > fitness[1])

@@ -1,58 +1,51 @@
-"""A run, or one of its individuals, in forms that other programs read."""
+"""Exporting a run, or one of its individuals, in the formats that other programs read."""
 
 from collections.abc import Iterable
 
-import numpy as np
-
-from lollop.analysis import tables
-from lollop.analysis.ancestry import Ancestry
 from lollop.analysis.knockouts import can_knock_out, condense
+from lollop.analysis.tables import Columns, to_csv
 from lollop.errors import InputError
 from lollop.exports.formats import Format
 from lollop.exports.trees import Phylogeny
 from lollop.numerics.threads import thread_count
 from lollop.reading import SavedRun
-from lollop.replay.gaits import gaits_of, has_gaits
+from lollop.reading.gaits import gaits_of, has_gaits
+from lollop.reading.tables import gait_names, individuals
 from lollop.replay.subject import Subject
 from lollop.settings.resolve import stored_settings
 from lollop.store.creature import encode_creature
 from lollop.store.history import History
 from lollop.store.reader import RunReader
-from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL, gait_name
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL
 
 
-def export(
-    run: SavedRun | RunReader, form: Format, who: str | None, pruned: bool = False
-) -> Iterable[bytes]:
-    reader = run._reader if isinstance(run, SavedRun) else run
-    history = History(reader)
+def export(run: SavedRun | RunReader, form: Format, who: str | None, pruned: bool = False) -> Iterable[bytes]:
+    """Returns the content in chunks. `pruned` keeps only the living and their ancestors."""
+    run = run if isinstance(run, SavedRun) else SavedRun(run.path)
     if pruned and form not in ("alife", "newick"):
         raise InputError("--pruned is for the formats alife and newick.")
     if form in ("genome", "condensed", "creature", "mjcf", "lineage"):
-        return _individual(history, form, who or "best")
+        return _export_individual(run, form, who or "best")
     if who is not None:
         raise InputError(f"The format {form} covers the whole run, so there is nobody to choose.")
     if form == "config":
-        return [config_text(reader).encode()]
-    history.last_generation()
+        return [config_text(run).encode()]
+    run.last_generation()  # raises an error if there is none
     if form == "newick":
-        return Phylogeny(history, pruned).newick()
+        return Phylogeny(run, pruned).newick()
     if form == "alife":
-        return tables.to_csv(Phylogeny(history, pruned).alife())
-    return tables.to_csv(
-        [tables.statistics(reader)] if form == "stats" else tables.individuals(history)
-    )
+        return to_csv(Phylogeny(run, pruned).alife())
+    return to_csv([run.measures()] if form == "stats" else individuals(run))
 
 
-def _individual(history: History, form: Format, who: str) -> Iterable[bytes]:
+def _export_individual(run: SavedRun, form: Format, who: str) -> Iterable[bytes]:
     if form == "genome":
-        return [genome_text(history, who).encode()]
-    creature = history.creature(who)
+        return [run.genome_text(who).encode()]
     if form == "creature":
-        return [encode_creature(creature)]
+        return [encode_creature(run.creature(who))]
     if form == "lineage":
-        return tables.to_csv([_lineage(history, creature.id)])
-    return export_subject(Subject.from_creature(creature, history.reader.path), form)
+        return to_csv([_lineage_table(run, run.individual(who).id)])
+    return export_subject(run.subject(who), form)
 
 
 def export_subject(subject: Subject, form: Format) -> Iterable[bytes]:
@@ -63,49 +56,49 @@ def export_subject(subject: Subject, form: Format) -> Iterable[bytes]:
         return [world.export(subject.genome, form).encode()]
     if form == "condensed" and can_knock_out(world, subject.genome):
         evaluator, formula = subject.settings.make_evaluator(), subject.settings.formula
-        (found,) = condense([subject.genome], evaluator, formula, thread_count())
-        warning = "# What was left out matters together: this has another fitness.\n"
-        return [(world.to_text(found.genome) + warning * found.epistasis).encode()]
+        (condensed,) = condense([subject.genome], evaluator, formula, thread_count())
+        text = world.to_text(condensed.genome)
+        if condensed.epistasis:
+            text += "# What was left out matters together: this has another fitness.\n"
+        return [text.encode()]
     name = subject.settings.values["world"]
     raise InputError(f"A creature of the world {name} has no {form} form. Try genome.")
 
 
-def _lineage(history: History, individual: int) -> tables.Columns:
-    ancestry = Ancestry.of(history.reader, history.reader.birth_generation(individual) + 1)
+def _lineage_table(run: SavedRun, individual: int) -> Columns:
+    ancestry = run.ancestry(run.birth_generation(individual))
     line = ancestry.line_of_descent(individual)
-    columns: tables.Columns = {
+    columns: Columns = {
         "id": line,
         "generation": ancestry.generation[line],
         "fitness": ancestry.fitness[line],
+        **run.outcomes(line).traits,
     }
-    columns |= zip(history.reader.header.traits, history.results(line)[0].traits.T, strict=True)
-    if has_gaits(history):
-        gaits = gaits_of(history, line, thread_count())
+    if has_gaits(run):
+        gaits = gaits_of(run, line, thread_count())
         columns |= zip((trait.name for trait in GAIT_TRAITS), gaits.T, strict=True)
-        columns[LABEL.name] = np.array(list(map(gait_name, gaits[:, -1])), object)
+        columns[LABEL.name] = gait_names(gaits[:, -1])
     return columns
 
 
 def genome_text(history: History, who: int | str) -> str:
-    creature = history.creature(who)
-    settings = stored_settings(creature.settings, history.reader.path)
-    return settings.make_world().to_text(creature.genome)
+    return SavedRun(history.reader.path).genome_text(who)
 
 
 def config_text(run: SavedRun | RunReader) -> str:
-    """The settings that the run began with, and in comments whatever else repeats it."""
-    reader = run._reader if isinstance(run, SavedRun) else run
-    heading = [f"The settings of {reader.path.name}. Repeat it with: lollop run THIS_FILE"]
-    if reader.header.founders:
-        heading.append(f"It started from {reader.header.founders_source}: add that with --from.")
-    first = before = reader.settings_at(0)
-    for generation in sorted({generation for generation, _ in reader.changes}):
-        after = reader.settings_at(generation)
+    """Returns the settings that the run began with. Comments give its founders and its changes."""
+    run = run if isinstance(run, SavedRun) else SavedRun(run.path)
+    heading = [f"The settings of {run.path.name}. Repeat it with: lollop run THIS_FILE"]
+    if run.info.founders_source:
+        heading.append(f"It started from {run.info.founders_source}: add that with --from.")
+    first = before = run.setting_values(0)
+    for generation in sorted({generation for generation, _ in run.setting_changes}):
+        after = run.setting_values(generation)
         heading += [
             f"From generation {generation} on it had {key} = {value}."
             for key, value in after.items()
             if key != "generations" and before.get(key) != value
         ]
         before = after
-    planned = {"generations": reader.settings["generations"]}
-    return stored_settings(first | planned, reader.path).to_toml(heading)
+    planned = {"generations": run.setting_values()["generations"]}
+    return stored_settings(first | planned, run.path).to_toml(heading)

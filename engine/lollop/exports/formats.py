@@ -1,18 +1,8 @@
-"""The forms that can be exported. Naming them imports nothing heavy."""
+"""The names of the export formats, in a module that is quick to import."""
 
 from typing import Literal, TypeAlias, get_args
 
-Format: TypeAlias = Literal[
-    "stats",
-    "individuals",
-    "lineage",
-    "alife",
-    "newick",
-    "genome",
-    "condensed",
-    "creature",
-    "config",
-    "mjcf",
-]
+_Table: TypeAlias = Literal["stats", "individuals", "lineage", "alife"]
+Format: TypeAlias = Literal[_Table, "newick", "genome", "condensed", "creature", "config", "mjcf"]
 FORMATS = get_args(Format)
 FOR_ONE = ("genome", "condensed", "mjcf")  # these need only a genome, and not its run

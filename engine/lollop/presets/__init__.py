@@ -13,14 +13,14 @@ _FOLDER = Path(__file__).parent
 def _paths() -> dict[str, Path]:
     """An entry point in `lollop.presets` names a package, whose TOML files are presets too."""
     specs = map(importlib.util.find_spec, plugins.installed("presets").values())
-    theirs = [
-        Path(place) for spec in specs if spec for place in spec.submodule_search_locations or ()
+    plugin_folders = [
+        Path(folder) for spec in specs if spec for folder in spec.submodule_search_locations or ()
     ]
-    return {path.stem: path for folder in (*theirs, _FOLDER) for path in folder.glob("*.toml")}
+    return {path.stem: path for folder in (*plugin_folders, _FOLDER) for path in folder.glob("*.toml")}
 
 
 def preset_names() -> list[str]:
-    """The first look and the thesis come first."""
+    """Returns the names in order, with "quick" and the thesis's presets first."""
     return sorted(_paths(), key=lambda name: (not name.startswith(("quick", DEFAULT_PRESET)), name))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from collections import defaultdict
 from typing import Self
 
 import numpy as np
@@ -22,7 +23,7 @@ class Scan:
     def __init__(self, reader: RunReader, pitfalls: Pitfalls) -> None:
         self.generations, self.ancestry = 0, Ancestry()
         self._reader, self._pitfalls = reader, pitfalls
-        self._values: dict[str, array[float]] = {}
+        self._values: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self._columns: dict[str, Floats] = {}  # a cache, until the next generation is read
         self._fractional = set[str]()  # the measures that are not counts
 
@@ -43,8 +44,9 @@ class Scan:
             ids = np.append(members.carried, np.arange(first_id, self.ancestry.count))
             measures = measures | fitness_measures(members, *self.ancestry.ok[ids[members.alive]].T)
         for name, value in measures.items():
-            values = self._values.setdefault(name, array("d"))
-            values.extend([math.nan] * (number - len(values)))
+            values = self._values[name]
+            if len(values) < number:
+                values.extend([math.nan] * (number - len(values)))
             values.append(math.nan if value is None else value)
             if not isinstance(value, int):
                 self._fractional.add(name)

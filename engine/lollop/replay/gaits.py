@@ -55,7 +55,10 @@ def parade(history: History, threads: int = 1) -> list[int]:
 
 
 def footfalls(subject: Subject) -> tuple[Bools, float]:
-    """(parts, moments) of the second half, for the parts that ever touch; and the interval."""
+    """Returns when each part touches the ground in the second half, and the seconds per sample.
+
+    The array is (parts, samples), without the parts that never touch.
+    """
     film = subject.start(False).film()
     if film is None:
         return np.zeros((0, 0), bool), 0.0
@@ -65,6 +68,5 @@ def footfalls(subject: Subject) -> tuple[Bools, float]:
 
 def gait_in_words(subject: Subject) -> str:
     row = describe([subject.start(False).film()])[0]
-    return gait_name(row[-1]) + f", every {row[PERIOD]:.2g} s" * bool(
-        row[PERIOD] and row[-1] > Gait.ONE_PUSH
-    )
+    name, is_periodic = gait_name(row[-1]), row[PERIOD] and row[-1] > Gait.ONE_PUSH
+    return f"{name}, every {row[PERIOD]:.2g} s" if is_periodic else name

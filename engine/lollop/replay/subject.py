@@ -1,4 +1,4 @@
-"""Simulating one creature: a recorded one, or a genome from its text."""
+"""Subject: one creature to simulate, whether it was recorded or its genome was given as text."""
 
 import logging
 from dataclasses import dataclass
@@ -27,6 +27,7 @@ def jitter_keys(seed: int, ids: Ints) -> Keys:
 
 
 def model_warning(record: Header | Creature, settings: Settings, path: Path) -> str | None:
+    """Returns a warning if a file was made with another model version or platform than ours."""
     world = settings.make_world()
     stored = record.traits if isinstance(record, Header) else record.clean.traits
     if record.model_version != world.model_version:
@@ -43,12 +44,12 @@ def model_warning(record: Header | Creature, settings: Settings, path: Path) -> 
 
 @dataclass(frozen=True)
 class Subject:
-    """A genome, and the conditions to simulate it in."""
+    """A genome, and the settings to simulate it with."""
 
     genome: bytes
     settings: Settings
-    id: int = 0
-    record: Creature | None = None  # only while the conditions are the recorded ones
+    id: int = 0  # with the seed, this decides its jitter
+    record: Creature | None = None  # only while the settings are the recorded ones
     warning: str | None = None
 
     @classmethod
@@ -60,7 +61,7 @@ class Subject:
     def from_creature(cls, creature: Creature, path: Path) -> "Subject":
         settings = stored_settings(creature.settings, path, creature.clean.traits)
         world = settings.make_world()
-        genome = world.from_text(world.to_text(creature.genome), str(path))  # which checks it
+        genome = world.from_text(world.to_text(creature.genome), str(path))  # validates it
         warning = model_warning(creature, settings, path)
         return cls(genome, settings, creature.id, creature, warning)
 
@@ -85,6 +86,7 @@ class Subject:
         )
 
     def lasting(self, seconds: float | None) -> "Subject":
+        """Returns the same creature with another time to simulate, if one is given."""
         if seconds is None:
             return self
         if not (changes := self.settings.make_world().lasting(seconds)):
@@ -99,7 +101,7 @@ class Subject:
         return self.outcome_of(self.start(jittered).finish(), jittered)
 
     def outcome_of(self, finished: Results, jittered: bool) -> Outcome:
-        """`finished` is what the simulation from `start` ended with."""
+        """Scores `finished`, which is what `start(jittered).finish()` returned."""
         settings = self.settings
         key = self._jitter_key(jittered)
         results = settings.make_evaluator().complete(finished, self.genome, key)
@@ -109,7 +111,7 @@ class Subject:
         return int(jitter_keys(self.settings.seed, np.array([self.id]))[0]) if jittered else None
 
     def matches_record(self, replayed: Outcome, jittered: bool) -> bool | None:
-        """None without a record. Fitness is left out, since a rank depends on the others."""
+        """Returns None without a record. Fitness is not compared, as a rank depends on others."""
         if self.record is None:
             return None
         recorded = self.record.jittered if jittered else self.record.clean

@@ -1,4 +1,4 @@
-"""Talking to a live engine: one line of JSON each way, over a Unix socket.
+"""Sending commands to a running engine: one line of JSON each way, over a Unix socket.
 
 The socket lies in a folder that only its owner can enter. The run's lock file says where.
 """
@@ -38,7 +38,7 @@ class Reply(msgspec.Struct):
 
 
 def obstacle(holder: Holder | None) -> str | None:
-    """Why this engine cannot be controlled from here, if it cannot."""
+    """Returns why this engine cannot be controlled from here, or None if it can."""
     if holder is None:
         return "No engine is running this run."
     if holder.activity == "suspended":
@@ -77,10 +77,10 @@ def send(run: Path, request: Request) -> None:
         raise InputError(reply.error)
 
 
-def wait_until_idle(run: Path, paused_will_do: bool, seconds: float = math.inf) -> bool:
-    """Gives False if the engine is still at work after `seconds`."""
+def wait_until_idle(run: Path, accept_paused: bool, seconds: float = math.inf) -> bool:
+    """Waits for the engine to end or pause. Returns False if `seconds` pass first."""
     deadline = time.monotonic() + seconds
-    while (holder := live_holder(run)) and not (paused_will_do and holder.activity == "paused"):
+    while (holder := live_holder(run)) and not (accept_paused and holder.activity == "paused"):
         if holder.activity == "suspended":
             raise UnreachableError(suspension_message(holder))
         if time.monotonic() > deadline:

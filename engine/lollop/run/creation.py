@@ -1,13 +1,13 @@
-"""Making a run file. An engine then resumes it."""
+"""Creating a run file that holds only its header. An engine then resumes it."""
 
 import contextlib
 import datetime
-import importlib.metadata
 import itertools
 import os
 import platform
 import secrets
 from collections.abc import Callable, Iterable, Mapping
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,7 @@ def create_run(
     out: Path | None = None,
     overwrite: bool = False,
 ) -> Path:
-    """`source` is a preset's name or a settings file. Everything is checked first."""
+    """Returns the new file's path. `source` is a preset's name or a settings file."""
     settings = load_settings(source, changes, seed=draw_seed())
     header = header_of(settings, Path(source).stem)
     if founders is not None:
@@ -57,6 +57,7 @@ def save_new(
     out: Path | None,
     overwrite: bool,
 ) -> Path:
+    """Writes the header and `records()` to `out`, or else under a free name made from `stem`."""
     first = [framing.encode(Kind.RUN, FORMAT_VERSION, header)]
     if out is not None:
         return write_run(out, itertools.chain(first, records()), overwrite)
@@ -68,7 +69,7 @@ def save_new(
 
 def header_of(settings: Settings, name: str) -> Header:
     world = settings.make_world()
-    software = {each: importlib.metadata.version(each) for each in ("lollop", "numba", "numpy")}
+    software = {package: version(package) for package in ("lollop", "numba", "numpy")}
     return Header(
         software=software | {"python": platform.python_version()},
         created=datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds"),

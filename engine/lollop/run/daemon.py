@@ -1,4 +1,4 @@
-"""The engine as a process of its own, which outlives its starter and the terminal."""
+"""Running the engine as a background process, which outlives its parent and the terminal."""
 
 import configparser
 import contextlib
@@ -17,7 +17,7 @@ from lollop.errors import InputError, LollopError
 from lollop.run.control import Reply
 
 
-class _Orders(msgspec.Struct):
+class _Arguments(msgspec.Struct):
     changes: dict[str, Any]
     threads: int | None
     cut_damage: bool
@@ -29,7 +29,7 @@ def launch(
     threads: int | None = None,
     cut_damage: bool = False,
 ) -> None:
-    """Resume a run in the background. Returns once its engine takes commands."""
+    """Resumes a run in the background. Returns once its engine takes commands."""
     # -P keeps the working folder's files from being imported.
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, str(run)],
@@ -40,19 +40,19 @@ def launch(
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
     )
     assert process.stdin and process.stdout
-    orders, said = _Orders(dict(changes or {}), threads, cut_damage), []
+    arguments, output = _Arguments(dict(changes or {}), threads, cut_damage), []
     try:
         with contextlib.suppress(BrokenPipeError), process.stdin, process.stdout:
-            process.stdin.write(msgspec.json.encode(orders))
+            process.stdin.write(msgspec.json.encode(arguments))
             process.stdin.close()
-            said = process.stdout.read().splitlines()
+            output = process.stdout.read().splitlines()
     except KeyboardInterrupt:  # the engine has its own session, which Ctrl-C does not reach
         process.send_signal(signal.SIGINT)
         raise
     threading.Thread(target=process.wait, daemon=True).start()
-    last = said[-1] if said else b"it said nothing"
+    last_line = output[-1] if output else b"it said nothing"
     try:
-        error = msgspec.json.decode(last, type=Reply).error
+        error = msgspec.json.decode(last_line, type=Reply).error
     except ValueError:
         error = f"The engine did not start: {last.decode(errors='replace')}"
     if error:
@@ -76,24 +76,24 @@ def logout_warning(root: Path = Path("/")) -> str | None:
 
 
 def _reply(error: str = "") -> None:
-    """Then let go of the starter's pipe."""
+    """Tells the parent whether the engine has started, and then closes the pipes to it."""
     with contextlib.suppress(OSError):
         os.write(1, b"\n" + msgspec.json.encode(Reply(error)))
-    nowhere = os.open(os.devnull, os.O_RDWR)
+    devnull = os.open(os.devnull, os.O_RDWR)
     for fd in (0, 1, 2):
-        os.dup2(nowhere, fd)
+        os.dup2(devnull, fd)
 
 
 def _serve(run: Path) -> None:
     from lollop.run.engine import Engine
     from lollop.run.server import Server
 
-    orders = msgspec.json.decode(sys.stdin.buffer.read(), type=_Orders)
+    arguments = msgspec.json.decode(sys.stdin.buffer.read(), type=_Arguments)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     caught: list[str] = []
     try:
         with Engine.resume(
-            run, orders.changes, threads=orders.threads, cut_damage=orders.cut_damage
+            run, arguments.changes, threads=arguments.threads, cut_damage=arguments.cut_damage
         ) as engine:
             server = Server(engine, exit_process=lambda: os._exit(0))
 

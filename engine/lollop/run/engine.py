@@ -1,4 +1,4 @@
-"""An evolution that is saved as it goes."""
+"""The engine: it advances an evolution, and appends each generation to the run file."""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -35,24 +35,24 @@ class Engine:
         threads: int | None = None,
         cut_damage: bool = False,
     ) -> Self:
+        """Takes the run's lock and restores its state. `cut_damage` drops a damaged end."""
         reader, changes = RunReader(path), changes or {}
         writer = RunWriter(path)
         try:
             reader = RunReader(path) if reader.replaced() else reader
-            reader.refresh()  # the last engine may have written more before we had the lock
+            reader.refresh()  # the last engine may have written more before it released the lock
             settings = settings_of_run(reader)
             if warning := model_warning(reader.header, settings, path):
                 raise InputError(f"{warning} It cannot be resumed; fork it.")
-            wanted = settings.changed(changes)
-            refuse_going_back(wanted, reader.generations)
+            refuse_going_back(settings.changed(changes), reader.generations)
             last = settings_of_run(reader, max(reader.generations - 1, 0))
             evolution = Evolution(last, reader.header, thread_count(threads))
             if reader.generations:
-                evolution.recall(History(reader))
+                evolution.restore(History(reader))
             evolution.change(settings)
-            writer.carry_on(reader, cut_damage)
+            writer.continue_from(reader, cut_damage)
             engine = cls(evolution, writer)
-            if reader.changes[-1][0] < reader.generations:  # it may have died just before
+            if reader.changes[-1][0] < reader.generations:  # the engine may have died before this check
                 engine._stop_if_stagnant()
             engine.change(changes)
         except BaseException:
@@ -66,17 +66,17 @@ class Engine:
 
     @property
     def generation(self) -> int:
-        """The next one, which is also how many are done."""
+        """The number of the next generation, which is also how many are done."""
         return self._evolution.generation
 
     @property
     def finished(self) -> bool:
         return self.generation >= self.settings.generations
 
-    def step(self, goes_on: Callable[[], bool] = lambda: False) -> Generation:
-        """Run one generation and save it. After an error, resume from the file."""
+    def step(self, will_continue: Callable[[], bool] = lambda: False) -> Generation:
+        """Runs and saves one generation. After an error, resume again from the file."""
         generation = self._evolution.next_generation(
-            lambda: goes_on() and not self._reaches_limit(self.settings, more=1)
+            lambda: will_continue() and not self._is_stagnant(self.settings, generations_ahead=1)
         )
         self._writer.add_generation(generation.number, generation.to_record())
         for warning in self._pitfalls.check(
@@ -88,32 +88,29 @@ class Engine:
 
     @property
     def stagnant(self) -> bool:
-        return self._reaches_limit(self.settings)
+        return self._is_stagnant(self.settings)
 
-    def _reaches_limit(self, settings: Settings, more: int = 0) -> bool:
-        idle = self._evolution.stagnation.generations(settings.objective_key) + more
-        return bool(0 < settings.values["stagnation_limit"] <= idle)
+    def _is_stagnant(self, settings: Settings, generations_ahead: int = 0) -> bool:
+        stagnant_for = self._evolution.stagnation.generations(settings.objective_key) + generations_ahead
+        return bool(0 < settings.values["stagnation_limit"] <= stagnant_for)
 
     def _stop_if_stagnant(self) -> None:
-        """By lowering the total, so that every reader sees a finished run."""
+        """Stops the run by lowering its total, so that every reader sees it as finished."""
         if self.stagnant:
             self.change({"generations": self.generation})
 
     def change(self, changes: Mapping[str, Any]) -> None:
-        """From the next generation on. It is recorded first, so the run stays repeatable."""
+        """Changes settings from the next generation on, and records that in the file."""
         settings = self.settings.changed(changes)
         refuse_going_back(settings, self.generation)
-        if self.finished and settings.generations > self.generation:
-            self._refuse_if_stagnant(settings)
-        if settings.values != self.settings.values:
-            self._writer.add_change(self.generation, Change(settings.values))
-            self._evolution.change(settings)
-
-    def _refuse_if_stagnant(self, settings: Settings) -> None:
-        if self._reaches_limit(settings):
+        extends = self.finished and settings.generations > self.generation
+        if extends and self._is_stagnant(settings):
             raise InputError(
                 f"{self.path} is at its stagnation_limit. To go on, raise that, or set it to 0."
             )
+        if settings.values != self.settings.values:
+            self._writer.add_change(self.generation, Change(settings.values))
+            self._evolution.change(settings)
 
     def __enter__(self) -> Self:
         return self

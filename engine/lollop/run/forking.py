@@ -1,7 +1,6 @@
-"""Making a run file from a part of another."""
+"""Forking: starting a new run from a generation or an individual of another run."""
 
 import itertools
-import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,13 +8,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from lollop.errors import InputError
-from lollop.replay.subject import Subject, model_warning
+from lollop.reading.files import open_with_warning
+from lollop.replay.subject import model_warning
 from lollop.run.creation import draw_seed, header_of, save_new
 from lollop.run.founders import living_genomes
-from lollop.settings.resolve import refuse_going_back, settings_of_run
+from lollop.settings.resolve import refuse_going_back
 from lollop.store import framing
 from lollop.store.framing import Kind
-from lollop.store.history import History
 from lollop.store.reader import RunReader
 from lollop.store.records import Change
 from lollop.text import printable
@@ -30,37 +29,35 @@ def fork_run(
     out: Path | None = None,
     overwrite: bool = False,
 ) -> Path:
-    """Go on from a generation with all history up to it; or start afresh from one individual."""
-    history = History(RunReader(parent))
-    reader, stem = history.reader, f"{parent.stem}-fork"
-    if reader.damage:
-        logging.getLogger("lollop").warning(reader.damage)
+    """Returns the path of the fork. A fork from a generation copies the history up to it.
+
+    A fork from an individual, or from a run of another model version, starts at generation 0.
+    """
+    run, stem = open_with_warning(parent), f"{parent.stem}-fork"
+    reader = RunReader(parent, thorough=False)  # for its header and records, as they are stored
     if out is not None and out.exists() and out.samefile(parent):
         raise InputError("A fork cannot replace the run it comes from. Choose another name.")
     if who is not None and generation is not None:
         raise InputError("Fork from a generation or from an individual, not both.")
-    individual, number = history.find(
-        f"best@{generation}" if generation is not None else "best" if who is None else who
-    )
-    before = settings_of_run(reader, number)
-    afresh = who is not None or model_warning(reader.header, before, parent)
-    # The stop rule lowers the total, which is not what was planned.
-    total = (before.values if reader.settings["stagnation_limit"] else reader.settings)[
-        "generations"
-    ]
-    if not afresh and total <= number + 1:  # nothing is left to do, so as many again
+    best = "best" if generation is None else f"best@{generation}"
+    individual, number = run.find(best if who is None else who)
+    before, latest = run.settings(number), run.setting_values()
+    from_scratch = who is not None or model_warning(reader.header, before, parent)
+    # A stop for stagnation lowers the total, so then the latest total is not the planned one.
+    total = before.generations if latest["stagnation_limit"] else latest["generations"]
+    if not from_scratch and total <= number + 1:  # nothing is left to do, so run as many again
         total += number + 1
     settings = before.changed(
         {"seed": draw_seed(), "generations": total, **changes},
-        fixed=("world",) if afresh else ("world", "descriptors", "extra_traits"),
+        fixed=("world",) if from_scratch else ("world", "descriptors", "extra_traits"),
     )
     header = header_of(settings, reader.header.name)
-    if afresh:
+    if from_scratch:
         header.founders_source = printable(f"{parent.name}, generation {number}")
         if who is None:
-            header.founders = living_genomes(history, number, settings)
+            header.founders = living_genomes(run, number, settings)
         else:
-            header.founders = [Subject.from_creature(history.creature(individual), parent).genome]
+            header.founders = [run.subject(individual).genome]
             header.founders_source += f", individual {individual}"
         return save_new(header, lambda: (), stem, out, overwrite)
 

@@ -1,44 +1,39 @@
-"""Starting a run from a genome, a creature or another run's population."""
+"""Importing a new run's first genomes from a genome's text, a creature file or another run."""
 
-import logging
 from pathlib import Path
 
 from lollop.errors import InputError
+from lollop.numerics.ranks import best_first
+from lollop.reading.files import file_kind, open_with_warning
+from lollop.reading.run import SavedRun
 from lollop.replay.genome_text import genome_from_text, read_genome_text
-from lollop.selection.interface import best_first
 from lollop.settings.resolve import Settings
 from lollop.store.creature import read_creature
-from lollop.store.framing import Kind, kind_of_file
-from lollop.store.history import History
-from lollop.store.reader import RunReader
 
 
 def import_founders(path: Path, settings: Settings) -> list[bytes]:
-    kind = kind_of_file(path)
+    kind = file_kind(path)
     if kind is None:
         return [genome_from_text(read_genome_text(path), str(path), settings)]
-    if kind is Kind.CREATURE:
+    if kind == "creature":
         creature = read_creature(path)
         _check_world(path, creature.settings.get("world"), settings)
-        return _checked([creature.genome], settings, path)
-    history = History(RunReader(path))
-    if history.reader.damage:
-        logging.getLogger("lollop").warning(history.reader.damage)
-    _check_world(path, history.reader.settings.get("world"), settings)
-    return living_genomes(history, history.last_generation(), settings)
+        return _validated([creature.genome], settings, path)
+    run = open_with_warning(path)
+    _check_world(path, run.setting_values()["world"], settings)
+    return living_genomes(run, run.last_generation(), settings)
 
 
-def living_genomes(history: History, number: int, settings: Settings) -> list[bytes]:
-    """The best first, so that a smaller population takes the best. A larger one repeats them."""
-    generation = history.generation(number)
-    living, members = history.population(generation.living), generation.members
-    order = best_first(members.fitness[members.alive], living.clean.ok)
-    genomes = [living.genomes[row] for row in order[: settings.values["population"]]]
-    return _checked(genomes, settings, history.reader.path)
+def living_genomes(run: SavedRun, generation: int, settings: Settings) -> list[bytes]:
+    """Returns a generation's genomes, the best first, and no more than the new population holds."""
+    living = run.living(generation)
+    best = living.ids[best_first(living.fitness, living.clean.ok)][: settings.values["population"]]
+    genomes = dict(zip(living.ids.tolist(), run.genomes(living.ids.tolist()), strict=True))
+    return _validated([genomes[individual] for individual in best.tolist()], settings, run.path)
 
 
-def _checked(genomes: list[bytes], settings: Settings, path: Path) -> list[bytes]:
-    """Through text, as a user's own would be."""
+def _validated(genomes: list[bytes], settings: Settings, path: Path) -> list[bytes]:
+    """Converts to text and back, which checks a genome as if a user had typed it."""
     world = settings.make_world()
     return [world.from_text(world.to_text(genome), str(path)) for genome in genomes]
 

@@ -1,4 +1,4 @@
-"""Running an engine to its end, while obeying its control channel."""
+"""Running an engine to its end, while obeying the commands that arrive on its control socket."""
 
 import contextlib
 import logging
@@ -21,7 +21,7 @@ from lollop.settings.resolve import refuse_going_back
 from lollop.store.generation import Generation
 from lollop.store.lock import SOCKET_FOLDER_PREFIX, SOCKET_NAME, is_own_socket
 
-LONGEST_TEMPORARY_FOLDER = 70  # bytes; a socket's whole path holds about 100
+MAX_TEMPORARY_FOLDER_BYTES = 70  # a socket's whole path holds about 100
 
 
 class Server:
@@ -31,27 +31,27 @@ class Server:
         wanted: Callable[[], bool] = lambda: True,
         exit_process: Callable[[], object] | None = None,
     ) -> None:
-        """The server stops, even while paused, once it is no longer `wanted`.
+        """The server stops, even while paused, as soon as `wanted()` returns False.
 
-        Compiled code cannot be interrupted, so only `exit_process` can abandon a generation.
+        Compiled code cannot be interrupted, so abandoning a generation needs `exit_process`.
         """
         self._engine, self._wanted, self._exit_process = engine, wanted, exit_process
         self._socket_folder: str | None = None
         self._abandoning = False
         self._requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
-        self._gate = threading.Lock()  # so that no request is accepted and then missed
+        self._state_lock = threading.Lock()  # so that no request is accepted and then missed
         self._accepted_settings = engine.settings
         self._paused = self._ended = False
-        self._steps = 0
+        self._single_steps = 0
 
     def stop(self) -> None:
-        """After the generation in progress. A signal handler may call this."""
+        """Stops after the generation in progress. A signal handler may call this."""
         self._requests.put(Request("stop"))
 
     def abandon(self) -> None:
-        """Release the run and exit without the generation in progress. Any thread may call this."""
+        """Releases the run and exits, losing the generation in progress. Any thread may call it."""
         assert self._exit_process
-        with self._gate:
+        with self._state_lock:
             self._ended = True
             if self._socket_folder:
                 shutil.rmtree(self._socket_folder, ignore_errors=True)
@@ -63,13 +63,13 @@ class Server:
         on_generation: Callable[[Generation], object] = lambda _: None,
         on_ready: Callable[[], object] = lambda: None,
     ) -> None:
-        """If it fails, the cause is left in the lock file for a dashboard to show."""
+        """Runs until the end or a stop. The cause of a failure is left in the lock file."""
         lock = self._engine.lock
         try:
             with self._listening():
                 on_ready()
-                while self._may_go_on():
-                    on_generation(self._engine.step(self._undisturbed))
+                while self._wait_for_next_step():
+                    on_generation(self._engine.step(self._will_continue))
                     if not self._paused:  # a single step leaves it paused throughout
                         lock.announce(activity="running")
         except LollopError as error:
@@ -81,26 +81,27 @@ class Server:
             lock.announce(last_words=f"The engine crashed in {where}: {error!r}")
             raise
         finally:
-            with self._gate:  # `abandon` must finish: losing the lock to it is no error
+            with self._state_lock:  # waits for `abandon`, if that is what took the lock away
                 self._ended = True
 
-    def _undisturbed(self) -> bool:
+    def _will_continue(self) -> bool:
         return not self._paused and self._requests.empty() and self._wanted()
 
-    def _may_go_on(self) -> bool:
+    def _wait_for_next_step(self) -> bool:
+        """Obeys the queued requests, and waits while paused. Returns False at the end."""
         while True:
-            with self._gate:
+            with self._state_lock:
                 while not self._ended and not self._requests.empty():
                     self._obey(self._requests.get())
                 self._ended |= self._engine.finished or not self._wanted()
             if self._ended:
                 return False
-            if self._steps or not self._paused:
-                self._steps = max(self._steps - 1, 0)
+            if self._single_steps or not self._paused:
+                self._single_steps = max(self._single_steps - 1, 0)
                 return True
             self._engine.confirm_file()
             self._engine.lock.announce(activity="paused")
-            # With a timeout, as a signal that another thread receives would not wake us.
+            # The timeout is needed because a signal to another thread would not end the wait.
             with contextlib.suppress(queue.Empty):
                 self._obey(self._requests.get(timeout=0.5))
 
@@ -114,7 +115,7 @@ class Server:
                 logging.getLogger("lollop").warning(str(error))
         else:
             self._paused = request.command != "continue"
-            self._steps = self._steps + 1 if request.command == "step" else 0
+            self._single_steps = self._single_steps + 1 if request.command == "step" else 0
             if not self._paused:
                 self._engine.lock.announce(activity="running")
 
@@ -128,7 +129,7 @@ class Server:
         with contextlib.ExitStack() as cleanup:
             try:
                 # Not XDG_RUNTIME_DIR, which is removed at logout.
-                short = len(tempfile.gettempdir().encode()) <= LONGEST_TEMPORARY_FOLDER
+                short = len(tempfile.gettempdir().encode()) <= MAX_TEMPORARY_FOLDER_BYTES
                 folder = self._socket_folder = tempfile.mkdtemp(
                     prefix=SOCKET_FOLDER_PREFIX, dir=None if short else "/tmp"
                 )
@@ -158,7 +159,7 @@ class Server:
     def _accept(self, line: bytes) -> Reply:
         try:
             request = msgspec.json.decode(line, type=Request)
-            with self._gate:
+            with self._state_lock:
                 if self._ended:
                     return Reply("Its engine has just ended. Resume the run.")
                 if request.command == "abandon":

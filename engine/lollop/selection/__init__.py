@@ -1,4 +1,4 @@
-"""The selection schemes, by name."""
+"""The selection schemes by name, including plug-ins. A scheme is imported when it is used."""
 
 from typing import TYPE_CHECKING, cast
 
@@ -7,7 +7,7 @@ from lollop import plugins
 if TYPE_CHECKING:
     from lollop.selection.interface import Scheme
 
-_OURS = {
+_BUILT_IN = {
     "roulette": "lollop.selection.roulette:Roulette",
     "tournament": "lollop.selection.tournament:Tournament",
     "rank": "lollop.selection.rank:Rank",
@@ -19,7 +19,7 @@ _OURS = {
     "map-elites": "lollop.selection.map_elites:MapElites",
     "by-eye": "lollop.selection.by_eye:ByEye",
 }
-SCHEMES = plugins.with_installed("schemes", _OURS)
+SCHEMES = plugins.with_installed("schemes", _BUILT_IN)
 
 
 def scheme_type(name: str) -> "type[Scheme]":

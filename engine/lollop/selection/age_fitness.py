@@ -1,4 +1,4 @@
-"""Age-fitness Pareto (Schmidt and Lipson, 2010): none is lost to a rival from an older line."""
+"""Age-fitness Pareto selection (Schmidt and Lipson, 2010), which protects young lineages."""
 
 import bisect
 from typing import Annotated
@@ -8,7 +8,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Ints
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
-from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict
+from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, scores
 
 
 class AgeFitnessSettings(Table):
@@ -16,7 +16,7 @@ class AgeFitnessSettings(Table):
 
 
 class AgeFitness(Scheme):
-    """An age is the generations since the founder of one's line was born."""
+    """An individual's age is the number of generations since its founder was born."""
 
     settings_type = AgeFitnessSettings
 
@@ -25,17 +25,18 @@ class AgeFitness(Scheme):
         self._ages: Ints = np.zeros(0, np.int64)  # of the living, then of those just asked for
 
     def ask(self, living: Candidates, stream: Stream) -> Births:
-        parents, born = np.full((self._population, 2), NOBODY), np.zeros(self._population, np.int64)
-        known = len(self._ages) == len(living.ids)  # or another scheme chose them
+        parents = np.full((self._population, 2), NOBODY)
+        newborn_ages = np.zeros(self._population, np.int64)
+        known = len(self._ages) == len(living.ids)  # False after a change of scheme
         ages = 1 + (self._ages if known else np.zeros(len(living.ids), np.int64))
         if len(living.ids):
             rows = stream.integers(len(living.ids), self._bred)
-            parents[: self._bred, 0], born[: self._bred] = living.ids[rows], ages[rows]
-        self._ages = np.concatenate([ages, born])
+            parents[: self._bred, 0], newborn_ages[: self._bred] = living.ids[rows], ages[rows]
+        self._ages = np.concatenate([ages, newborn_ages])
         return Births(parents, np.zeros(self._population, bool))
 
     def tell(self, pool: Candidates, born: int) -> Verdict:
-        fitness = np.where(pool.ok, pool.fitness, -np.inf)
+        fitness = scores(pool)
         survives = np.zeros(len(fitness), bool)
         order = np.lexsort((-pool.ids, -fitness, pareto_fronts(self._ages, fitness, pool.ids)))
         survives[order[: self._population]] = True
@@ -50,10 +51,13 @@ class AgeFitness(Scheme):
 
 
 def pareto_fronts(ages: Ints, fitness: Floats, ids: Ints) -> Ints:
-    """0 for those whom none as young is as fit as. Of two equals the newer wins, so lines drift."""
+    """Returns each row's front. Front 0 holds those that nobody as young and as fit dominates.
+
+    Of two equals the newer one wins, so that lineages can drift.
+    """
     fronts = np.zeros(len(ages), np.int64)
-    bars: list[float] = []  # minus the best of each front so far
+    thresholds: list[float] = []  # minus the best fitness of each front so far
     for row in np.lexsort((-ids, -fitness, ages)).tolist():
-        front = fronts[row] = bisect.bisect_right(bars, -fitness[row])
-        bars[front : front + 1] = [-fitness[row]]
+        front = fronts[row] = bisect.bisect_right(thresholds, -fitness[row])
+        thresholds[front : front + 1] = [-fitness[row]]
     return fronts

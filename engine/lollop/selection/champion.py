@@ -1,12 +1,13 @@
-"""Chang's evolution: the best lives on, some are its mutants, and the rest are new and random."""
+"""Chang's scheme: the best lives on, some births are its mutants, and the rest are random."""
 
 from typing import Annotated
 
 import numpy as np
 
+from lollop.numerics.ranks import best_first
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
-from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
+from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, is_newborn
 
 
 class ChampionSettings(Table):
@@ -28,9 +29,9 @@ class Champion(Scheme):
         return Births(parents, np.zeros(self._population, bool))
 
     def tell(self, pool: Candidates, born: int) -> Verdict:
-        """The champion keeps its slot until it is beaten, in place of the worst of the newborn."""
+        """Until it is beaten, the champion survives in place of the worst of the newborn."""
         order = best_first(pool.fitness, pool.ok)
-        survives = np.arange(len(order)) >= len(order) - born
+        survives = is_newborn(pool, born)
         if not survives[order[0]]:
             survives[order[survives[order]][-1]] = False
             survives[order[0]] = True

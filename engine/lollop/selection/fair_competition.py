@@ -5,9 +5,10 @@ from typing import Annotated
 import numpy as np
 
 from lollop.numerics.arrays import Ints
+from lollop.numerics.ranks import best_first
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
-from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
+from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict
 from lollop.selection.tournament import winners
 
 
@@ -26,11 +27,11 @@ class FairCompetition(Scheme):
         self._settings, self._population = settings, population
 
     def _levels(self, pool: Candidates) -> list[Ints]:
-        """The rows of each level that has any: the highest level first, and in it the best."""
-        order, sound = best_first(pool.fitness, pool.ok), pool.fitness[pool.ok]
-        low, high = (sound.min(), sound.max()) if len(sound) else (0.0, 0.0)
-        bars = low + (high - low) * np.arange(1, self._settings.levels) / self._settings.levels
-        level = (bars.searchsorted(pool.fitness) * pool.ok)[order]
+        """Returns the rows of each occupied level: the highest level first, each best first."""
+        order, ok_fitness = best_first(pool.fitness, pool.ok), pool.fitness[pool.ok]
+        low, high = (ok_fitness.min(), ok_fitness.max()) if len(ok_fitness) else (0.0, 0.0)
+        thresholds = low + (high - low) * np.arange(1, self._settings.levels) / self._settings.levels
+        level = (thresholds.searchsorted(pool.fitness) * pool.ok)[order]
         return np.split(order, np.flatnonzero(np.diff(level)) + 1)
 
     def ask(self, living: Candidates, stream: Stream) -> Births:
@@ -39,21 +40,19 @@ class FairCompetition(Scheme):
         if len(living.ids):
             levels = self._levels(living)
             bred = round((1 - self._settings.newcomers) * self._population)
-            for rows, places in zip(
-                levels, np.array_split(np.arange(bred), len(levels)), strict=True
-            ):
-                parents[places, 0] = living.ids[
-                    winners(rows, len(places), self._settings.size, stream)
-                ]
+            shares = np.array_split(np.arange(bred), len(levels))
+            for rows, births in zip(levels, shares, strict=True):
+                chosen = winners(rows, len(births), self._settings.size, stream)
+                parents[births, 0] = living.ids[chosen]
         return Births(parents, np.zeros(self._population, bool))
 
     def tell(self, pool: Candidates, born: int) -> Verdict:
-        """The levels take turns to keep one: their best, then their newborn, then the rest."""
+        """The levels take turns to choose a survivor: their best, their newborn, then the rest."""
         turns = np.zeros(len(pool.ids), np.int64)
         for rows in self._levels(pool):
-            elder = rows < len(pool.ids) - born
-            elder[0] = False
-            turns[rows[np.argsort(elder, kind="stable")]] = np.arange(len(rows))
+            goes_last = rows < len(pool.ids) - born
+            goes_last[0] = False
+            turns[rows[np.argsort(goes_last, kind="stable")]] = np.arange(len(rows))
         survives = np.zeros(len(turns), bool)
         survives[np.lexsort((-pool.fitness, ~pool.ok, turns))[: self._population]] = True
         return Verdict(survives, ends_generation=True)

@@ -7,9 +7,10 @@ import numpy as np
 
 from lollop.errors import SettingError
 from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.ranks import best_first
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
-from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
+from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, is_newborn
 
 
 class GenerationalSettings(Table):
@@ -32,7 +33,7 @@ class Generational(Scheme, ABC):
 
     @abstractmethod
     def draw(self, living: Candidates, count: int, stream: Stream) -> Ints:
-        """The rows of `count` parents."""
+        """Returns the rows of `count` parents."""
 
     def ask(self, living: Candidates, stream: Stream) -> Births:
         parents = np.full((self._population, 2), NOBODY)
@@ -41,19 +42,18 @@ class Generational(Scheme, ABC):
             drawn = self.draw(living, self._population - len(elites), stream)
             parents[:, 0] = living.ids[np.concatenate([elites, drawn])]
             if self.settings.crossover:
-                mated = len(elites) + np.flatnonzero(
-                    stream.uniforms(len(drawn)) < self.settings.crossover
-                )
+                has_mate = stream.uniforms(len(drawn)) < self.settings.crossover
+                mated = len(elites) + np.flatnonzero(has_mate)
                 parents[mated, 1] = living.ids[self.draw(living, len(mated), stream)]
         return Births(parents, exact=np.arange(self._population) < len(elites))
 
     def tell(self, pool: Candidates, born: int) -> Verdict:
-        return Verdict(np.arange(len(pool.ids)) >= len(pool.ids) - born, ends_generation=True)
+        return Verdict(is_newborn(pool, born), ends_generation=True)
 
 
 def spin_wheel(weights: Floats, count: int, stream: Stream) -> Ints:
-    """Rows in proportion to their weights, or uniformly if all are zero."""
-    totals = np.cumsum(weights)  # in order, unlike np.sum
+    """Draws rows in proportion to their weights, or uniformly if all are zero."""
+    totals = np.cumsum(weights)  # cumsum adds in a fixed order, unlike np.sum
     if totals[-1] == 0.0:
         return stream.integers(len(weights), count)
     return np.searchsorted(totals / totals[-1], stream.uniforms(count), side="right")

@@ -1,6 +1,7 @@
-"""What a selection scheme must do. A scheme knows ids, fitness and traits, and no genomes.
+"""What a selection scheme must do. A scheme knows ids, fitness and traits, but no genomes.
 
-The generation loop asks it for births and tells it the results, until it ends the generation.
+The generation loop asks a scheme for births, and tells it their results. It repeats these two steps
+until the scheme ends the generation.
 """
 
 from collections.abc import Mapping, Sequence
@@ -8,17 +9,25 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
 import msgspec
+import numpy as np
 
 from lollop.numerics.arrays import Bools, Floats, Ints
 from lollop.numerics.ranks import best_first as best_first
 from lollop.numerics.streams import Stream
 
-NOBODY = -1
+NOBODY = -1  # in place of a parent's id
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """The living, oldest first, as selection sees them: with jitter."""
+    """The individuals that a scheme chooses among, with a row for each, the oldest first.
+
+    Attributes:
+        ids: Their ids, in rising order.
+        fitness: Their fitness with jitter. That of a failure is 0, so check `ok` too.
+        ok: Whether their simulation succeeded.
+        traits: A column for each recorded trait, by name, with jitter.
+    """
 
     ids: Ints
     fitness: Floats
@@ -28,31 +37,68 @@ class Candidates:
 
 @dataclass(frozen=True)
 class Births:
-    parents: Ints  # (n, 2) ids of the living, or NOBODY
-    exact: Bools  # (n,) a copy of the first parent, with no mutation
+    """The births that a scheme asks for, with a row for each.
+
+    Attributes:
+        parents: Two ids of the living for each birth. The second may be NOBODY. If both are, the
+            world makes a new genome.
+        exact: Whether the birth is a copy of its first parent, without mutation.
+    """
+
+    parents: Ints
+    exact: Bools
 
 
 @dataclass(frozen=True)
 class Verdict:
-    survives: Bools  # for each candidate
+    """What a scheme decides once it has seen the results of its births.
+
+    Attributes:
+        survives: For each candidate, whether it lives on.
+        ends_generation: If False, the scheme is asked for more births in the same generation.
+    """
+
+    survives: Bools
     ends_generation: bool
 
 
 class Scheme(Protocol):
-    settings_type: ClassVar[type[msgspec.Struct]]  # the keys of the [selection] table
-    needs: Sequence[str] = ()  # the traits that it reads
+    """The base class of a selection scheme, which chooses parents and survivors.
 
-    def __init__(self, settings: Any, population: int) -> None: ...
+    Attributes:
+        settings_type: The Table that declares the scheme's keys in `[selection]`.
+        needs: The names of the traits that the scheme reads, so that runs record them.
+    """
+
+    settings_type: ClassVar[type[msgspec.Struct]]
+    needs: Sequence[str] = ()
+
+    def __init__(self, settings: Any, population: int) -> None:
+        """Takes an instance of `settings_type`, and the population's size. May raise SettingError."""
 
     def ask(self, living: Candidates, stream: Stream) -> Births:
-        """At the start of a run nobody is living."""
+        """Returns the next births. At the start of a run, `living` is empty.
+
+        Every random choice must be drawn from `stream`, so that the run can be repeated.
+        """
 
     def tell(self, pool: Candidates, born: int) -> Verdict:
-        """The last `born` of the pool are the births just asked for."""
+        """Decides who survives. `pool` holds the living, and then the `born` births just asked for."""
 
     def save(self) -> bytes:
-        """What it remembers between generations."""
+        """Returns what the scheme remembers between generations, to be stored in the run file."""
         return b""
 
     def restore(self, state: bytes) -> None:
+        """Takes back what `save` returned, as when a run is resumed."""
         return
+
+
+def is_newborn(pool: Candidates, born: int) -> Bools:
+    """Returns a mask of the last `born` rows of the pool."""
+    return np.arange(len(pool.ids)) >= len(pool.ids) - born
+
+
+def scores(candidates: Candidates) -> Floats:
+    """Returns the fitness, with minus infinity for a failure."""
+    return np.where(candidates.ok, candidates.fitness, -np.inf)

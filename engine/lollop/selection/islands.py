@@ -1,13 +1,14 @@
-"""Islands in a ring, each with its own tournaments, that now and then send their best onwards."""
+"""The island model: subpopulations in a ring, which now and then send their best to the next."""
 
 from typing import Annotated
 
 import numpy as np
 
 from lollop.errors import SettingError
+from lollop.numerics.ranks import best_first
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
-from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
+from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, is_newborn
 from lollop.selection.tournament import winners
 
 
@@ -19,7 +20,7 @@ class IslandsSettings(Table):
 
 
 class Islands(Scheme):
-    """Each generation is born an island at a time, so that an island is a run of the living."""
+    """Births are ordered by island, so each island is a block of consecutive rows of the living."""
 
     settings_type = IslandsSettings
 
@@ -32,31 +33,29 @@ class Islands(Scheme):
         self._settings, self._population, self._generation = settings, population, 0
 
     def ask(self, living: Candidates, stream: Stream) -> Births:
-        rules, parents = self._settings, np.full((self._population, 2), NOBODY)
+        settings, parents = self._settings, np.full((self._population, 2), NOBODY)
         exact = np.zeros(self._population, bool)
         if len(living.ids):
-            homes = np.array_split(
-                np.resize(np.arange(len(living.ids)), max(len(living.ids), rules.islands)),
-                rules.islands,
-            )
-            ranked = [home[best_first(living.fitness[home], living.ok[home])] for home in homes]
-            migrants = rules.migrants * (
-                self._generation % rules.interval == 0 and rules.islands > 1
-            )
-            for number, places in enumerate(
-                np.array_split(np.arange(self._population), rules.islands)
-            ):
-                copies = np.concatenate([ranked[number][:1], ranked[number - 1][:migrants]])[
-                    : len(places)
-                ]
-                bred = winners(ranked[number], len(places) - len(copies), rules.size, stream)
-                parents[places, 0] = living.ids[np.concatenate([copies, bred])]
-                exact[places[: len(copies)]] = True
+            # Rows are repeated if there are too few, so that no island is empty.
+            rows = np.resize(np.arange(len(living.ids)), max(len(living.ids), settings.islands))
+            ranked = [
+                island[best_first(living.fitness[island], living.ok[island])]
+                for island in np.array_split(rows, settings.islands)
+            ]
+            migrating = self._generation % settings.interval == 0 and settings.islands > 1
+            migrants = settings.migrants if migrating else 0
+            shares = np.array_split(np.arange(self._population), settings.islands)
+            for number, births in enumerate(shares):
+                best, arrivals = ranked[number][:1], ranked[number - 1][:migrants]
+                copies = np.concatenate([best, arrivals])[: len(births)]
+                bred = winners(ranked[number], len(births) - len(copies), settings.size, stream)
+                parents[births, 0] = living.ids[np.concatenate([copies, bred])]
+                exact[births[: len(copies)]] = True
         return Births(parents, exact)
 
     def tell(self, pool: Candidates, born: int) -> Verdict:
         self._generation += 1
-        return Verdict(np.arange(len(pool.ids)) >= len(pool.ids) - born, ends_generation=True)
+        return Verdict(is_newborn(pool, born), ends_generation=True)
 
     def save(self) -> bytes:
         return self._generation.to_bytes(4)

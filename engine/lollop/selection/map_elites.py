@@ -8,9 +8,10 @@ import numpy as np
 
 from lollop.errors import SettingError
 from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.ranks import best_first
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
-from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
+from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict
 from lollop.selection.tournament import winners
 from lollop.text import normal_name, quoted
 
@@ -28,7 +29,7 @@ class MapElitesSettings(Table):
 
 
 class Axis(NamedTuple):
-    """A value beyond an end counts in the cell at that end."""
+    """One dimension of the grid. A value beyond an end counts in the cell at that end."""
 
     trait: str
     lowest: float
@@ -48,7 +49,7 @@ class Axis(NamedTuple):
         raise SettingError(message, "selection.axes")
 
     def cell(self, values: Floats) -> Ints:
-        """A value on the edge between two cells is in the upper one."""
+        """Returns each value's cell. A value on the edge between two is in the upper one."""
         edges = self.lowest + (self.highest - self.lowest) * np.arange(1, self.cells) / self.cells
         # Rounding, above all that of traits to float32, can put 0.7 just below the edge at 0.7.
         with np.errstate(over="ignore"):
@@ -63,13 +64,13 @@ def cells_of(axes: Sequence[Axis], traits: Mapping[str, Floats]) -> Ints:
 
 
 def elites(axes: Sequence[Axis], pool: Candidates) -> Ints:
-    """The row of each cell's best. Of equals, the one that was there first stays."""
+    """Returns the row of each cell's best. Of equals, the older one is chosen."""
     order = best_first(pool.fitness, pool.ok)[: pool.ok.sum()]
     return order[np.unique(cells_of(axes, pool.traits)[order], return_index=True)[1]]
 
 
 class MapElites(Scheme):
-    """`population` is the births in a generation."""
+    """Here `population` is the number of births in a generation."""
 
     settings_type = MapElitesSettings
 

@@ -1,4 +1,4 @@
-"""Parents in proportion to a weight that rises evenly from the worst to the best."""
+"""Linear ranking: the chance of being a parent rises evenly from the worst to the best."""
 
 from typing import Annotated
 
@@ -9,7 +9,7 @@ from lollop.numerics.ranks import scaled_ranks
 from lollop.numerics.streams import Stream
 from lollop.schema import about
 from lollop.selection.generational import Generational, GenerationalSettings, spin_wheel
-from lollop.selection.interface import Candidates
+from lollop.selection.interface import Candidates, scores
 
 
 class RankSettings(GenerationalSettings):
@@ -22,6 +22,6 @@ class Rank(Generational):
     settings_type = RankSettings
 
     def draw(self, living: Candidates, count: int, stream: Stream) -> Ints:
-        placing = scaled_ranks(np.where(living.ok, living.fitness, -np.inf))
+        ranks = scaled_ranks(scores(living))
         pressure = self.settings.pressure
-        return spin_wheel(2.0 - pressure + 2.0 * (pressure - 1.0) * placing, count, stream)
+        return spin_wheel(2.0 - pressure + 2.0 * (pressure - 1.0) * ranks, count, stream)

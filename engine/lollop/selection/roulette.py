@@ -1,4 +1,4 @@
-"""Parents in proportion to fitness, as in the thesis."""
+"""Roulette selection: parents are drawn in proportion to their fitness, as in the thesis."""
 
 import numpy as np
 

@@ -1,14 +1,15 @@
-"""Ventrella's steady state: two parents by rank, and their child in place of the worst."""
+"""Ventrella's steady state: two parents are drawn by rank, and their child replaces the worst."""
 
 from typing import Annotated
 
 import numpy as np
 
 from lollop.numerics.ranks import scaled_ranks
+from lollop.numerics.ranks import best_first
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
 from lollop.selection.generational import spin_wheel
-from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, best_first
+from lollop.selection.interface import NOBODY, Births, Candidates, Scheme, Verdict, scores
 
 
 class SteadyStateSettings(Table):
@@ -33,21 +34,21 @@ class SteadyState(Scheme):
         count = min(self._births, self._population - self._born)
         # From 1 for the worst to n for the best.
         ranks = 1 + (len(living.ids) - 1) * scaled_ranks(
-            np.where(living.ok, living.fitness, -np.inf)
+            scores(living)
         )
         rows = spin_wheel(ranks, 2 * count, stream).reshape(count, 2)
-        while len(ranks) > 1 and (alone := rows[:, 0] == rows[:, 1]).any():
-            rows[alone, 1] = spin_wheel(ranks, int(alone.sum()), stream)
+        while len(ranks) > 1 and (same_parent := rows[:, 0] == rows[:, 1]).any():
+            rows[same_parent, 1] = spin_wheel(ranks, int(same_parent.sum()), stream)
         return Births(living.ids[rows], np.zeros(count, bool))
 
     def tell(self, pool: Candidates, born: int) -> Verdict:
-        """The newborn always get their places, however they did."""
+        """The newborn always survive, however they did."""
         elders = len(pool.ids) - born
         survives = np.ones(len(pool.ids), bool)
-        if (leaving := len(pool.ids) - self._population) > 0:
+        if (deaths := len(pool.ids) - self._population) > 0:
             # Only the worst are sorted, as this is called many times in a large population.
-            merit = np.where(pool.ok, pool.fitness, -np.inf)[:elders]
-            worst = np.flatnonzero(merit <= np.partition(merit, leaving - 1)[leaving - 1])
-            survives[worst[best_first(pool.fitness[worst], pool.ok[worst])[-leaving:]]] = False
+            fitness = scores(pool)[:elders]
+            worst = np.flatnonzero(fitness <= np.partition(fitness, deaths - 1)[deaths - 1])
+            survives[worst[best_first(pool.fitness[worst], pool.ok[worst])[-deaths:]]] = False
         self._born = (self._born + born) % self._population
         return Verdict(survives, ends_generation=self._born == 0)

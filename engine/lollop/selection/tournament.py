@@ -1,4 +1,4 @@
-"""Each parent is the best of a few drawn at random."""
+"""Tournament selection: each parent is the best of a few individuals drawn at random."""
 
 from typing import Annotated
 
@@ -8,7 +8,7 @@ from lollop.numerics.arrays import Ints
 from lollop.numerics.streams import Stream
 from lollop.schema import about
 from lollop.selection.generational import Generational, GenerationalSettings
-from lollop.selection.interface import Candidates
+from lollop.selection.interface import Candidates, scores
 
 
 class TournamentSettings(GenerationalSettings):
@@ -19,18 +19,17 @@ class Tournament(Generational):
     settings_type = TournamentSettings
 
     def draw(self, living: Candidates, count: int, stream: Stream) -> Ints:
-        merit = np.where(living.ok, living.fitness, -np.inf)
-        winners = stream.integers(len(merit), count)
+        fitness = scores(living)
+        best = stream.integers(len(fitness), count)
         # A tie stays with the first drawn, so that equals have equal chances.
         for _ in range(self.settings.size - 1):
-            rivals = stream.integers(len(merit), count)
-            winners = np.where(merit[rivals] > merit[winners], rivals, winners)
-        return winners
+            rivals = stream.integers(len(fitness), count)
+            best = np.where(fitness[rivals] > fitness[best], rivals, best)
+        return best
 
 
 def winners(ranked: Ints, count: int, size: int, stream: Stream) -> Ints:
-    """Of `count` tournaments among rows that are given best first."""
-    chosen: Ints = ranked[
-        stream.integers(len(ranked), count * size).reshape(count, size).min(axis=1)
-    ]
+    """Returns the winners of `count` tournaments among the rows `ranked`, which are best first."""
+    entrants = stream.integers(len(ranked), count * size).reshape(count, size)
+    chosen: Ints = ranked[entrants.min(axis=1)]
     return chosen

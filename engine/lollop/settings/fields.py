@@ -1,4 +1,4 @@
-"""Settings one at a time: listing a table's keys, and checking a value against its key."""
+"""Single settings: listing the keys of a table, and converting a value to its setting's type."""
 
 import contextlib
 import functools
@@ -15,6 +15,8 @@ from lollop.text import plain, quoted
 
 @dataclass(frozen=True)
 class Field:
+    """The declaration of one setting."""
+
     key: str  # such as `physics.mass`
     annotation: Any
     default: Any
@@ -28,18 +30,19 @@ class Field:
         return str(self._info.extra_json_schema["description"])
 
     def convert(self, value: Any) -> Any:
-        """The value in this setting's type. Text is read as it would be meant."""
-        kind, value = self._info.type, _plain_value(value)
-        if isinstance(value, str) and self._info.extra:
-            return _read_lines(value)
-        if self._info.extra and isinstance(value, list) and all(type(row) is str for row in value):
-            return _read_lines("\n".join(value))
+        """Returns the value in this setting's type, or raises InputError. Text is parsed."""
+        kind, value = self._info.type, _without_numpy(value)
+        multiline = self._info.extra  # see `lines_about`
+        if multiline and isinstance(value, str):
+            return _tidy_lines(value)
+        if multiline and isinstance(value, list) and all(type(row) is str for row in value):
+            return _tidy_lines("\n".join(value))
         try:
-            meant = _read_typed(value, kind) if isinstance(value, str) else value
-            return msgspec.convert(meant, self.annotation, strict=False)
+            parsed = _parse_text(value, kind) if isinstance(value, str) else value
+            return msgspec.convert(parsed, self.annotation, strict=False)
         except (msgspec.ValidationError, OverflowError):
             shown = str(value).lower() if isinstance(value, bool) else str(value)
-            message = f"{self.key} must be {_expected(kind)}, not {quoted(shown)}."
+            message = f"{self.key} must be {_describe_type(kind)}, not {quoted(shown)}."
             if isinstance(kind, inspect.TupleType):
                 message += f" Its default is {msgspec.json.encode(self.default).decode()}."
             raise InputError(message) from None
@@ -47,19 +50,19 @@ class Field:
 
 @functools.cache
 def fields_of(table: type[msgspec.Struct], prefix: str = "") -> dict[str, Field]:
-    """A table's settings by dotted key, those of its inner tables included."""
-    found: dict[str, Field] = {}
+    """Returns a table's settings by dotted key, including those of its inner tables."""
+    fields: dict[str, Field] = {}
     for field in msgspec.structs.fields(table):
         key = prefix + field.name
         if _is_table(field.type):
-            found |= fields_of(field.type, f"{key}.")
+            fields |= fields_of(field.type, f"{key}.")
         else:
-            found[key] = Field(key, field.type, field.default)
-    return found
+            fields[key] = Field(key, field.type, field.default)
+    return fields
 
 
 def fill(table: type[msgspec.Struct], values: dict[str, Any], prefix: str = "") -> Any:
-    """The table, from checked values by dotted key."""
+    """Makes an instance of `table` from checked values by dotted key."""
     return table(
         **{
             field.name: fill(field.type, values, f"{prefix}{field.name}.")
@@ -74,21 +77,21 @@ def _is_table(annotation: Any) -> bool:
     return isinstance(annotation, type) and issubclass(annotation, msgspec.Struct)
 
 
-def _plain_value(value: Any) -> Any:
-    """numpy's numbers and arrays are welcome, as from a sweep, and in lists too."""
+def _without_numpy(value: Any) -> Any:
+    """Converts numpy's numbers and arrays to Python's, also within a list."""
     if isinstance(value, list | tuple):
-        return [each.tolist() if hasattr(each, "tolist") else each for each in value]
+        return [item.tolist() if hasattr(item, "tolist") else item for item in value]
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _read_lines(text: str) -> str:
-    """Where only one line can be typed, `\\n` stands for a line's end."""
+def _tidy_lines(text: str) -> str:
+    """Tidies text of several lines. A typed `\\n` ends a line, for use on the command line."""
     return "\n".join(
         line.rstrip() for line in plain(text).replace("\\n", "\n").rstrip().split("\n")
     )
 
 
-def _read_typed(text: str, kind: Any) -> Any:
+def _parse_text(text: str, kind: Any) -> Any:
     text = plain(text).strip()
     if isinstance(kind, inspect.StrType):
         is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
@@ -103,16 +106,16 @@ def _read_typed(text: str, kind: Any) -> Any:
     return text
 
 
-def _expected(kind: Any) -> str:
+def _describe_type(kind: Any) -> str:
     if isinstance(kind, inspect.Metadata):
-        return _expected(kind.type)
+        return _describe_type(kind.type)
     if isinstance(kind, inspect.IntType):
         return f"a whole number from {kind.ge:,} to {kind.le:,}"
     if isinstance(kind, inspect.FloatType):
         lowest = f"from {kind.ge:,g} to" if kind.gt is None else f"above {kind.gt:,g} and up to"
         return f"a number {lowest} {kind.le:,.0f}"
     if isinstance(kind, inspect.TupleType):
-        return f"a list of {len(kind.item_types)} values, each {_expected(kind.item_types[0])}"
+        return f"a list of {len(kind.item_types)} values, each {_describe_type(kind.item_types[0])}"
     if isinstance(kind, inspect.VarTupleType):
         return 'a list of names, such as ["a", "b"]'
     return "true or false" if isinstance(kind, inspect.BoolType) else "text in quotes"

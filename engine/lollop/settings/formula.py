@@ -18,7 +18,8 @@ from lollop.worlds.interface import Results
 MAX_LENGTH, MAX_DEPTH, MAX_EXPONENT = 2000, 200, 16
 MAX_FITNESS = 1e100  # so that sums over a population stay finite
 
-# Takes traits, with a row for each creature, and marks the rows for which it has no value.
+# A compiled part of a formula. It takes the traits, with a row for each creature, and a mask in
+# which it marks the rows for which it has no value.
 _Term: TypeAlias = Callable[[Floats, Bools], Floats]
 
 _OPERATORS: dict[type, Any] = {
@@ -35,8 +36,8 @@ _OPERATORS: dict[type, Any] = {
     ast.Eq: np.equal,
     ast.NotEq: np.not_equal,
 }
-_OF_ONE: dict[str, Any] = {"abs": np.abs, "sqrt": np.sqrt, "rank": scaled_ranks, "place": places}
-_OF_MANY: dict[str, Any] = {"min": np.minimum, "max": np.maximum}
+_UNARY_FUNCTIONS: dict[str, Any] = {"abs": np.abs, "sqrt": np.sqrt, "rank": scaled_ranks, "place": places}
+_VARIADIC_FUNCTIONS: dict[str, Any] = {"min": np.minimum, "max": np.maximum}
 _GRAMMAR = "Use numbers, traits, + - * / ^, comparisons, min, max, abs, sqrt, rank and place."
 _TOO_DEEP = f"A formula nests {MAX_DEPTH} operations or brackets at most. Simplify it."
 
@@ -44,7 +45,7 @@ _TOO_DEEP = f"A formula nests {MAX_DEPTH} operations or brackets at most. Simpli
 class Formula:
     def __init__(self, text: str, traits: Sequence[str]) -> None:
         self._traits, self.traits_used = list(traits), list[str]()
-        self.compares = False  # whether one's fitness depends on the others
+        self.compares = False  # whether a creature's fitness depends on the others, as with rank
         self._code = self._tidy(text)
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -58,11 +59,11 @@ class Formula:
         self._term = self._compile(tree.body, 0)
 
     def __call__(self, results: Results) -> Floats:
-        """The fitness of each row: always finite, and 0 where the status is not ok."""
+        """Returns the fitness of each row: always finite, and 0 where the status is not ok."""
         return self._evaluate(results)[0]
 
     def count_undefined(self, results: Results) -> int:
-        """The number of creatures for which some operation had no value, and gave 0."""
+        """Returns the number of creatures for which some operation had no value, and gave 0."""
         return int(self._evaluate(results)[1].sum())
 
     def _evaluate(self, results: Results) -> tuple[Floats, Bools]:
@@ -109,7 +110,7 @@ class Formula:
             case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
                 return apply(_OPERATORS[type(op)], operand)
             case ast.Compare(left, ops, rest) if all(type(op) in _OPERATORS for op in ops):
-                return apply(functools.partial(_chain, ops), left, *rest)
+                return apply(functools.partial(_chained_comparison, ops), left, *rest)
             case ast.Call(ast.Name(name), arguments, []):
                 function = _function(name, len(arguments))
                 self.compares |= function in (scaled_ranks, places)
@@ -119,14 +120,14 @@ class Formula:
 
 
 def _function(name: str, arguments: int) -> Any:
-    name = choose(name, _OF_MANY | _OF_ONE, "function")
-    if name in _OF_ONE:
+    name = choose(name, _VARIADIC_FUNCTIONS | _UNARY_FUNCTIONS, "function")
+    if name in _UNARY_FUNCTIONS:
         if arguments != 1:
             raise InputError(f"{name} takes one value, as in {name}(x), not {arguments}.")
-        return _OF_ONE[name]
+        return _UNARY_FUNCTIONS[name]
     if arguments < 2:
         raise InputError(f"{name} takes two values or more, as in {name}(x, 9).")
-    return lambda *values: functools.reduce(_OF_MANY[name], values)
+    return lambda *values: functools.reduce(_VARIADIC_FUNCTIONS[name], values)
 
 
 def _whole_exponent(node: ast.expr) -> int:
@@ -135,7 +136,7 @@ def _whole_exponent(node: ast.expr) -> int:
     raise InputError(f"A power is a whole number from 1 to {MAX_EXPONENT}. For a root, use sqrt.")
 
 
-def _chain(comparisons: Sequence[ast.cmpop], *values: Floats) -> Any:
+def _chained_comparison(comparisons: Sequence[ast.cmpop], *values: Floats) -> Any:
     links = zip(comparisons, values, values[1:], strict=False)
     return np.all([_OPERATORS[type(op)](left, right) for op, left, right in links], axis=0)
 

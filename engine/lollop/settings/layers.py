@@ -1,4 +1,7 @@
-"""Where settings come from: presets, files and changes, each value with its place for errors."""
+"""Reading settings in layers: a preset, the presets that it builds on, a user's file, changes.
+
+Later layers override earlier ones. Each value remembers where it was set, for error messages.
+"""
 
 import re
 import tomllib
@@ -13,6 +16,8 @@ from lollop.worlds import FIRST_WORLD, WORLDS, world_type
 
 
 class Given(NamedTuple):
+    """A value as the user gave it, before it is checked."""
+
     value: Any
     origin: str  # such as `mine.toml, line 3`
     text_begins: tuple[Path, int] | None = None  # the file and line, for text in triple quotes
@@ -31,7 +36,7 @@ _OPENS_TEXT = re.compile(r"=\s*(\"{3}|'{3})(.*)")
 
 
 def layers_of(source: str | Path) -> list[Layer]:
-    """The layers of a preset's name or a settings file, the lowest first."""
+    """Returns the layers for a preset's name or a settings file, the base first."""
     names = preset_names()
     if isinstance(source, str) and normal_name(source) in map(normal_name, names):
         return _with_bases(_read_file(preset_path(source)))
@@ -56,7 +61,7 @@ def forgotten_suffix(name: str) -> str | None:
 
 
 def layer_from(values: Mapping[str, Any], origin: str) -> Layer:
-    """From dotted keys, nested tables, or a mix."""
+    """`values` may have dotted keys, nested tables, or both."""
     return {key: Given(value, origin) for key, value in flattened(values)}
 
 
@@ -72,11 +77,11 @@ def _with_bases(layer: Layer) -> list[Layer]:
 
 
 def read_toml(path: Path) -> tuple[str, dict[str, Any]]:
-    """Its text, and what that says."""
+    """Returns the file's text and its parsed content."""
     text = read_text(path)
     try:
         content = tomllib.loads(text)
-        list(flattened(content))  # which fails if it is nested absurdly
+        list(flattened(content))  # raises RecursionError if it is nested too deeply
     except (ValueError, RecursionError) as error:
         raise InputError(_syntax_message(path, text, str(error))) from None
     return text, content
@@ -93,7 +98,7 @@ def _read_file(path: Path) -> Layer:
         if key in layer:
             raise InputError(f"{origin}: {quoted(key)} is set twice. Keep one.")
         opening = _OPENS_TEXT.search(rows[line - 1]) if line else None
-        # TOML drops a line's end that follows the opening quotes at once.
+        # TOML drops a line break that directly follows the opening quotes.
         begins = (path, line + (not opening[2])) if line and opening else None
         layer[key] = Given(value, origin, begins)
     return layer
@@ -109,7 +114,7 @@ def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
 
 
 def key_lines(text: str) -> dict[str, int]:
-    """tomllib keeps no positions. This finds them well enough for a message."""
+    """Returns the line of each key, well enough for a message. tomllib keeps no positions."""
     lines, table, quotes = {}, "", ""
     for number, line in enumerate(text.split("\n"), 1):
         if quotes:
@@ -123,12 +128,12 @@ def key_lines(text: str) -> dict[str, int]:
     return lines
 
 
-def _syntax_message(path: Path, text: str, complaint: str) -> str:
+def _syntax_message(path: Path, text: str, parser_message: str) -> str:
     lines = text.rstrip("\n").split("\n")
-    place = re.search(r"at line (\d+)", complaint)
+    place = re.search(r"at line (\d+)", parser_message)
     number = min(int(place[1]), len(lines)) if place else len(lines)
     line = lines[number - 1].strip()
-    if "overwrite" in complaint or "twice" in complaint:
+    if "overwrite" in parser_message or "twice" in parser_message:
         advice = "It is set twice. Keep one."
     elif re.search("[“”‘’]", line):
         advice = 'Use straight quotes, as in name = "text".'

@@ -1,1 +1,1 @@
-"""The run file and the creature file. Importing this package imports no numpy."""
+"""The layout of run files and creature files, and writing them safely. Readers use `reading`."""

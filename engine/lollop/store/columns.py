@@ -1,4 +1,4 @@
-"""Arrays in and out of records."""
+"""Compressing numpy arrays into the columns of a record, and back."""
 
 import math
 import zlib
@@ -16,11 +16,11 @@ _WIDENED = (
     | dict.fromkeys(("<f4", "<f8"), np.float64)
     | {"|b1": np.bool_, "|u1": np.uint8}
 )
-_LEVEL = 4  # beyond this zlib takes twice as long to save a few percent
+_ZLIB_LEVEL = 4  # beyond this zlib takes twice as long to save a few percent
 
 
 def pack(array: NDArray[Any]) -> Column:
-    """In the narrowest type that loses nothing."""
+    """Stores the array in the narrowest type that loses nothing."""
     if array.dtype == np.int64:
         extreme = int(np.abs(array).max(initial=0))
         array = array.astype(next(kind for kind in _INTEGERS if extreme <= np.iinfo(kind).max))
@@ -28,7 +28,7 @@ def pack(array: NDArray[Any]) -> Column:
         with np.errstate(over="ignore"):
             narrow = array.astype("<f4")
         array = narrow if np.array_equal(narrow, array) else array.astype("<f8")
-    return Column(array.dtype.str, list(array.shape), zlib.compress(array.tobytes(), _LEVEL))
+    return Column(array.dtype.str, list(array.shape), zlib.compress(array.tobytes(), _ZLIB_LEVEL))
 
 
 def unpack(column: Column) -> NDArray[Any]:

@@ -1,11 +1,10 @@
-"""The creature file: one individual that replays on its own."""
+"""The creature file: one individual, with all that is needed to replay it without its run."""
 
 import os
 from pathlib import Path
 
 from lollop.store import framing
 from lollop.store.framing import FORMAT_VERSION, Kind
-from lollop.store.reader import open_for_reading
 from lollop.store.records import Creature
 
 
@@ -14,7 +13,7 @@ def encode_creature(creature: Creature) -> bytes:
 
 
 def read_creature(path: Path) -> Creature:
-    fd = open_for_reading(path)
+    fd = framing.open_for_reading(path)
     try:
         return framing.read_first(fd, path, Kind.CREATURE, Creature)[0]
     finally:

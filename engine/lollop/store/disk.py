@@ -12,6 +12,7 @@ from lollop.errors import AlreadyExistsError, InputError, SaveError
 
 @contextlib.contextmanager
 def explaining_disk_errors(path: Path) -> Iterator[None]:
+    """Turns an OSError into a LollopError that names the cause."""
     try:
         yield
     except BrokenPipeError:  # the reader of a pipe has left, which is no fault of a disk
@@ -27,7 +28,7 @@ def explaining_disk_errors(path: Path) -> Iterator[None]:
 
 
 def prepare(path: Path, overwrite: bool) -> None:
-    """Make the folder, and refuse a path that is taken."""
+    """Creates the file's folder, and refuses a path that is already taken."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
     if os.path.lexists(path) and not overwrite:
@@ -49,7 +50,7 @@ def write_file(path: Path, chunks: Iterable[bytes], overwrite: bool) -> None:
                 file.writelines(chunks)
                 file.flush()
                 os.fsync(file.fileno())
-            prepare(path, overwrite)  # a long export gave others time to take the name
+            prepare(path, overwrite)  # another program may have taken the name meanwhile
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

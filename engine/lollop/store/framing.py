@@ -1,22 +1,25 @@
-"""Records on disk: each is a msgpack map whose first fields have a fixed width.
+"""How records lie on disk. Each is a msgpack map whose first fields have a fixed width:
 
     {"lollop": KIND, "format" or "generation": uint32, "size": uint32, "crc32": uint32, "body": …}
 
-So any msgpack reader can walk a file, and ours can step from record to record without decoding.
+So any msgpack library can read a file, and lollop can skip records without decoding them. A file
+is *torn* if it ends in an unfinished write, which is harmless, and *damaged* if bytes were changed.
 """
 
 import os
+import stat
 import struct
 import zlib
 from enum import Enum
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+import msgpack
 import msgspec
 
-from lollop.errors import DamagedFileError, ForeignFileError, SaveError, TooNewError
+from lollop.errors import DamagedFileError, ForeignFileError, InputError, SaveError, TooNewError
 
-T = TypeVar("T")
+T = TypeVar("T", bound=msgspec.Struct)
 
 FORMAT_VERSION = 1
 MAX_RECORD_BYTES = 1 << 30
@@ -28,6 +31,8 @@ _CHUNK = 1 << 20
 
 
 class Kind(Enum):
+    """The kinds of record. A value is the kind's name, and the key of the record's number."""
+
     RUN = "run", "format"
     CREATURE = "creature", "format"
     GENERATION = "generation", "generation"
@@ -35,13 +40,13 @@ class Kind(Enum):
 
 
 _OPENINGS = {
-    kind: _MAGIC + b"".join(map(msgspec.msgpack.encode, kind.value)) + b"\xce" for kind in Kind
+    kind: _MAGIC + b"".join(map(msgpack.packb, kind.value)) + b"\xce" for kind in Kind
 }
 _LONGEST_PREFIX = max(map(len, _OPENINGS.values())) + _NUMBERS.size
 
 
-class Record(NamedTuple):
-    """Where a record lies."""
+class RecordSpan(NamedTuple):
+    """Where a record's body lies in its file."""
 
     kind: Kind
     number: int  # the format version or the generation
@@ -55,7 +60,7 @@ class Record(NamedTuple):
 
 
 def encode(kind: Kind, number: int, content: object) -> bytes:
-    body = msgspec.msgpack.encode(content)
+    body: bytes = msgpack.packb(msgspec.to_builtins(content, builtin_types=(bytes,)))
     if len(body) > MAX_RECORD_BYTES:
         raise SaveError("A record would pass 1 GB, the limit. Use a smaller population.")
     size_label, checksum_label, body_label = _LABELS
@@ -64,8 +69,19 @@ def encode(kind: Kind, number: int, content: object) -> bytes:
     return _OPENINGS[kind] + numbers + body
 
 
-def record_at(fd: int, offset: int) -> Record | None:
-    """None if no record starts here. Its body may yet be missing or wrong."""
+def open_for_reading(path: Path) -> int:
+    try:
+        fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # opening a pipe must not block
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if not stat.S_ISREG(os.fstat(fd).st_mode):
+        os.close(fd)
+        raise ForeignFileError(f"{path} is not a file. Name one of the files that lollop wrote.")
+    return fd
+
+
+def record_at(fd: int, offset: int) -> RecordSpan | None:
+    """Returns None if no record starts at `offset`. The body is not checked."""
     prefix = os.pread(fd, _LONGEST_PREFIX, offset)
     for kind, opening in _OPENINGS.items():
         length = len(opening) + _NUMBERS.size
@@ -73,30 +89,40 @@ def record_at(fd: int, offset: int) -> Record | None:
             fields = _NUMBERS.unpack_from(prefix, len(opening))
             number, size, checksum = fields[::2]
             if fields[1::2] == _LABELS and size <= MAX_RECORD_BYTES:
-                return Record(kind, number, offset + length, size, checksum)
+                return RecordSpan(kind, number, offset + length, size, checksum)
     return None
 
 
-def checked_body(fd: int, record: Record) -> bytes | None:
+def checked_body(fd: int, record: RecordSpan) -> bytes | None:
+    """Returns None if the body is incomplete or its checksum is wrong."""
     if record.end > os.fstat(fd).st_size:
         return None
     body = os.pread(fd, record.size, record.body_start)
     return body if zlib.crc32(body, record.number) == record.checksum else None
 
 
-def decode(fd: int, record: Record, content_type: type[T]) -> T | None:
-    """None if the record is damaged."""
+def decode(fd: int, record: RecordSpan, content_type: type[T]) -> T | None:
+    """Decodes only the fields that `content_type` has. Returns None if the record is damaged."""
     body = checked_body(fd, record)
+    if not body:
+        return None
+    unpacker, fields = msgpack.Unpacker(max_buffer_size=len(body)), {}
+    unpacker.feed(body)
     try:
-        return None if body is None else msgspec.msgpack.decode(body, type=content_type)
-    except (msgspec.MsgspecError, ValueError, RecursionError):
+        for _ in range(unpacker.read_map_header()):
+            if (key := unpacker.unpack()) in content_type.__struct_fields__:
+                fields[key] = unpacker.unpack()
+            else:
+                unpacker.skip()
+        return msgspec.convert(fields, content_type, builtin_types=(bytes,))
+    except (msgpack.UnpackException, msgspec.MsgspecError, ValueError, RecursionError):
         return None
 
 
 def kind_of_file(path: Path) -> Kind | None:
-    """RUN or CREATURE for our own files, whole or not."""
+    """Returns RUN or CREATURE for lollop's files, even damaged ones, and otherwise None."""
     try:
-        if not path.is_file():  # a look into a pipe would use up its text
+        if not path.is_file():  # reading a pipe would consume its text
             return None
         with path.open("rb") as file:
             start = file.read(_LONGEST_PREFIX)
@@ -108,7 +134,7 @@ def kind_of_file(path: Path) -> Kind | None:
 
 
 def read_first(fd: int, path: Path, kind: Kind, content_type: type[T]) -> tuple[T, int]:
-    """The content of a file's first record, and where that ends."""
+    """Returns the content of a file's first record, and the offset of its end."""
     record, name = record_at(fd, 0), kind.value[0]
     start = os.pread(fd, _LONGEST_PREFIX, 0)
     if not _MAGIC.startswith(start[: len(_MAGIC)]):
@@ -129,10 +155,10 @@ def read_first(fd: int, path: Path, kind: Kind, content_type: type[T]) -> tuple[
 
 
 def is_torn(fd: int, offset: int) -> bool:
-    """Whether all from `offset` on is an unfinished write, and not damage.
+    """Whether the file from `offset` on is an unfinished write, and not damage.
 
-    That is: the start of one record and no more, and then perhaps zeros, which a network disk
-    shows for bytes that have not yet arrived.
+    An unfinished write is the start of one record, perhaps followed by zeros. A network disk shows
+    zeros for bytes that have not yet arrived.
     """
     end = _end_before_zeros(fd, offset)
     record = record_at(fd, offset)
@@ -144,10 +170,10 @@ def is_torn(fd: int, offset: int) -> bool:
         )
     if record.end <= end:
         return False
-    # A damaged size also points past the end. Then the rest is a whole body, or holds records.
+    # A damaged size may also point past the end. But then the rest is a whole body or has records.
     rest = os.pread(fd, max(0, end - record.body_start), record.body_start)
-    later = (_OPENINGS[kind] for kind in (Kind.GENERATION, Kind.CHANGE))
-    return zlib.crc32(rest, record.number) != record.checksum and not any(o in rest for o in later)
+    has_records = any(_OPENINGS[kind] in rest for kind in (Kind.GENERATION, Kind.CHANGE))
+    return zlib.crc32(rest, record.number) != record.checksum and not has_records
 
 
 def _end_before_zeros(fd: int, offset: int) -> int:

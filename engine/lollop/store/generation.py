@@ -1,4 +1,7 @@
-"""One generation of a run, as columns."""
+"""One generation of a run as numpy columns, and its conversion to and from a record.
+
+A column is stored under its group's and its field's name, such as `members.alive`.
+"""
 
 import dataclasses
 import hashlib
@@ -18,12 +21,14 @@ from lollop.worlds.interface import Results
 from lollop.worlds.offspring import Mutations
 from lollop.worlds.status import Status
 
+NO_PARENT = -1
+
 
 @dataclass(frozen=True)
 class Members:
-    """Those who lived on into a generation and through it, then all who were born in it."""
+    """A generation's survivors from earlier generations, followed by all who were born in it."""
 
-    carried: Ints  # the ids of the former
+    carried: Ints  # the ids of the survivors
     alive: Bools  # at the generation's end
     fitness: Floats
     jittered_fitness: Floats
@@ -31,7 +36,7 @@ class Members:
 
 @dataclass(frozen=True)
 class NullState:
-    """The class sizes of the null model's populations."""
+    """The state of `analysis.null_model`: the class sizes in each of its populations."""
 
     genotypes: Ints
     phenotypes: Ints
@@ -44,12 +49,12 @@ class Generation:
     measures: dict[str, float | int | None]
     scheme_state: bytes
     # A row for each birth
-    parents: Ints  # (births, 2); -1 is none
+    parents: Ints  # (births, 2) ids, or NO_PARENT
     mutations: Mutations
     edits: Edits
     clean: Results
     jittered: Results
-    # The state at its end
+    # The state at the end of the generation
     members: Members
     snapshot: Snapshot
     null: NullState
@@ -71,7 +76,7 @@ class Generation:
         for group in _GROUPS:
             part = getattr(self, group)
             for field in dataclasses.fields(part):
-                # Transposed, so that like values lie together and compress.
+                # Transposed, so that similar values lie together and compress well.
                 columns[f"{group}.{field.name}"] = pack(getattr(part, field.name).T)
         return GenerationRecord(self.summary, self.measures, self.scheme_state, columns)
 
@@ -126,7 +131,7 @@ _GROUPS: dict[str, Any] = {
 
 
 def group_of(record: GenerationRecord, group: str) -> Any:
-    """One field of a Generation, such as `mutations`."""
+    """Unpacks only one field of a Generation, such as `mutations`."""
     kind = _GROUPS[group]
     return kind(*(_column(record, f"{group}.{field.name}") for field in dataclasses.fields(kind)))
 
@@ -140,7 +145,7 @@ def _column(record: GenerationRecord, name: str) -> NDArray[Any]:
 def next_digest(
     previous: str, genomes: Sequence[bytes], parents: Ints, results: Sequence[Results], living: Ints
 ) -> str:
-    """The digest of a run, after one more generation's births, traits and survivors."""
+    """Returns a run's digest after one more generation's births, traits and survivors."""
     digest = hashlib.sha256(previous.encode())
     lengths = np.array([len(genome) for genome in genomes])
     for integers in (np.array([len(genomes), len(living)]), lengths, parents, living):

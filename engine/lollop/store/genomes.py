@@ -1,4 +1,4 @@
-"""Storing genomes in little room: as edits of a parent's, and now and then in full."""
+"""Storing genomes compactly: as edits of the first parent's, with a full snapshot now and then."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from lollop.numerics.arrays import Ints, ragged
 
 
 def offsets(counts: Ints) -> list[int]:
-    """Where each row of a ragged column starts, and where the last ends."""
+    """Returns where each row of a ragged column starts, and where the last one ends."""
     return [0, *np.cumsum(counts).tolist()]
 
 
@@ -21,46 +21,36 @@ class Edits:
     """For each birth, the splices that turn its first parent's genome into its own."""
 
     counts: Ints  # (births,)
-    splices: Ints  # (n, 3) in bytes: the offset in the parent, how many go, how many come
+    splices: Ints  # (n, 3) the offset in the parent, the bytes removed and the bytes inserted
     inserted: NDArray[np.uint8]
 
     @classmethod
     def between(
         cls, parents: Sequence[bytes], children: Sequence[bytes], token_bytes: int
     ) -> "Edits":
-        from lollop.store.splicing import find_splices  # readers do without numba
+        from lollop.store.splicing import find_splices  # so that readers need no numba
 
         return cls(*find_splices(*ragged(parents), *ragged(children), token_bytes))
 
     def apply(self, row: int, parent: bytes) -> bytes:
-        rows, starts = self._offsets
-        own = [
-            (
-                self.splices[n, 0],
-                self.splices[n, 1],
-                bytes(self.inserted[starts[n] : starts[n + 1]]),
-            )
-            for n in range(rows[row], rows[row + 1])
-        ]
-        return _spliced(parent, own)
+        """Returns the genome of the birth in `row`, given its first parent's."""
+        first_splice, first_byte = self._offsets
+        pieces, copied = [], 0
+        for splice in range(first_splice[row], first_splice[row + 1]):
+            offset, removed, _ = self.splices[splice].tolist()
+            inserted = self.inserted[first_byte[splice] : first_byte[splice + 1]]
+            pieces += [parent[copied:offset], inserted.tobytes()]
+            copied = offset + removed
+        return b"".join(pieces) + parent[copied:]
 
     @cached_property
     def _offsets(self) -> tuple[list[int], list[int]]:
         return offsets(self.counts), offsets(self.splices[:, 2])
 
 
-def _spliced(parent: bytes, splices: Sequence[tuple[int, int, bytes]]) -> bytes:
-    pieces: list[bytes] = []
-    copied = 0
-    for offset, removed, data in splices:
-        pieces += parent[copied:offset], data
-        copied = offset + removed
-    return b"".join(pieces) + parent[copied:]
-
-
 @dataclass(frozen=True)
 class Snapshot:
-    """The genomes of the living. Most generations have an empty one."""
+    """The genomes of the living. In most generations the snapshot is empty."""
 
     rows: Ints  # for each of the living, its genome's place among the distinct ones
     lengths: Ints
@@ -77,5 +67,5 @@ class Snapshot:
         )
 
     def genomes(self) -> list[bytes]:
-        distinct = [self.data[a:b].tobytes() for a, b in pairwise(offsets(self.lengths))]
+        distinct = [self.data[start:end].tobytes() for start, end in pairwise(offsets(self.lengths))]
         return [distinct[row] for row in self.rows]

@@ -1,4 +1,4 @@
-"""Recovering any generation and any individual from a run file."""
+"""Unpacking a run file's generations, and recovering any individual's results and genome."""
 
 import functools
 import re
@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from lollop.errors import InputError
 from lollop.numerics.arrays import Floats, Ints
 from lollop.numerics.ranks import failures_last
-from lollop.selection.interface import NOBODY
 from lollop.store.best_ever import BestEverIndex
-from lollop.store.generation import Generation, Members, group_of, outcome
+from lollop.store.generation import NO_PARENT, Generation, Members, group_of, outcome
 from lollop.store.population import Population
 from lollop.store.reader import RunReader
 from lollop.store.records import Creature
@@ -59,7 +58,7 @@ class History:
         return individual, self.reader.birth_generation(individual)
 
     def members(self, number: int) -> Members:
-        """Quicker than through `generation`, as it unpacks only what it needs."""
+        """Quicker than `generation`, as it unpacks only what it needs."""
         try:
             members: Members = group_of(self.reader.record(number), "members")
         except ValueError as error:
@@ -73,7 +72,7 @@ class History:
         return failures_last(generation.members.fitness[generation.members.alive], ok)
 
     def birth(self, individual: int) -> tuple[Generation, int]:
-        """The generation in which it was born, and its row among the births."""
+        """Returns the generation of an individual's birth, and its row among the births."""
         number = self.reader.birth_generation(individual)
         if number < self.reader.generations:
             generation = self.generation(number)
@@ -82,16 +81,16 @@ class History:
         raise self.reader.damage_at(number, f"the birth of {individual} is missing")
 
     def mutations(self, individual: int) -> list[Mutation]:
-        """Quicker than through `birth`, as it unpacks only what it needs."""
+        """Quicker than `birth`, as it unpacks only what it needs."""
         number = self.reader.birth_generation(individual)
         record, kinds = self.reader.record(number), len(self.reader.header.mutation_kinds)
         try:
-            own = group_of(record, "mutations").of_birth(individual - record.summary.first_id)
-            if not all(0 <= mutation.kind < kinds for mutation in own):
+            mutations = group_of(record, "mutations").of_birth(individual - record.summary.first_id)
+            if not all(0 <= mutation.kind < kinds for mutation in mutations):
                 raise ValueError("a value is out of range")
         except (ValueError, IndexError) as error:
             raise self.reader.damage_at(number, error) from None
-        return list(own)
+        return list(mutations)
 
     def creature(self, who: int | str) -> Creature:
         individual, number = self.find(who)
@@ -111,8 +110,9 @@ class History:
         )
 
     def results(self, ids: Ints) -> tuple[Results, Results]:
-        """Clean and jittered, for ids in rising order."""
-        clean, jittered = [], []
+        """Returns the clean and the jittered results. `ids` must be in rising order."""
+        empty = Population.nobody(len(self.reader.header.traits))
+        clean, jittered = [empty.clean], [empty.jittered]
         while len(ids):
             birth = self.birth(int(ids[0]))[0]
             count = ids.searchsorted(birth.born[-1], "right")
@@ -125,17 +125,16 @@ class History:
         return Population(ids, self.genomes(ids.tolist()), *self.results(ids))
 
     def genomes(self, ids: list[int]) -> list[bytes]:
-        """Walk back along first parents to a snapshot, then apply the edits forwards."""
-        known, every = {NOBODY: b""}, self.reader.header.snapshot_every
+        """Walks back along first parents to a snapshot, then applies the edits forwards."""
+        known, interval = {NO_PARENT: b""}, self.reader.header.snapshot_every
         snapshots_read = set()
         for individual in ids:
-            snapshot = self.reader.birth_generation(individual) // every * every - 1
+            snapshot = self.reader.birth_generation(individual) // interval * interval - 1
             if snapshot >= 0 and snapshot not in snapshots_read:
                 snapshots_read.add(snapshot)
                 generation = self.generation(snapshot)
-                known |= zip(
-                    generation.living.tolist(), generation.snapshot.genomes(), strict=False
-                )
+                living = generation.living.tolist()
+                known |= zip(living, generation.snapshot.genomes(), strict=False)
             line, ancestor = [], individual
             while ancestor not in known:
                 birth, row = self.birth(ancestor)

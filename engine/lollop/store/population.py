@@ -1,4 +1,4 @@
-"""Individuals side by side, with their genomes and results."""
+"""A set of individuals in memory, with their genomes and results."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Population:
         )
 
     def differs(self, again: Evaluation) -> Bools:
-        """Who has another status or other traits there."""
+        """Returns for each individual whether a second evaluation gave another status or traits."""
         rows = np.zeros(len(self.ids), bool)
         for new, old in ((again.clean, self.clean), (again.jittered, self.jittered)):
             rows |= (new.status != old.status) | (new.traits != old.traits).any(axis=1)

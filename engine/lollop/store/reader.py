@@ -1,16 +1,15 @@
-"""Finding the records of a run file. It writes nothing, and imports no numpy."""
+"""Locating and decoding the records of a run file. This module imports no numpy."""
 
 import bisect
 import os
-import stat
 import weakref
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
-from lollop.errors import DamagedFileError, ForeignFileError, InputError
+from lollop.errors import DamagedFileError
 from lollop.store import framing
-from lollop.store.framing import Kind, Record
+from lollop.store.framing import Kind, RecordSpan
 from lollop.store.records import (
     Change,
     GenerationMeasures,
@@ -20,42 +19,31 @@ from lollop.store.records import (
     Summary,
 )
 
-T = TypeVar("T")
+T = TypeVar("T", bound=GenerationSummary)
 
-SUMMARIES_KEPT = 256
-
-
-def open_for_reading(path: Path) -> int:
-    try:
-        fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a pipe must not make us wait
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if not stat.S_ISREG(os.fstat(fd).st_mode):
-        os.close(fd)
-        raise ForeignFileError(f"{path} is not a file. Name one of the files that lollop wrote.")
-    return fd
+SUMMARY_CACHE_SIZE = 256
 
 
 class RunReader:
-    """The whole generations of a run, up to a torn tail or the first damage.
+    """Reads a run's complete generations, up to an unfinished write or the first damage.
 
-    With `thorough` off only the last record's checksum is read at once. The others are checked
-    when they are used.
+    If `thorough` is False, opening checks only the last record's checksum, and the others are
+    checked when they are used.
     """
 
     def __init__(self, path: Path, thorough: bool = True) -> None:
         self.path = path
         self._thorough = thorough
-        self._fd = open_for_reading(path)
+        self._fd = framing.open_for_reading(path)
         self.close = weakref.finalize(self, os.close, self._fd)
         self.header, self.end = framing.read_first(self._fd, path, Kind.RUN, Header)
         self._header_end = self.end
-        # The generation at which each set of settings began. Of several for one, the last holds.
+        # Each set of settings with its first generation. If a generation has several, the last wins.
         self.changes: list[tuple[int, dict[str, Any]]] = [(0, self.header.settings)]
         self.damaged = False
         self.torn_bytes = 0
-        self._records: list[Record] = []
-        self._last: Record | None = None  # of any kind
+        self._records: list[RecordSpan] = []
+        self._last_record: RecordSpan | None = None  # of any kind
         self._last_start = 0
         self._summaries: dict[int, Summary] = {}
         self._born: dict[int, int] = {}
@@ -67,16 +55,13 @@ class RunReader:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The latest."""
+        """The latest settings, by dotted key."""
         return self.changes[-1][1]
 
     @property
     def damage(self) -> str | None:
-        if not self.damaged:
-            return None
-        return (
-            f"{self.path} is damaged at generation {self.generations}; those before it are whole."
-        )
+        where = f"{self.path} is damaged at generation {self.generations}"
+        return f"{where}; those before it are whole." if self.damaged else None
 
     def replaced(self) -> bool:
         """Whether another file has taken this one's name, or what was read has been cut off."""
@@ -85,25 +70,25 @@ class RunReader:
             if not os.path.samestat(self.path.stat(), status) or status.st_size < self.end:
                 return True
             return (
-                self._last is not None
-                and framing.record_at(self._fd, self._last_start) != self._last
+                self._last_record is not None
+                and framing.record_at(self._fd, self._last_start) != self._last_record
             )
         except OSError:
             return False
 
     def refresh(self) -> None:
-        """Take in what an engine has added."""
+        """Finds the records that an engine has added."""
         while True:
             size = os.fstat(self._fd).st_size
-            while self._take_next(size):
+            while self._index_next_record(size):
                 pass
             self.damaged = self.end < size and not framing.is_torn(self._fd, self.end)
-            # A record that was finished while we looked is no damage.
+            # A record that was finished during this check is not damage.
             if not self.damaged or os.fstat(self._fd).st_size == size:
                 break
         self.torn_bytes = 0 if self.damaged else max(0, size - self.end)
 
-    def _take_next(self, size: int) -> bool:
+    def _index_next_record(self, size: int) -> bool:
         record = framing.record_at(self._fd, self.end)
         if record is None or record.end > size or record.number != self.generations:
             return False
@@ -113,13 +98,13 @@ class RunReader:
                 return False
             self.changes.append((record.number, change.settings))
         elif record.kind is Kind.GENERATION:
-            suspect = self._thorough or framing.record_at(self._fd, record.end) is None
-            if suspect and framing.checked_body(self._fd, record) is None:
+            must_check = self._thorough or framing.record_at(self._fd, record.end) is None
+            if must_check and framing.checked_body(self._fd, record) is None:
                 return False
             self._records.append(record)
         else:
             return False
-        self._last, self._last_start, self.end = record, self.end, record.end
+        self._last_record, self._last_start, self.end = record, self.end, record.end
         return True
 
     def settings_at(self, generation: int) -> dict[str, Any]:
@@ -129,7 +114,7 @@ class RunReader:
     def summary(self, generation: int) -> Summary:
         if summary := self._summaries.get(generation):
             return summary
-        if len(self._summaries) >= SUMMARIES_KEPT:
+        if len(self._summaries) >= SUMMARY_CACHE_SIZE:
             self._summaries = {}
         summary = self._summaries[generation] = self._decode(generation, GenerationSummary).summary
         return summary
@@ -141,14 +126,14 @@ class RunReader:
         return self._decode(generation, GenerationRecord)
 
     def raw_through(self, generation: int) -> Iterator[bytes]:
-        """The records after the header, up to and with that generation's, as they are stored."""
+        """Returns the stored bytes from the end of the header to the end of a generation."""
         start = self._header_end
         for record in self._records[: generation + 1]:
             yield os.pread(self._fd, record.end - start, start)
             start = record.end
 
     def born_by(self, generation: int) -> int:
-        """How many individuals had been born by the end of a generation."""
+        """Returns the number of individuals born by the end of a generation."""
         if generation < 0:
             return 0
         if generation not in self._born:

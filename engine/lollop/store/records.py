@@ -1,16 +1,16 @@
-"""What the records of a run file and a creature file hold."""
+"""The typed content of each kind of record in a run file or a creature file."""
 
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 _Count = Annotated[int, Meta(ge=0)]
-_ESSENTIAL = {"world": str, "seed": int, "generations": int, "population": int, "fitness": str}
+_REQUIRED_SETTINGS = {"world": str, "seed": int, "generations": int, "population": int, "fitness": str}
 
 
-def _check(settings: dict[str, Any]) -> None:
+def _check_required(settings: dict[str, Any]) -> None:
     """Readers rely on these without loading a world. A ValueError marks the record as damaged."""
-    if any(type(settings.get(key)) is not kind for key, kind in _ESSENTIAL.items()):
+    if any(type(settings.get(key)) is not kind for key, kind in _REQUIRED_SETTINGS.items()):
         raise ValueError("a setting is missing")
 
 
@@ -23,6 +23,8 @@ class Column(Struct):
 
 
 class Header(Struct):
+    """The first record of a run file."""
+
     software: dict[str, str]
     created: str  # ISO 8601
     name: str  # of the preset or the settings file
@@ -30,13 +32,13 @@ class Header(Struct):
     settings: dict[str, Any]  # all of them, by dotted key
     traits: dict[str, str]  # each name with its unit, in the order of the columns
     mutation_kinds: list[str]
-    snapshot_every: Annotated[int, Meta(ge=1)]
+    snapshot_every: Annotated[int, Meta(ge=1)]  # generations between genome snapshots
     founders: list[bytes]  # imported genomes, if the run started from any
     founders_source: str
     platform: str = ""  # whatever else its results depend on
 
     def __post_init__(self) -> None:
-        _check(self.settings)
+        _check_required(self.settings)
 
 
 class Change(Struct):
@@ -45,11 +47,17 @@ class Change(Struct):
     settings: dict[str, Any]
 
     def __post_init__(self) -> None:
-        _check(self.settings)
+        _check_required(self.settings)
 
 
 class Outcome(Struct, frozen=True):
-    """How one creature did."""
+    """The result of simulating one creature.
+
+    Attributes:
+        status: "ok", or why it failed: "not-viable", "out-of-bounds", "too-large" or "diverged".
+        fitness: The value of the fitness formula, or 0 for a failure.
+        traits: What was measured, by name.
+    """
 
     status: str
     fitness: float
@@ -57,18 +65,20 @@ class Outcome(Struct, frozen=True):
 
 
 class Summary(Struct):
-    """The part of a generation that needs no unpacking."""
+    """The main results of a generation. Reading them needs no numpy."""
 
     first_id: _Count  # births take consecutive ids
     births: _Count
     digest: str  # of the run so far
-    seconds: Annotated[float, Meta(ge=0, le=1e12)]  # that this generation took
+    seconds: Annotated[float, Meta(ge=0, le=1e12)]  # the time that this generation took
     best_id: int
     best: Outcome
-    mrca_id: int | None
+    mrca_id: int | None  # the most recent common ancestor of the living
 
 
 class GenerationSummary(Struct):
+    """The first field of a generation's record. Its subclasses add the fields that follow."""
+
     summary: Summary
 
 

@@ -11,7 +11,8 @@ from msgspec import Struct
 from lollop.errors import AlreadyExistsError, InputError, LollopError, TooNewError
 from lollop.store.disk import explaining_disk_errors
 from lollop.store.framing import Kind, kind_of_file
-from lollop.store.lock import Holder, RunLock, cause_of_death, live_holder, suspension_message
+from lollop.store.lock import Holder, cause_of_death, live_holder, suspension_message
+from lollop.store.locking import RunLock
 from lollop.store.reader import RunReader
 from lollop.text import quoted, suggestion, typed_path
 
@@ -41,12 +42,12 @@ def saves_folder() -> Path:
 
 
 def state_folder() -> Path:
-    """For what belongs to the user and not to a run."""
+    """Returns the folder for what belongs to the user and not to a run, such as bookmarks."""
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "lollop"
 
 
 def find_file(name: str | os.PathLike[str], what: str = "run") -> Path:
-    """A path, or a name in the saves folder."""
+    """`name` is a path or a name in the saves folder. `what` describes it in errors."""
     given = typed_path(name)
     places = (given, saves_folder() / given)
     for path in (Path(f"{place}{suffix}") for place in places for suffix in ("", SUFFIX)):
@@ -67,7 +68,6 @@ def find_file(name: str | os.PathLike[str], what: str = "run") -> Path:
 
 
 def find_experiment(name: str | os.PathLike[str]) -> Path | None:
-    """A path, or a name in the saves folder."""
     places = typed_path(name), saves_folder() / name
     return next((place for place in places if os.path.isfile(place / MANIFEST)), None)  # noqa: PTH113
 
@@ -77,13 +77,12 @@ def experiment_folders() -> list[Path]:
 
 
 def fresh_paths(stem: str) -> Iterator[Path]:
-    """Names to try for a new run, in order."""
-    for attempt in itertools.count(1):
-        yield saves_folder() / f"{stem}{f'-{attempt}' if attempt > 1 else ''}{SUFFIX}"
+    """Returns the paths to try for a new run: `stem`, `stem-2`, `stem-3` and so on."""
+    yield saves_folder() / f"{stem}{SUFFIX}"
+    yield from (saves_folder() / f"{stem}-{number}{SUFFIX}" for number in itertools.count(2))
 
 
 def run_files() -> list[Path]:
-    """In order of name."""
     paths = sorted(saves_folder().glob(f"*{SUFFIX}"), key=lambda path: path.stem)
     return [path for path in paths if kind_of_file(path) is not Kind.CREATURE]
 

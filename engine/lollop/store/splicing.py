@@ -1,63 +1,63 @@
-"""Finding splices that turn one genome into another: quickly, if not always the fewest."""
+"""A quick diff of genomes, for `Edits`. It finds few splices, though not always the fewest."""
 
 import numpy as np
 
 from lollop.numerics.arrays import Bytes, Ints
 from lollop.numerics.jit import compiled, kernel
 
-LOOKAHEAD = 12  # tokens that are skipped, in both genomes together, to find common ground
-COMMON_GROUND = 4  # bytes that must agree; fewer would cost more as a splice than they save
+LOOKAHEAD = 12  # the most tokens to skip, in both genomes together, when looking for a match
+MIN_MATCH = 4  # bytes that must agree; fewer would cost more as a splice than they save
 
 
 @kernel
 def find_splices(
-    parents: Bytes, parent_starts: Ints, children: Bytes, child_starts: Ints, token: int
+    parents: Bytes, parent_starts: Ints, children: Bytes, child_starts: Ints, token_bytes: int
 ) -> tuple[Ints, Ints, Bytes]:
-    """The three columns of `Edits`."""
+    """Returns the three columns of `Edits`. Splices fall on multiples of `token_bytes`."""
     births = len(child_starts) - 1
     counts, inserted = np.zeros(births, np.int64), np.empty(len(children), np.uint8)
-    splices = np.empty((len(children) // max(token, COMMON_GROUND) + 2 * births, 3), np.int64)
-    found = filled = 0
+    splices = np.empty((len(children) // max(token_bytes, MIN_MATCH) + 2 * births, 3), np.int64)
+    splice_count = byte_count = 0
     for birth in range(births):
         old = parents[parent_starts[birth] : parent_starts[birth + 1]]
         new = children[child_starts[birth] : child_starts[birth + 1]]
-        here = there = 0
+        old_at = new_at = 0
         while True:
-            same = _agreement(old, new, here, there, len(new)) // token * token
-            here, there = here + same, there + same
-            if here == len(old) and there == len(new):
+            same = _match_length(old, new, old_at, new_at, len(new)) // token_bytes * token_bytes
+            old_at, new_at = old_at + same, new_at + same
+            if old_at == len(old) and new_at == len(new):
                 break
-            gone, come = _next_common_ground(old, new, here, there, token)
-            splices[found, 0], splices[found, 1], splices[found, 2] = here, gone, come
-            for offset in range(come):
-                inserted[filled + offset] = new[there + offset]
-            here, there, filled, found = here + gone, there + come, filled + come, found + 1
+            removed, added = _next_match(old, new, old_at, new_at, token_bytes)
+            splices[splice_count, 0], splices[splice_count, 1], splices[splice_count, 2] = old_at, removed, added
+            for offset in range(added):
+                inserted[byte_count + offset] = new[new_at + offset]
+            old_at, new_at, byte_count, splice_count = old_at + removed, new_at + added, byte_count + added, splice_count + 1
             counts[birth] += 1
-    return counts, splices[:found], inserted[:filled]
+    return counts, splices[:splice_count], inserted[:byte_count]
 
 
 @compiled
-def _agreement(old: Bytes, new: Bytes, here: int, there: int, most: int) -> int:
-    most, same = min(most, len(old) - here, len(new) - there), 0
-    while same < most and old[here + same] == new[there + same]:
+def _match_length(old: Bytes, new: Bytes, old_at: int, new_at: int, limit: int) -> int:
+    limit, same = min(limit, len(old) - old_at, len(new) - new_at), 0
+    while same < limit and old[old_at + same] == new[new_at + same]:
         same += 1
     return same
 
 
 @compiled
-def _next_common_ground(
-    old: Bytes, new: Bytes, here: int, there: int, token: int
+def _next_match(
+    old: Bytes, new: Bytes, old_at: int, new_at: int, token_bytes: int
 ) -> tuple[int, int]:
-    """How many bytes of each to skip."""
-    enough = (COMMON_GROUND + token - 1) // token * token
-    old_left, new_left = len(old) - here, len(new) - there
-    for total in range(token, LOOKAHEAD * token + 1, token):
-        for gone in range(0, total + 1, token):
-            if _agreement(old, new, here + gone, there + total - gone, enough) == enough:
-                return gone, total - gone
-    # Farther off, only where the two line up from here, or from their ends.
-    for come in range(0, new_left, token):
-        for gone in (come, come + old_left - new_left):
-            if gone >= 0 and _agreement(old, new, here + gone, there + come, enough) == enough:
-                return gone, come
+    """Returns how many bytes of `old` and of `new` to skip before they match again."""
+    enough = (MIN_MATCH + token_bytes - 1) // token_bytes * token_bytes
+    old_left, new_left = len(old) - old_at, len(new) - new_at
+    for total in range(token_bytes, LOOKAHEAD * token_bytes + 1, token_bytes):
+        for removed in range(0, total + 1, token_bytes):
+            if _match_length(old, new, old_at + removed, new_at + total - removed, enough) == enough:
+                return removed, total - removed
+    # Beyond the lookahead, try only equal distances from this point or from the two ends.
+    for added in range(0, new_left, token_bytes):
+        for removed in (added, added + old_left - new_left):
+            if removed >= 0 and _match_length(old, new, old_at + removed, new_at + added, enough) == enough:
+                return removed, added
     return old_left, new_left

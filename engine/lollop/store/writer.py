@@ -1,4 +1,4 @@
-"""Appending to a run file, under its lock."""
+"""Creating a run file and appending to it, while holding its lock."""
 
 import contextlib
 import os
@@ -9,17 +9,18 @@ from lollop.errors import DamagedFileError, RunInUseError
 from lollop.store import framing
 from lollop.store.disk import explaining_disk_errors, prepare, write_file
 from lollop.store.framing import Kind
-from lollop.store.lock import RunLock, live_holder
+from lollop.store.lock import live_holder
+from lollop.store.locking import RunLock
 from lollop.store.reader import RunReader
 from lollop.store.records import Change, GenerationRecord
 
 
 def write_run(path: Path, chunks: Iterable[bytes], overwrite: bool) -> Path:
-    """A new run file. The lock keeps it from replacing a run that is going."""
+    """Writes a new run file. Taking the lock keeps it from replacing a run that is going."""
     with explaining_disk_errors(path):
         prepare(path, overwrite=True)
         if not overwrite and not live_holder(path):
-            # Before the lock, which would erase a dead engine's last words.
+            # Refuse before taking the lock, which would erase why the last engine died.
             prepare(path, overwrite)
         with contextlib.closing(RunLock(path)):
             write_file(path, chunks, overwrite)
@@ -27,7 +28,7 @@ def write_run(path: Path, chunks: Iterable[bytes], overwrite: bool) -> Path:
 
 
 class RunWriter:
-    """Takes the lock. Then `carry_on`, append, and `close`."""
+    """Takes the run's lock. Call `continue_from`, then append records, then `close`."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._real_path = path, path.resolve()
@@ -36,13 +37,16 @@ class RunWriter:
         with explaining_disk_errors(path):
             self.lock = RunLock(path)
 
-    def carry_on(self, reader: RunReader, cut_damage: bool) -> None:
-        """Go on from the reader's last whole record. A torn tail is cut off."""
+    def continue_from(self, reader: RunReader, cut_damage: bool) -> None:
+        """Opens the file for appending, and cuts off whatever follows its last whole record."""
         if reader.damage and not cut_damage:
             raise DamagedFileError(
                 f"{reader.damage} To drop the rest and go on from there, resume with --force."
             )
-        self._open_at(reader.end)
+        with explaining_disk_errors(self.path):
+            self._fd, self._end = os.open(self.path, os.O_WRONLY), reader.end
+            if os.fstat(self._fd).st_size != self._end:
+                os.ftruncate(self._fd, self._end)
 
     def add_generation(self, number: int, record: GenerationRecord) -> None:
         self._append(framing.encode(Kind.GENERATION, number, record))
@@ -51,7 +55,7 @@ class RunWriter:
         self._append(framing.encode(Kind.CHANGE, generation, change))
 
     def confirm(self) -> None:
-        """Raises RunInUseError unless the file is where and as we left it, and still ours."""
+        """Raises RunInUseError if the file was moved or changed, or the lock was lost."""
         assert self._fd is not None
         with explaining_disk_errors(self.path):
             status = os.fstat(self._fd)
@@ -72,12 +76,6 @@ class RunWriter:
             self._fd = None
         self.lock.close()
 
-    def _open_at(self, end: int) -> None:
-        with explaining_disk_errors(self.path):
-            self._fd, self._end = os.open(self.path, os.O_WRONLY), end
-            if os.fstat(self._fd).st_size != end:
-                os.ftruncate(self._fd, end)
-
     def _append(self, data: bytes) -> None:
         assert self._fd is not None
         self.confirm()
@@ -88,7 +86,7 @@ class RunWriter:
                     written += os.pwrite(self._fd, data[written:], self._end + written)
                 os.fsync(self._fd)  # a quota may be enforced only here
             except OSError:
-                with contextlib.suppress(OSError):  # if this fails too, the tail is merely torn
+                with contextlib.suppress(OSError):  # if this fails too, readers skip the torn record
                     os.ftruncate(self._fd, self._end)
                 raise
         self._end += len(data)

@@ -1,4 +1,7 @@
-"""Is a champion real? It is simulated again under conditions that a true gait does not mind."""
+"""Auditing a champion: is its fitness due to a real gait, or to luck or a flaw of the simulation?
+
+The creature is simulated again with fresh jitter, half the time step, and twice the time.
+"""
 
 import statistics
 from operator import attrgetter
@@ -15,10 +18,10 @@ from lollop.worlds.interface import Results
 from lollop.worlds.status import Status
 
 JITTERS = 10
-KEPT = 0.5  # of its fitness, that it must keep
-KEPT_UP = 0.25  # of its speed, that it must still have when given twice as long
-NUDGE = 1e-6  # in a world without jitter: the share by which settings are disturbed
-SPAN, STIR = 4.0, 0.25  # sizes: about a body's length, and the least that counts as travel
+MIN_FITNESS_KEPT = 0.5  # the share of its fitness that a creature must keep
+MIN_SPEED_KEPT = 0.25  # the share of its speed that it must still have when given twice as long
+NUDGE = 1e-6  # in a world without jitter, settings are disturbed by this share instead
+BODY_LENGTH, MIN_TRAVEL = 4.0, 0.25  # in units of gait_size
 FLAGS = {
     "luck": "Under fresh jitter it keeps less than half of its fitness.",
     "integrator": "At half the time step it keeps less than half of its fitness.",
@@ -27,8 +30,8 @@ FLAGS = {
 }
 
 
-class Trial(Struct):
-    """Medians over the jitters."""
+class Medians(Struct):
+    """The medians over the jitters, under one set of conditions."""
 
     fitness: float
     gait: str
@@ -41,10 +44,10 @@ class Audit(Struct):
     passes: bool
     verdict: str
     flags: list[str]
-    clean: Trial
-    fresh_jitter: Trial
-    half_time_step: Trial
-    twice_as_long: Trial
+    clean: Medians
+    fresh_jitter: Medians
+    half_time_step: Medians
+    twice_as_long: Medians
 
 
 def can_audit(settings: Settings) -> bool:
@@ -60,49 +63,48 @@ def audit(subject: Subject, threads: int = 1) -> Audit:
     settings = subject.settings.with_descriptors()
     seconds, step = (settings.values[f"physics.{key}"] for key in ("seconds", "time_step"))
     results = settings.make_evaluator().evaluate([subject.genome], None, 1).clean
-    clean, fresh = _trial(results, settings), _jittered(subject, settings, threads)
-    finer = _jittered(subject, settings.changed({"physics.time_step": step / 2}), threads)
-    longer = _jittered(subject, settings.changed({"physics.seconds": 2 * seconds}), threads)
+    clean, fresh = _medians(results, settings), _medians_with_jitter(subject, settings, threads)
+    finer = _medians_with_jitter(subject, settings.changed({"physics.time_step": step / 2}), threads)
+    longer = _medians_with_jitter(subject, settings.changed({"physics.seconds": 2 * seconds}), threads)
 
-    own = _gait_columns(results)
-    reach = float(own["gait_reach"][0])
-    # One that chases something may rightly stop when it gets there.
-    stops = longer.late_speed < KEPT_UP * fresh.speed and subject.start(False).frame().lure is None
-    # Alone, it always comes first.
-    merit = attrgetter("speed" if settings.formula.compares else "fitness")
+    reach = float(_gait_columns(results)["gait_reach"][0])
+    # A creature that chases something may rightly stop when it gets there.
+    stops = longer.late_speed < MIN_SPEED_KEPT * fresh.speed and subject.start(False).frame().lure is None
+    # A formula with ranks always puts a lone creature first, so speed is compared instead.
+    score = attrgetter("speed" if settings.formula.compares else "fitness")
 
-    def loses(before: Trial, after: Trial) -> bool:
+    def loses(before: Medians, after: Medians) -> bool:
         # A failure scores 0, which a formula of negative values would take for a gain.
         if after.failures > 0.5 >= before.failures:
             return True
-        return bool(merit(before) - merit(after) > (1 - KEPT) * abs(merit(before)))
+        return bool(score(before) - score(after) > (1 - MIN_FITNESS_KEPT) * abs(score(before)))
 
-    found = {
+    applies = {
         "luck": loses(clean, fresh),
         "integrator": loses(fresh, finer),
-        "one-push": stops and reach > SPAN,
-        "unfolding": stops and STIR < reach <= SPAN,
+        "one-push": stops and reach > BODY_LENGTH,
+        "unfolding": stops and MIN_TRAVEL < reach <= BODY_LENGTH,
     }
-    flags = [flag for flag in FLAGS if found[flag]]
+    flags = [flag for flag in FLAGS if applies[flag]]
     verdict = ", ".join(flags) or ("passes" if results.ok[0] else Status(results.status[0]).label)
     return Audit(verdict == "passes", verdict, flags, clean, fresh, finer, longer)
 
 
-def _jittered(subject: Subject, settings: Settings, threads: int) -> Trial:
+def _medians_with_jitter(subject: Subject, settings: Settings, threads: int) -> Medians:
     evaluator = settings.make_evaluator()
     world = evaluator.world
     if not world.disturbed_by:
         keys = stream_keys(subject.id, "audit", np.arange(JITTERS))
         results = evaluator.evaluate([subject.genome] * JITTERS, keys, threads).jittered
-        return _trial(results, settings)
-    tries = [
+        return _medians(results, settings)
+    nudged = [
         settings.changed(
             {key: settings.values[key] * (1 - NUDGE * n) for key in world.disturbed_by}
         )
         for n in range(1, JITTERS + 1)
     ]
-    parts = [each.make_evaluator().evaluate([subject.genome], None, 1).clean for each in tries]
-    return _trial(Results.joined(parts), settings)
+    parts = [variant.make_evaluator().evaluate([subject.genome], None, 1).clean for variant in nudged]
+    return _medians(Results.joined(parts), settings)
 
 
 def _gait_columns(results: Results) -> dict[str, np.ndarray]:
@@ -110,15 +112,15 @@ def _gait_columns(results: Results) -> dict[str, np.ndarray]:
     return {trait.name: column for trait, column in zip(GAIT_TRAITS, columns, strict=True)}
 
 
-def _trial(results: Results, settings: Settings) -> Trial:
-    own, seconds = _gait_columns(results), settings.values["physics.seconds"]
-    alone = [
+def _medians(results: Results, settings: Settings) -> Medians:
+    gait, seconds = _gait_columns(results), settings.values["physics.seconds"]
+    fitness_alone = [
         settings.formula(results.take(np.array([row])))[0] for row in range(len(results.status))
     ]
-    return Trial(
-        fitness=float(statistics.median(alone)),
-        gait=gait_name(statistics.mode(own["gait"])) if results.ok.any() else Gait.STILL.label,
-        speed=float(np.median(own["gait_reach"] * own["gait_size"])) / seconds,
-        late_speed=float(np.median(own["gait_stride"] * own["gait_size"])) / (seconds / 2),
+    return Medians(
+        fitness=float(statistics.median(fitness_alone)),
+        gait=gait_name(statistics.mode(gait["gait"])) if results.ok.any() else Gait.STILL.label,
+        speed=float(np.median(gait["gait_reach"] * gait["gait_size"])) / seconds,
+        late_speed=float(np.median(gait["gait_stride"] * gait["gait_size"])) / (seconds / 2),
         failures=float(np.mean(~results.ok)),
     )

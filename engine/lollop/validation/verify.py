@@ -1,4 +1,4 @@
-"""Checking a run file: every record, and a sample of its individuals by simulating them again."""
+"""Verifying a run file: every record is checked, and a sample of individuals is simulated again."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,9 +10,9 @@ from lollop.errors import DamagedFileError
 from lollop.numerics.streams import Stream
 from lollop.numerics.threads import run_jobs
 from lollop.replay.subject import jitter_keys, model_warning
-from lollop.selection.interface import NOBODY, best_first
+from lollop.numerics.ranks import best_first
 from lollop.settings.resolve import settings_of_run
-from lollop.store.generation import Generation, next_digest
+from lollop.store.generation import NO_PARENT, Generation, next_digest
 from lollop.store.history import History
 from lollop.store.population import Population
 from lollop.store.reader import RunReader
@@ -52,13 +52,13 @@ class _Checker:
         self._digest = ""
         if warning := model_warning(reader.header, self._settings, reader.path):
             report.notes.append(warning)
-        # One from each of `sample` equal stretches of the run, and the champion.
+        # The sample is one individual from each of `sample` equal stretches, and the champion.
         born, last = reader.born_by(reader.generations - 1), reader.generations - 1
         count = min(sample, born)
         edges = np.arange(count + 1) * born // max(count, 1)
         offsets = Stream.of(self._settings.seed, "verify", 0).uniforms(count) * np.diff(edges)
         champion = [reader.summary(last).best_id] if count else []
-        self._chosen = np.array([*(edges[:-1] + offsets.astype(np.int64)), *champion], np.int64)
+        self._sample_ids = np.array([*(edges[:-1] + offsets.astype(np.int64)), *champion], np.int64)
 
     def check_all(self) -> None:
         for generation in History(self._reader):
@@ -67,9 +67,9 @@ class _Checker:
                 self._values = values
                 self._settings = settings_of_run(self._reader, generation.number)
                 self._evaluator = self._settings.make_evaluator()
-            newborn = self._rebuild(generation)
+            newborn = self._rebuild_births(generation)
             self._check_state(generation, newborn)
-            self._simulate(newborn.only(np.intersect1d(self._chosen, newborn.ids)))
+            self._simulate(newborn.only(np.intersect1d(self._sample_ids, newborn.ids)))
             self._report.generations += 1
             self._report.individuals += len(newborn.ids)
 
@@ -77,11 +77,11 @@ class _Checker:
         if not holds:
             raise self._reader.damage_at(generation.number, fault)
 
-    def _rebuild(self, generation: Generation) -> Population:
+    def _rebuild_births(self, generation: Generation) -> Population:
         in_order = generation.summary.first_id == self._report.individuals
         self._require(in_order, generation, "its ids do not follow on")
         known = dict(zip(self._living.ids.tolist(), self._living.genomes, strict=True))
-        known[NOBODY] = b""
+        known[NO_PARENT] = b""
         born = generation.born.tolist()
         for row, parent in enumerate(generation.parents[:, 0].tolist()):
             self._require(parent in known, generation, "a parent was not alive")
@@ -116,7 +116,7 @@ class _Checker:
         keys = jitter_keys(self._settings.seed, chosen.ids)
         in_a_batch = self._evaluator.evaluate(chosen.genomes, keys, self._threads)
         clean = jittered = self._replay(chosen.genomes, [None] * len(keys))
-        if chosen.differs(Evaluation(chosen.clean, chosen.clean)).any():
+        if chosen.differs(Evaluation(chosen.clean, chosen.clean)).any():  # jitter has an effect
             jittered = self._replay(chosen.genomes, keys.tolist())
         differs = chosen.differs(in_a_batch) | chosen.differs(Evaluation(clean, jittered))
         self._report.simulated += len(keys)
@@ -126,7 +126,7 @@ class _Checker:
         ]
 
     def _replay(self, genomes: Sequence[bytes], keys: Sequence[int | None]) -> Results:
-        """Each alone, as `simulate` does: in a new world, which remembers no other creature."""
+        """Simulates each alone in a new world, as `lollop simulate` does, so no cache is used."""
 
         def replay(row: int) -> Results:
             evaluator = self._settings.make_evaluator()

@@ -1,0 +1,130 @@
+"""Merging layers of settings and checking the result. An error names the file and the line."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from lollop.errors import InputError, SettingError
+from lollop.selection import SCHEMES, scheme_type
+from lollop.settings.fields import Field, fields_of, fill
+from lollop.settings.formula import Formula
+from lollop.settings.general import GeneralSettings, SchemeChoice
+from lollop.settings.layers import Layer
+from lollop.text import choose, quoted, suggestion
+from lollop.worlds import WORLDS, world_type
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS
+from lollop.worlds.interface import Trait
+
+
+def merge_layers(layers: Sequence[Layer]) -> Layer:
+    """Later layers win. A layer that changes the scheme drops the old scheme's settings."""
+    given: Layer = {}
+    scheme = SchemeChoice().scheme
+    for layer in layers:
+        previous, scheme = scheme, _choice(given | layer, "selection.scheme", SCHEMES)
+        if previous != scheme:
+            # A key that both schemes have is kept only if both declare it alike.
+            old, new = _scheme_fields(previous), _scheme_fields(scheme)
+            kept = {key for key, field in new.items() if old.get(key, field) == field}
+            given = {key: given[key] for key in given if key in kept or not key.startswith("selection.")}
+        given = {key: given[key] for key in given if key not in layer} | layer
+    return given
+
+
+def check_values(given: Layer) -> tuple[dict[str, Any], dict[str, Field]]:
+    """Checks each value alone. Returns every setting's value and declaration, by dotted key."""
+    world, scheme = _choice(given, "world", WORLDS), _choice(given, "selection.scheme", SCHEMES)
+    world_fields = fields_of(world_type(world).settings_type)
+    fields = fields_of(GeneralSettings) | _scheme_fields(scheme) | world_fields
+    values = {key: field.default for key, field in fields.items()}
+    for key in given:
+        with _naming_origin(given, key):
+            if key not in fields:
+                raise InputError(_unknown_key_message(key, fields))
+            values[key] = fields[key].convert(given[key].value)
+    return values | {"world": world, "selection.scheme": scheme}, fields
+
+
+def check_together(given: Layer, values: dict[str, Any], recorded: Collection[str] | None) -> tuple[Trait, ...]:
+    """Checks that the values suit each other, and returns the traits that the run records.
+
+    `recorded` names the traits of a run that has already begun.
+    """
+    world_class, scheme_class = world_type(values["world"]), scheme_type(values["selection.scheme"])
+    with _naming_origin(given):
+        world = world_class(fill(world_class.settings_type, values))
+        scheme_settings = fill(scheme_class.settings_type, values, "selection.")
+        scheme = scheme_class(scheme_settings, values["population"])
+    with _naming_origin(given, "descriptors"):
+        if values["descriptors"] and not world.has_gaits:
+            raise InputError(f"The world {values['world']} has no gaits. Leave descriptors out.")
+    gait_traits = GAIT_TRAITS if world.has_gaits else ()
+    known = {trait.name: trait for trait in (*world.traits, *gait_traits)}
+
+    def checked(names: Sequence[str]) -> list[str]:
+        names = [choose(name, known, "trait") for name in names]
+        for name in names:
+            _check_recorded(name, values["descriptors"], recorded)
+        return names
+
+    with _naming_origin(given, "fitness"):
+        used = checked(Formula(values["fitness"], list(known)).traits_used)
+    with _naming_origin(given, "selection.scheme", "selection.axes"):
+        used += checked(scheme.needs)
+    with _naming_origin(given, "extra_traits"):
+        used += checked(values["extra_traits"])
+    if recorded is None:
+        unused = set(getattr(world, "optional_traits", ())).difference(used)
+        offered = (*world.traits, *gait_traits) if values["descriptors"] else world.traits
+        recorded = [trait.name for trait in offered if trait.name not in unused]
+    return tuple(known[name] for name in recorded if name in known)
+
+
+def _scheme_fields(name: str) -> dict[str, Field]:
+    return fields_of(scheme_type(name).settings_type, "selection.")
+
+
+def _check_recorded(trait: str, descriptors: bool, recorded: Collection[str] | None) -> None:
+    if not descriptors and any(trait == descriptor.name for descriptor in GAIT_TRAITS):
+        raise InputError(
+            f"{quoted(trait)} is measured only in runs that start with descriptors = true."
+        )
+    if recorded is not None and trait not in recorded:
+        raise InputError(
+            f"This run does not record the trait {quoted(trait)}. "
+            "Start a new run from its population, with --from."
+        )
+
+
+def _choice(given: Layer, key: str, options: Mapping[str, str]) -> str:
+    field = fields_of(GeneralSettings)[key]
+    with _naming_origin(given, key):
+        name = field.convert(given[key].value) if key in given else field.default
+        return choose(name, options, key.rpartition(".")[2])
+
+
+def _unknown_key_message(key: str, fields: Mapping[str, Field]) -> str:
+    for name in SCHEMES:
+        if key in _scheme_fields(name):
+            return f'{key} belongs to another scheme. Set selection.scheme = "{name}" too.'
+    if owners := [name for name in WORLDS if key in fields_of(world_type(name).settings_type)]:
+        return f"{key} is a setting of {', '.join(owners)}, not of this world. Name such a preset."
+    if key.endswith("preset"):
+        return 'A preset is named on the first line of a file, as in preset = "thesis".'
+    if inner := [known for known in fields if known.startswith(f"{key}.")]:
+        return f"{quoted(key)} is a table. Set one of its keys, such as '{inner[0]}'."
+    return f"Unknown setting {quoted(key)}. {suggestion(key, fields)}"
+
+
+@contextmanager
+def _naming_origin(given: Layer, *keys: str) -> Iterator[None]:
+    """Prefixes an error with the place where the last of its settings was given."""
+    try:
+        yield
+    except InputError as error:
+        at_fault = error.keys if isinstance(error, SettingError) else keys
+        origins = [given[key].origin for key in given if key in at_fault]
+        if isinstance(error, SettingError) and error.row is not None and at_fault[0] in given:
+            origins = [given[at_fault[0]].origin_of_row(at_fault[0], error.row)]
+        message = f"{origins[-1]}: {error}" if any(origins[-1:]) else str(error)
+        raise SettingError(message, *at_fault) from None

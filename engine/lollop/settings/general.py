@@ -1,0 +1,38 @@
+"""The settings that every run has, whatever its world and its selection scheme."""
+
+from typing import Annotated
+
+import msgspec
+
+from lollop.schema import Table, about
+from lollop.selection import SCHEMES
+from lollop.worlds import FIRST_WORLD, WORLDS
+
+MAX_POPULATION, MAX_GENERATIONS = 100_000, 10_000_000
+
+
+class SchemeChoice(Table):
+    scheme: Annotated[str, about(f"How parents are chosen: {', '.join(SCHEMES)}.")] = "roulette"
+
+
+class GeneralSettings(Table):
+    world: Annotated[str, about(f"The kind of creature: {', '.join(WORLDS)}.")] = FIRST_WORLD
+    seed: Annotated[int, about("Decides every random draw.", ge=0, le=2**63 - 1)] = 0
+    population: Annotated[int, about("Individuals alive at once.", ge=1, le=MAX_POPULATION)] = 500
+    generations: Annotated[
+        int, about("How many to run; they are numbered from 0.", ge=1, le=MAX_GENERATIONS)
+    ] = 500
+    stagnation_limit: Annotated[
+        int,
+        about(
+            "Stop after this many without a better best; 0 never does.", ge=0, le=MAX_GENERATIONS
+        ),
+    ] = 0
+    fitness: Annotated[str, about("A formula over the world's traits.")] = "0"
+    descriptors: Annotated[bool, about("Add the gait descriptors to everyone's traits.")] = False
+    extra_traits: Annotated[
+        tuple[str, ...], about("Optional traits to record, besides those that selection uses.")
+    ] = ()
+    selection: SchemeChoice = msgspec.field(default_factory=SchemeChoice)
+
+
