@@ -100,7 +100,7 @@ def measure_watching(path: Path, windows: int, *options: str) -> None:
                     pace[watched].append(statistics.mean(run.summary(n).seconds for n in whole))
         finally:
             control.send(live, control.Request("stop"))
-            control.wait_until_idle(live, paused_will_do=False)
+            control.wait_until_idle(live, accept_paused=False)
     label = " ".join(["watching", *options])
     print(
         f"{label}: {sent / TRAFFIC_SECONDS / 1e3:.1f} kB/s, {busy / TRAFFIC_SECONDS:.1%} of a core"

@@ -42,7 +42,7 @@ def ratio(one: Engine, other: Engine) -> float:
     def turn(own: Engine) -> float:
         began = time.perf_counter()
         for _ in range(GENERATIONS_A_TURN - 1):
-            own.step(goes_on=lambda: True)
+            own.step(will_continue=lambda: True)
         own.step()
         return time.perf_counter() - began
 

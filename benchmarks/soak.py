@@ -73,7 +73,7 @@ def main() -> None:
         os.environ["LOLLOP_SAVES"] = os.environ["XDG_STATE_HOME"] = folder
         path = create_run("quick", {"seed": 1, "population": 100, "generations": 10**6})
         daemon.launch(path, threads=1)
-        cleanup.callback(control.wait_until_idle, path, paused_will_do=False)
+        cleanup.callback(control.wait_until_idle, path, accept_paused=False)
         cleanup.callback(control.send, path, control.Request("stop"))
         soak(path, float(sys.argv[1]) if sys.argv[1:] else 60)
         cleanup.close()

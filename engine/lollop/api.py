@@ -1,4 +1,4 @@
-"""The public Python interface. Each function raises a `LollopError` for input that it cannot use."""
+"""The public Python interface. Each function raises a `LollopError` for input it cannot use."""
 
 import numbers
 import os

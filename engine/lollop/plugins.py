@@ -17,7 +17,9 @@ def installed(group: str) -> dict[str, str]:
 
 def with_installed(group: str, built_in: dict[str, str]) -> dict[str, str]:
     """Adds the installed plug-ins to the built-in ones, whose names they cannot take."""
-    return built_in | {name: target for name, target in installed(group).items() if name not in built_in}
+    return built_in | {
+        name: target for name, target in installed(group).items() if name not in built_in
+    }
 
 
 @functools.cache
@@ -25,7 +27,7 @@ def load(target: str) -> Any:
     try:
         return pkgutil.resolve_name(target)
     except (ImportError, AttributeError, SyntaxError) as error:
-        raise InputError(f"Cannot load {place}: {error}. Install its package again.") from error
+        raise InputError(f"Cannot load {target}: {error}. Install its package again.") from error
 
 
 def how_to_install(extra: str) -> str:

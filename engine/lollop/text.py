@@ -33,7 +33,14 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is over {MAX_TEXT_BYTES >> 20} MB, the limit for a text file.")
     # Settings and genomes are not prose, so the library may sample only one character to judge how
     # natural the text looks. It then takes the first encoding that decodes the whole file.
-    matches = from_bytes(data, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    matches = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    )
     text = str(matches.best())
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as plain text in UTF-8.")
@@ -51,7 +58,7 @@ def text_width(text: str) -> int:
 
 
 def abridged(names: Iterable[str], room: int = 24) -> dict[str, str]:
-    """Returns a label for each name. If any is too long and all stay distinct, `x=2` becomes `2`."""
+    """Returns a label for each name. If any is too long and none clash, `x=2` becomes `2`."""
     short = {name: re.sub(r"(^|, )[\w.]+=", r"\1", name) for name in names}
     if max(map(text_width, short), default=0) > room and len(set(short.values())) == len(short):
         return short

@@ -62,10 +62,10 @@ def test_large_populations_and_long_genomes_are_sampled(monkeypatch):
 
 def test_the_null_model_settles_where_theory_says():
     size, novelty, stream = 100, 0.05, Stream(1)
-    state, simpson = null_model.begin(np.array([size])), []
+    state, simpson = null_model.initial_state(np.array([size])), []
     for _ in range(1500):
         state = null_model.drift(state, size, novelty, stream)
-        simpson.append(null_model.expected(state).simpson)
+        simpson.append(null_model.expected_diversity(state).simpson)
     # Two are alike if neither mutated, and their parents were one or alike.
     unchanged = (1 - novelty) ** 2
     alike = unchanged / size / (1 - unchanged * (1 - 1 / size))

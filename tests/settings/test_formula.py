@@ -47,7 +47,7 @@ def test_a_formula_scores_those_that_are_ok(text, fitness):
         ("0,5*a", "cannot hold"),
         ("a.real", "cannot hold 'a.real'"),
         ("open('marker', 'w')", "Unknown function 'open'"),
-        ("1e999", "cannot hold"),
+        ("1e999", "1e\\+100 at most"),
         ("-" * 300 + "a", "nests 200"),
         ("a+" * 1000 + "a", "2,000 characters"),
     ],

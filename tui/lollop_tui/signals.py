@@ -15,7 +15,7 @@ CLEANUP_SECONDS = 2.0  # how long a command may take to clean up after Ctrl-C
 
 def exit_now(status: int) -> NoReturn:
     """End the process from any thread. Its runs are left stopped, and nothing saved is lost."""
-    if lock := sys.modules.get("lollop.store.lock"):  # otherwise no lock is held
+    if lock := sys.modules.get("lollop.store.locking"):  # otherwise no lock is held
         lock.release_locks()
     with contextlib.suppress(OSError):
         if os.isatty(2):

@@ -47,7 +47,9 @@ def condense(
         fitness = dict(zip(distinct, np.where(results.ok, formula(results), -np.inf), strict=True))
         return [bool(fitness[whole] != fitness[reduced]) for whole, reduced in pairs]
 
-    tokens = {genome: np.arange(len(genome) // world.token_bytes) for genome in sorted(set(genomes))}
+    tokens = {
+        genome: np.arange(len(genome) // world.token_bytes) for genome in sorted(set(genomes))
+    }
     knockouts = (
         (genome, without(genome, tokens[genome] == token))
         for genome in tokens

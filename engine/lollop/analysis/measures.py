@@ -11,8 +11,8 @@ from lollop.analysis.mrca import Ancestor
 from lollop.analysis.mutation_effects import NEUTRAL, MutationEffects
 from lollop.analysis.variation import variation
 from lollop.numerics.arrays import Floats, Ints
-from lollop.numerics.streams import Stream
 from lollop.numerics.ranks import best_first
+from lollop.numerics.streams import Stream
 from lollop.store.generation import NullState
 from lollop.store.population import Population
 from lollop.worlds.evaluator import Evaluator

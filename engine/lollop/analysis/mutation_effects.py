@@ -30,7 +30,7 @@ class MutationEffects:
         mutations: Mutations,
         formula: Callable[[Results], Floats],
     ) -> "MutationEffects":
-        """`everyone` ends with the births. All are scored together, so that ranks are comparable."""
+        """`everyone` ends with the births. All are scored together, so that ranks compare."""
         fitness, ok, genomes = formula(everyone.clean), everyone.clean.ok, everyone.genomes
         child = np.arange(len(everyone.ids) - len(first_parents), len(everyone.ids))
         parent = everyone.ids.searchsorted(first_parents)
@@ -45,7 +45,7 @@ class MutationEffects:
         return cls(effects, np.array(differs, bool) | (effects == FOUNDER), mutations)
 
     def measures(self, kinds: Sequence[str]) -> dict[str, float | int | None]:
-        """Returns each effect's share of the offspring, and counts of mutations by kind and effect."""
+        """Returns each effect's share of the offspring, and mutation counts by kind and effect."""
         effects = self.effects[self.effects != FOUNDER]
         shares = np.bincount(effects, minlength=len(EFFECTS)) / max(len(effects), 1)
         measures: dict[str, float | int | None] = dict(zip(EFFECTS, shares.tolist(), strict=True))

@@ -27,7 +27,9 @@ class Pitfalls:
                 "overflowed, and that part counted as 0. In place of 1/abs(x), try 1/(1 + abs(x))."
             )
         if settings.get("selection.scheme") == "roulette" and "median_fitness" in measures:
-            best, median, worst = (measures[f"{kind}_fitness"] for kind in ("best", "median", "worst"))
+            best, median, worst = (
+                measures[f"{kind}_fitness"] for kind in ("best", "median", "worst")
+            )
             if median < 0 or (worst < 0 and best <= 0):
                 warnings["roulette"] = (
                     f"In generation {generation} most fitness is negative or zero, and roulette "

@@ -96,7 +96,9 @@ class Evolution:
         while True:
             births = self._scheme.ask(pool.candidates(), stream)
             prefetched, self._prefetched = self._prefetched, None
-            offspring = prefetched.result() if prefetched else self._breed(births, pool, self.generation)()
+            offspring = (
+                prefetched.result() if prefetched else self._breed(births, pool, self.generation)()
+            )
             rounds.append(offspring)
             self._next_id += len(offspring.parents)
             pool.add(offspring.newborn)
@@ -105,7 +107,11 @@ class Evolution:
             if verdict.ends_generation:
                 break
         self._living = pool.population()
-        if self._threads > 1 and self.generation + 1 < self.settings.generations and will_continue():
+        if (
+            self._threads > 1
+            and self.generation + 1 < self.settings.generations
+            and will_continue()
+        ):
             self._prefetch()
         generation = self._measure_and_record(before, rounds, started)
         self.generation += 1
@@ -128,7 +134,9 @@ class Evolution:
         reproduction = Reproduction(self._evaluator, self.settings.seed, founders, self._threads)
         return reproduction.breed(births, pool.genomes, self._next_id)
 
-    def _measure_and_record(self, before: Population, rounds: list[Offspring], started: float) -> Generation:
+    def _measure_and_record(
+        self, before: Population, rounds: list[Offspring], started: float
+    ) -> Generation:
         number, living, formula = self.generation, self._living, self.settings.formula
         newborn = Population.joined([part.newborn for part in rounds])
         parents = np.concatenate([part.parents for part in rounds])
@@ -152,7 +160,9 @@ class Evolution:
         best_outcome = outcome(living.clean, best, fitness[best], self._traits)
         measures = fitness_measures(members, living.clean.ok, living.jittered.ok) | measures
         measures["undefined_fitness_count"] = formula.count_undefined(newborn.jittered)
-        measures["stagnation"] = self.stagnation.add_generation(best_outcome, newborn.clean, self.settings)
+        measures["stagnation"] = self.stagnation.add_generation(
+            best_outcome, newborn.clean, self.settings
+        )
 
         results = newborn.clean, newborn.jittered
         self._digest = next_digest(self._digest, newborn.genomes, parents, results, living.ids)

@@ -37,7 +37,10 @@ class Reproduction:
     ) -> Callable[[], Offspring]:
         """Makes the genomes. Returns a function that evaluates them, which any thread may call."""
         ids = first_id + np.arange(len(births.parents))
-        parents = [[genomes[parent] for parent in pair if parent != NOBODY] for pair in births.parents.tolist()]
+        parents = [
+            [genomes[parent] for parent in pair if parent != NOBODY]
+            for pair in births.parents.tolist()
+        ]
         born, mutations = self._brood(ids, parents, births.exact)
 
         def evaluate() -> Offspring:

@@ -19,7 +19,9 @@ from lollop.store.reader import RunReader
 from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL
 
 
-def export(run: SavedRun | RunReader, form: Format, who: str | None, pruned: bool = False) -> Iterable[bytes]:
+def export(
+    run: SavedRun | RunReader, form: Format, who: str | None, pruned: bool = False
+) -> Iterable[bytes]:
     """Returns the content in chunks. `pruned` keeps only the living and their ancestors."""
     run = run if isinstance(run, SavedRun) else SavedRun(run.path)
     if pruned and form not in ("alife", "newick"):

@@ -16,7 +16,9 @@ def _paths() -> dict[str, Path]:
     plugin_folders = [
         Path(folder) for spec in specs if spec for folder in spec.submodule_search_locations or ()
     ]
-    return {path.stem: path for folder in (*plugin_folders, _FOLDER) for path in folder.glob("*.toml")}
+    return {
+        path.stem: path for folder in (*plugin_folders, _FOLDER) for path in folder.glob("*.toml")
+    }
 
 
 def preset_names() -> list[str]:

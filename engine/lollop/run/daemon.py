@@ -54,7 +54,7 @@ def launch(
     try:
         error = msgspec.json.decode(last_line, type=Reply).error
     except ValueError:
-        error = f"The engine did not start: {last.decode(errors='replace')}"
+        error = f"The engine did not start: {last_line.decode(errors='replace')}"
     if error:
         raise InputError(error)
 

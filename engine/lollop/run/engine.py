@@ -52,7 +52,9 @@ class Engine:
             evolution.change(settings)
             writer.continue_from(reader, cut_damage)
             engine = cls(evolution, writer)
-            if reader.changes[-1][0] < reader.generations:  # the engine may have died before this check
+            if (
+                reader.changes[-1][0] < reader.generations
+            ):  # the engine may have died before this check
                 engine._stop_if_stagnant()
             engine.change(changes)
         except BaseException:
@@ -91,7 +93,9 @@ class Engine:
         return self._is_stagnant(self.settings)
 
     def _is_stagnant(self, settings: Settings, generations_ahead: int = 0) -> bool:
-        stagnant_for = self._evolution.stagnation.generations(settings.objective_key) + generations_ahead
+        stagnant_for = (
+            self._evolution.stagnation.generations(settings.objective_key) + generations_ahead
+        )
         return bool(0 < settings.values["stagnation_limit"] <= stagnant_for)
 
     def _stop_if_stagnant(self) -> None:

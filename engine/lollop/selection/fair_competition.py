@@ -30,7 +30,9 @@ class FairCompetition(Scheme):
         """Returns the rows of each occupied level: the highest level first, each best first."""
         order, ok_fitness = best_first(pool.fitness, pool.ok), pool.fitness[pool.ok]
         low, high = (ok_fitness.min(), ok_fitness.max()) if len(ok_fitness) else (0.0, 0.0)
-        thresholds = low + (high - low) * np.arange(1, self._settings.levels) / self._settings.levels
+        thresholds = (
+            low + (high - low) * np.arange(1, self._settings.levels) / self._settings.levels
+        )
         level = (thresholds.searchsorted(pool.fitness) * pool.ok)[order]
         return np.split(order, np.flatnonzero(np.diff(level)) + 1)
 

@@ -74,7 +74,7 @@ class Scheme(Protocol):
     needs: Sequence[str] = ()
 
     def __init__(self, settings: Any, population: int) -> None:
-        """Takes an instance of `settings_type`, and the population's size. May raise SettingError."""
+        """Takes a `settings_type` instance and the population size. May raise SettingError."""
 
     def ask(self, living: Candidates, stream: Stream) -> Births:
         """Returns the next births. At the start of a run, `living` is empty.
@@ -83,7 +83,7 @@ class Scheme(Protocol):
         """
 
     def tell(self, pool: Candidates, born: int) -> Verdict:
-        """Decides who survives. `pool` holds the living, and then the `born` births just asked for."""
+        """Decides who survives. `pool` holds the living, then the `born` latest births."""
 
     def save(self) -> bytes:
         """Returns what the scheme remembers between generations, to be stored in the run file."""

@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-import numpy as np
-
 from lollop.numerics.arrays import Ints
 from lollop.numerics.ranks import scaled_ranks
 from lollop.numerics.streams import Stream

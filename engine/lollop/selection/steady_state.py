@@ -4,8 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from lollop.numerics.ranks import scaled_ranks
-from lollop.numerics.ranks import best_first
+from lollop.numerics.ranks import best_first, scaled_ranks
 from lollop.numerics.streams import Stream
 from lollop.schema import Table, about
 from lollop.selection.generational import spin_wheel
@@ -33,9 +32,7 @@ class SteadyState(Scheme):
             return Births(np.full((self._population, 2), NOBODY), np.zeros(self._population, bool))
         count = min(self._births, self._population - self._born)
         # From 1 for the worst to n for the best.
-        ranks = 1 + (len(living.ids) - 1) * scaled_ranks(
-            scores(living)
-        )
+        ranks = 1 + (len(living.ids) - 1) * scaled_ranks(scores(living))
         rows = spin_wheel(ranks, 2 * count, stream).reshape(count, 2)
         while len(ranks) > 1 and (same_parent := rows[:, 0] == rows[:, 1]).any():
             rows[same_parent, 1] = spin_wheel(ranks, int(same_parent.sum()), stream)

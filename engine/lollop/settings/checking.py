@@ -26,7 +26,9 @@ def merge_layers(layers: Sequence[Layer]) -> Layer:
             # A key that both schemes have is kept only if both declare it alike.
             old, new = _scheme_fields(previous), _scheme_fields(scheme)
             kept = {key for key, field in new.items() if old.get(key, field) == field}
-            given = {key: given[key] for key in given if key in kept or not key.startswith("selection.")}
+            given = {
+                key: given[key] for key in given if key in kept or not key.startswith("selection.")
+            }
         given = {key: given[key] for key in given if key not in layer} | layer
     return given
 
@@ -45,7 +47,9 @@ def check_values(given: Layer) -> tuple[dict[str, Any], dict[str, Field]]:
     return values | {"world": world, "selection.scheme": scheme}, fields
 
 
-def check_together(given: Layer, values: dict[str, Any], recorded: Collection[str] | None) -> tuple[Trait, ...]:
+def check_together(
+    given: Layer, values: dict[str, Any], recorded: Collection[str] | None
+) -> tuple[Trait, ...]:
     """Checks that the values suit each other, and returns the traits that the run records.
 
     `recorded` names the traits of a run that has already begun.

@@ -36,7 +36,12 @@ _OPERATORS: dict[type, Any] = {
     ast.Eq: np.equal,
     ast.NotEq: np.not_equal,
 }
-_UNARY_FUNCTIONS: dict[str, Any] = {"abs": np.abs, "sqrt": np.sqrt, "rank": scaled_ranks, "place": places}
+_UNARY_FUNCTIONS: dict[str, Any] = {
+    "abs": np.abs,
+    "sqrt": np.sqrt,
+    "rank": scaled_ranks,
+    "place": places,
+}
 _VARIADIC_FUNCTIONS: dict[str, Any] = {"min": np.minimum, "max": np.maximum}
 _GRAMMAR = "Use numbers, traits, + - * / ^, comparisons, min, max, abs, sqrt, rank and place."
 _TOO_DEEP = f"A formula nests {MAX_DEPTH} operations or brackets at most. Simplify it."

@@ -34,5 +34,3 @@ class GeneralSettings(Table):
         tuple[str, ...], about("Optional traits to record, besides those that selection uses.")
     ] = ()
     selection: SchemeChoice = msgspec.field(default_factory=SchemeChoice)
-
-

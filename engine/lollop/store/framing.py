@@ -39,9 +39,7 @@ class Kind(Enum):
     CHANGE = "change", "generation"
 
 
-_OPENINGS = {
-    kind: _MAGIC + b"".join(map(msgpack.packb, kind.value)) + b"\xce" for kind in Kind
-}
+_OPENINGS = {kind: _MAGIC + b"".join(map(msgpack.packb, kind.value)) + b"\xce" for kind in Kind}
 _LONGEST_PREFIX = max(map(len, _OPENINGS.values())) + _NUMBERS.size
 
 

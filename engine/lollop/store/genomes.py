@@ -67,5 +67,7 @@ class Snapshot:
         )
 
     def genomes(self) -> list[bytes]:
-        distinct = [self.data[start:end].tobytes() for start, end in pairwise(offsets(self.lengths))]
+        distinct = [
+            self.data[start:end].tobytes() for start, end in pairwise(offsets(self.lengths))
+        ]
         return [distinct[row] for row in self.rows]

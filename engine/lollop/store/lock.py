@@ -9,18 +9,13 @@ import contextlib
 import fcntl
 import math
 import os
-import secrets
 import socket
 import stat
-import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
-
-from lollop.errors import RunInUseError
-from lollop.text import printable
 
 HEARTBEAT_SECONDS = 5.0
 EXPIRY_SECONDS = 60.0
@@ -52,7 +47,9 @@ def live_holder(run: Path) -> Holder | None:
     return holder_if_alive(read_holder(path), path, lambda: _is_flocked(path))
 
 
-def holder_if_alive(holder: Holder | None, path: Path, is_flocked: Callable[[], bool]) -> Holder | None:
+def holder_if_alive(
+    holder: Holder | None, path: Path, is_flocked: Callable[[], bool]
+) -> Holder | None:
     if holder is None or holder.last_words:
         return None
     try:

@@ -12,20 +12,30 @@ from pathlib import Path
 import msgspec
 
 from lollop.errors import RunInUseError
-from lollop.store.lock import (EXPIRY_SECONDS, HEARTBEAT_SECONDS, LOCK_BYTES, Holder, _if_alive, _read_holder, live_holder, lock_path, suspension_message)
+from lollop.store.lock import (
+    EXPIRY_SECONDS,
+    HEARTBEAT_SECONDS,
+    LOCK_BYTES,
+    Holder,
+    holder_if_alive,
+    live_holder,
+    lock_path,
+    read_holder,
+    suspension_message,
+)
 from lollop.text import printable
 
 # Another process may hold the flock for a moment, to test it or to find the run taken.
 RETRIES, RETRY_SECONDS = 20, 0.05
 MAX_FIELD_LENGTH = 250
 
-_held: set["RunLock"] = set()
-os.register_at_fork(after_in_child=_held.clear)
+_held_locks: set["RunLock"] = set()
+os.register_at_fork(after_in_child=_held_locks.clear)
 
 
 def release_locks() -> None:
     """Call before exiting in mid-generation, so that runs are listed as stopped and not as died."""
-    for lock in list(_held):
+    for lock in list(_held_locks):
         lock.close()
 
 
@@ -37,21 +47,23 @@ class RunLock:
         self._holder = Holder(socket.gethostname(), os.getpid(), secrets.token_hex(8))
         self._fd = self._open_locked()
         try:
-            self.predecessor = _read_holder(self._fd)
-            if holder := _if_alive(self.predecessor, self._path, lambda: False):
-                raise self._in_use(holder)
-            self._sign()
+            self.predecessor = read_holder(self._fd)
+            if holder := holder_if_alive(self.predecessor, self._path, lambda: False):
+                raise self._in_use_error(holder)
+            self._write_first_time()
             # On SMB, flock keeps everyone else from reading the file, so it must be released.
-            if _read_holder(self._path) is None:
+            if read_holder(self._path) is None:
                 with contextlib.suppress(OSError):
                     fcntl.flock(self._fd, fcntl.LOCK_UN)
         except BaseException:
             os.close(self._fd)
             raise
         self._released, self._closing = threading.Event(), threading.Lock()
-        self._heart = threading.Thread(target=self._beat, name="lollop-heartbeat", daemon=True)
-        self._heart.start()
-        _held.add(self)
+        self._heartbeat = threading.Thread(
+            target=self._touch_periodically, name="lollop-heartbeat", daemon=True
+        )
+        self._heartbeat.start()
+        _held_locks.add(self)
 
     def confirm(self) -> None:
         """Raises RunInUseError if the lock has been lost. Call before each write."""
@@ -60,10 +72,10 @@ class RunLock:
                 f"This engine's lock on {self._run} was taken over or removed, so it has stopped."
             )
 
-    def announce(self, **news: str) -> None:
+    def announce(self, **fields: str) -> None:
         """Changes fields of the Holder in the lock file, for readers of the run to see."""
-        news = {field: printable(text)[:MAX_FIELD_LENGTH] for field, text in news.items()}
-        before, self._holder = self._holder, msgspec.structs.replace(self._holder, **news)
+        fields = {field: printable(text)[:MAX_FIELD_LENGTH] for field, text in fields.items()}
+        before, self._holder = self._holder, msgspec.structs.replace(self._holder, **fields)
         if self._holder != before and (self._is_ours() or self._was_moved()):
             with contextlib.suppress(OSError):  # a failure here must not stop the run
                 self._write()
@@ -75,18 +87,18 @@ class RunLock:
             if self._released.is_set():
                 return
             self._released.set()
-            self._heart.join()
+            self._heartbeat.join()
             with contextlib.suppress(OSError):
                 if not self._holder.last_words and self._is_ours():
                     self._path.unlink()
                 elif not self._holder.last_words and self._was_moved():
                     os.ftruncate(self._fd, 0)  # an empty lock names no holder
             os.close(self._fd)
-            _held.discard(self)
+            _held_locks.discard(self)
 
     def _is_ours(self) -> bool:
         for _ in range(RETRIES):
-            if holder := _read_holder(self._path):
+            if holder := read_holder(self._path):
                 return holder.token == self._holder.token
             if not os.path.lexists(self._path):
                 break
@@ -98,7 +110,7 @@ class RunLock:
         with contextlib.suppress(OSError):
             if os.path.samestat(os.fstat(self._fd), self._path.stat()):
                 return False
-        holder = _read_holder(self._fd)
+        holder = read_holder(self._fd)
         return holder is not None and holder.token == self._holder.token
 
     def _write(self) -> None:
@@ -109,7 +121,7 @@ class RunLock:
     def _open_locked(self) -> int:
         for _ in range(RETRIES):
             if holder := live_holder(self._run):
-                raise self._in_use(holder)
+                raise self._in_use_error(holder)
             fd = os.open(self._path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
             try:
                 fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -124,9 +136,9 @@ class RunLock:
                 if os.path.samestat(os.fstat(fd), self._path.stat()):
                     return fd
             os.close(fd)
-        raise self._in_use(_read_holder(self._path))
+        raise self._in_use_error(read_holder(self._path))
 
-    def _sign(self) -> None:
+    def _write_first_time(self) -> None:
         try:
             self._write()
             os.fsync(self._fd)
@@ -134,13 +146,13 @@ class RunLock:
             self._path.unlink(missing_ok=True)
             raise
 
-    def _beat(self) -> None:
+    def _touch_periodically(self) -> None:
         while not self._released.wait(HEARTBEAT_SECONDS):
             with contextlib.suppress(OSError):
                 if self._is_ours():
                     os.utime(self._path)
 
-    def _in_use(self, holder: Holder | None) -> RunInUseError:
+    def _in_use_error(self, holder: Holder | None) -> RunInUseError:
         if holder and holder.activity == "suspended":
             return RunInUseError(suspension_message(holder))
         who = f" (process {holder.pid} on {holder.host})" if holder else ""

@@ -38,7 +38,7 @@ class RunReader:
         self.close = weakref.finalize(self, os.close, self._fd)
         self.header, self.end = framing.read_first(self._fd, path, Kind.RUN, Header)
         self._header_end = self.end
-        # Each set of settings with its first generation. If a generation has several, the last wins.
+        # Each set of settings with its first generation. Of several for one, the last wins.
         self.changes: list[tuple[int, dict[str, Any]]] = [(0, self.header.settings)]
         self.damaged = False
         self.torn_bytes = 0

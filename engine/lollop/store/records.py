@@ -5,7 +5,13 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 _Count = Annotated[int, Meta(ge=0)]
-_REQUIRED_SETTINGS = {"world": str, "seed": int, "generations": int, "population": int, "fitness": str}
+_REQUIRED_SETTINGS = {
+    "world": str,
+    "seed": int,
+    "generations": int,
+    "population": int,
+    "fitness": str,
+}
 
 
 def _check_required(settings: dict[str, Any]) -> None:

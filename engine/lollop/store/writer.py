@@ -86,7 +86,9 @@ class RunWriter:
                     written += os.pwrite(self._fd, data[written:], self._end + written)
                 os.fsync(self._fd)  # a quota may be enforced only here
             except OSError:
-                with contextlib.suppress(OSError):  # if this fails too, readers skip the torn record
+                with contextlib.suppress(
+                    OSError
+                ):  # if this fails too, readers skip the torn record
                     os.ftruncate(self._fd, self._end)
                 raise
         self._end += len(data)

@@ -64,12 +64,19 @@ def audit(subject: Subject, threads: int = 1) -> Audit:
     seconds, step = (settings.values[f"physics.{key}"] for key in ("seconds", "time_step"))
     results = settings.make_evaluator().evaluate([subject.genome], None, 1).clean
     clean, fresh = _medians(results, settings), _medians_with_jitter(subject, settings, threads)
-    finer = _medians_with_jitter(subject, settings.changed({"physics.time_step": step / 2}), threads)
-    longer = _medians_with_jitter(subject, settings.changed({"physics.seconds": 2 * seconds}), threads)
+    finer = _medians_with_jitter(
+        subject, settings.changed({"physics.time_step": step / 2}), threads
+    )
+    longer = _medians_with_jitter(
+        subject, settings.changed({"physics.seconds": 2 * seconds}), threads
+    )
 
     reach = float(_gait_columns(results)["gait_reach"][0])
     # A creature that chases something may rightly stop when it gets there.
-    stops = longer.late_speed < MIN_SPEED_KEPT * fresh.speed and subject.start(False).frame().lure is None
+    stops = (
+        longer.late_speed < MIN_SPEED_KEPT * fresh.speed
+        and subject.start(False).frame().lure is None
+    )
     # A formula with ranks always puts a lone creature first, so speed is compared instead.
     score = attrgetter("speed" if settings.formula.compares else "fitness")
 
@@ -103,7 +110,9 @@ def _medians_with_jitter(subject: Subject, settings: Settings, threads: int) -> 
         )
         for n in range(1, JITTERS + 1)
     ]
-    parts = [variant.make_evaluator().evaluate([subject.genome], None, 1).clean for variant in nudged]
+    parts = [
+        variant.make_evaluator().evaluate([subject.genome], None, 1).clean for variant in nudged
+    ]
     return _medians(Results.joined(parts), settings)
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from lollop.errors import DamagedFileError
+from lollop.numerics.ranks import best_first
 from lollop.numerics.streams import Stream
 from lollop.numerics.threads import run_jobs
 from lollop.replay.subject import jitter_keys, model_warning
-from lollop.numerics.ranks import best_first
 from lollop.settings.resolve import settings_of_run
 from lollop.store.generation import NO_PARENT, Generation, next_digest
 from lollop.store.history import History

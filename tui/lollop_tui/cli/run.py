@@ -203,7 +203,7 @@ def breed(source: str, founders: str | None, out: Path | None, force: bool, **op
     """Breed by eye, by default from the preset 'sticks'. Name a RUN to go on with it."""
     from lollop.reading import SavedRun, file_kind, find_file
     from lollop.run.creation import create_run
-    from lollop.store.lock import release_locks
+    from lollop.store.locking import release_locks
     from lollop_tui.screens.breeding import BreedingScreen
 
     if not on_a_terminal():
