@@ -114,7 +114,7 @@ def test_births_that_were_started_early_are_dropped_by_a_change():
         with Engine.resume(small_run(name, 2).path, {"generations": 9}, threads=threads) as engine:
             for rate in (3, 1, 1, 5):
                 engine.change({"mutation.genome_rate": rate})
-                last = engine.step(goes_on=lambda: True)
+                last = engine.step(will_continue=lambda: True)
         return last.summary.digest
 
     assert digest("two", 2) == digest("one", 1)

@@ -111,6 +111,8 @@ class Generation:
             ranges.append((results.status, len(Status)))
         if any(array.shape != shape for array, shape in shapes):
             raise ValueError("its columns differ in length")
+        if len(self.summary.best.traits) != traits:
+            raise ValueError("its best has other traits than the run")
         ranges += [
             (self.parents + 1, self.born[:, None] + 1),
             (members.carried, self.summary.first_id),
