@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.scalar import call, compiled
 from lollop.numerics.streams import Stream
-from lollop.replay.subject import Subject
+from lollop.reading import open_subject
 from lollop.settings.resolve import load_settings
 
 EXAMPLES = Path(__file__).parent.parent / "saves" / "examples"
@@ -93,7 +93,7 @@ def _cells_beside_c(simulation: Any, simulate: Any) -> None:
 
 def blocks() -> None:
     for preset in ("blocks", "blocks-swim"):
-        subject = Subject.from_file(EXAMPLES / f"{preset}.creature", None, None)
+        subject = open_subject(EXAMPLES / f"{preset}.creature", None, None)
         _blocks_beside_mujoco(preset, subject.settings.make_world(), subject.genome)
 
 

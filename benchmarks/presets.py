@@ -60,18 +60,17 @@ def pace(path: Path) -> float:
     """Evaluations a second on one core, of whole populations from across the run."""
     import numpy as np
 
+    from lollop.reading import SavedRun
     from lollop.replay.subject import jitter_keys
-    from lollop.settings.resolve import stored_settings
-    from lollop.store.history import History
-    from lollop.store.reader import RunReader
 
-    history = History(RunReader(path))
-    world, count, seconds = stored_settings(history.reader.settings, path).make_world(), 0, 0.0
-    for number in np.linspace(0, history.last_generation(), SAMPLED_GENERATIONS).astype(int):
-        living = history.population(history.generation(int(number)).living)
+    run = SavedRun(path)
+    world, count, seconds = run.settings().make_world(), 0, 0.0
+    for number in np.linspace(0, run.last_generation(), SAMPLED_GENERATIONS).astype(int):
+        ids = run.living(int(number)).ids
+        genomes = run.genomes(ids.tolist())
         began = time.perf_counter()
-        world.evaluate(living.genomes, jitter_keys(1, living.ids), 1)
-        count, seconds = count + len(living.ids), seconds + time.perf_counter() - began
+        world.evaluate(genomes, jitter_keys(1, ids), 1)
+        count, seconds = count + len(ids), seconds + time.perf_counter() - began
     return count / seconds
 
 

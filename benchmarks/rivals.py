@@ -19,8 +19,7 @@ from benchmarks.kernels import medians, seconds
 from lollop.numerics.arrays import Records
 from lollop.numerics.jit import hot_loop
 from lollop.numerics.lanes import aligned_zeros, load, native_width, sqrt, store
-from lollop.store.history import History
-from lollop.store.reader import RunReader
+from lollop.reading import SavedRun
 from lollop.worlds.springs.batch import SimdBatch
 from lollop.worlds.springs.compiled_model import POINT_RADIX, CompiledModel
 from lollop.worlds.springs.evaluation import CachingEvaluator
@@ -34,8 +33,8 @@ PHYSICS, WIDTH, BODIES, MUJOCO_BODIES = SpringsPhysics(seconds=20), native_width
 
 def bodies(path: Path) -> list[CompiledModel]:
     """Of the commonest size, since JAX needs arrays of one shape."""
-    history = History(RunReader(path))
-    genomes = history.genomes(history.generation(history.last_generation()).living.tolist())
+    run = SavedRun(path)
+    genomes = run.genomes(run.living().ids.tolist())
     found = [each.model for each in CachingEvaluator(SpringsSettings()).phenotypes(genomes)]
     models = [model for model in found if model and len(model.waves) == 1]
     size = np.bincount([len(model.points) for model in models]).argmax()

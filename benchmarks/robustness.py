@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.results import SEEDS, print_heading, print_row
+from lollop.reading import open_subject
 from lollop.replay.subject import Subject
 from lollop.worlds.interface import Pull
 
@@ -23,7 +24,7 @@ HALVED = {
 
 
 def champions(folder: Path, preset: str, **changes: object) -> list[Subject]:
-    found = [Subject.from_file(folder / f"{preset}-{seed}.msgpack", None, None) for seed in SEEDS]
+    found = [open_subject(folder / f"{preset}-{seed}.msgpack", None, None) for seed in SEEDS]
     return [Subject(each.genome, each.settings.changed(changes)) for each in found]
 
 

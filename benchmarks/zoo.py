@@ -17,11 +17,10 @@ import numpy as np
 from benchmarks.results import print_heading, print_row, spread
 from lollop.experiments.folder import read_plan, statuses
 from lollop.numerics.streams import stream_keys
-from lollop.replay.gaits import gaits_of
+from lollop.reading import SavedRun
+from lollop.reading.gaits import gaits_of
 from lollop.replay.subject import Subject
 from lollop.selection.interface import best_first
-from lollop.store.history import History
-from lollop.store.reader import RunReader
 from lollop.validation.audit import JITTERS, audit
 from lollop.worlds.gaits.descriptors import Gait
 
@@ -52,20 +51,17 @@ def is_sound(subject: Subject, gait: Gait) -> bool:
 
 
 def examine(path: Path, generation: int | None = None) -> Found:
-    history = History(RunReader(path))
-    last = history.generation(history.last_generation() if generation is None else generation)
-    order = best_first(last.members.fitness[last.members.alive], history.results(last.living)[0].ok)
-    ids, labels = last.living[order], gaits_of(history, last.living)[order, -1]
-
-    def subject(individual: int) -> Subject:
-        return Subject.from_creature(history.creature(individual), path)
+    run = SavedRun(path)
+    living = run.living(generation)
+    order = best_first(living.fitness, living.clean.ok)
+    ids, labels = living.ids[order], gaits_of(run, living.ids)[order, -1]
 
     gaits = {}
     for gait in [each for each in Gait if each > Gait.ONE_PUSH]:
         fittest = ids[labels == gait][:AUDITED].tolist()
-        if sound := next((each for each in fittest if is_sound(subject(each), gait)), None):
+        if sound := next((each for each in fittest if is_sound(run.subject(each), gait)), None):
             gaits[gait.label] = sound
-    champion = subject(int(ids[0]))
+    champion = run.run.subject(int(ids[0]))
     return Found(late_distance(champion), is_sound(champion, Gait(int(labels[0]))), gaits)
 
 

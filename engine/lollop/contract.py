@@ -12,10 +12,9 @@ from lollop.errors import LollopError
 from lollop.numerics.arrays import Keys
 from lollop.numerics.streams import Stream, stream_keys
 from lollop.playback.player import Player
+from lollop.reading import SavedRun, open_subject
 from lollop.replay.subject import Subject
 from lollop.settings.resolve import load_settings
-from lollop.store.history import History
-from lollop.store.reader import RunReader
 from lollop.validation.verify import verify
 from lollop.worlds.interface import Results, World
 from lollop.worlds.status import Status
@@ -66,7 +65,7 @@ class WorldChecks:
         genomes = [world.founder(Stream(0))]
         genomes += [world.random_genome(Stream(key)) for key in keys[1:].tolist()]
         if self.example:
-            genomes[1] = Subject.from_file(self.example, None, None).genome
+            genomes[1] = open_subject(self.example, None, None).genome
         couples = [[genomes[n % 3], genomes[n]][: 1 + n % 2] for n in range(count)]
         genomes += world.breed(couples, keys).genomes
         return world, genomes, stream_keys(5, "jitter", np.arange(len(genomes)))
@@ -135,9 +134,9 @@ def _row(results: Results, row: int) -> list[float]:
 
 def check_replays(run: Path) -> None:
     """Checks that seeking to and fro in a replay changes neither its result nor its start."""
-    history, dice = History(RunReader(run)), random.Random(1)
-    for individual in range(0, history.reader.born_by(history.last_generation()), 7):
-        playback = Player(Subject.from_creature(history.creature(individual), run))
+    saved, dice = SavedRun(run), random.Random(1)
+    for individual in range(0, saved.born_by(), 7):
+        playback = Player(saved.subject(individual))
         first = playback.frame.handles
         for _ in range(5):
             playback.seek(dice.uniform(0, playback.duration))

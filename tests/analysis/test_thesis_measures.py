@@ -7,20 +7,14 @@ import pytest
 import scipy.stats
 
 import lollop
-from lollop.analysis.ancestry import Ancestry
 from lollop.analysis.comparison import contrasts, mean_and_margin
 from lollop.analysis.knockouts import condense, lines_that_matter
-from lollop.analysis.profile import profile
 from lollop.analysis.relatives import fitness_steps, kin_clusters, settled_from
 from lollop.numerics.streams import Stream
+from lollop.reading import SavedRun
+from lollop.reading.profile import profile
 from lollop.settings.resolve import load_settings
-from lollop.store.history import History
-from lollop.store.reader import RunReader
 from tests.samples import example, small_run
-
-
-def history_of(run):
-    return History(RunReader(run.path))
 
 
 def test_the_statistics_agree_with_scipy_and_with_holm_s_steps():
@@ -81,8 +75,8 @@ def test_genes_of_parts_that_a_body_lacks_do_not_matter():
 
 
 def test_clusters_are_of_those_with_a_recent_common_ancestor(finished):
-    ancestry = Ancestry.of(RunReader(finished.path))
-    living = history_of(finished).generation(59).living
+    ancestry = SavedRun(finished.path).ancestry()
+    living = SavedRun(finished.path).living(59).ids
     heads = kin_clusters(ancestry, living, 75)
     recent = [
         set(line[ancestry.generation[line] >= 50]) for line in map(ancestry.line_of_descent, living)
@@ -97,7 +91,7 @@ def test_ancestors_at_steps_of_fitness():
 
 
 def test_a_profile_agrees_with_the_census_and_bins_coarsen_it(finished):
-    exact, binned = (profile(history_of(finished), 26, ["distance"], width) for width in (0, 1))
+    exact, binned = (profile(SavedRun(finished.path), 26, ["distance"], width) for width in (0, 1))
     for index in ("richness", "entropy", "simpson", "mcintosh"):
         assert exact.series[f"fitness_{index}"] == pytest.approx(exact.series[f"phenotype_{index}"])
     assert binned.series["distance_richness"].sum() < exact.series["distance_richness"].sum()

@@ -6,9 +6,7 @@ from pathlib import Path
 import dendropy
 import pytest
 
-from lollop.analysis.ancestry import Ancestry
-from lollop.store.history import History
-from lollop.store.reader import RunReader
+from lollop.reading import SavedRun
 from tests.samples import ROOT
 from tests.system import need_module
 
@@ -27,11 +25,12 @@ def exported(request, finished, cli):
     """Writes both files. Returns the ids that they should hold, the living, and the MRCA."""
     cli("export", finished.path, "--format=newick", *request.param, "-o", "tree.nwk")
     cli("export", finished.path, "--format=alife", *request.param, "-o", "tree.csv")
-    history, ancestry = History(RunReader(finished.path)), Ancestry.of(RunReader(finished.path))
-    living = history.generation(59).living.tolist()
+    run = SavedRun(finished.path)
+    ancestry = run.ancestry()
+    living = run.living(59).ids.tolist()
     ancestors = {int(each) for own in living for each in ancestry.line_of_descent(own)}
     ids = ancestors if request.param else set(range(ancestry.count))
-    return ids, living, history.find("mrca")[0]
+    return ids, living, run.find("mrca")[0]
 
 
 def test_dendropy_agrees_on_the_mrca_and_the_size_of_the_tree(exported):

@@ -6,7 +6,7 @@ import pytest
 
 import lollop
 from lollop.playback.playlist import Clip, Playlist, PlaylistSource
-from lollop.replay.subject import Subject
+from lollop.reading import open_subject
 from lollop.worlds.frame import Boxes, Frame, Tiles
 from lollop_tui.app import Dashboard
 from lollop_tui.drawing.canvas import Canvas
@@ -160,7 +160,7 @@ async def test_a_bookmark_survives_a_restart_and_a_move_and_stays_text(finished)
 
 @piloted
 async def test_the_full_replay(finished):
-    subject = Subject.from_file(finished.path, "best", None)
+    subject = open_subject(finished.path, "best", None)
     async with Dashboard(
         lambda: ReplayScreen(PlaylistSource(Playlist([Clip("best", [subject])])))
     ).run_test() as pilot:
@@ -188,7 +188,7 @@ def test_boxes_and_tiles_are_drawn_in_their_colours(monkeypatch):
         "body": Boxes(at, np.array([[1.0, 0.5, 0.5]]), np.eye(3)[None], red),
         "floor": Tiles(at * 0, np.array([3.0]), blue),
     }
-    subject, frame = Subject.from_file(WALKER, None, None), Frame(0.0, at[0], layers, at[:0], at)
+    subject, frame = open_subject(WALKER, None, None), Frame(0.0, at[0], layers, at[:0], at)
     monkeypatch.setattr(type(subject.start(False)), "frame", lambda _: frame)
     track, camera, canvas = Stage(Clip("", [subject]), 0), Camera(), Canvas(60, 20)
     track.aim(camera, 1.5, np.inf)

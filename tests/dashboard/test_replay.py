@@ -10,7 +10,7 @@ import pytest
 from rich.color import ColorSystem
 
 from lollop.playback.playlist import Clip, Playlist, PlaylistSource, ViewOptions, open_source
-from lollop.replay.subject import Subject
+from lollop.reading import open_subject
 from lollop_tui.app import Dashboard
 from lollop_tui.cli import view
 from lollop_tui.drawing.solids import DARK, LIGHT, block_cells
@@ -112,7 +112,7 @@ def test_a_cell_gets_the_block_and_the_two_colours_that_fit_it(red, char):
 @pytest.mark.parametrize("example", ["thesis", "blocks"])
 @piloted
 async def test_a_low_bandwidth_replay_sends_about_a_kilobyte_a_second(monkeypatch, example):
-    subject = Subject.from_file(EXAMPLES / f"{example}.creature", None, None)
+    subject = open_subject(EXAMPLES / f"{example}.creature", None, None)
     async with app_for(subject, low_bandwidth=True).run_test(size=(80, 24)) as pilot:
         replay = await paused(pilot)
         clock = SimpleNamespace(now=time.monotonic(), monotonic=lambda: clock.now)

@@ -16,7 +16,7 @@ import lollop
 from lollop.experiments.plan import load_plan
 from lollop.numerics.streams import Stream
 from lollop.presets import preset_path
-from lollop.replay.subject import Subject
+from lollop.reading import open_subject
 from lollop.run.engine import Engine
 from lollop.run.server import Server
 from lollop.settings.resolve import load_settings
@@ -150,7 +150,7 @@ def run_file(data):
 def creature_file(data):
     preset = world_type(list(WORLDS)[len(data) % len(WORLDS)]).default_preset
     path = saved("creature", forged((EXAMPLES / f"{preset}.creature").read_bytes(), data))
-    Subject.from_file(path, None, None).start(False).frame()
+    open_subject(path, None, None).start(False).frame()
 
 
 def genome_text(data):
@@ -158,7 +158,7 @@ def genome_text(data):
         world_type(list(WORLDS)[len(data) % len(WORLDS)]).default_preset
     ).make_world()
     path = saved("genome", mangled(world.to_text(world.random_genome(Stream(1))).encode(), data))
-    Subject.from_file(path, None, None).lasting(0.2).simulate(False)
+    open_subject(path, None, None).lasting(0.2).simulate(False)
 
 
 def formula(data):

@@ -10,18 +10,16 @@ from lollop.errors import InputError
 from lollop.playback import playlist
 from lollop.playback.player import Player
 from lollop.playback.playlist import ViewOptions, open_source
-from lollop.reading import open_subject
+from lollop.reading import SavedRun, open_subject
 from lollop.replay.subject import Subject
-from lollop.store.history import History
-from lollop.store.reader import RunReader
 from tests.samples import WALKER, small_run
 
 
 @pytest.mark.parametrize("jittered", [False, True])
 def test_replays_from_all_over_a_run_end_on_the_record_after_scrubbing(finished, jittered):
-    history, dice = History(RunReader(finished.path)), random.Random(1)
+    run, dice = SavedRun(finished.path), random.Random(1)
     for individual in range(0, 1200, 37):
-        creature = history.creature(individual)
+        creature = run.creature(individual)
         player = Player(Subject.from_creature(creature, finished.path), jittered)
         for _ in range(3):
             for _ in range(6):
@@ -51,7 +49,7 @@ def test_playback_begins_before_the_simulation_has_ended():
 
 
 def test_a_replay_that_differs_says_so_and_why(finished):
-    creature = History(RunReader(finished.path)).creature("best")
+    creature = SavedRun(finished.path).creature("best")
     other = replace(creature.clean, traits=creature.clean.traits | {"distance": 1e-9})
     player = Player(Subject.from_creature(replace(creature, clean=other, model_version=0), Path()))
     player.seek(99)
@@ -60,7 +58,7 @@ def test_a_replay_that_differs_says_so_and_why(finished):
 
 
 def test_a_lineage_is_the_record_holders_of_the_line_and_ends_on_the_individual(finished):
-    everyone, line = finished.individuals(), [History(RunReader(finished.path)).find("best")[0]]
+    everyone, line = finished.individuals(), [SavedRun(finished.path).find("best")[0]]
     while (parent := everyone["parent"][line[0]]) >= 0:
         line.insert(0, parent)
     fitness = everyone["fitness"][line]

@@ -7,11 +7,8 @@ from pathlib import Path
 import pytest
 
 import lollop
-from lollop.reading import SavedRun
-from lollop.replay.subject import Subject
+from lollop.reading import SavedRun, open_subject
 from lollop.store.framing import FORMAT_VERSION
-from lollop.store.history import History
-from lollop.store.reader import RunReader
 from lollop.worlds import WORLDS
 from lollop_tui.preferences import Bookmarks, load_preference
 from tests.reference import run_file
@@ -46,7 +43,7 @@ def test_a_run_opens_whole(path):
 def test_it_replays_and_resumes_exactly_or_says_why_not(path, cli):
     copy, creature = shutil.copy(path, "run"), path.with_suffix(".creature")
     total = lollop.open_run(copy).generations + MORE
-    if Subject.from_file(creature, None, None).warning:
+    if open_subject(creature, None, None).warning:
         assert "fork it" in cli("resume", copy, f"--generations={total}").err
         assert cli("fork", copy, "--generations=1").status == 0
     else:
@@ -59,7 +56,7 @@ def test_it_replays_and_resumes_exactly_or_says_why_not(path, cli):
 def test_the_manual_is_enough_to_read_it(path):
     genomes, digest = run_file.read(path)
     assert digest == lollop.open_run(path).digest
-    assert genomes == History(RunReader(path)).genomes(list(range(len(genomes))))
+    assert genomes == SavedRun(path).genomes(list(range(len(genomes))))
 
 
 @every_format

@@ -9,10 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import lollop
-from lollop.analysis.ancestry import Ancestry
+from lollop.reading import SavedRun
 from lollop.selection import SCHEMES
 from lollop.store import generation
-from lollop.store.reader import RunReader
 
 # Each rises with x, so a run improves exactly when its best x sets a record.
 FORMULAS = st.sampled_from(
@@ -43,7 +42,7 @@ def test_means_failures_and_stagnation(dials, name, formula, seed, failures, jit
         assert best[~scored].max(initial=-np.inf) <= best[scored].min(initial=np.inf)
         ok, fitness = born[f"{kind}status"] == "ok", born[f"{kind}fitness"]
         assert fitness[~ok].max(initial=-np.inf) <= fitness[ok].min(initial=np.inf)
-    assert Ancestry.of(RunReader(run.path)).fitness.tolist() == born["fitness"].tolist() or (
+    assert SavedRun(run.path).ancestry().fitness.tolist() == born["fitness"].tolist() or (
         "(x)" in formula  # survivors are ranked anew, and may then be lower than at birth
     )
 

@@ -16,8 +16,6 @@ from lollop.presets import DEFAULT_PRESET
 from lollop.run.creation import header_of
 from lollop.selection import SCHEMES
 from lollop.settings.resolve import load_settings
-from lollop.store.columns import pack
-from lollop.store.records import GenerationRecord, Outcome, Summary
 from lollop.worlds import WORLDS, world_type
 from lollop_tui.models.run import RunModel
 
@@ -63,8 +61,6 @@ def test_a_tree_of_400_000_ancestors():
     count, ancestry = 400_000, Ancestry()
     parents = np.array([np.maximum(np.arange(count) - 2, 0), np.full(count, -1)])
     parents[0, 0] = -1
-    summary = Summary(0, count, "", 0.0, 0, Outcome("ok", 0.0, {}), None)
-    columns = {"parents": pack(parents), "members.fitness": pack(np.zeros(count))}
-    ancestry.add(0, GenerationRecord(summary, {}, b"", columns))
+    ancestry.add(0, parents.T, np.zeros(count), np.ones((count, 2), bool))
     tree = FamilyTree(ancestry, np.array([count - 2, count - 1]))
     assert (len(tree.ids), tree.lines) == (count, 2)

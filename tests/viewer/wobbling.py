@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lollop.replay.subject import Subject
+from lollop.reading import open_subject
 from lollop.worlds.frame import Frame, Mesh, Spheres
 from tests.samples import WALKER
 
@@ -33,7 +33,7 @@ def wobbling(monkeypatch, shape=(5, 4, 4)):
     filled[1:-1, :2] = filled[:, 0, 1:-1] = filled[:-2, -1] = False
     corners, triangles, voxels = skin(filled)
     tissues = np.select([voxels[:, 1] == shape[1] - 1, voxels[:, 1] >= 2], [2, voxels[:, 0] % 2], 3)
-    subject = Subject.from_file(WALKER, None, None)
+    subject = open_subject(WALKER, None, None)
 
     def center(simulation):
         return np.array([SPEED * simulation.step * simulation.time_step, shape[1] / 20, 0])

@@ -15,7 +15,7 @@ import lollop
 from lollop.contract import POPULATION, WorldChecks, check_replays
 from lollop.playback.playlist import ViewOptions, open_source
 from lollop.presets import preset_names
-from lollop.replay.subject import Subject
+from lollop.reading import open_subject
 from lollop.settings.resolve import load_settings
 from lollop.store.creature import read_creature
 from lollop.store.reader import RunReader
@@ -46,7 +46,7 @@ def run(request, tmp_path_factory):
 
 
 def world_of(run):
-    return Subject.from_file(run.path, None, None).settings.make_world()
+    return open_subject(run.path, None, None).settings.make_world()
 
 
 @every_preset
@@ -56,7 +56,7 @@ def test_the_digest_is_one_at_any_thread_count_and_after_a_resume(preset):
 
 @every_preset
 def test_its_example_is_its_own_and_replays_exactly(preset):
-    subject = Subject.from_file(EXAMPLES / f"{preset}.creature", None, None)
+    subject = open_subject(EXAMPLES / f"{preset}.creature", None, None)
     assert subject.settings == load_settings(preset, seed=subject.settings.seed)
     # A world on a library is exact on one platform only, and says when this is another.
     elsewhere = subject.record.platform != subject.settings.make_world().platform()
@@ -94,7 +94,7 @@ def test_the_digest_is_the_committed_one_also_on_a_generic_processor(run):
     preset = RunReader(run.path).header.name
     if world_of(run).platform() == read_creature(EXAMPLES / f"{preset}.creature").platform:
         assert run.digest == DIGESTS[run.settings["world"]]
-    Path("again.toml").write_text(Subject.from_file(run.path, None, None).settings.to_toml())
+    Path("again.toml").write_text(open_subject(run.path, None, None).settings.to_toml())
     command = [
         *LOLLOP,
         "run",
@@ -118,7 +118,7 @@ def test_a_replay_is_the_evaluation_however_it_is_scrubbed(run):
 
 def test_a_tug_draws_a_handle_along_and_outlasts_the_evaluation(run):
     def gap_after_tugging(pulling):
-        simulation = Subject.from_file(run.path, None, None).start(False)
+        simulation = open_subject(run.path, None, None).start(False)
         assert np.array_equal(simulation.center(), simulation.frame().center)
         steps, target = simulation.steps, np.add(simulation.frame().handles[0], (3, 0, 0))
         simulation.tug(Pull(0, target) if pulling else None)

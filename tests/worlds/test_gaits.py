@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from lollop.reading import open_subject
 from lollop.replay.subject import Subject
 from lollop.validation.audit import audit
 from lollop.worlds.gaits.descriptors import PERIOD, Gait, by_name, describe
@@ -96,7 +97,7 @@ def sticks(text, **changes):
 
 
 def example(preset, **changes):
-    subject = Subject.from_file(EXAMPLES / f"{preset}.creature", None, None)
+    subject = open_subject(EXAMPLES / f"{preset}.creature", None, None)
     return Subject(subject.genome, subject.settings.changed(changes))
 
 
@@ -126,5 +127,5 @@ def test_the_audit_flags_a_fitness_that_needs_this_very_trajectory():
 
 def test_the_audit_flags_a_crawler_that_needs_this_time_step():
     # The thesis's ground slows a point in every step, so more steps make it stickier.
-    assert audit(Subject.from_file(WALKER, None, None)).flags == ["integrator"]
+    assert audit(open_subject(WALKER, None, None)).flags == ["integrator"]
     assert audit(example("thesis", fitness="rank(distance)")).flags == ["integrator"]

@@ -4,10 +4,6 @@ import numpy as np
 
 from lollop.numerics.arrays import Bools, Floats, Ints
 from lollop.selection.interface import NOBODY
-from lollop.store.columns import unpack
-from lollop.store.reader import RunReader
-from lollop.store.records import GenerationRecord
-from lollop.worlds.status import Status
 
 _ROW = np.dtype(
     [("parents", "i8", (2,)), ("generation", "i4"), ("fitness", "f8"), ("ok", "?", (2,))]
@@ -22,32 +18,17 @@ class Ancestry:
         self.count = 0
         self._failed_fitness = 0.0  # see `failures_last`
 
-    @classmethod
-    def of(cls, reader: RunReader, generations: int | None = None) -> "Ancestry":
-        ancestry = cls()
-        for number in range(reader.generations if generations is None else generations):
-            try:
-                ancestry.add(number, reader.record(number))
-            except (ValueError, KeyError) as error:
-                raise reader.damage_at(number, error) from None
-        return ancestry
-
-    def add(self, number: int, record: GenerationRecord) -> None:
-        """Raises ValueError or KeyError if the record does not follow on."""
-        first, end = self.count, self.count + record.summary.births
-        parents = unpack(record.columns["parents"]).T
-        if record.summary.first_id != first or parents.shape != (end - first, 2):
-            raise ValueError("its ids do not follow on")
+    def add(self, generation: int, parents: Ints, fitness: Floats, ok: Bools) -> None:
+        """Appends a generation's births. Raises ValueError if a parent is not an earlier id."""
+        first, end = self.count, self.count + len(parents)
         if ((parents < NOBODY) | (parents >= np.arange(first, end)[:, None])).any():
             raise ValueError("a parent is out of range")
         if end > len(self._rows):
             rows, self._rows = self._rows, np.zeros(2 * end, _ROW)
             self._rows[:first] = rows[:first]
-        born, fitness = self._rows[first:end], unpack(record.columns["members.fitness"])
-        born["parents"], born["generation"] = parents, number
-        born["fitness"] = fitness[len(fitness) - len(born) :]
-        for column, name in enumerate(("clean.status", "jittered.status")):
-            born["ok"][:, column] = unpack(record.columns[name]) == Status.OK
+        born = self._rows[first:end]
+        born["parents"], born["generation"] = parents, generation
+        born["fitness"], born["ok"] = fitness, ok
         self.count = end
         lowest = born["fitness"].min(where=born["ok"][:, 0], initial=self._failed_fitness)
         outdated = self._rows[:end] if lowest < self._failed_fitness else born

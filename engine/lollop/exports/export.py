@@ -14,16 +14,11 @@ from lollop.reading.tables import gait_names, individuals
 from lollop.replay.subject import Subject
 from lollop.settings.resolve import stored_settings
 from lollop.store.creature import encode_creature
-from lollop.store.history import History
-from lollop.store.reader import RunReader
 from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL
 
 
-def export(
-    run: SavedRun | RunReader, form: Format, who: str | None, pruned: bool = False
-) -> Iterable[bytes]:
+def export(run: SavedRun, form: Format, who: str | None, pruned: bool = False) -> Iterable[bytes]:
     """Returns the content in chunks. `pruned` keeps only the living and their ancestors."""
-    run = run if isinstance(run, SavedRun) else SavedRun(run.path)
     if pruned and form not in ("alife", "newick"):
         raise InputError("--pruned is for the formats alife and newick.")
     if form in ("genome", "condensed", "creature", "mjcf", "lineage"):
@@ -83,13 +78,8 @@ def _lineage_table(run: SavedRun, individual: int) -> Columns:
     return columns
 
 
-def genome_text(history: History, who: int | str) -> str:
-    return SavedRun(history.reader.path).genome_text(who)
-
-
-def config_text(run: SavedRun | RunReader) -> str:
+def config_text(run: SavedRun) -> str:
     """Returns the settings that the run began with. Comments give its founders and its changes."""
-    run = run if isinstance(run, SavedRun) else SavedRun(run.path)
     heading = [f"The settings of {run.path.name}. Repeat it with: lollop run THIS_FILE"]
     if run.info.founders_source:
         heading.append(f"It started from {run.info.founders_source}: add that with --from.")

@@ -45,12 +45,11 @@ Modules that import numpy, and so are imported by their own names
 """
 
 from lollop.reading.files import file_kind, list_runs, open_subject, run_status
-from lollop.reading.records import Individual, Living, NamedMutation, Outcomes, RunInfo
+from lollop.reading.records import Individual, Living, NamedMutation, Outcomes, RunInfo, RunStatus
 from lollop.reading.run import SavedRun
 from lollop.store.best_ever import BestEver
 from lollop.store.records import Creature, Outcome, Summary
 from lollop.store.saves import (
-    RunStatus,
     experiment_folders,
     find_experiment,
     find_file,

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from lollop.errors import InputError, LollopError, TooNewError
+from lollop.reading.records import RunStatus
 from lollop.reading.run import SavedRun
 from lollop.store.creature import read_creature
 from lollop.store.framing import Kind, kind_of_file
-from lollop.store.saves import RunStatus, run_files
+from lollop.store.saves import run_files
 
 if TYPE_CHECKING:
     from lollop.replay.subject import Subject

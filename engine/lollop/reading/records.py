@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec import Struct
+
 from lollop.store.records import Outcome
 
 if TYPE_CHECKING:
@@ -25,6 +27,21 @@ class RunInfo(NamedTuple):
     traits: dict[str, str]  # the unit of each recorded trait, by name
     mutation_kinds: list[str]
     founders_source: str  # where its first genomes were imported from, or ""
+
+
+class RunStatus(Struct):
+    """A run at a glance, as `lollop ls` shows it."""
+
+    name: str
+    path: str
+    # starting, running, paused, suspended, stopped, finished, died, damaged, too-new or unreadable
+    state: str
+    world: str | None = None
+    seed: int | None = None
+    generations: int = 0
+    planned_generations: int | None = None
+    best_fitness: float | None = None
+    problem: str | None = None
 
 
 class NamedMutation(NamedTuple):

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from lollop.analysis.pitfalls import Pitfalls
 from lollop.errors import DamagedFileError, InputError
-from lollop.reading.records import Individual, Living, NamedMutation, Outcomes, RunInfo
+from lollop.reading.records import Individual, Living, NamedMutation, Outcomes, RunInfo, RunStatus
 from lollop.store.best_ever import BestEver, BestEverIndex
 from lollop.store.lock import cause_of_death, live_holder, suspension_message
 from lollop.store.reader import RunReader
 from lollop.store.records import Creature, Summary
-from lollop.store.saves import RunStatus
 from lollop.text import quoted
 
 if TYPE_CHECKING:

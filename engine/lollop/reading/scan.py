@@ -12,9 +12,11 @@ from lollop.analysis.fitness import fitness_measures
 from lollop.analysis.pitfalls import Pitfalls
 from lollop.numerics.arrays import Floats
 from lollop.numerics.ranks import failures_last
+from lollop.store.columns import unpack
 from lollop.store.generation import group_of
 from lollop.store.reader import RunReader
 from lollop.store.records import GenerationRecord
+from lollop.worlds.status import Status
 
 _FITNESS_MEASURES = ("best", "mean", "median", "worst", "best_jittered", "mean_jittered")
 
@@ -38,7 +40,14 @@ class Scan:
 
     def _add(self, record: GenerationRecord) -> None:
         number, measures, first_id = self.generations, record.measures, self.ancestry.count
-        self.ancestry.add(number, record)
+        parents, fitness, *statuses = (
+            unpack(record.columns[name]).T
+            for name in ("parents", "members.fitness", "clean.status", "jittered.status")
+        )
+        if record.summary.first_id != first_id or parents.shape != (record.summary.births, 2):
+            raise ValueError("its ids do not follow on")
+        ok = np.column_stack(statuses) == Status.OK.value
+        self.ancestry.add(number, parents, fitness[len(fitness) - len(parents) :], ok)
         if "best_jittered_fitness" not in measures:  # an older file, whose mean may be wrong too
             members = group_of(record, "members")
             ids = np.append(members.carried, np.arange(first_id, self.ancestry.count))

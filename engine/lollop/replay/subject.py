@@ -1,21 +1,16 @@
 """Subject: one creature to simulate, whether it was recorded or its genome was given as text."""
 
-import logging
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from lollop.errors import DamagedFileError, InputError
+from lollop.errors import DamagedFileError
 from lollop.numerics.arrays import Ints, Keys
 from lollop.numerics.streams import stream_keys
-from lollop.replay.genome_text import genome_from_text, read_genome_text, world_of
+from lollop.replay.genome_text import genome_from_text, world_of
 from lollop.settings.resolve import Settings, load_settings, stored_settings
-from lollop.store.creature import read_creature
-from lollop.store.framing import Kind, kind_of_file
 from lollop.store.generation import outcome
-from lollop.store.history import History
-from lollop.store.reader import RunReader
 from lollop.store.records import Creature, Header, Outcome
 from lollop.text import printable
 from lollop.worlds import world_type
@@ -64,26 +59,6 @@ class Subject:
         genome = world.from_text(world.to_text(creature.genome), str(path))  # validates it
         warning = model_warning(creature, settings, path)
         return cls(genome, settings, creature.id, creature, warning)
-
-    @classmethod
-    def from_file(cls, path: Path, who: str | None, preset: str | Path | None) -> "Subject":
-        """From a run, a creature file or a genome as text."""
-        kind = kind_of_file(path)
-        if kind is not Kind.RUN and who is not None:
-            raise InputError(f"{path} holds one creature, so there is nobody to choose.")
-        if kind is None:
-            return cls.from_text(read_genome_text(path), str(path), preset)
-        if kind is Kind.CREATURE:
-            subject = cls.from_creature(read_creature(path), path)
-        else:
-            if (reader := RunReader(path)).damage:
-                logging.getLogger("lollop").warning(reader.damage)
-            subject = cls.from_creature(History(reader).creature(who or "best"), path)
-        if preset is None:
-            return subject
-        return cls.from_text(
-            subject.settings.make_world().to_text(subject.genome), str(path), preset
-        )
 
     def lasting(self, seconds: float | None) -> "Subject":
         """Returns the same creature with another time to simulate, if one is given."""

@@ -1,4 +1,4 @@
-"""The saves folder: finding, naming and listing runs and experiments."""
+"""The saves folder: finding runs and experiments, and naming, renaming and deleting runs."""
 
 import itertools
 import os
@@ -6,35 +6,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from msgspec import Struct
-
-from lollop.errors import AlreadyExistsError, InputError, LollopError, TooNewError
+from lollop.errors import AlreadyExistsError, InputError
 from lollop.store.disk import explaining_disk_errors
 from lollop.store.framing import Kind, kind_of_file
-from lollop.store.lock import Holder, cause_of_death, live_holder, suspension_message
 from lollop.store.locking import RunLock
-from lollop.store.reader import RunReader
 from lollop.text import quoted, suggestion, typed_path
 
 SUFFIX, MANIFEST = ".msgpack", "experiment.json"
-
-
-class RunStatus(Struct):
-    """A run at a glance, as `lollop ls` shows it."""
-
-    name: str
-    path: str
-    # starting, running, paused, suspended, stopped, finished, died, damaged, too-new or unreadable
-    state: str
-    world: str | None = None
-    seed: int | None = None
-    generations: int = 0
-    planned_generations: int | None = None
-    best_fitness: float | None = None
-    problem: str | None = None
-
-
-Listing = RunStatus
 
 
 def saves_folder() -> Path:
@@ -85,54 +63,6 @@ def fresh_paths(stem: str) -> Iterator[Path]:
 def run_files() -> list[Path]:
     paths = sorted(saves_folder().glob(f"*{SUFFIX}"), key=lambda path: path.stem)
     return [path for path in paths if kind_of_file(path) is not Kind.CREATURE]
-
-
-def list_runs() -> list[Listing]:
-    """A file that cannot be read is a row like any other."""
-    listings = []
-    for path in run_files():
-        try:
-            listings.append(describe(RunReader(path, thorough=False)))
-        except LollopError as error:
-            listings.append(describe_failure(path, error))
-    return listings
-
-
-def state_of(reader: RunReader, holder: Holder | None) -> str:
-    if reader.damaged:
-        return "damaged"
-    if reader.generations >= reader.settings.get("generations", 0):
-        return "finished"
-    if holder:
-        return holder.activity
-    return "died" if cause_of_death(reader.path) else "stopped"
-
-
-def describe(reader: RunReader) -> Listing:
-    done, settings = reader.generations, reader.settings
-    holder = live_holder(reader.path)
-    state = state_of(reader, holder)
-    problem = cause_of_death(reader.path) if state == "died" else reader.damage
-    if holder and state == "suspended":
-        problem = suspension_message(holder)
-    best = reader.summary(done - 1).best if done else None
-    return Listing(
-        name=reader.path.stem,
-        path=str(reader.path),
-        state=state,
-        world=settings.get("world"),
-        seed=settings.get("seed"),
-        generations=done,
-        planned_generations=settings.get("generations", 0),
-        best_fitness=best.fitness if best and best.status == "ok" else None,
-        problem=problem,
-    )
-
-
-def describe_failure(path: Path, error: LollopError) -> Listing:
-    ours = "damaged" if kind_of_file(path) else "unreadable"
-    state = "too-new" if isinstance(error, TooNewError) else ours
-    return Listing(path.stem, str(path), state, problem=str(error))
 
 
 def rename_run(path: Path, name: str) -> Path:

@@ -5,7 +5,7 @@ import lollop
 from lollop.numerics.streams import Stream
 from lollop.playback.display_options import DisplayOptions
 from lollop.playback.player import Player
-from lollop.replay.subject import Subject
+from lollop.reading import open_subject
 from lollop.worlds.interface import Pull
 from lollop.worlds.status import Status
 from tests.samples import EXAMPLES, example, traits_of, world_of
@@ -94,7 +94,7 @@ def test_the_follower_turns_to_a_light_on_a_new_path_but_not_when_blind(side):
 
 
 def test_a_replay_has_trials_views_and_growth_and_still_ends_as_recorded():
-    subject = Subject.from_file(EXAMPLES / "cells-light.creature", None, None)
+    subject = open_subject(EXAMPLES / "cells-light.creature", None, None)
     player, counts = Player(subject, options=DisplayOptions(grow=True)), []
     for seconds in (0, 0.8, 3):
         player.seek(seconds)
