@@ -61,7 +61,7 @@ def examine(path: Path, generation: int | None = None) -> Found:
         fittest = ids[labels == gait][:AUDITED].tolist()
         if sound := next((each for each in fittest if is_sound(run.subject(each), gait)), None):
             gaits[gait.label] = sound
-    champion = run.run.subject(int(ids[0]))
+    champion = run.subject(int(ids[0]))
     return Found(late_distance(champion), is_sound(champion, Gait(int(labels[0]))), gaits)
 
 
