@@ -112,6 +112,8 @@ def decode(fd: int, record: RecordSpan, content_type: type[T]) -> T | None:
                 fields[key] = unpacker.unpack()
             else:
                 unpacker.skip()
+            if len(fields) == len(content_type.__struct_fields__):
+                break
         return msgspec.convert(fields, content_type, builtin_types=(bytes,))
     except (msgpack.UnpackException, msgspec.MsgspecError, ValueError, RecursionError):
         return None
