@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lollop.errors import DamagedFileError
+from lollop.errors import DamagedFileError, InputError
 from lollop.numerics.arrays import Ints, Keys
 from lollop.numerics.streams import stream_keys
 from lollop.replay.genome_text import genome_from_text, world_of
