@@ -72,7 +72,7 @@ async def test_a_running_mesh_is_large_and_filled_over_a_moving_ground(monkeypat
     async with app.run_test(size=(80, 24)) as pilot:
         replay, grounds = await paused(pilot), set()
         for seconds in np.arange(0, 2, 0.05):
-            replay._seek(seconds, snap=False)
+            replay._seek(seconds, jump=False)
             picture = backgrounds(app)[2:21, 1:79]
             rows, columns = np.nonzero(np.ptp(picture, axis=2) > 30)
             assert np.ptp(rows) >= 7

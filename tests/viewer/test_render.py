@@ -37,7 +37,7 @@ def test_every_kind_of_shape_is_drawn_in_its_place_and_the_nearer_hides_the_fart
         Tiles(np.array([(0.0, 0, 2)]), one, red + green),
     ]
     solids, camera = to_solids(layers), Camera(yaw=0.0, pitch=0.12)
-    camera.keep_in_view(solids.points(), 16 / 9, np.inf)
+    camera.fit(solids.points(), 16 / 9, np.inf)
     view = camera.view(640, 360)
     picture = np.asarray(draw(Scene.of(solids, Strokes()), view)).astype(int)
 
@@ -63,7 +63,7 @@ def test_meshes_cut_through_each_other_and_one_may_reach_behind_the_eye(draw):
         Mesh(np.array([(-50, 0.2, -2), (0, 0.2, 99), (50, 0.2, -2)]), one, blue),
     ]
     camera = Camera(yaw=0.0)
-    camera.keep_in_view(layers[0].vertices, 16 / 9, np.inf)
+    camera.fit(layers[0].vertices, 16 / 9, np.inf)
     view = camera.view(320, 180)
     picture = np.asarray(draw(Scene.of(to_solids(layers), Strokes()), view))
     places = np.array([(-0.3, 0.7, 0), (0.3, 0.7, 0), (0.3, 0.1, 0.15), (1, 0.2, 1)])

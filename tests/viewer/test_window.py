@@ -95,8 +95,7 @@ def test_keys_and_a_drag_change_the_state_and_the_pixels(screen):
 def test_a_race_closes_cleanly_by_any_means(screen, finished, ending):
     with window(screen, finished.path, "best", "0", "best@30") as viewer:
         assert "Race of 3" in screen.title()
-        # Look at the start, since the camera leaves a failed racer behind. The title may reach
-        # the X server before the picture does.
+        # The title may reach the X server before the picture does, so pause and wait for that.
         press(screen, "comma Home", "paused at 0.00 s")
         colors = [style.actor_color(number) for number in range(3)]
         eventually(lambda: all(count(screen.picture(), color) for color in colors))

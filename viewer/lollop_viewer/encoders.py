@@ -1,6 +1,5 @@
 """PNG, GIF and MP4 encoders. Frames are encoded as they are drawn, so memory stays flat."""
 
-import importlib.util
 import io
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,8 +8,6 @@ from typing import Any
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from lollop.errors import InputError
-from lollop.plugins import how_to_install
 from lollop_viewer import style
 from lollop_viewer.animation import FRAME_RATE
 
@@ -62,11 +59,6 @@ def _palette(samples: Sequence[Image.Image]) -> Image.Image:
     palette = Image.new("P", (1, 1))
     palette.putpalette(entries + entries[-3:] * (256 - len(entries) // 3))
     return palette
-
-
-def require_video() -> None:
-    if importlib.util.find_spec("av") is None:
-        raise InputError(f"MP4 needs the video extra; a .gif does not. {how_to_install('video')}")
 
 
 def mp4(frames: Iterable[Image.Image], size: tuple[int, int]) -> Iterator[bytes]:

@@ -41,6 +41,8 @@ def web_page(animation: Animation) -> Iterator[bytes]:
     finest = min(row[3] for row in lengths["view"]) / LENGTH_LEVELS
     name, details = titles(stage)
     labels = [{"name": a.label, "color": style.actor_color(a.number)} for a in stage.actors]
+    ground = {"backdrop": style.BACKDROP, "floor": style.FLOOR, "grid": style.GRID}
+    lighting = {"light": style.LIGHT.tolist(), "fade": style.FADE, "shadow": style.SHADOW}
     replay = {
         "times": [times[0], times[-1], len(times)],
         "interval": animation.speed / FRAME_RATE,
@@ -54,14 +56,7 @@ def web_page(animation: Animation) -> Iterator[bytes]:
         "details": details,
         "verdicts": verdicts(stage) if stage.ended else [],
         "problems": "\n".join(stage.problems()),
-        "style": {
-            "backdrop": style.BACKDROP,
-            "floor": style.FLOOR,
-            "grid": style.GRID,
-            "fade": style.FADE,
-            "light": style.LIGHT.tolist(),
-            "shadow": style.SHADOW,
-        },
+        "style": ground | lighting,
         "series": {key: _compress(rows, finest) for key, rows in lengths.items()}
         | {key: _compress(rows, 1 / COLOR_LEVELS) for key, rows in colors.items()},
     }

@@ -1,5 +1,6 @@
 """`lollop render`: writes a clip as a GIF, an MP4, a PNG or a web page."""
 
+import importlib.util
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from pathlib import Path
 from lollop.errors import InputError
 from lollop.playback.display_options import DisplayOptions
 from lollop.playback.playlist import Clip
+from lollop.plugins import how_to_install
 from lollop.reading import file_kind
 from lollop.store.disk import explaining_disk_errors, prepare, write_file
 from lollop_viewer import encoders
@@ -45,10 +47,11 @@ class RenderOptions:
             raise InputError(f"End the name {self.out} with one of {', '.join(SIZES)}.")
         if self.poses and self.suffix != ".png":
             raise InputError("--poses makes a strip, which is a .png.")
-        if self.suffix == ".mp4":
-            encoders.require_video()
-            if self.size and any(side % 2 for side in self.size):
-                raise InputError("An MP4's width and height must be even. Change --size.")
+        if self.suffix == ".mp4" and importlib.util.find_spec("av") is None:
+            advice = how_to_install("video")
+            raise InputError(f"MP4 needs the video extra; a .gif does not. {advice}")
+        if self.suffix == ".mp4" and any(side % 2 for side in self.size or ()):
+            raise InputError("An MP4's width and height must be even. Change --size.")
         if file_kind(self.out):
             raise InputError(f"{self.out} is one of lollop's saves. Choose another name.")
         with explaining_disk_errors(self.out):

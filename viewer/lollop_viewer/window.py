@@ -1,6 +1,5 @@
 """The 3D window: its event loop, and its handling of keys and the mouse."""
 
-import io
 import itertools
 import logging
 import os
@@ -15,11 +14,11 @@ from lollop.playback.display_options import DEFAULTS, DisplayOptions
 from lollop.playback.playlist import POLL_SECONDS, PlaylistSource
 from lollop.store.disk import write_file
 from lollop.text import printable
-from lollop_viewer.display import NoWindowError
+from lollop_viewer.display import NoWindowError, on_window_lost
+from lollop_viewer.encoders import png
 from lollop_viewer.keys import ACTIONS
 from lollop_viewer.overlay import timeline_bounds, titles, window_overlay
 from lollop_viewer.state import ViewerState
-from lollop_viewer.x11 import on_window_lost
 
 SIZE = (1280, 720)
 SHORTEST_FRAME, LONGEST_FRAME = 1 / 60, 0.2  # s; after a stall the replay does not skip ahead
@@ -53,7 +52,7 @@ class Window:
         self._glfw, self._handle, self._renderer = glfw, glfw.get_current_context(), GLRenderer()
 
     def _set_callbacks(self) -> None:
-        # Our own callbacks: vispy's lose repeats and layouts, and close the window mid-event.
+        # Not vispy's callbacks: they ignore key repeats and layouts, and close mid-event.
         glfw, handle = self._glfw, self._handle
         self._key_names = {getattr(glfw, f"KEY_{name}"): name.lower() for name in _NAMED_KEYS}
         glfw.set_window_size_limits(handle, 480, 300, glfw.DONT_CARE, glfw.DONT_CARE)
@@ -118,12 +117,10 @@ class Window:
         state = self.state
         state.notice, state.help_visible = None, False
         self._render()
-        png = io.BytesIO()
-        self._renderer.read_pixels(state.view).save(png, "PNG")
         paths = (Path(f"lollop-{number}.png") for number in itertools.count(1))
         path = next(path for path in paths if not os.path.lexists(path))
         try:
-            write_file(path, [png.getvalue()], overwrite=False)
+            write_file(path, png(self._renderer.read_pixels(state.view)), overwrite=False)
             state.notify(f"Saved {path.absolute()}")
         except LollopError as error:
             state.notify(str(error))

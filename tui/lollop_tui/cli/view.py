@@ -5,7 +5,7 @@ import math
 import re
 import select
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from lollop.playback.display_options import DisplayOptions
     from lollop.playback.playlist import PlaylistSource, ViewOptions
 
-CAMERAS = ("follow", "free", "top", "flat")
 SMALLEST_SIDE, LARGEST_SIDE = 64, 4096
 SECONDS_BETWEEN_SENDS = 1.0
 
@@ -33,17 +32,22 @@ parade_option = click.option(
 preset_option = click.option(
     "--preset", metavar="NAME", help="For a FILE: the preset or settings file to simulate it in."
 )
-chase_option = click.option(
-    "--chase", is_flag=True, help="Walkers chase and flee one another. Not for the terminal."
-)
-trial_option = click.option("--trial", metavar="NAME", help="Where there are several, as in left.")
-view_option = click.option("--view", metavar="NAME", help="For cells: anatomy or springs.")
-grow_option = click.option("--grow", is_flag=True, help="For cells: begin with the body growing.")
-camera_option = click.option(
-    "--camera",
-    type=click.Choice(CAMERAS, case_sensitive=False),
-    help="Not for the terminal. Default: follow, or flat in a 2D world.",
-)
+
+
+def _with_display_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds an option for each field of DisplayOptions. --help lists the last one first."""
+    cameras = click.Choice(("follow", "free", "top", "flat"), case_sensitive=False)
+    default_camera = "Default: follow, or flat in a 2D world."
+    chase_help = "Walkers chase and flee one another. Not for the terminal."
+    for option in (
+        click.option("--camera", type=cameras, help=f"Not for the terminal. {default_camera}"),
+        click.option("--chase", is_flag=True, help=chase_help),
+        click.option("--grow", is_flag=True, help="For cells: begin with the body growing."),
+        click.option("--view", metavar="NAME", help="For cells: anatomy or springs."),
+        click.option("--trial", metavar="NAME", help="Where there are several, as in left."),
+    ):
+        command = option(command)
+    return command
 
 
 def _pop_display_options(flags: dict[str, Any]) -> "DisplayOptions":
@@ -79,11 +83,7 @@ def _open_source(name: str, options: "ViewOptions") -> Iterator["PlaylistSource"
 @parade_option
 @click.option("--watch", is_flag=True, help="Play a genome's text anew whenever it is saved.")
 @preset_option
-@trial_option
-@view_option
-@grow_option
-@chase_option
-@camera_option
+@_with_display_options
 @click.option("--terminal", is_flag=True, help="Play in the terminal, not in a window.")
 @low_bandwidth_option
 def view(name: str, terminal: bool, low_bandwidth: bool, **flags: Any) -> int:
@@ -164,11 +164,7 @@ _seconds: dict[str, Any] = {
     callback=_require_finite,
     help="Simulated seconds for each second of film.",
 )
-@trial_option
-@view_option
-@grow_option
-@chase_option
-@camera_option
+@_with_display_options
 @click.option("--poses", type=click.IntRange(2, 40), metavar="N", help="Make a strip of N poses.")
 @preset_option
 @parade_option
