@@ -142,7 +142,7 @@ def test_verify_sees_through_a_right_checksum(finished, column, fault):
 
 def test_a_header_whose_traits_are_not_its_world_s_is_damage(tiny, cli):
     header = RunReader(tiny.path).header
-    header.traits = {name.replace("height", "wings"): unit for name, unit in header.traits.items()}
+    header.traits["wings"] = ""
     rest = tiny.path.read_bytes()[record_ends("tiny")[0][1] : record_ends("tiny")[2][1]]
     Path("altered").write_bytes(framing.encode(Kind.RUN, 1, header) + rest)
     assert "its traits are not" in cli("verify", "altered").out
