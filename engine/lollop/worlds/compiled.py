@@ -54,7 +54,7 @@ class CompiledSimulation(Simulation):
         self._traits = traits
         self._pull: Pull | None = None
 
-    # What a world supplies, with `center`, and `frame` by way of `make_frame`.
+    # A world supplies the following, as well as `center` and `frame` (see `make_frame`).
 
     @abstractmethod
     def run_until(self, step: int) -> None:
@@ -89,7 +89,7 @@ class CompiledSimulation(Simulation):
     def record_positions(self, steps: Ints, positions: Records) -> None:
         """Runs to each of these steps, and writes the filmed parts into a row of `positions`."""
 
-    # What follows from those.
+    # The rest is the same for every world.
 
     def advance(self, steps: int) -> None:
         last = min(self.step + max(steps, 0), self.steps)
@@ -102,6 +102,7 @@ class CompiledSimulation(Simulation):
         self.step = last
 
     def run_to_end(self) -> None:
+        """A world whose replay outlasts the measuring can override this to stop sooner."""
         self.advance(self.steps)
 
     def finish(self) -> Results:

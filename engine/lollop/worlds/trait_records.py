@@ -4,6 +4,7 @@ A kernel that is given a record writes `result.status = ...` and `result.distanc
 Numba refuses a name that the world does not list, and the order of the list does not matter.
 """
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,7 +18,12 @@ LARGEST_TRAIT = 1e9  # a larger value means that the physics has diverged
 
 def blank_records(traits: Sequence[Trait], count: int) -> Records:
     """Returns zeroed records with a float field `status`, and one for each trait."""
-    return np.zeros(count, [("status", "f8"), *((trait.name, "f8") for trait in traits)])
+    return np.zeros(count, _record_type(tuple(traits)))
+
+
+@functools.cache  # numba is quicker to recognise a type that it has seen
+def _record_type(traits: tuple[Trait, ...]) -> np.dtype[np.void]:
+    return np.dtype([("status", "f8"), *((trait.name, "f8") for trait in traits)])
 
 
 def trait_table(records: Records) -> Floats:

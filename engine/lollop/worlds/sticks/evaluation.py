@@ -23,6 +23,7 @@ from lollop.numerics.vectors import (
     unapply,
 )
 from lollop.worlds.status import Status
+from lollop.worlds.sticks import state as row
 from lollop.worlds.sticks.embryology import grow
 from lollop.worlds.sticks.genome import ANGLE, PHASE
 from lollop.worlds.sticks.physics import clearance, take_step
@@ -34,17 +35,8 @@ from lollop.worlds.sticks.pose import (
     set_orientation,
 )
 from lollop.worlds.sticks.state import (
-    CENTER,
-    HALFWAY,
-    HEAD_TRAVEL,
     INNER_EAR,
     NO_STIMULUS,
-    SENSES,
-    SPIN,
-    START,
-    TARGET,
-    UPRIGHT,
-    VELOCITY,
     Embryology,
     StickCreature,
     StickParams,
@@ -70,7 +62,7 @@ def reset(genes: Floats, growth: Embryology, params: StickParams, creature: Stic
         part = creature.parts[index]
         real_parts += part.length >= SHORTEST_PART
         state.mass += part.mass
-        state.axial_inertia += 0.5 * part.mass * part.radius * part.radius  # even a line has some
+        state.axial_inertia += 0.5 * part.mass * part.radius * part.radius  # keeps I invertible
         creature.radii[index + 1] = part.radius
         creature.radii[part.base] = max(creature.radii[part.base], part.radius)
     state.status = _OK if real_parts >= 2 else _NOT_VIABLE
@@ -81,12 +73,12 @@ def reset(genes: Floats, growth: Embryology, params: StickParams, creature: Stic
         vector_part = sine * (axis == 0), sine * (axis == 1), sine * (axis == 2)
         orientation = compose(orientation, (cosine, vector_part))
     set_orientation(creature, orientation)
-    put(creature.vectors, UPRIGHT, unapply(rotation_matrix(orientation), (0.0, 1.0, 0.0)))
+    put(creature.vectors, row.UPRIGHT, unapply(rotation_matrix(orientation), (0.0, 1.0, 0.0)))
     if state.mass > 0:
         compute_shape(0.0, params, creature)
         for node in range(state.parts + 1):
             put(creature.shape, node, get(creature.next_shape, node))
-    creature.vectors[CENTER, 1] = params.drop - (0.0 if params.water else clearance(creature))
+    creature.vectors[row.CENTER, 1] = params.drop - (0.0 if params.water else clearance(creature))
     move_target(params, creature)
 
 
@@ -95,9 +87,9 @@ def advance(params: StickParams, creature: StickCreature, until: int) -> None:
     state = creature.state[0]
     while state.status == _OK and state.step < until:
         if state.step == params.settled:
-            put(creature.vectors, START, get(creature.vectors, CENTER))
+            put(creature.vectors, row.START, get(creature.vectors, row.CENTER))
         if state.step == params.steps // 2:
-            put(creature.vectors, HALFWAY, get(creature.vectors, CENTER))
+            put(creature.vectors, row.HALFWAY, get(creature.vectors, row.CENTER))
         if params.stimulus != NO_STIMULUS:
             sense(params, creature)
         take_step(params, creature)
@@ -112,7 +104,7 @@ def move_target(params: StickParams, creature: StickCreature) -> None:
     seconds = creature.state[0].step * params.time_step
     aside = params.weave * quick_sin_cos(seconds / params.period)[0]
     height = params.drop if params.water else 0.0
-    put(creature.vectors, TARGET, (params.start + params.speed * seconds, height, aside))
+    put(creature.vectors, row.TARGET, (params.start + params.speed * seconds, height, aside))
 
 
 @inlined
@@ -120,17 +112,18 @@ def sense(params: StickParams, creature: StickCreature) -> None:
     """Updates two signals from -1 to 1: forwards and sideways, in the body's starting axes."""
     vectors, axes = creature.vectors, rotation_matrix(orientation_of(creature))
     if params.stimulus == INNER_EAR:
-        up = apply(axes, get(vectors, UPRIGHT))
+        up = apply(axes, get(vectors, row.UPRIGHT))
         # Where the body's top is heading: its tilt, plus a share of its rate of turning.
-        direction = level(along(up, cross(get(vectors, SPIN), up), creature.state[0].lead))
+        direction = level(along(up, cross(get(vectors, row.SPIN), up), creature.state[0].lead))
     else:
-        direction = level(sub(get(vectors, TARGET), get(vectors, CENTER)))
+        direction = level(sub(get(vectors, row.TARGET), get(vectors, row.CENTER)))
     side = axes[2]
-    ahead = cross(apply(axes, get(vectors, UPRIGHT)), side)
+    ahead = cross(apply(axes, get(vectors, row.UPRIGHT)), side)
     direction = capped(direction, 1.0)
     felt = capped((dot(direction, ahead), dot(direction, side), 0.0), 1.0)
-    senses = get(vectors, SENSES)
-    put(vectors, SENSES, along(senses, sub(felt, senses), min(params.time_step / params.lag, 1.0)))
+    senses = get(vectors, row.SENSES)
+    share = min(params.time_step / params.lag, 1.0)
+    put(vectors, row.SENSES, along(senses, sub(felt, senses), share))
 
 
 @inlined
@@ -141,15 +134,15 @@ def accumulate(creature: StickCreature) -> None:
         creature.loads[node] += creature.impulses[node, 1]
         total_load += creature.impulses[node, 1]
     offset = get(creature.offsets, state.head)
-    rigid_velocity = add(get(vectors, VELOCITY), cross(get(vectors, SPIN), offset))
+    rigid_velocity = add(get(vectors, row.VELOCITY), cross(get(vectors, row.SPIN), offset))
     velocity = add(rigid_velocity, get(creature.shape_rates, state.head))
-    put(vectors, HEAD_TRAVEL, add(get(vectors, HEAD_TRAVEL), velocity))
+    put(vectors, row.HEAD_TRAVEL, add(get(vectors, row.HEAD_TRAVEL), velocity))
     state.head_speed += dot(velocity, velocity)
-    state.head_height += vectors[CENTER, 1] + offset[1]
+    state.head_height += vectors[row.CENTER, 1] + offset[1]
     state.head_contact += creature.impulses[state.head, 1] > 0
     state.airborne += total_load == 0
-    state.target_gap += norm(level(sub(get(vectors, TARGET), get(vectors, CENTER))))
-    up = apply(rotation_matrix(orientation_of(creature)), get(vectors, UPRIGHT))
+    state.target_gap += norm(level(sub(get(vectors, row.TARGET), get(vectors, row.CENTER))))
+    up = apply(rotation_matrix(orientation_of(creature)), get(vectors, row.UPRIGHT))
     state.tilt += (1 - up[1]) / 2
 
 
@@ -176,10 +169,10 @@ def measure(params: StickParams, creature: StickCreature, result: Any) -> None:
     for load in creature.loads:
         feet += load > FOOT_SHARE * total_load
         roots += math.sqrt(load)
-    drift = scale(get(vectors, HEAD_TRAVEL), share)
+    drift = scale(get(vectors, row.HEAD_TRAVEL), share)
     result.status, result.feet, result.quadrature = state.status, feet, quadrature(creature)
-    result.distance = norm(level(sub(get(vectors, CENTER), get(vectors, START))))
-    result.late_distance = norm(level(sub(get(vectors, CENTER), get(vectors, HALFWAY))))
+    result.distance = norm(level(sub(get(vectors, row.CENTER), get(vectors, row.START))))
+    result.late_distance = norm(level(sub(get(vectors, row.CENTER), get(vectors, row.HALFWAY))))
     result.airborne, result.tilt = state.airborne * share, state.tilt * share
     result.head_height, result.head_contact = state.head_height * share, state.head_contact * share
     result.head_shake = math.sqrt(max(state.head_speed * share - dot(drift, drift), 0.0))
@@ -197,16 +190,16 @@ def evaluate_batch(
     creature: StickCreature,
     results: Records,
 ) -> None:
-    for row in range(len(genes)):
-        reset(genes[row], growth, params, creature)
+    for index in range(len(genes)):
+        reset(genes[index], growth, params, creature)
         advance(params, creature, params.steps)
-        measure(params, creature, results[row])
+        measure(params, creature, results[index])
 
 
 @hot_loop
 def record(params: StickParams, creature: StickCreature, steps: Ints, film: Records) -> None:
     for sample in range(len(steps)):
         advance(params, creature, steps[sample])
-        axes, center = rotation_matrix(orientation_of(creature)), get(creature.vectors, CENTER)
+        axes, center = rotation_matrix(orientation_of(creature)), get(creature.vectors, row.CENTER)
         for node in range(film.shape[1]):
             put(film[sample], node, add(center, apply(axes, get(creature.shape, node))))
