@@ -9,7 +9,7 @@ import lollop
 from lollop import extend, presets
 from lollop.playback.player import Player
 from lollop.playback.playlist import ViewOptions, open_source
-from lollop.replay.subject import Subject
+from lollop.reading import open_subject
 from lollop.worlds import WORLDS
 from lollop.worlds.interface import MinimalSimulation, MinimalWorld
 from lollop_viewer.state import ViewerState
@@ -97,7 +97,7 @@ def test_a_command_that_needs_an_absent_ability_says_so(run, cli):
 
 
 def test_a_replay_rewinds_without_snapshots(run):
-    player = Player(Subject.from_file(run.path, None, None))
+    player = Player(open_subject(run.path, None, None))
     for seconds in (2, 0.5, 1.5, 0):
         player.seek(seconds)
         expected = run.simulate().traits["distance"] * seconds / 2
