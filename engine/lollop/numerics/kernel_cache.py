@@ -91,8 +91,8 @@ def _cache_folder(module: str) -> Path:
 
 
 def _dependencies(module: str) -> set[str]:
-    """Returns the module, and all that it imports from its top-level package, directly or not."""
-    package, visited, waiting = module.partition(".")[0], set(), {module}
+    """Returns the module, and all of its project's modules that it imports, directly or not."""
+    visited, waiting = set(), {module}
     while waiting:
         visited.add(name := waiting.pop())
         imported = [match.decode() for match in _IMPORT.findall(_source(name))]
@@ -101,8 +101,17 @@ def _dependencies(module: str) -> set[str]:
         if not hasattr(sys.modules[name], "__path__"):
             values = vars(sys.modules[name]).values()
             imported += [value.__name__ for value in values if inspect.ismodule(value)]
-        waiting |= {other for other in imported if other.partition(".")[0] == package} - visited
+        waiting |= {other for other in imported if _same_project(module, other)} - visited
     return visited
+
+
+def _same_project(module: str, other: str) -> bool:
+    """Whether `other` is in the module's top-level package, or is a file in the same folder."""
+    if module.partition(".")[0] == other.partition(".")[0]:
+        return True
+    file = getattr(sys.modules.get(other), "__file__", None)
+    folder = Path(inspect.getfile(sys.modules[module])).parent
+    return file is not None and Path(file).parent == folder
 
 
 @functools.cache
