@@ -40,8 +40,8 @@ def report(folder: Path, scratch: Path) -> None:
     (copy := scratch / "fifty").mkdir()
     shutil.copy(folder / MANIFEST, copy)
     finished = [each for each in statuses(read_plan(folder), folder) if each.finished][:50]
-    for _, listing in finished:
-        (copy / Path(listing.path).name).symlink_to(Path(listing.path).absolute())
+    for _, status in finished:
+        (copy / Path(status.path).name).symlink_to(Path(status.path).absolute())
     seconds, memory = command("report", str(copy), f"--out={scratch}/fifty.html", "--no-knockouts")
     print(f"a report on {len(finished)} runs: {seconds:.0f} s, {memory:.0f} MB")
 

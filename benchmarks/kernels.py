@@ -99,7 +99,7 @@ def blocks() -> None:
 
 def _blocks_beside_mujoco(preset: str, world: Any, champion: bytes) -> None:
     """A champion's children. Bare MuJoCo is given their recorded controls, so it moves alike."""
-    from lollop.numerics.jit import hot_loop
+    from lollop.numerics.jit import no_alloc_kernel
     from lollop.worlds.blocks.physics import call_c as step
 
     keys = np.arange(60, dtype="u8")
@@ -122,7 +122,7 @@ def _blocks_beside_mujoco(preset: str, world: Any, champion: bytes) -> None:
             )
         return total
 
-    @hot_loop
+    @no_alloc_kernel
     def _replay(function: int, model: int, data: int, ctrl: Any, controls: Any) -> None:
         for row in controls:
             for motor in range(len(row)):

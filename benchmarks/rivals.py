@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks.kernels import medians, seconds
 from lollop.numerics.arrays import Records
-from lollop.numerics.jit import hot_loop
+from lollop.numerics.jit import no_alloc_kernel
 from lollop.numerics.lanes import aligned_zeros, load, native_width, sqrt, store
 from lollop.reading import SavedRun
 from lollop.worlds.springs.batch import SimdBatch
@@ -99,7 +99,7 @@ def in_mujoco(body: CompiledModel) -> Callable[[], object]:
     return lambda: mujoco.mj_step(model, mujoco.MjData(model), PHYSICS.steps)
 
 
-@hot_loop
+@no_alloc_kernel
 def only_roots_and_quotients(rows: Records, points: int, steps: int) -> None:
     """As many as the kernel takes: one of each for a pair, and a second root for a point."""
     for _ in range(steps):

@@ -86,7 +86,7 @@ def sets(study: Study, measures: tuple[str, ...]) -> None:
 
 if __name__ == "__main__":
     whole = study_of_experiment(Path(sys.argv[1]), 0, lambda *_: None)
-    print(*whole.amiss, sep="\n")
+    print(*whole.warnings, sep="\n")
     base(whole.groups[0])
     condensed(whole.groups[0])
     sets(whole, TRAVEL)

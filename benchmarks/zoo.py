@@ -87,8 +87,8 @@ def main() -> None:
     for folder in options.folders:
         paths: dict[str, list[Path]] = {}
         for each in statuses(read_plan(folder), folder):
-            if each.finished and options.condition in (None, each.slot.condition.name):
-                paths.setdefault(each.slot.condition.name, []).append(Path(each.listing.path))
+            if each.finished and options.condition in (None, each.planned.condition.name):
+                paths.setdefault(each.planned.condition.name, []).append(Path(each.status.path))
         for name, own in paths.items():
             print_condition(name, [examine(path, options.generation) for path in own])
 

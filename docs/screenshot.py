@@ -27,7 +27,7 @@ SHADES = {"▒": 0.55}
 
 async def capture(run: Path) -> list[Strip]:
     app = Dashboard(lambda: RunScreen(RunModel(run)), low_bandwidth=True)
-    app.glyphs, app.ground = "braille", "dark"
+    app.glyphs, app.background_mode = "braille", "dark"
     async with app.run_test(size=(COLUMNS, ROWS)) as pilot:
         replay = app.screen.query_one(Replay)
         while not replay.player:

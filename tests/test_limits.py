@@ -140,7 +140,7 @@ def test_a_record_past_the_limit_is_not_written(monkeypatch):
 
 
 def test_a_manifest_is_read_only_so_far(monkeypatch):
-    folder.adopt(load_plan(written(grid(1))), Path())
+    folder.store_plan(load_plan(written(grid(1))), Path())
     monkeypatch.setattr(folder, "MAX_MANIFEST_BYTES", Path("experiment.json").stat().st_size - 1)
     with pytest.raises(LollopError, match="damaged"):
         folder.read_plan(Path())

@@ -68,7 +68,7 @@ async def test_a_race_plays_together_and_one_lane_can_be_followed(finished):
 @piloted
 async def test_a_running_mesh_is_large_and_filled_over_a_moving_ground(monkeypatch, ground, colors):
     app = app_for(wobbling(monkeypatch), colors)
-    app.ground, greys = ground, {"dark": DARK, "light": LIGHT}[ground]
+    app.background_mode, greys = ground, {"dark": DARK, "light": LIGHT}[ground]
     async with app.run_test(size=(80, 24)) as pilot:
         replay, grounds = await paused(pilot), set()
         for seconds in np.arange(0, 2, 0.05):

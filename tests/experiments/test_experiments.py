@@ -44,7 +44,7 @@ def test_the_built_in_ones_are_as_large_as_the_thesis_s():
     plans = {name: load_plan(name) for name in built_in_names()}
     sizes = {name: (len(plan.conditions), plan.replicates) for name, plan in plans.items()}
     assert sizes == {"instruction-sets": (2, 50), "thesis-ch3": (1, 50), "thesis-ch4": (7, 50)}
-    assert len({slot.seed for slot in plans["thesis-ch4"].slots()}) == 350
+    assert len({planned.seed for planned in plans["thesis-ch4"].planned_runs()}) == 350
 
 
 def test_running_again_does_only_what_is_missing_and_more_replicates_add_runs(cli, saves):
@@ -79,13 +79,13 @@ def test_running_again_does_only_what_is_missing_and_more_replicates_add_runs(cl
     assert "physics.seconds = '2.0', not '3.0'" in reply.err
     assert (saves / "sweep" / "experiment.json").read_bytes() == manifest
     cli("resume", kept[0], "--generations=5")
-    assert [e.listing.state for e in statuses(read_plan(saves / "sweep"), saves / "sweep")].count(
+    assert [e.status.state for e in statuses(read_plan(saves / "sweep"), saves / "sweep")].count(
         "changed"
     ) == 1
 
 
 def test_one_failed_run_is_named_and_stops_no_other(cli, saves):
-    first = next(load_plan(written()).slots()).file_name
+    first = next(load_plan(written()).planned_runs()).file_name
     (saves / "sweep").mkdir(parents=True)
     (saves / "sweep" / first).write_text("not a run")
     reply = cli("experiment", "sweep.toml", "--threads=1")
@@ -118,7 +118,7 @@ def test_detached_it_survives_a_killed_worker_and_stops_when_told(local, cli, sa
 def test_it_stops_when_told_though_a_run_is_paused(cli, saves):
     endless = SWEEP.replace("generations = 4", "generations = 100_000")
     launcher = subprocess.Popen([*LOLLOP, "experiment", written(endless), "--threads=1"])
-    first = saves / "sweep" / next(load_plan("sweep.toml").slots()).file_name
+    first = saves / "sweep" / next(load_plan("sweep.toml").planned_runs()).file_name
     eventually(lambda: first.exists() and saved(first))
     assert cli("pause", first).status == 0
     eventually(lambda: activity(first) == "paused")
@@ -251,8 +251,10 @@ def test_any_name_makes_a_safe_file_of_its_own():
     names = ["../up", "A", "a", "a b", "a-b", "=1+1", "é", "."]
     conditions = "".join(f"{json.dumps(name)} = {{}}\n" for name in names)
     files = {
-        slot.file_name
-        for slot in load_plan(written(f"replicates = 1\n[conditions]\n{conditions}")).slots()
+        planned.file_name
+        for planned in load_plan(
+            written(f"replicates = 1\n[conditions]\n{conditions}")
+        ).planned_runs()
     }
     assert len(files) == len(names)
     assert all(

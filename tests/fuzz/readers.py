@@ -180,7 +180,7 @@ def settings_and_maps(data):
 
 
 def experiment_file(data):
-    list(load_plan(str(saved("plan.toml", mangled(SWEEP.encode(), data)))).slots())
+    list(load_plan(str(saved("plan.toml", mangled(SWEEP.encode(), data)))).planned_runs())
 
 
 def control_message(data):

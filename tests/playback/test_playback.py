@@ -75,7 +75,7 @@ def test_following_takes_up_a_new_champion_once_the_old_has_had_its_turn(monkeyp
     following = open_source(run.path, ViewOptions(follow=True))
     run = lollop.resume(run.path, generations=12)
     assert following.poll() is None
-    monkeypatch.setattr(playlist, "SECONDS_A_CHAMPION", 0)
+    monkeypatch.setattr(playlist, "SECONDS_PER_CHAMPION", 0)
     assert following.poll(busy=True) is None
     assert following.poll().clips[0].subjects[0].record.generation == 11
     assert following.poll() is None

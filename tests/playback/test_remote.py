@@ -10,7 +10,7 @@ import pytest
 import lollop
 from lollop.errors import InputError
 from lollop.playback.playlist import ViewOptions, open_source
-from lollop.playback.remote import RemotePath, fetch_source, leave_a_pointer, parse_remote_path
+from lollop.playback.remote import RemotePath, fetch_source, parse_remote_path, record_python_path
 from tests.samples import WALKER, eventually, small_run
 
 AWKWARD = "my 'run' $(touch hit); `touch hit` & *\n-é.msgpack"
@@ -36,7 +36,7 @@ def cast(source):
 
 @pytest.mark.parametrize("options", [ViewOptions(["best", "#17"]), ViewOptions(lineage=True)])
 def test_only_the_creatures_come_in_one_call(host, finished, options):
-    leave_a_pointer()
+    record_python_path()
     shutil.copy(finished.path, AWKWARD)
     fetched = fetch_source(parse_remote_path(f"{host}:~/{AWKWARD}"), options)
     assert [subjects for _, subjects in cast(fetched)] == [
@@ -57,7 +57,7 @@ def test_a_host_without_lollop_sends_the_whole_file(host, finished, cli):
 def test_a_genome_comes_too_and_the_hosts_refusals_are_passed_on(host, finished):
     with pytest.raises(InputError, match="no such file"):
         fetch_source(RemotePath(host, "missing"), ViewOptions())
-    leave_a_pointer()
+    record_python_path()
     fetched = fetch_source(RemotePath(host, str(WALKER)), ViewOptions())
     assert cast(fetched) == cast(open_source(WALKER, ViewOptions()))
     with pytest.raises(InputError, match="Ids run from 0 to 1199"):
@@ -65,7 +65,7 @@ def test_a_genome_comes_too_and_the_hosts_refusals_are_passed_on(host, finished)
 
 
 def test_following_brings_new_champions_over_the_same_connection(host):
-    leave_a_pointer()
+    record_python_path()
     run = small_run("live", 1)
     with contextlib.closing(
         fetch_source(RemotePath(host, "live"), ViewOptions(follow=True))
@@ -76,7 +76,7 @@ def test_following_brings_new_champions_over_the_same_connection(host):
 
 
 def test_what_the_user_configures_for_logins_is_set_aside(sshd, host, monkeypatch):
-    leave_a_pointer()
+    record_python_path()
     small_run("live", 1)
     Path("config").write_text(
         "ControlMaster auto\nControlPath master\nForwardAgent yes\nForwardX11 yes\n"

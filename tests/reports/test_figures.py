@@ -5,7 +5,7 @@ import matplotlib
 import numpy as np
 import pytest
 
-from lollop.reports.figures import drawn
+from lollop.reports.figures import draw_figure
 from lollop.reports.page import page
 from lollop.reports.panels import BoxPlot, LinePlot, SweepPlot
 from lollop.reports.parts import Figure
@@ -15,7 +15,7 @@ RUNS = np.array([[1.0, 2, 4], [2, 3, 4]])
 
 def words(figure):
     with matplotlib.rc_context({"svg.fonttype": "none"}):
-        picture = ET.fromstring(drawn(figure, "svg"))
+        picture = ET.fromstring(draw_figure(figure, "svg"))
     return ["".join(each.itertext()) for each in picture.iterfind(".//{*}text")]
 
 
@@ -62,12 +62,12 @@ def test_a_user_s_matplotlibrc_brings_no_raw_mathtext():
 @pytest.mark.parametrize("fonts", ["with_chinese_font", "without_system_fonts"])
 def test_chinese_names_look_different_from_each_other(fonts, request, caplog):
     request.getfixturevalue(fonts)
-    assert drawn(named("低重力"), "png") != drawn(named("高重力"), "png")
+    assert draw_figure(named("低重力"), "png") != draw_figure(named("高重力"), "png")
     assert caplog.text.count("No installed font has 低重力") == (fonts == "without_system_fonts")
 
 
 def test_without_a_font_the_browser_draws_the_name(without_system_fonts, caplog):
-    assert len(re.findall(">低重力</text>", drawn(named("低重力"), "svg").decode())) == 2
+    assert len(re.findall(">低重力</text>", draw_figure(named("低重力"), "svg").decode())) == 2
     html = page("report", [("figures", [named("低重力"), named("moon")])]).decode()
     assert re.findall("data:image/([^;]*)", html) == ["svg+xml", "png"]
     assert not caplog.text

@@ -86,7 +86,7 @@ def test_runs_that_stop_early_or_lack_descriptors_stay_in_the_means(cli, saves):
     Path("early.toml").write_text(text + conditions)
     cli("experiment", "early.toml", "--replicates=4", "--threads=1")
     study = study_of_experiment(saves / "early", 0, lambda *_: None)
-    assert (study.amiss, [len(group.runs) for group in study.groups]) == ([], [4, 4])
+    assert (study.warnings, [len(group.runs) for group in study.groups]) == ([], [4, 4])
     group = study.groups[0]
     assert len({len(run.series["generation"]) for run in group.runs}) > 1
     assert group.series("best_fitness")[:, -1].tolist() == group.outcomes("best_fitness").tolist()

@@ -13,7 +13,7 @@ from lollop.analysis.family_tree import FamilyTree
 from lollop.evolution.loop import Evolution
 from lollop.numerics.streams import Stream
 from lollop.presets import DEFAULT_PRESET
-from lollop.run.creation import header_of
+from lollop.run.creation import new_header
 from lollop.selection import SCHEMES
 from lollop.settings.resolve import load_settings
 from lollop.worlds import WORLDS, world_type
@@ -37,7 +37,7 @@ def objects_held_by(root):
 def test_an_engine_keeps_less_than_an_object_for_each_birth(preset, scheme):
     changes = {"population": 10, "selection.scheme": scheme, "descriptors": scheme == "map-elites"}
     settings = load_settings(preset, load_settings(preset).make_world().lasting(2) | changes)
-    header, held = header_of(settings, ""), []
+    header, held = new_header(settings, ""), []
     header.founders = [settings.make_world().mature_genome(Stream(key)) for key in range(10)]
     evolution = Evolution(settings, header, 1)
     for generations in (10, 30):

@@ -7,8 +7,8 @@ from scipy.spatial.transform import Rotation
 from lollop.reading import open_subject
 from lollop.replay.subject import Subject
 from lollop.validation.audit import audit
-from lollop.worlds.gaits.descriptors import PERIOD, Gait, by_name, describe
-from lollop.worlds.gaits.likeness import clusters, most_different
+from lollop.worlds.gaits.descriptors import PERIOD, Gait, by_name, describe_gaits
+from lollop.worlds.gaits.similarity import clusters, most_different
 from lollop.worlds.interface import Film
 from tests.samples import EXAMPLES, WALKER
 
@@ -63,7 +63,9 @@ def described(name, heading=0.0, step=1):
     places = np.array(
         [Rotation.from_euler("y", heading).apply(MOTIONS[name][0](t))[::step] for t in TIMES]
     )
-    return describe([Film(places.astype(np.float32), np.full(places.shape[1], 0.005), 0.05)])[0]
+    return describe_gaits([Film(places.astype(np.float32), np.full(places.shape[1], 0.005), 0.05)])[
+        0
+    ]
 
 
 @pytest.mark.parametrize("name", MOTIONS)

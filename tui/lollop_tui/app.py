@@ -68,7 +68,9 @@ class Dashboard(BaseApp):
         has_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
         self.glyphs = load_preference("glyphs", GLYPH_SETS, "braille" if has_unicode else "ascii")
         is_light = os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
-        self.ground = load_preference("ground", BACKGROUNDS, "light" if is_light else "dark")
+        self.background_mode = load_preference(
+            "ground", BACKGROUNDS, "light" if is_light else "dark"
+        )
         self.animation_level = "none"
         self.register_theme(THEME)
         self.theme = THEME.name
@@ -115,7 +117,7 @@ class Dashboard(BaseApp):
         runs = [screen.run.path for screen in self.screen_stack if isinstance(screen, RunScreen)]
         if not runs and any(isinstance(screen, HomeScreen) for screen in self.screen_stack):
             runs = run_files()
-        live_runs = [run for run in runs if not control.obstacle(live_holder(run))]
+        live_runs = [run for run in runs if not control.why_uncontrollable(live_holder(run))]
         if not live_runs or self._quit_dialog in self.screen_stack:
             self.exit()
             return
@@ -139,8 +141,10 @@ class Dashboard(BaseApp):
         self._apply_preference("glyphs", self.glyphs)
 
     def action_next_background(self) -> None:
-        self.ground = BACKGROUNDS[(BACKGROUNDS.index(self.ground) + 1) % len(BACKGROUNDS)]
-        self._apply_preference("ground", self.ground)
+        self.background_mode = BACKGROUNDS[
+            (BACKGROUNDS.index(self.background_mode) + 1) % len(BACKGROUNDS)
+        ]
+        self._apply_preference("ground", self.background_mode)
 
     def _apply_preference(self, preference: str, choice: str) -> None:
         for screen in self.screen_stack:

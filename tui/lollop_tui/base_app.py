@@ -15,7 +15,7 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 
 from lollop.errors import LollopError
-from lollop.playback.playlist import SECONDS_A_CHAMPION
+from lollop.playback.playlist import SECONDS_PER_CHAMPION
 from lollop.text import printable
 from lollop_tui.drawing import palette
 from lollop_tui.drawing.glyphs import Glyphs
@@ -27,7 +27,7 @@ IDLE_AFTER_SECONDS = 10.0
 
 class BaseApp(App[None]):
     glyphs: Glyphs = "braille"
-    ground: Background = "dark"
+    background_mode: Background = "dark"
     low_bandwidth = False
     window: WindowProcess | None = None
     marked_run: Path | None = None  # the first of two runs to compare
@@ -49,23 +49,23 @@ class BaseApp(App[None]):
         return 10.0 if self.low_bandwidth else 1.0
 
     @property
-    def seconds_a_champion(self) -> float:
+    def seconds_per_champion(self) -> float:
         """How long a live run's champion is replayed before a newer champion replaces it."""
-        return 60.0 if self.low_bandwidth else SECONDS_A_CHAMPION
+        return 60.0 if self.low_bandwidth else SECONDS_PER_CHAMPION
 
     def note_activity(self) -> None:
         """Record that there was a key press, a click or a new generation."""
         self._last_activity = time.monotonic()
 
     @property
-    def resting(self) -> bool:
+    def previews_paused(self) -> bool:
         """Whether previews should stand still, to save CPU time and bandwidth."""
         return self.low_bandwidth or time.monotonic() - self._last_activity > IDLE_AFTER_SECONDS
 
     @property
     def effective_background(self) -> Background:
         """The chosen background, or the terminal's own if it has too few colours."""
-        return "terminal" if self.no_color or self._sixteen_colors else self.ground
+        return "terminal" if self.no_color or self._sixteen_colors else self.background_mode
 
     @property
     def _sixteen_colors(self) -> bool:
@@ -94,5 +94,5 @@ class BaseApp(App[None]):
             self.show_message(str(error), problem=True)
 
 
-def lab_of(node: DOMNode) -> BaseApp:
+def app_of(node: DOMNode) -> BaseApp:
     return cast(BaseApp, node.app)

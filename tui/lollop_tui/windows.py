@@ -14,13 +14,13 @@ from collections.abc import Callable
 from lollop.errors import InputError
 from lollop.playback.playlist import Playlist, ViewOptions
 from lollop.playback.relay import encode_playlist
-from lollop.playback.remote import leave_a_pointer
+from lollop.playback.remote import record_python_path
 from lollop.reading import find_file
 
 NO_DISPLAY = "There is no display here for a 3D window."
 
 
-def elsewhere(name: str, options: ViewOptions) -> str:
+def remote_view_advice(name: str, options: ViewOptions) -> str:
     """Returns advice on showing the same from the user's own computer; empty if that cannot be."""
     try:
         path = find_file(name).resolve()
@@ -28,7 +28,7 @@ def elsewhere(name: str, options: ViewOptions) -> str:
         return ""
     if options.watch or options.preset:
         return ""
-    leave_a_pointer()
+    record_python_path()
     # The address that the user reached us at may work where our own name does not.
     address = (os.environ.get("SSH_CONNECTION", "").split()[2:] or [socket.gethostname()])[0]
     host = f"[{address}]" if ":" in address else address

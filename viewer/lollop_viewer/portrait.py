@@ -12,7 +12,7 @@ from lollop_viewer.stage import Stage
 POSES, SIZE = 5, (260, 190)
 
 
-def portrait(subject: Subject) -> bytes:
+def draw_poses(subject: Subject) -> bytes:
     stage = Stage(Clip("", [subject]), math.inf)
     span = stage.first.trial_span(next(iter(stage.first.trials), None))
     animation = Animation(stage, SIZE, *span, 1.0, None)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lollop.numerics.arrays import Floats
-from lollop.numerics.jit import hot_loop, inlined
+from lollop.numerics.jit import inlined, no_alloc_kernel
 
 Pixels: TypeAlias = NDArray[np.uint8]
 Depths: TypeAlias = NDArray[np.float64]
@@ -38,7 +38,7 @@ def _coverage(position: float, width: float) -> float:
     return max(1 - abs(position - np.rint(position)) / width, 0.0) * max(1 - 4 * width, 0.0)
 
 
-@hot_loop
+@no_alloc_kernel
 def ground(
     image: Pixels, rows: Floats, middle: Floats, fade: float, colors: Floats, checkered: bool
 ) -> None:
@@ -66,7 +66,7 @@ def ground(
                 image[y, x, channel] = int(255 * (back + (floor - back) * lit) + 0.5)
 
 
-@hot_loop
+@no_alloc_kernel
 def polygons(
     image: Pixels, depths: Depths, planes: Floats, extents: Floats, colors: Floats, rim: float
 ) -> None:
@@ -104,7 +104,7 @@ def polygons(
                 _blend(image, x, y, color, 1 - rim * (1 - gap / 1.6), color[3])
 
 
-@hot_loop
+@no_alloc_kernel
 def capsules(
     image: Pixels, depths: Depths, ends: Floats, colors: Floats, light: Floats, y_scale: float
 ) -> None:

@@ -11,7 +11,7 @@ from lollop.playback.display_options import DisplayOptions
 from lollop.playback.playlist import Clip
 from lollop.plugins import how_to_install
 from lollop.reading import file_kind
-from lollop.store.disk import explaining_disk_errors, prepare, write_file
+from lollop.store.disk import explaining_disk_errors, prepare_path, write_file
 from lollop_viewer import encoders
 from lollop_viewer.animation import Animation
 from lollop_viewer.chase import make_stage
@@ -55,7 +55,7 @@ class RenderOptions:
         if file_kind(self.out):
             raise InputError(f"{self.out} is one of lollop's saves. Choose another name.")
         with explaining_disk_errors(self.out):
-            prepare(self.out, self.overwrite)
+            prepare_path(self.out, self.overwrite)
 
 
 def render(clip: Clip, options: RenderOptions, progress: Callable[[int, int], None]) -> list[str]:

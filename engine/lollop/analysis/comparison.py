@@ -49,7 +49,7 @@ def contrasts(pairs: Sequence[tuple[Floats, Floats]]) -> list[Contrast]:
     return results
 
 
-def stacked(rows: Sequence[Floats]) -> Floats:
+def stack_runs(rows: Sequence[Floats]) -> Floats:
     """Stacks one series for each run. A short run repeats its last value, so means stay fair."""
     table = np.full((len(rows), max(map(len, rows), default=0)), np.nan)
     for padded, row in zip(table, rows, strict=True):

@@ -17,7 +17,7 @@ from lollop.store.generation import NullState
 from lollop.store.population import Population
 from lollop.worlds.evaluator import Evaluator
 from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL, Gait
-from lollop.worlds.gaits.likeness import clusters
+from lollop.worlds.gaits.similarity import clusters
 from lollop.worlds.interface import Trait
 from lollop.worlds.status import Status
 

@@ -20,7 +20,7 @@ def kin_clusters(ancestry: Ancestry, living: Ints, generation: int) -> Ints:
         ancestors[recent] = parents[recent]
 
 
-def scaled(fitness: Floats) -> Floats:
+def relative_fitness(fitness: Floats) -> Floats:
     """Scales fitness so that the best is 1. Zero stays 0, unless the lowest is negative."""
     lowest = fitness.min(initial=0.0)
     shares: Floats = (fitness - lowest) / (fitness.max() - lowest or 1.0)

@@ -53,7 +53,9 @@ def variation(
     )
 
 
-def against(reference: bytes, others: Sequence[bytes], token_bytes: int) -> tuple[Floats, Floats]:
+def similarity_to(
+    reference: bytes, others: Sequence[bytes], token_bytes: int
+) -> tuple[Floats, Floats]:
     """Returns the similarity and the dissimilarity of each of `others` to `reference`."""
     first, *texts = _as_text([reference, *others], token_bytes)
     distance = cdist([first], texts, scorer=Levenshtein.distance, dtype=np.int32)[0]

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import msgspec
 
 from lollop.evolution.loop import Evolution
-from lollop.experiments.folder import RunStatus
+from lollop.experiments.folder import PlannedRunStatus
 from lollop.experiments.plan import Condition
 from lollop.numerics.streams import Stream
-from lollop.run.creation import header_of
+from lollop.run.creation import new_header
 from lollop.settings.resolve import Settings, stored_settings
 
 MAX_TRIED, TRIAL_POPULATION = 6, 64  # conditions; individuals in each
@@ -23,7 +23,7 @@ class Cost(NamedTuple):
     bytes: float
 
 
-def estimate(unfinished: Sequence[RunStatus]) -> Cost:
+def estimate(unfinished: Sequence[PlannedRunStatus]) -> Cost:
     """Returns the cost of finishing the runs. Conditions that are not tried count as average."""
     births, conditions = Counter[str](), dict[str, Condition]()
     for planned, status in unfinished:
@@ -40,7 +40,7 @@ def estimate(unfinished: Sequence[RunStatus]) -> Cost:
 def _cost_of_a_birth(condition: Condition) -> Cost:
     settings = _trial_settings(condition)
     world = settings.make_world()
-    header = header_of(settings, "")
+    header = new_header(settings, "")
     size = settings.values["population"]
     header.founders = [world.mature_genome(Stream(key)) for key in range(size)]
     evolution = Evolution(settings, header, threads=1)

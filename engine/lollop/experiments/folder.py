@@ -11,7 +11,7 @@ import msgspec
 
 from lollop import reading
 from lollop.errors import DamagedFileError, InputError, LollopError, TooNewError
-from lollop.experiments.plan import MAX_RUNS, Plan, PlannedRun
+from lollop.experiments.plan import MAX_RUNS, ExperimentPlan, PlannedRun
 from lollop.reading.files import failure_status
 from lollop.run import control
 from lollop.store.disk import explaining_disk_errors, write_file
@@ -29,21 +29,21 @@ class _Version(msgspec.Struct):
 
 
 class _Manifest(_Version):
-    plan: Plan
+    plan: ExperimentPlan
 
 
-class RunStatus(NamedTuple):
+class PlannedRunStatus(NamedTuple):
     """A planned run, and the status of its file."""
 
-    slot: PlannedRun
-    listing: reading.RunStatus  # its state may also be "missing" or "changed"
+    planned: PlannedRun
+    status: reading.RunStatus  # its state may also be "missing" or "changed"
 
     @property
     def finished(self) -> bool:
-        return self.listing.state == "finished"
+        return self.status.state == "finished"
 
 
-class ExperimentListing(msgspec.Struct):
+class ExperimentStatus(msgspec.Struct):
     """An experiment's status, as `lollop ls --experiments` shows it."""
 
     name: str
@@ -56,7 +56,7 @@ class ExperimentListing(msgspec.Struct):
     runs: list[reading.RunStatus] = []
 
 
-def read_plan(folder: Path) -> Plan:
+def read_plan(folder: Path) -> ExperimentPlan:
     path = folder / MANIFEST
     try:
         with path.open("rb") as file:
@@ -75,7 +75,7 @@ def read_plan(folder: Path) -> Plan:
     return plan
 
 
-def refuse_to_mix(plan: Plan, folder: Path) -> None:
+def check_existing_runs(plan: ExperimentPlan, folder: Path) -> None:
     """Raises an InputError if a run in the folder began with other settings than the plan's."""
     for planned, status in statuses(plan, folder):
         if status.state != "changed":
@@ -88,9 +88,9 @@ def refuse_to_mix(plan: Plan, folder: Path) -> None:
             )
 
 
-def strays(plan: Plan, folder: Path) -> str | None:
+def unplanned_runs_warning(plan: ExperimentPlan, folder: Path) -> str | None:
     """Returns a warning if the folder has runs that the plan does not call for."""
-    planned = {run.file_name for run in plan.slots()}
+    planned = {run.file_name for run in plan.planned_runs()}
     names = sorted(path.name for path in folder.glob("*.msgpack") if path.name not in planned)
     if not names:
         return None
@@ -100,9 +100,9 @@ def strays(plan: Plan, folder: Path) -> str | None:
     )
 
 
-def adopt(plan: Plan, folder: Path) -> None:
+def store_plan(plan: ExperimentPlan, folder: Path) -> None:
     """Stores the plan in the folder, unless the folder holds runs with other settings."""
-    refuse_to_mix(plan, folder)
+    check_existing_runs(plan, folder)
     manifest = msgspec.json.format(msgspec.json.encode(_Manifest(FORMAT_VERSION, plan)))
     write_file(folder / MANIFEST, [manifest], overwrite=True)
 
@@ -118,13 +118,13 @@ def difference(
     return None
 
 
-def statuses(plan: Plan, folder: Path, thorough: bool = False) -> list[RunStatus]:
-    return [status_of(planned, folder, thorough) for planned in plan.slots()]
+def statuses(plan: ExperimentPlan, folder: Path, thorough: bool = False) -> list[PlannedRunStatus]:
+    return [status_of(planned, folder, thorough) for planned in plan.planned_runs()]
 
 
-def overall_state(runs: Sequence[RunStatus]) -> str:
+def overall_state(runs: Sequence[PlannedRunStatus]) -> str:
     """Returns an experiment's state, from the states of its runs."""
-    states = {run.listing.state for run in runs}
+    states = {run.status.state for run in runs}
     if states == {"finished"}:
         return "finished"
     if states & {"running", "starting"}:
@@ -132,46 +132,46 @@ def overall_state(runs: Sequence[RunStatus]) -> str:
     return next((state for state in ("suspended", "paused") if state in states), "stopped")
 
 
-def describe_experiment(folder: Path) -> ExperimentListing:
+def describe_experiment(folder: Path) -> ExperimentStatus:
     try:
         plan = read_plan(folder)
     except LollopError as error:
         state = "too-new" if isinstance(error, TooNewError) else "damaged"
-        return ExperimentListing(folder.name, str(folder), state, problem=str(error))
+        return ExperimentStatus(folder.name, str(folder), state, problem=str(error))
     runs = statuses(plan, folder)
-    return ExperimentListing(
+    return ExperimentStatus(
         name=folder.name,
         path=str(folder),
         state=overall_state(runs),
         world=plan.conditions[0].settings.get("world"),
         finished_runs=sum(run.finished for run in runs),
         planned_runs=len(runs),
-        runs=[run.listing for run in runs],
+        runs=[run.status for run in runs],
     )
 
 
-def status_of(planned: PlannedRun, folder: Path, thorough: bool = False) -> RunStatus:
+def status_of(planned: PlannedRun, folder: Path, thorough: bool = False) -> PlannedRunStatus:
     path = folder / planned.file_name
     if not os.path.lexists(path):
         status = reading.RunStatus(path.stem, str(path), "missing")
         status.planned_generations = planned.settings.get("generations")
-        return RunStatus(planned, status)
+        return PlannedRunStatus(planned, status)
     try:
         run = reading.SavedRun(path, thorough)
         status = run.status()
     except LollopError as error:
-        return RunStatus(planned, failure_status(path, error))
+        return PlannedRunStatus(planned, failure_status(path, error))
     for number, (_, settings) in enumerate(run.setting_changes):
         # A run that reaches its stagnation limit lowers its own number of generations.
         stopped = number and settings.get("stagnation_limit")
         if differs := difference(planned.settings, settings, "generations" if stopped else ""):
             status.state = "changed"
             status.problem = f"{path} has {differs}. Delete it to run it afresh."
-    return RunStatus(planned, status)
+    return PlannedRunStatus(planned, status)
 
 
 @contextlib.contextmanager
-def permit(folder: Path) -> Iterator[Path]:
+def hold_lease(folder: Path) -> Iterator[Path]:
     """Creates a lease: a file that workers need. Removing it stops them all, on any machine."""
     path = folder / f"{LEASE_PREFIX}{secrets.token_hex(6)}"
     with explaining_disk_errors(path):
@@ -182,7 +182,7 @@ def permit(folder: Path) -> Iterator[Path]:
         path.unlink(missing_ok=True)
 
 
-def withdraw_permits(folder: Path) -> int:
+def revoke_leases(folder: Path) -> int:
     """Removes the folder's leases, which stops its workers. Returns how many there were."""
     paths = list(folder.glob(f"{LEASE_PREFIX}*"))
     for path in paths:

@@ -15,7 +15,7 @@ from lollop.presets import DEFAULT_PRESET, preset_path
 from lollop.schema import about
 from lollop.settings.fields import Field
 from lollop.settings.layers import (
-    Given,
+    GivenValue,
     Layer,
     flattened,
     forgotten_suffix,
@@ -64,7 +64,7 @@ class PlannedRun(NamedTuple):
         return self.condition.settings | {"seed": self.seed}
 
 
-class Plan(Struct, frozen=True):
+class ExperimentPlan(Struct, frozen=True):
     name: str
     seed: int
     replicates: Annotated[int, Meta(ge=1, le=MAX_REPLICATES)]
@@ -72,7 +72,7 @@ class Plan(Struct, frozen=True):
     source: str  # the built-in's name, or the file's
     text: str  # of that file
 
-    def slots(self) -> Iterator[PlannedRun]:
+    def planned_runs(self) -> Iterator[PlannedRun]:
         """Yields a replicate of each condition in turn, so that any first part is balanced."""
         replicates = range(1, self.replicates + 1)
         for replicate, condition in itertools.product(replicates, self.conditions):
@@ -84,7 +84,7 @@ def built_in_names() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
 
 
-def load_plan(source: str, replicates: int | None = None) -> Plan:
+def load_plan(source: str, replicates: int | None = None) -> ExperimentPlan:
     """Loads a built-in experiment by its name, or a file. `replicates` overrides the file's."""
     path, names = typed_path(source), built_in_names()
     built_in = normal_name(source) in map(normal_name, names)
@@ -100,7 +100,7 @@ def load_plan(source: str, replicates: int | None = None) -> Plan:
         raise InputError(f"An experiment has {MAX_RUNS:,} runs at most. Use fewer replicates.")
     name = printable(path.stem)
     source = name if built_in else printable(path.name)
-    return Plan(name, parser.number(_SEED), count, conditions, source, text)
+    return ExperimentPlan(name, parser.number(_SEED), count, conditions, source, text)
 
 
 class _PlanParser:
@@ -139,7 +139,7 @@ class _PlanParser:
                 raise InputError(f"{origin}: Each run gets a seed of its own. Set seed at the top.")
             if key in layer:
                 raise InputError(f"{origin}: {quoted(key)} is set twice. Keep one.")
-            layer[key] = Given(value, origin)
+            layer[key] = GivenValue(value, origin)
         return layer
 
     def _grid(self) -> list[Layer]:
@@ -151,14 +151,16 @@ class _PlanParser:
         if points * len(self._condition_tables()) > MAX_CONDITIONS:
             limit = f"{MAX_CONDITIONS:,} conditions"
             raise InputError(f"{self._path} makes over {limit}. Shrink its grid.")
-        choices = [[Given(value, axis.origin) for value in axis.value] for axis in axes.values()]
+        choices = [
+            [GivenValue(value, axis.origin) for value in axis.value] for axis in axes.values()
+        ]
         return [dict(zip(axes, point, strict=True)) for point in itertools.product(*choices)]
 
     def _condition_tables(self) -> dict[str, Any]:
         return self._content.get("conditions") or {"": {}}
 
     def conditions(self) -> list[Condition]:
-        preset = Given(self._content.get("preset", DEFAULT_PRESET), self._origin("preset"))
+        preset = GivenValue(self._content.get("preset", DEFAULT_PRESET), self._origin("preset"))
         shared = {"preset": preset} | self._layer(self._content.get("settings", {}), "settings.")
         conditions: dict[str, Condition] = {}
         tables, grid = self._condition_tables(), self._grid()
@@ -182,7 +184,7 @@ class _PlanParser:
             raise InputError(f"{self._path} mixes worlds. Make an experiment for each.")
         return list(conditions.values())
 
-    def _preset(self, given: Given) -> list[Layer]:
+    def _preset(self, given: GivenValue) -> list[Layer]:
         """Returns the layers of a named preset, or of a settings file beside the experiment's."""
         name = str(given.value)
         try:

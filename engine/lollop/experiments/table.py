@@ -8,7 +8,7 @@ import numpy as np
 
 from lollop.analysis.tables import Columns
 from lollop.errors import InputError
-from lollop.experiments.folder import read_plan, statuses, strays
+from lollop.experiments.folder import read_plan, statuses, unplanned_runs_warning
 from lollop.experiments.plan import PlannedRun
 from lollop.reading import SavedRun
 
@@ -34,5 +34,8 @@ def tidy_table(folder: Path) -> tuple[Iterator[Columns], list[str]]:
         return columns | {name: recorded.get(name, missing) for name in ("generation", *measures)}
 
     left_out = ", ".join(f"{run.name} ({run.state})" for _, run in runs if run.state != "finished")
-    warnings = left_out and f"Left out, as not finished: {left_out}", strays(plan, folder)
+    warnings = (
+        left_out and f"Left out, as not finished: {left_out}",
+        unplanned_runs_warning(plan, folder),
+    )
     return itertools.starmap(table, finished), list(filter(None, warnings))

@@ -58,14 +58,14 @@ def do_job(
 def _run_to_end(
     job: Job, should_continue: Callable[[], bool], exit_process: Callable[[], object] | None
 ) -> None:
-    from lollop.run.creation import create_from
+    from lollop.run.creation import create_run_from_settings
     from lollop.run.engine import Engine
     from lollop.run.server import Server
     from lollop.settings.resolve import stored_settings
 
     path = Path(job.path)
     if not os.path.lexists(path):
-        create_from(stored_settings(job.settings, path), job.name, path)
+        create_run_from_settings(stored_settings(job.settings, path), job.name, path)
     with Engine.resume(path, threads=job.threads) as engine:
         if differs := difference(job.settings, engine.settings.values, "generations"):
             raise LollopError(f"It has {differs}. Delete it to run it afresh.")

@@ -5,4 +5,4 @@ from typing import Literal, TypeAlias, get_args
 _Table: TypeAlias = Literal["stats", "individuals", "lineage", "alife"]
 Format: TypeAlias = Literal[_Table, "newick", "genome", "condensed", "creature", "config", "mjcf"]
 FORMATS = get_args(Format)
-FOR_ONE = ("genome", "condensed", "mjcf")  # these need only a genome, and not its run
+GENOME_FORMATS = ("genome", "condensed", "mjcf")  # these need only a genome, and not its run

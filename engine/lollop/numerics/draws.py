@@ -26,6 +26,6 @@ def signed(stream: Keys) -> float:
 
 
 @compiled
-def below(stream: Keys, limit: int) -> int:
+def integer_below(stream: Keys, limit: int) -> int:
     """Returns a whole number from 0 to `limit` - 1."""
     return int(uniform(stream) * limit)

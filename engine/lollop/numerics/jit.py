@@ -58,7 +58,7 @@ def kernel(function: F, **options: Any) -> F:
     return cast(F, dispatcher)
 
 
-def hot_loop(function: F) -> F:
+def no_alloc_kernel(function: F) -> F:
     """Like `kernel`, for a function that allocates nothing. It runs without reference counting."""
     return kernel(function, _nrt=False)
 

@@ -19,7 +19,7 @@ def scaled_ranks(values: Floats) -> Floats:
     return ranks
 
 
-def places(values: Floats) -> Floats:
+def competition_ranks(values: Floats) -> Floats:
     """Ranks as in a competition: 1 plus the number of higher values, so ties share a rank."""
     higher = len(values) - np.sort(values).searchsorted(values, "right")
     return 1.0 + higher.astype(np.float64)

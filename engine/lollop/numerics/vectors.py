@@ -13,12 +13,12 @@ ZERO: Vector = (0.0, 0.0, 0.0)
 
 
 @inlined
-def get(rows: Floats, row: int) -> Vector:
+def get_vector(rows: Floats, row: int) -> Vector:
     return rows[row, 0], rows[row, 1], rows[row, 2]
 
 
 @inlined
-def put(rows: Floats, row: int, a: Vector) -> None:
+def set_vector(rows: Floats, row: int, a: Vector) -> None:
     rows[row, 0], rows[row, 1], rows[row, 2] = a
 
 
@@ -43,7 +43,7 @@ def multiply(a: Vector, b: Vector) -> Vector:
 
 
 @inlined
-def along(a: Vector, b: Vector, factor: float) -> Vector:
+def add_scaled(a: Vector, b: Vector, factor: float) -> Vector:
     """Returns a + factor · b."""
     return add(a, scale(b, factor))
 
@@ -69,24 +69,24 @@ def squared_distance(a: Vector, b: Vector) -> float:
 
 
 @inlined
-def level(a: Vector) -> Vector:
+def horizontal(a: Vector) -> Vector:
     """Returns the horizontal part of a vector; y is up."""
     return a[0], 0.0, a[2]
 
 
 @inlined
-def capped(a: Vector, longest: float) -> Vector:
+def limit_length(a: Vector, longest: float) -> Vector:
     square = dot(a, a)
     return scale(a, longest / math.sqrt(square)) if square > longest * longest else a
 
 
 @inlined
 def apply(m: Matrix, a: Vector) -> Vector:
-    return along(along(scale(m[0], a[0]), m[1], a[1]), m[2], a[2])
+    return add_scaled(add_scaled(scale(m[0], a[0]), m[1], a[1]), m[2], a[2])
 
 
 @inlined
-def unapply(m: Matrix, a: Vector) -> Vector:
+def apply_transpose(m: Matrix, a: Vector) -> Vector:
     """Returns the transpose of m, times a."""
     return dot(m[0], a), dot(m[1], a), dot(m[2], a)
 

@@ -15,7 +15,9 @@ from lollop.settings.resolve import load_settings
 from lollop.text import printable
 
 MAX_RACERS = 50
-SECONDS_A_CHAMPION = 12.0  # the least that each is shown for, as a live run has new ones constantly
+SECONDS_PER_CHAMPION = (
+    12.0  # the least that each is shown for, as a live run has new ones constantly
+)
 SECONDS_PER_CLIP = 8.0
 POLL_SECONDS = 0.2
 
@@ -50,7 +52,7 @@ class PlaylistSource:
     def poll(self, busy: bool = False) -> Playlist | None:
         """Adopts and returns a new playlist that is due. While `busy`, only an urgent one is."""
         self._waiting = self.read_update() or self._waiting
-        shown_long_enough = not busy and time.monotonic() - self._shown_at >= SECONDS_A_CHAMPION
+        shown_long_enough = not busy and time.monotonic() - self._shown_at >= SECONDS_PER_CHAMPION
         if self._waiting and (self._waiting.urgent or shown_long_enough):
             self.playlist, self._waiting, self._shown_at = self._waiting, None, time.monotonic()
             return self.playlist

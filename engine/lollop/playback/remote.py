@@ -61,7 +61,7 @@ def parse_remote_path(name: str) -> RemotePath | None:
     return RemotePath(match[1] + (match[2] or match[3]), match[4])
 
 
-def leave_a_pointer() -> None:
+def record_python_path() -> None:
     """Records which Python has lollop, for a later `ssh` whose PATH lacks the command."""
     with contextlib.suppress(LollopError, RuntimeError):  # there may be no home to write in
         write_file(state_folder() / "python", [os.fsencode(sys.executable)], overwrite=True)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from lollop.analysis.relatives import scaled
+from lollop.analysis.relatives import relative_fitness
 from lollop.errors import InputError
 from lollop.numerics.arrays import Floats, Ints
 from lollop.numerics.ranks import best_first
 from lollop.reading.run import SavedRun
 from lollop.settings.resolve import stored_settings
 from lollop.worlds.gaits.descriptors import GAIT_TRAITS, LABEL, Gait
-from lollop.worlds.gaits.likeness import most_different
+from lollop.worlds.gaits.similarity import most_different
 
 PARADE_SIZE = 8
 PARADE_MIN_FITNESS = 0.2  # as a share of the best
@@ -40,7 +40,7 @@ def parade(run: SavedRun, threads: int = 1) -> list[int]:
     """Returns the last generation's best, then fit ones that move least like it and each other."""
     living = run.living()
     gaits, order = gaits_of(run, living.ids, threads), best_first(living.fitness, living.clean.ok)
-    fit = living.clean.ok & (scaled(living.fitness) >= PARADE_MIN_FITNESS)
+    fit = living.clean.ok & (relative_fitness(living.fitness) >= PARADE_MIN_FITNESS)
     eligible = fit & (gaits[:, -1] > Gait.ONE_PUSH)
     order = order[eligible[order] | (order == order[0])]
     chosen: list[int] = living.ids[order[most_different(gaits[order], PARADE_SIZE)]].tolist()

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from lollop.analysis.diversity import Diversity, diversity
-from lollop.analysis.relatives import scaled
-from lollop.analysis.variation import against
+from lollop.analysis.relatives import relative_fitness
+from lollop.analysis.variation import similarity_to
 from lollop.numerics.arrays import Floats, Ints
 from lollop.numerics.ranks import failures_last
 from lollop.reading.run import SavedRun
@@ -52,13 +52,13 @@ def profile(run: SavedRun, token_bytes: int, classed: list[str], bin_width: floa
     outcomes |= {"mrca_dissimilarity": np.nan, "mrca_similarity": np.nan}
     if (mrca := run.summary().mrca_id) is not None:
         ancestor, *genomes = run.genomes([mrca, *living[-1][0].tolist()])
-        similarity, dissimilarity = against(ancestor, genomes, token_bytes)
+        similarity, dissimilarity = similarity_to(ancestor, genomes, token_bytes)
         outcomes["mrca_dissimilarity"] = float(dissimilarity.mean())
         outcomes["mrca_similarity"] = float(similarity.mean())
     planned = max(run.setting_changes[0][1]["generations"], last + 1)
     times = sorted({min(round(share * planned), planned - 1) for share in HISTOGRAM_TIMES})
     histograms = {
-        time: np.histogram(scaled(living[min(time, last)][1]), HISTOGRAM_BINS, (0, 1))[0]
+        time: np.histogram(relative_fitness(living[min(time, last)][1]), HISTOGRAM_BINS, (0, 1))[0]
         for time in times
     }
     model = f"model version {run.info.model_version} {run.info.platform}".strip()

@@ -7,7 +7,7 @@ from lollop.replay.subject import Subject
 from lollop.worlds.gaits.descriptors import (
     PERIOD,
     Gait,
-    describe,
+    describe_gaits,
     gait_name,
 )
 
@@ -25,6 +25,6 @@ def footfalls(subject: Subject) -> tuple[Bools, float]:
 
 
 def gait_in_words(subject: Subject) -> str:
-    row = describe([subject.start(False).film()])[0]
+    row = describe_gaits([subject.start(False).film()])[0]
     name, is_periodic = gait_name(row[-1]), row[PERIOD] and row[-1] > Gait.ONE_PUSH
     return f"{name}, every {row[PERIOD]:.2g} s" if is_periodic else name

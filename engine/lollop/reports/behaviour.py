@@ -12,17 +12,17 @@ from lollop.reading.gaits import gaits_of
 from lollop.replay.gaits import footfalls
 from lollop.reports.cases import Case
 from lollop.reports.panels import FootfallPlot, LinePlot, TreePlot
-from lollop.reports.parts import Figure, Part, Table
+from lollop.reports.parts import Figure, ReportPart, ReportTable
 from lollop.validation.audit import audit, can_audit
 from lollop.worlds.gaits.descriptors import PERIOD, Gait, gait_name
-from lollop.worlds.gaits.likeness import clusters
+from lollop.worlds.gaits.similarity import clusters
 
 SAMPLED_GENERATIONS, SAMPLE_SIZE = 11, 120  # for measuring gaits that a run did not record
 MAX_TREE_SIZE = 4000
 SAME_BODY = 0.1  # the fraction by which the counts of a body's parts may differ
 
 
-def behaviour(cases: Sequence[Case], threads: int) -> Iterator[Part]:
+def behaviour(cases: Sequence[Case], threads: int) -> Iterator[ReportPart]:
     first = cases[0]
     yield _diversity_figure(first, threads)
     if len(first.tree.ids) <= MAX_TREE_SIZE:
@@ -36,10 +36,12 @@ def behaviour(cases: Sequence[Case], threads: int) -> Iterator[Part]:
         "Each champion, and the generations since which all its ancestors had its body plan "
         f"(its counts of parts, within {SAME_BODY:.0%}) and its gait."
     )
-    yield Table.of_records("gaits", caption, [_gait_row(case, threads) for case in cases])
+    yield ReportTable.of_records("gaits", caption, [_gait_row(case, threads) for case in cases])
     if can_audit(first.champion.settings):
         caption = "The audit of each champion; see lollop audit."
-        yield Table.of_records("audit", caption, [_audit_row(case, threads) for case in cases])
+        yield ReportTable.of_records(
+            "audit", caption, [_audit_row(case, threads) for case in cases]
+        )
 
 
 def _successful_gaits(case: Case, ids: np.ndarray, threads: int) -> np.ndarray:

@@ -12,7 +12,7 @@ from lollop.reading import SavedRun
 from lollop.reading.profile import Profile
 from lollop.replay.subject import Subject
 from lollop.reports.panels import LinePlot, TreePlot
-from lollop.reports.parts import Figure, Gallery, Part, Table
+from lollop.reports.parts import Figure, Gallery, ReportPart, ReportTable
 from lollop.reports.study import Group, Study
 
 PoseRenderer: TypeAlias = Callable[[Subject], bytes]  # draws a creature's poses as a PNG
@@ -50,7 +50,9 @@ def choose_cases(group: Group) -> list[Case]:
     return [Case(run) for run in best_first[:2] + rest[:2] + rest[2:][-2:]]
 
 
-def case_studies(study: Study, cases: Sequence[Case], draw_poses: PoseRenderer) -> Iterator[Part]:
+def case_studies(
+    study: Study, cases: Sequence[Case], draw_poses: PoseRenderer
+) -> Iterator[ReportPart]:
     if len(cases) > 2:
         yield "The two fittest runs come first; then the two most stagnant, and the two least."
     caption = "Fitness of the best, along the final champion's line, and the mean (5.1)."
@@ -66,15 +68,21 @@ def case_studies(study: Study, cases: Sequence[Case], draw_poses: PoseRenderer) 
 
     caption = "The final population and its ancestors, back to the MRCA (3.2B, 5.8)."
     yield Figure("phylogeny", caption, _tree_plots(cases[0]))
-    yield Table.of_records("cases", "Each run's MRCA (table 5.1).", list(map(_mrca_row, cases)))
+    yield ReportTable.of_records(
+        "cases", "Each run's MRCA (table 5.1).", list(map(_mrca_row, cases))
+    )
     caption = (
         f"The fittest clusters: those with one ancestor within {CLUSTER_GENERATIONS} generations. "
         "Watch a member with: lollop view RUN ID"
     )
-    yield Table.of_records("clusters", caption, [row for case in cases for row in _clusters(case)])
+    yield ReportTable.of_records(
+        "clusters", caption, [row for case in cases for row in _clusters(case)]
+    )
     caption = "The champion's ancestors at each 5% of its fitness, up to the MRCA (5.2.2)."
     heading = ["run", "reached", "id", "generation", "fitness"]
-    yield Table("ancestors", caption, heading, [row for case in cases for row in _ancestors(case)])
+    yield ReportTable(
+        "ancestors", caption, heading, [row for case in cases for row in _ancestors(case)]
+    )
 
 
 def _fitness_plot(case: Case) -> LinePlot:

@@ -7,13 +7,13 @@ import numpy as np
 
 from lollop.analysis.comparison import mean_and_margin
 from lollop.analysis.knockouts import can_knock_out, condense
-from lollop.analysis.variation import against, variation
+from lollop.analysis.variation import similarity_to, variation
 from lollop.numerics.streams import Stream
 from lollop.reports.cases import Case
-from lollop.reports.parts import Part, Table
+from lollop.reports.parts import ReportPart, ReportTable
 
 
-def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[Part]:
+def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[ReportPart]:
     world = cases[0].settings.make_world()
     if not can_knock_out(world, cases[0].champion.genome):
         return
@@ -33,16 +33,18 @@ def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[Part]:
         unlike = before.dissimilarity, after.dissimilarity
         within.append([case.name, *unlike, before.similarity, after.similarity])
         if mrca is not None:
-            pairs = [against(genomes[-1], genomes[:size], token_bytes) for genomes in both]
+            pairs = [similarity_to(genomes[-1], genomes[:size], token_bytes) for genomes in both]
             similarities, dissimilarities = zip(*pairs, strict=True)
             intervals = map(mean_and_margin, dissimilarities + similarities)
             from_mrca.append([case.name, *("{:.3f} ± {:.3f}".format(*pair) for pair in intervals)])
     heading = ["run", "genomes", "condensed genomes", "fitness values", "with epistasis"]
     caption = "Richness of the final population (table 5.2)."
-    yield Table("condensed-richness", caption, heading, richness)
+    yield ReportTable("condensed-richness", caption, heading, richness)
     heading = ["run", "dissimilarity", "dissimilarity, condensed"]
     heading += ["similarity", "similarity, condensed"]
-    yield Table("condensed-variation", "Within the final population (table 5.3).", heading, within)
+    yield ReportTable(
+        "condensed-variation", "Within the final population (table 5.3).", heading, within
+    )
     if from_mrca:
         caption = "The final population against its MRCA, with 95% intervals (table 5.4)."
-        yield Table("condensed-mrca", caption, heading, from_mrca)
+        yield ReportTable("condensed-mrca", caption, heading, from_mrca)

@@ -11,19 +11,19 @@ from lollop.reports import dynamics
 from lollop.reports.behaviour import behaviour
 from lollop.reports.cases import Case, PoseRenderer, case_studies, choose_cases
 from lollop.reports.condensed import condensed_genomes
-from lollop.reports.parts import Part, Table, TextBlock
+from lollop.reports.parts import ReportPart, ReportTable, TextBlock
 from lollop.reports.study import Group, Study
 
 
-class Wishes(NamedTuple):
+class ReportOptions(NamedTuple):
     knockouts: bool
     log: bool
     threads: int
 
 
 def sections(
-    study: Study, options: Wishes, draw_poses: PoseRenderer
-) -> Iterator[tuple[str, Iterator[Part]]]:
+    study: Study, options: ReportOptions, draw_poses: PoseRenderer
+) -> Iterator[tuple[str, Iterator[ReportPart]]]:
     """Yields each section's title and parts. Numbers in captions refer to the thesis's figures."""
     cases = choose_cases(study.groups[0])
     yield "Summary", _summary(study)
@@ -39,10 +39,10 @@ def sections(
     yield "To repeat it", _how_to_repeat(study, cases[0])
 
 
-def _summary(study: Study) -> Iterator[Part]:
-    if study.amiss:
-        title, count = "These runs are left out" if study.plan else "Mind", len(study.amiss)
-        yield TextBlock(f"{title} ({count})", "\n".join(study.amiss), folded=count > 20)
+def _summary(study: Study) -> Iterator[ReportPart]:
+    if study.warnings:
+        title, count = "These runs are left out" if study.plan else "Mind", len(study.warnings)
+        yield TextBlock(f"{title} ({count})", "\n".join(study.warnings), folded=count > 20)
     if len(models := {run.model for group in study.groups for run in group.runs}) > 1:
         yield f"Mind: these runs were made with different physics: {'; '.join(sorted(models))}."
     measures = dynamics.compared_measures(study)
@@ -52,7 +52,7 @@ def _summary(study: Study) -> Iterator[Part]:
     ]
     how = ": means over the runs, with 95% intervals" if study.plan else ""
     heading = ["", "runs", *map(study.label, measures)]
-    yield Table("summary", f"The last generation{how}.", heading, rows)
+    yield ReportTable("summary", f"The last generation{how}.", heading, rows)
 
 
 def _mean_cell(group: Group, name: str) -> str | float:
@@ -67,7 +67,7 @@ def _rounded(value: float, figures: int) -> str:
     return f"{float(f'{value:.{figures}g}'):g}"
 
 
-def _how_to_repeat(study: Study, case: Case) -> Iterator[Part]:
+def _how_to_repeat(study: Study, case: Case) -> Iterator[ReportPart]:
     info = case.run.info
     versions = [f"{name} {version}" for name, version in info.software.items()]
     software = ", ".join(filter(None, [*versions, info.platform]))

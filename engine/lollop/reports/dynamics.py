@@ -10,7 +10,7 @@ from lollop.analysis.diversity import Diversity
 from lollop.analysis.mutation_effects import EFFECTS
 from lollop.numerics.arrays import Floats
 from lollop.reports.panels import BoxPlot, Histogram, LinePlot, SweepPlot
-from lollop.reports.parts import Figure, Part, Table
+from lollop.reports.parts import Figure, ReportPart, ReportTable
 from lollop.reports.study import Study
 
 MAX_CURVES = 10  # conditions in one panel; the tables have them all
@@ -23,7 +23,7 @@ def _plot(study: Study, measure: str, null_measure: str = "") -> LinePlot:
     return LinePlot(study.label(measure), {group.name: group.series(measure)}, null, zoomed=zoomed)
 
 
-def convergence(study: Study) -> Iterator[Part]:
+def convergence(study: Study) -> Iterator[ReportPart]:
     group = study.groups[0]
     if study.plan and any(other.settings.values["stagnation_limit"] for other in study.groups):
         yield "In all curves, a run that stopped early keeps its last values."
@@ -47,7 +47,7 @@ def convergence(study: Study) -> Iterator[Part]:
         yield Figure("mrca", caption, [born, BoxPlot("MRCA against the final population", gaps)])
 
 
-def stagnation(study: Study) -> Iterator[Part]:
+def stagnation(study: Study) -> Iterator[ReportPart]:
     runs, measures = study.groups[0].runs, ["fitness", *study.traits]
     for kind, caption in (
         ("best", "The best of each generation (3.6B)."),
@@ -81,7 +81,7 @@ def compared_measures(study: Study) -> list[str]:
     return ["best_fitness", *travel, *variety, "mrca_generation", "mrca_dissimilarity"]
 
 
-def conditions(study: Study, log: bool) -> Iterator[Part]:
+def conditions(study: Study, log: bool) -> Iterator[ReportPart]:
     groups, measures = study.groups, compared_measures(study)
     settings = [group.settings.values for group in groups]
     keys = dict.fromkeys(key for values in settings for key in values)
@@ -91,7 +91,7 @@ def conditions(study: Study, log: bool) -> Iterator[Part]:
         for group, values in zip(groups, settings, strict=True)
     ]
     heading = ["condition", "runs", *differing]
-    yield Table("conditions", "How the conditions differ (table 4.1).", heading, rows)
+    yield ReportTable("conditions", "How the conditions differ (table 4.1).", heading, rows)
     if "fitness" in differing:
         yield "The conditions score by different formulas, so their fitness is not comparable."
         measures.remove("best_fitness")
@@ -110,7 +110,7 @@ def conditions(study: Study, log: bool) -> Iterator[Part]:
     yield _comparison_table(study, measures)
 
 
-def _comparison_table(study: Study, measures: Sequence[str]) -> Table:
+def _comparison_table(study: Study, measures: Sequence[str]) -> ReportTable:
     baseline, *others = study.groups
     pairs = [(group.outcomes(key), baseline.outcomes(key)) for key in measures for group in others]
     tests, rows = iter(contrasts(pairs)), list[list[Any]]()
@@ -126,7 +126,7 @@ def _comparison_table(study: Study, measures: Sequence[str]) -> Table:
         "from −1 to 1."
     )
     heading = ["measure", "condition", "runs", "mean", "from", "to", "p", "corrected p", "delta"]
-    return Table("comparisons", caption, heading, rows)
+    return ReportTable("comparisons", caption, heading, rows)
 
 
 def _sweep_figures(study: Study, measures: Sequence[str], log: bool) -> Iterator[Figure]:

@@ -28,13 +28,13 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def drawn(figure: Figure, kind: str) -> bytes:
+def draw_figure(figure: Figure, kind: str) -> bytes:
     """Returns the figure as the bytes of a file. `kind` is png, svg or pdf."""
     with _plotted(figure) as plot:
         return _save(figure, plot, kind)
 
 
-def drawn_for_page(figure: Figure) -> tuple[bytes, str]:
+def draw_figure_for_page(figure: Figure) -> tuple[bytes, str]:
     """Returns a picture and its media type: PNG, or SVG if the browser must supply a font."""
     with _plotted(figure) as plot:
         if _lacks_a_font(plot):

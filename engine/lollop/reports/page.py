@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 
 from lollop.analysis.tables import to_csv
-from lollop.reports.figures import drawn_for_page
-from lollop.reports.parts import Figure, Gallery, Part, Table, TextBlock
+from lollop.reports.figures import draw_figure_for_page
+from lollop.reports.parts import Figure, Gallery, ReportPart, ReportTable, TextBlock
 from lollop.text import printable
 
 FOLDED_ROWS = 24  # a longer table is hidden until it is clicked
 _NUMBER = ' class="number"'
 
 
-def as_csv(part: Figure | Table) -> Iterator[bytes]:
+def as_csv(part: Figure | ReportTable) -> Iterator[bytes]:
     heading, rows = ["panel", "group", "series", "x", "y"], list[Any]()
-    if isinstance(part, Table):
+    if isinstance(part, ReportTable):
         heading, rows = [name or "name" for name in part.heading], list(part.rows)
     else:
         rows = [(panel.title, *point) for panel in part.panels for point in panel.data()]
@@ -28,7 +28,7 @@ def as_csv(part: Figure | Table) -> Iterator[bytes]:
     return to_csv([dict(zip(heading, table.T, strict=True))])
 
 
-def page(title: str, sections: Iterable[tuple[str, list[Part]]]) -> bytes:
+def page(title: str, sections: Iterable[tuple[str, list[ReportPart]]]) -> bytes:
     filled = [(name, parts) for name, parts in sections if parts]
     links = " ".join(f'<a href="#s{n}">{_text(name)}</a>' for n, (name, _) in enumerate(filled))
     body = []
@@ -66,16 +66,16 @@ def _cell(value: float | str) -> str:
     return f"<td{_NUMBER}>{value:{'.0f' if whole else '.3g'}}</td>"
 
 
-def _html(part: Part) -> str:
+def _html(part: ReportPart) -> str:
     match part:
         case Figure(_, caption, panels):
             narrow = ' class="narrow"' if len(panels) == 1 else ""
-            image = _image(caption, *drawn_for_page(part))
+            image = _image(caption, *draw_figure_for_page(part))
             return f"<figure{narrow}>{image}<figcaption>{_text(caption)}</figcaption></figure>"
         case Gallery(caption, pictures):
             inner = "".join(f"<h3>{_text(name)}</h3>{_image(name, png)}" for name, png in pictures)
             return f"<figure>{inner}<figcaption>{_text(caption)}</figcaption></figure>"
-        case Table(_, caption, heading, rows):
+        case ReportTable(_, caption, heading, rows):
             first_row = rows[0] if rows else heading
             styles = ["" if isinstance(value, str) else _NUMBER for value in first_row]
             names = "".join(f"<th{styles[n]}>{_text(name)}</th>" for n, name in enumerate(heading))

@@ -27,14 +27,16 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     name: str
     caption: str
     heading: Sequence[str]
     rows: Sequence[Sequence[Any]]  # of numbers and strings
 
     @classmethod
-    def of_records(cls, name: str, caption: str, records: Sequence[Mapping[str, Any]]) -> "Table":
+    def of_records(
+        cls, name: str, caption: str, records: Sequence[Mapping[str, Any]]
+    ) -> "ReportTable":
         return cls(name, caption, list(records[0]), [list(row.values()) for row in records])
 
 
@@ -51,4 +53,4 @@ class TextBlock:
     folded: bool = False
 
 
-Part: TypeAlias = Figure | Table | Gallery | TextBlock | str
+ReportPart: TypeAlias = Figure | ReportTable | Gallery | TextBlock | str

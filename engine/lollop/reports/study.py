@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from lollop.analysis.comparison import stacked
+from lollop.analysis.comparison import stack_runs
 from lollop.errors import InputError, LollopError
-from lollop.experiments.folder import read_plan, statuses, strays
-from lollop.experiments.plan import Plan
+from lollop.experiments.folder import read_plan, statuses, unplanned_runs_warning
+from lollop.experiments.plan import ExperimentPlan
 from lollop.numerics.arrays import Floats
 from lollop.reading import RunStatus, SavedRun
 from lollop.reading.profile import Profile, profile
@@ -31,7 +31,7 @@ class Group:
 
     def series(self, name: str) -> Floats:
         """Returns a measure as an array of shape (runs, generations)."""
-        return stacked([run.series.get(name, np.zeros(0)) for run in self.runs])
+        return stack_runs([run.series.get(name, np.zeros(0)) for run in self.runs])
 
     def outcomes(self, name: str) -> Floats:
         return np.array([run.outcomes.get(name, np.nan) for run in self.runs])
@@ -49,9 +49,9 @@ class Study:
     """A single run, or an experiment."""
 
     name: str
-    plan: Plan | None  # for an experiment
+    plan: ExperimentPlan | None  # for an experiment
     groups: list[Group]  # only those with a finished run; the first is the baseline
-    amiss: list[str]
+    warnings: list[str]
     bin_width: float
 
     @property
@@ -106,7 +106,7 @@ def study_of_experiment(
         on_progress(done, len(runs))
     if len(warnings) == len(runs):
         raise InputError(f"No run of {folder} is finished yet. Wait, or report on a single run.")
-    warnings += filter(None, [strays(plan, folder)])
+    warnings += filter(None, [unplanned_runs_warning(plan, folder)])
     measured = [group for group in groups.values() if group.runs]
     return Study(plan.name, plan, measured, warnings, bin_width)
 

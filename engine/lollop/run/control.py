@@ -37,7 +37,7 @@ class Reply(msgspec.Struct):
     error: str = ""
 
 
-def obstacle(holder: Holder | None) -> str | None:
+def why_uncontrollable(holder: Holder | None) -> str | None:
     """Returns why this engine cannot be controlled from here, or None if it can."""
     if holder is None:
         return "No engine is running this run."
@@ -59,7 +59,7 @@ def _on_another_host(holder: Holder) -> str:
 def send(run: Path, request: Request) -> None:
     """Returns once the engine has accepted. It obeys when the generation in progress ends."""
     holder = live_holder(run)
-    if (problem := obstacle(holder)) or holder is None:
+    if (problem := why_uncontrollable(holder)) or holder is None:
         raise UnreachableError(f"{problem} {cause_of_death(run) or ''}".rstrip())
     try:
         with socket.socket(socket.AF_UNIX) as channel, channel.makefile("rb") as replies:

@@ -38,7 +38,7 @@ def create_run(
 ) -> Path:
     """Returns the new file's path. `source` is a preset's name or a settings file."""
     settings = load_settings(source, changes, seed=draw_seed())
-    header = header_of(settings, Path(source).stem)
+    header = new_header(settings, Path(source).stem)
     if founders is not None:
         path = find_file(founders, "run or genome")
         header.founders = import_founders(path, settings)
@@ -46,8 +46,8 @@ def create_run(
     return save_new(header, lambda: (), f"{header.name}-{settings.seed}", out, overwrite)
 
 
-def create_from(settings: Settings, name: str, out: Path) -> Path:
-    return save_new(header_of(settings, name), lambda: (), name, out, overwrite=False)
+def create_run_from_settings(settings: Settings, name: str, out: Path) -> Path:
+    return save_new(new_header(settings, name), lambda: (), name, out, overwrite=False)
 
 
 def save_new(
@@ -67,7 +67,7 @@ def save_new(
             return write_run(next(paths), itertools.chain(first, records()), overwrite=False)
 
 
-def header_of(settings: Settings, name: str) -> Header:
+def new_header(settings: Settings, name: str) -> Header:
     world = settings.make_world()
     software = {package: version(package) for package in ("lollop", "numba", "numpy")}
     return Header(

@@ -10,7 +10,7 @@ from lollop.errors import InputError
 from lollop.evolution.loop import Evolution
 from lollop.numerics.threads import thread_count
 from lollop.replay.subject import model_warning
-from lollop.settings.resolve import Settings, refuse_going_back, settings_of_run
+from lollop.settings.resolve import Settings, check_total_generations, settings_of_run
 from lollop.store.generation import Generation as Generation  # what `step` returns
 from lollop.store.history import History
 from lollop.store.reader import RunReader
@@ -44,7 +44,7 @@ class Engine:
             settings = settings_of_run(reader)
             if warning := model_warning(reader.header, settings, path):
                 raise InputError(f"{warning} It cannot be resumed; fork it.")
-            refuse_going_back(settings.changed(changes), reader.generations)
+            check_total_generations(settings.changed(changes), reader.generations)
             last = settings_of_run(reader, max(reader.generations - 1, 0))
             evolution = Evolution(last, reader.header, thread_count(threads))
             if reader.generations:
@@ -106,7 +106,7 @@ class Engine:
     def change(self, changes: Mapping[str, Any]) -> None:
         """Changes settings from the next generation on, and records that in the file."""
         settings = self.settings.changed(changes)
-        refuse_going_back(settings, self.generation)
+        check_total_generations(settings, self.generation)
         extends = self.finished and settings.generations > self.generation
         if extends and self._is_stagnant(settings):
             raise InputError(

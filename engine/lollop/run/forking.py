@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from lollop.errors import InputError
 from lollop.reading.files import open_with_warning
 from lollop.replay.subject import model_warning
-from lollop.run.creation import draw_seed, header_of, save_new
+from lollop.run.creation import draw_seed, new_header, save_new
 from lollop.run.founders import living_genomes
-from lollop.settings.resolve import refuse_going_back
+from lollop.settings.resolve import check_total_generations
 from lollop.store import framing
 from lollop.store.framing import Kind
 from lollop.store.reader import RunReader
@@ -51,7 +51,7 @@ def fork_run(
         {"seed": draw_seed(), "generations": total, **changes},
         fixed=("world",) if from_scratch else ("world", "descriptors", "extra_traits"),
     )
-    header = header_of(settings, reader.header.name)
+    header = new_header(settings, reader.header.name)
     if from_scratch:
         header.founders_source = printable(f"{parent.name}, generation {number}")
         if who is None:
@@ -61,7 +61,7 @@ def fork_run(
             header.founders_source += f", individual {individual}"
         return save_new(header, lambda: (), stem, out, overwrite)
 
-    refuse_going_back(settings, number + 1)
+    check_total_generations(settings, number + 1)
     change = framing.encode(Kind.CHANGE, number + 1, Change(settings.values))
     header = replace(reader.header, created=header.created)
     return save_new(

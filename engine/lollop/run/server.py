@@ -17,7 +17,7 @@ from lollop.errors import InputError, LollopError
 from lollop.run import control
 from lollop.run.control import Reply, Request
 from lollop.run.engine import Engine
-from lollop.settings.resolve import refuse_going_back
+from lollop.settings.resolve import check_total_generations
 from lollop.store.generation import Generation
 from lollop.store.lock import SOCKET_FOLDER_PREFIX, SOCKET_NAME, is_own_socket
 
@@ -166,7 +166,7 @@ class Server:
                     return self._accept_abandon()
                 if request.command == "change":
                     settings = self._accepted_settings.changed(request.changes)
-                    refuse_going_back(settings, self._engine.generation + (not self._paused))
+                    check_total_generations(settings, self._engine.generation + (not self._paused))
                     self._accepted_settings = settings
                 self._requests.put(request)
         except (ValueError, RecursionError):

@@ -11,7 +11,7 @@ import numpy as np
 
 from lollop.errors import InputError
 from lollop.numerics.arrays import Bools, Floats
-from lollop.numerics.ranks import places, scaled_ranks
+from lollop.numerics.ranks import competition_ranks, scaled_ranks
 from lollop.text import choose, plain, quoted
 from lollop.worlds.interface import Results
 
@@ -40,7 +40,7 @@ _UNARY_FUNCTIONS: dict[str, Any] = {
     "abs": np.abs,
     "sqrt": np.sqrt,
     "rank": scaled_ranks,
-    "place": places,
+    "place": competition_ranks,
 }
 _VARIADIC_FUNCTIONS: dict[str, Any] = {"min": np.minimum, "max": np.maximum}
 _GRAMMAR = "Use numbers, traits, + - * / ^, comparisons, min, max, abs, sqrt, rank and place."
@@ -118,7 +118,7 @@ class Formula:
                 return apply(functools.partial(_chained_comparison, ops), left, *rest)
             case ast.Call(ast.Name(name), arguments, []):
                 function = _function(name, len(arguments))
-                self.compares |= function in (scaled_ranks, places)
+                self.compares |= function in (scaled_ranks, competition_ranks)
                 return apply(function, *arguments)
         part = ast.get_source_segment(self._code, node) or ""
         raise InputError(f"A formula cannot hold {quoted(part)}. {_GRAMMAR}")

@@ -15,7 +15,7 @@ from lollop.text import normal_name, quoted, read_text, suggestion, typed_path
 from lollop.worlds import FIRST_WORLD, WORLDS, world_type
 
 
-class Given(NamedTuple):
+class GivenValue(NamedTuple):
     """A value as the user gave it, before it is checked."""
 
     value: Any
@@ -28,7 +28,7 @@ class Given(NamedTuple):
         return ": ".join(filter(None, [self.origin, f"{key}, line {row + 1}"]))
 
 
-Layer: TypeAlias = dict[str, Given]  # by dotted key
+Layer: TypeAlias = dict[str, GivenValue]  # by dotted key
 
 _TABLE_LINE = re.compile(r"\s*\[([^\[\]=,]+)\]")
 _KEY_LINE = re.compile(r"""\s*([\w.\-"' ]+?)\s*=""")
@@ -52,7 +52,7 @@ def layers_of(source: str | Path) -> list[Layer]:
     if "preset" not in layer:
         world = normal_name(str(layer["world"].value)) if "world" in layer else ""
         base = world_type(world if world in WORLDS else FIRST_WORLD).default_preset
-        layer["preset"] = Given(base, str(path))
+        layer["preset"] = GivenValue(base, str(path))
     return _with_bases(layer)
 
 
@@ -62,7 +62,7 @@ def forgotten_suffix(name: str) -> str | None:
 
 def layer_from(values: Mapping[str, Any], origin: str) -> Layer:
     """`values` may have dotted keys, nested tables, or both."""
-    return {key: Given(value, origin) for key, value in flattened(values)}
+    return {key: GivenValue(value, origin) for key, value in flattened(values)}
 
 
 def _with_bases(layer: Layer) -> list[Layer]:
@@ -100,7 +100,7 @@ def _read_file(path: Path) -> Layer:
         opening = _OPENS_TEXT.search(rows[line - 1]) if line else None
         # TOML drops a line break that directly follows the opening quotes.
         begins = (path, line + (not opening[2])) if line and opening else None
-        layer[key] = Given(value, origin, begins)
+        layer[key] = GivenValue(value, origin, begins)
     return layer
 
 

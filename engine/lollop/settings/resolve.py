@@ -125,7 +125,7 @@ def settings_of_run(reader: RunReader, generation: int | None = None) -> Setting
     return stored_settings(values, reader.path, reader.header.traits)
 
 
-def refuse_going_back(settings: Settings, done: int) -> None:
+def check_total_generations(settings: Settings, done: int) -> None:
     if settings.generations < done:
         raise InputError(
             f"The run already has {done} generations, more than {settings.generations}. "

@@ -27,7 +27,7 @@ def explaining_disk_errors(path: Path) -> Iterator[None]:
         raise kind(f"Cannot save {path}: {error.strerror}. Check its folder.") from None
 
 
-def prepare(path: Path, overwrite: bool) -> None:
+def prepare_path(path: Path, overwrite: bool) -> None:
     """Creates the file's folder, and refuses a path that is already taken."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
@@ -42,7 +42,7 @@ def write_file(path: Path, chunks: Iterable[bytes], overwrite: bool) -> None:
             with path.open("wb") as file:
                 file.writelines(chunks)
             return
-        prepare(path, overwrite)
+        prepare_path(path, overwrite)
         target = path.resolve()
         draft = target.with_name(f".lollop-{secrets.token_hex(6)}.draft")
         try:
@@ -50,7 +50,7 @@ def write_file(path: Path, chunks: Iterable[bytes], overwrite: bool) -> None:
                 file.writelines(chunks)
                 file.flush()
                 os.fsync(file.fileno())
-            prepare(path, overwrite)  # another program may have taken the name meanwhile
+            prepare_path(path, overwrite)  # another program may have taken the name meanwhile
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

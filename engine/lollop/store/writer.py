@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lollop.errors import DamagedFileError, RunInUseError
 from lollop.store import framing
-from lollop.store.disk import explaining_disk_errors, prepare, write_file
+from lollop.store.disk import explaining_disk_errors, prepare_path, write_file
 from lollop.store.framing import Kind
 from lollop.store.lock import live_holder
 from lollop.store.locking import RunLock
@@ -18,10 +18,10 @@ from lollop.store.records import Change, GenerationRecord
 def write_run(path: Path, chunks: Iterable[bytes], overwrite: bool) -> Path:
     """Writes a new run file. Taking the lock keeps it from replacing a run that is going."""
     with explaining_disk_errors(path):
-        prepare(path, overwrite=True)
+        prepare_path(path, overwrite=True)
         if not overwrite and not live_holder(path):
             # Refuse before taking the lock, which would erase why the last engine died.
-            prepare(path, overwrite)
+            prepare_path(path, overwrite)
         with contextlib.closing(RunLock(path)):
             write_file(path, chunks, overwrite)
     return path

@@ -6,7 +6,7 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Keys
 from lollop.numerics.threads import run_jobs
-from lollop.worlds.gaits.descriptors import GAIT_TRAITS, describe
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, describe_gaits
 from lollop.worlds.interface import Evaluation, Results, Trait, World
 
 CREATURES_PER_JOB = 8
@@ -54,7 +54,7 @@ class Evaluator:
 
     def _gaits(self, genomes: Sequence[bytes], keys: Sequence[int | None], threads: int) -> Floats:
         def measure(row: int) -> Floats:
-            return describe([self.world.start(genomes[row], keys[row]).film()])
+            return describe_gaits([self.world.start(genomes[row], keys[row]).film()])
 
         return np.concatenate(run_jobs(measure, range(len(genomes)), threads))
 
@@ -64,7 +64,7 @@ def evaluate_while_filming(world: World, genomes: Sequence[bytes], threads: int)
 
     def evaluate(start: int) -> Results:
         simulations = [world.start(genome) for genome in genomes[start : start + CREATURES_PER_JOB]]
-        gaits = describe([simulation.film() for simulation in simulations])
+        gaits = describe_gaits([simulation.film() for simulation in simulations])
         finished = [simulation.finish() for simulation in simulations]
         return _append_gaits(Results.joined(finished), gaits)
 

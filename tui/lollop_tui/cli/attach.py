@@ -93,7 +93,7 @@ def pause(name: str) -> None:
 @click.option("--now", is_flag=True, help="Abandon the generation in progress.")
 def stop(name: str, now: bool) -> None:
     """End a run's engine, or all of an experiment's, after the generation in progress."""
-    from lollop.experiments.folder import abandon_generations, withdraw_permits
+    from lollop.experiments.folder import abandon_generations, revoke_leases
     from lollop.reading import find_experiment
     from lollop.store.lock import live_holder, suspension_message
 
@@ -101,7 +101,7 @@ def stop(name: str, now: bool) -> None:
         _send_and_wait(name, "abandon" if now else "stop")
         return
     runs = [run for run in folder.glob("*.msgpack") if live_holder(run)]
-    if not withdraw_permits(folder) and not (now and runs):
+    if not revoke_leases(folder) and not (now and runs):
         raise InputError(
             f"{folder} starts no more runs, but some are still going. To end them, add --now."
             if runs

@@ -16,7 +16,7 @@ from lollop_tui.formatting import shell_path
 from lollop_tui.signals import STOPPING, catching_signals
 
 if TYPE_CHECKING:
-    from lollop.experiments.folder import RunStatus
+    from lollop.experiments.folder import PlannedRunStatus
 
 LOG_NAME = "log.txt"
 
@@ -64,30 +64,30 @@ class _Launcher:
         if self._folder.exists() and not self._folder.is_dir():
             raise InputError(f"{self._folder} is a file. Name a folder with --out.")
 
-    def _unfinished(self, thorough: bool = False) -> list["RunStatus"]:
+    def _unfinished(self, thorough: bool = False) -> list["PlannedRunStatus"]:
         from lollop.experiments.folder import status_of
 
         part, parts = self._options["shard"]
-        slots = list(self._plan.slots())[part - 1 :: parts]
-        runs = (status_of(slot, self._folder, thorough) for slot in slots)
+        slots = list(self._plan.planned_runs())[part - 1 :: parts]
+        runs = (status_of(planned, self._folder, thorough) for planned in slots)
         return [run for run in runs if not run.finished]
 
     def launch(self, cleanup: contextlib.ExitStack) -> int:
         from lollop.experiments import cluster, folder
 
         address, client = self._options["scheduler"], None
-        if warning := folder.strays(self._plan, self._folder):
+        if warning := folder.unplanned_runs_warning(self._plan, self._folder):
             notify(warning)
         if self._options["dry_run"]:
-            folder.refuse_to_mix(self._plan, self._folder)
+            folder.check_existing_runs(self._plan, self._folder)
             self._announce(self._unfinished())
             return 0
         if address:
             client = cleanup.enter_context(cluster.connect(address))
-        folder.adopt(self._plan, self._folder)
-        permit = cleanup.enter_context(folder.permit(self._folder))
+        folder.store_plan(self._plan, self._folder)
+        lease = cleanup.enter_context(folder.hold_lease(self._folder))
         if client:
-            self._cores = cluster.check_workers(client, permit)
+            self._cores = cluster.check_workers(client, lease)
         self._announce(unfinished := self._unfinished())
         if self._options["detach"] and unfinished:
             return self._detach()
@@ -95,17 +95,17 @@ class _Launcher:
         def stop() -> None:
             notify("Stopping after the generations in progress." if client else STOPPING)
             with contextlib.suppress(OSError):
-                permit.unlink()
+                lease.unlink()
 
         def abandon() -> None:
             for refusal in folder.abandon_generations(Path(run.path) for _, run in unfinished):
                 notify(refusal)
 
         caught = cleanup.enter_context(catching_signals(stop, abandon))
-        self._run_jobs(unfinished, permit, client)
+        self._run_jobs(unfinished, lease, client)
         return self._conclude(caught)
 
-    def _announce(self, unfinished: Sequence["RunStatus"]) -> None:
+    def _announce(self, unfinished: Sequence["PlannedRunStatus"]) -> None:
         from lollop.experiments.estimate import estimate
 
         plan, (part, parts) = self._plan, self._options["shard"]
@@ -137,16 +137,21 @@ class _Launcher:
         print_path(self._folder)
         return 0
 
-    def _run_jobs(self, unfinished: Sequence["RunStatus"], permit: Path, client: Any) -> None:
+    def _run_jobs(self, unfinished: Sequence["PlannedRunStatus"], lease: Path, client: Any) -> None:
         from lollop.experiments.cluster import do_on_cluster
         from lollop.experiments.local import do_locally
         from lollop.experiments.worker import Job
         from lollop_tui.cli.progress import run_counter
 
-        permit_path = str(permit.absolute())
+        permit_path = str(lease.absolute())
         jobs = [
-            Job(str(Path(status.path).absolute()), slot.condition.name, slot.settings, permit_path)
-            for slot, status in unfinished
+            Job(
+                str(Path(status.path).absolute()),
+                planned.condition.name,
+                planned.settings,
+                permit_path,
+            )
+            for planned, status in unfinished
             if status.state != "changed"
         ]
         disk_failure = None
@@ -155,10 +160,10 @@ class _Launcher:
             for job, ending in endings:
                 if ending.disk_failed:
                     disk_failure = disk_failure or ending.problem
-                    permit.unlink(missing_ok=True)
+                    lease.unlink(missing_ok=True)
                 elif ending.problem:
                     notify(f"{Path(job.path).name} failed. {ending.problem}")
-                if permit.exists():
+                if lease.exists():
                     count()
         if disk_failure:
             raise SaveError(f"{disk_failure} All runs have stopped; the same command goes on.")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from lollop.errors import InputError
-from lollop.exports.formats import FOR_ONE, FORMATS, Format
+from lollop.exports.formats import FORMATS, GENOME_FORMATS, Format
 from lollop_tui.cli.output import notify
 from lollop_tui.cli.show import open_saved_run
 
@@ -55,7 +55,9 @@ def export(
                 "An experiment is exported as stats. For the rest, name one of its runs."
             )
         chunks = _whole_experiment(folder)
-    elif file_kind(path := find_file(name, "run or file")) != "run" and file_format in FOR_ONE:
+    elif (
+        file_kind(path := find_file(name, "run or file")) != "run" and file_format in GENOME_FORMATS
+    ):
         chunks = export.export_subject(open_subject(path, who, preset), file_format)
     elif preset:
         raise InputError("--preset is for a genome or a creature file. A run has its own settings.")

@@ -41,7 +41,7 @@ def progress_display(engine: Engine) -> Iterator[Callable[[dict[str, Any]], None
 
 
 @contextlib.contextmanager
-def counter(unit: str) -> Iterator[Callable[[int, int], None]]:
+def progress_counter(unit: str) -> Iterator[Callable[[int, int], None]]:
     """Yields a function to call with the number done and the total. Shows nothing until then."""
     with contextlib.ExitStack() as stack:
         opened = functools.cache(lambda total: stack.enter_context(_display(0, total, unit)))

@@ -10,7 +10,7 @@ from lollop.errors import InputError
 from lollop_tui.cli.output import notify, threads_option
 
 if TYPE_CHECKING:
-    from lollop.reports.parts import Part
+    from lollop.reports.parts import ReportPart
 
 
 @click.command()
@@ -53,32 +53,32 @@ def report(
     from lollop.numerics.threads import thread_count
     from lollop.reading import find_experiment, find_file
     from lollop.reports import contents, page, study
-    from lollop.store.disk import explaining_disk_errors, prepare, write_file
-    from lollop_tui.cli.progress import counter
-    from lollop_viewer.portrait import portrait
+    from lollop.store.disk import explaining_disk_errors, prepare_path, write_file
+    from lollop_tui.cli.progress import progress_counter
+    from lollop_viewer.portrait import draw_poses
 
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"End the name {out} with .html")
     if math.isnan(bin_width):
         raise InputError("--bin needs a number.")
-    options = contents.Wishes(not no_knockouts, log, thread_count(threads))
+    options = contents.ReportOptions(not no_knockouts, log, thread_count(threads))
     folder = find_experiment(name)
     path = folder or find_file(name, "run or experiment")
     with explaining_disk_errors(out):
-        prepare(out, force)
+        prepare_path(out, force)
         if files:
-            prepare(files / "summary.csv", force)
-    with counter("runs") as count:
+            prepare_path(files / "summary.csv", force)
+    with progress_counter("runs") as count:
         if folder:
             data = study.study_of_experiment(path, bin_width, count)
         else:
             data = study.study_of_run(path, bin_width)
-    if problems := data.amiss:
+    if problems := data.warnings:
         more = f" The report names all {len(problems)}." if len(problems) > 1 else ""
         notify(problems[0] + more)
-    planned = list(contents.sections(data, options, portrait))
-    sections: list[tuple[str, list[Part]]] = []
-    with counter("sections") as count:
+    planned = list(contents.sections(data, options, draw_poses))
+    sections: list[tuple[str, list[ReportPart]]] = []
+    with progress_counter("sections") as count:
         for title, parts in planned:
             count(len(sections), len(planned) + 1)
             sections.append((title, list(parts)))
@@ -89,14 +89,16 @@ def report(
     notify(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB)")
 
 
-def _save_files(parts: list["Part"], folder: Path, figure_format: str, force: bool) -> None:
-    from lollop.reports.figures import drawn
+def _save_files(parts: list["ReportPart"], folder: Path, figure_format: str, force: bool) -> None:
+    from lollop.reports.figures import draw_figure
     from lollop.reports.page import as_csv
-    from lollop.reports.parts import Figure, Table
+    from lollop.reports.parts import Figure, ReportTable
     from lollop.store.disk import write_file
 
     for part in parts:
-        if isinstance(part, Figure | Table):
+        if isinstance(part, Figure | ReportTable):
             write_file(folder / f"{part.name}.csv", as_csv(part), force)
         if isinstance(part, Figure):
-            write_file(folder / f"{part.name}.{figure_format}", [drawn(part, figure_format)], force)
+            write_file(
+                folder / f"{part.name}.{figure_format}", [draw_figure(part, figure_format)], force
+            )

@@ -98,11 +98,11 @@ class EngineLauncher:
 
     def _save_hints(self, path: Path) -> None:
         """Record where lollop is installed, for remote viewers, and the threads, for resuming."""
-        from lollop.playback.remote import leave_a_pointer
+        from lollop.playback.remote import record_python_path
         from lollop.reading import SavedRun
         from lollop_tui.preferences import save_threads
 
-        leave_a_pointer()
+        record_python_path()
         save_threads(SavedRun(path, thorough=False).info, self.threads)
 
     def watch(self, path: Path) -> int:

@@ -92,7 +92,7 @@ def view(name: str, terminal: bool, low_bandwidth: bool, **flags: Any) -> int:
     HOST:PATH in place of RUN gets the creature from another computer, through ssh.
     """
     from lollop.playback.playlist import ViewOptions
-    from lollop_tui.windows import NO_DISPLAY, elsewhere
+    from lollop_tui.windows import NO_DISPLAY, remote_view_advice
     from lollop_viewer.display import NoWindowError, has_display
 
     display_options = _pop_display_options(flags)
@@ -107,9 +107,11 @@ def view(name: str, terminal: bool, low_bandwidth: bool, **flags: Any) -> int:
 
                 return Window(source, display_options).run()
         except NoWindowError as error:
-            notice = f"{error} {elsewhere(name, options)}".strip()
+            notice = f"{error} {remote_view_advice(name, options)}".strip()
             if not on_a_terminal():
-                error.add_note(f"For a film, use lollop render. {elsewhere(name, options)}".strip())
+                error.add_note(
+                    f"For a film, use lollop render. {remote_view_advice(name, options)}".strip()
+                )
                 raise
         if not on_a_terminal():
             raise InputError("This needs a terminal (over SSH, use ssh -t). Or use lollop render.")
@@ -173,14 +175,14 @@ _seconds: dict[str, Any] = {
 def render(name: str, who: tuple[str, ...], preset: str | None, parade: bool, **flags: Any) -> None:
     """Make a film, a still or a web page. It needs no display. Several WHO race."""
     from lollop.playback.playlist import ViewOptions
-    from lollop_tui.cli.progress import counter
+    from lollop_tui.cli.progress import progress_counter
     from lollop_viewer import render as renderer
 
     display_options = _pop_display_options(flags)
     options = renderer.RenderOptions(display=display_options, **flags)
     options.check()
     selection = ViewOptions(who, preset=preset, parade=parade)
-    with _open_source(name, selection) as source, counter("frames") as on_progress:
+    with _open_source(name, selection) as source, progress_counter("frames") as on_progress:
         warnings = renderer.render(source.playlist.clips[0], options, on_progress)
     for warning in filter(None, [source.playlist.warning, *warnings]):
         notify(warning)

@@ -25,7 +25,7 @@ class Series(NamedTuple):
     margin: Floats | None = None  # the half-width of a confidence band
 
 
-def brief(value: float) -> str:
+def short_number(value: float) -> str:
     """A number with three significant figures, in five characters if possible."""
     if math.isnan(value):
         return "-"
@@ -95,7 +95,7 @@ def line_chart(
         return heights
 
     for tick, height in zip(ticks, y(ticks), strict=True):
-        canvas.text(0, int(height) // 4, brief(tick).rjust(Y_LABEL_WIDTH), MUTED)
+        canvas.text(0, int(height) // 4, short_number(tick).rjust(Y_LABEL_WIDTH), MUTED)
     for order, line in enumerate(series):
         generations, values = _downsampled(line.values, max(span // canvas.width, 1))
         points = np.column_stack([axis.x(generations), y(values)])
@@ -114,7 +114,7 @@ def line_chart(
         x = float(axis.x(cursor))
         canvas.lines((x, top), (x, bottom), MUTED, -len(series), every=2)
     axis.label(canvas, cursor)
-    _legend(canvas, [(line, brief(_value_at(line.values, cursor))) for line in series])
+    _legend(canvas, [(line, short_number(_value_at(line.values, cursor))) for line in series])
 
 
 def share_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int | None) -> None:
@@ -159,17 +159,17 @@ def histogram(canvas: Canvas, values: Floats) -> None:
     for level in range(rows):
         bars = "".join(EIGHTHS[eighths] for eighths in np.clip(heights - 8 * level, 0, 8))
         canvas.text(left, rows - 1 - level, bars, colors)
-    canvas.text(0, 0, brief(counts.max()).rjust(Y_LABEL_WIDTH), MUTED)
+    canvas.text(0, 0, short_number(counts.max()).rjust(Y_LABEL_WIDTH), MUTED)
     for share in (0, 0.5, 1):
-        label = brief(ends[0] + share * (ends[-1] - ends[0]))
+        label = short_number(ends[0] + share * (ends[-1] - ends[0]))
         canvas.text(left + round(share * (bins * width - len(label))), rows, label, MUTED)
 
 
 def fitness_legend(canvas: Canvas, row: int, low: float, high: float, remark: str) -> None:
     """Show which colours stand for which fitness."""
-    column = canvas.text(1, row, f"fitness {brief(low)} ", MUTED)
+    column = canvas.text(1, row, f"fitness {short_number(low)} ", MUTED)
     column = canvas.text(column, row, "■" * len(RAMP[1::2]), RAMP[1::2])
-    canvas.text(column + 1, row, f"{brief(high)}   {remark}", MUTED)
+    canvas.text(column + 1, row, f"{short_number(high)}   {remark}", MUTED)
 
 
 def _value_at(values: Floats, cursor: int | None) -> float:

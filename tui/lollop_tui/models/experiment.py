@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from lollop.analysis.comparison import mean_and_margin, stacked
+from lollop.analysis.comparison import mean_and_margin, stack_runs
 from lollop.errors import LollopError
 from lollop.experiments import folder as experiment_folder
-from lollop.experiments.plan import Plan
+from lollop.experiments.plan import ExperimentPlan
 from lollop.reading import RunStatus
 from lollop.reading.listed import ListedRun, file_signature
 from lollop.store.saves import MANIFEST
@@ -22,8 +22,8 @@ class ExperimentModel:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder
-        self.plan: Plan | None = None
-        self.rows: list[experiment_folder.RunStatus] = []  # one for each planned run
+        self.plan: ExperimentPlan | None = None
+        self.rows: list[experiment_folder.PlannedRunStatus] = []  # one for each planned run
         self.labels: dict[str, str] = {}  # the conditions' short names, by their full names
         self.status = RunStatus(folder.name, str(folder), "unreadable")
         self._manifest_signature: object = None
@@ -39,9 +39,9 @@ class ExperimentModel:
         if self.plan is None:
             return plan_changed
         changed, present = plan_changed, {path.name for path in self.path.glob("*.msgpack")}
-        for row, slot in enumerate(self.plan.slots()):
-            if self._refresh_run(slot.file_name, slot.file_name in present) or plan_changed:
-                self.rows[row : row + 1] = [experiment_folder.status_of(slot, self.path)]
+        for row, planned in enumerate(self.plan.planned_runs()):
+            if self._refresh_run(planned.file_name, planned.file_name in present) or plan_changed:
+                self.rows[row : row + 1] = [experiment_folder.status_of(planned, self.path)]
                 changed = True
         self.status = RunStatus(
             name=f"{self.path.name}/",
@@ -70,8 +70,8 @@ class ExperimentModel:
         self._runs[name].close_if_idle()
         return changed or is_new
 
-    def run_of(self, row: experiment_folder.RunStatus) -> ListedRun | None:
-        return self._runs.get(row.slot.file_name)
+    def run_of(self, row: experiment_folder.PlannedRunStatus) -> ListedRun | None:
+        return self._runs.get(row.planned.file_name)
 
     def measure_names(self) -> list[str]:
         for run in self._runs.values():
@@ -83,10 +83,10 @@ class ExperimentModel:
 
     def series(self, measure: str) -> list[Series]:
         """Each condition's mean and 95% band, over its finished runs, or all if none is."""
-        by_condition: dict[str, list[experiment_folder.RunStatus]] = {}
+        by_condition: dict[str, list[experiment_folder.PlannedRunStatus]] = {}
         for row in self.rows:
-            if row.listing.generations and row.listing.state != "changed":
-                by_condition.setdefault(row.slot.condition.name, []).append(row)
+            if row.status.generations and row.status.state != "changed":
+                by_condition.setdefault(row.planned.condition.name, []).append(row)
         series = []
         for (name, rows), color in zip(by_condition.items(), DISTINCT, strict=False):
             finished, curves = [row for row in rows if row.finished], []
@@ -94,6 +94,6 @@ class ExperimentModel:
                 with contextlib.suppress(LollopError):
                     curves.append(run.curve(measure))
                 run.close_if_idle()
-            mean, margin = mean_and_margin(stacked(curves or [np.full(1, np.nan)]))
+            mean, margin = mean_and_margin(stack_runs(curves or [np.full(1, np.nan)]))
             series.append(Series(self.labels[name], mean, color, margin))
         return series

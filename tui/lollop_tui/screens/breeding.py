@@ -15,7 +15,7 @@ from textual.screen import Screen
 from lollop.errors import LollopError
 from lollop.reading import SavedRun
 from lollop.run.engine import Engine
-from lollop_tui.base_app import lab_of
+from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import MUTED
 from lollop_tui.models.run import RunModel
@@ -31,7 +31,7 @@ MAX_CANDIDATES = 9
 class CandidateReplay(Replay, can_focus=False):
     """A replay that never stands still. A click picks its creature as a parent."""
 
-    rests = False
+    pauses_when_idle = False
 
     def on_click(self, event: events.Click) -> None:
         event.prevent_default()
@@ -127,7 +127,7 @@ class BreedingScreen(Screen[None]):
         if self.picked:
             self._breed(" ".join(map(str, sorted(self.picked))))
         else:
-            lab_of(self).show_message("First pick one or more, by number or with a click.")
+            app_of(self).show_message("First pick one or more, by number or with a click.")
 
     def action_randomise(self) -> None:
         self._breed("none")

@@ -11,7 +11,7 @@ from lollop.run import control, daemon
 from lollop.run.control import Request
 from lollop.run.creation import draw_seed
 from lollop.run.forking import fork_run
-from lollop.settings.resolve import refuse_going_back
+from lollop.settings.resolve import check_total_generations
 from lollop.store.lock import live_holder
 from lollop_tui.base_app import BaseApp
 from lollop_tui.formatting import abandon_advice
@@ -81,7 +81,7 @@ class RunControls:
             self._app.show_message("The change applies from the next generation.")
             return
         settings = self._run.settings().changed(changes)
-        refuse_going_back(settings, self._run.generations)
+        check_total_generations(settings, self._run.generations)
         if settings.generations == self._run.generations:
             raise InputError("The run is finished. Give it more generations.")
         self._start(changes=changes)

@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.screen import Screen
 
-from lollop.experiments.folder import withdraw_permits
+from lollop.experiments.folder import revoke_leases
 from lollop.text import printable
-from lollop_tui.base_app import lab_of
+from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import DISTINCT
 from lollop_tui.formatting import EXPERIMENT_STOPPING
@@ -57,7 +57,7 @@ class ExperimentScreen(Screen[None]):
         which = f" of the first {len(DISTINCT)}" if len(conditions) > len(DISTINCT) else ""
         self.query_one(ComparisonChart).border_subtitle = f"means{which}, with 95% bands"
         self._show()
-        self.set_interval(2 * lab_of(self).seconds_between_updates, self._poll)
+        self.set_interval(2 * app_of(self).seconds_between_updates, self._poll)
 
     def _poll(self) -> None:
         if self.is_active and self.experiment.refresh():
@@ -78,11 +78,11 @@ class ExperimentScreen(Screen[None]):
         self.on_row_list_moved()
 
     def _row(self, index: int) -> list[Span]:
-        (slot, run), (replicate, state, progress, best) = self.experiment.rows[index], WIDTHS
-        label = self.experiment.labels[slot.condition.name]
+        (planned, run), (replicate, state, progress, best) = self.experiment.rows[index], WIDTHS
+        label = self.experiment.labels[planned.condition.name]
         return [
             Span(fitted(label, self._name_width) + " ", bold=True),
-            Span(fitted(str(slot.replicate), replicate)),
+            Span(fitted(str(planned.replicate), replicate)),
             Span(fitted(run.state, state), state_color(run.state)),
             *progress_bar(run.generations, run.planned_generations or 1, progress - 1, run.state),
             fitness_cell(run.best_fitness, best),
@@ -90,36 +90,36 @@ class ExperimentScreen(Screen[None]):
 
     def on_row_list_moved(self) -> None:
         rows, cursor = self.experiment.rows, self.query_one(RowList).cursor
-        status = rows[cursor].listing if rows else self.experiment.status
+        status = rows[cursor].status if rows else self.experiment.status
         self.query_one(Notice).show(status.problem)
 
     def _selected_path(self) -> Path | None:
         rows, cursor = self.experiment.rows, self.query_one(RowList).cursor
         if rows and (run := self.experiment.run_of(rows[cursor])):
             return run.path
-        lab_of(self).show_message("That run has not started yet.")
+        app_of(self).show_message("That run has not started yet.")
         return None
 
     def on_row_list_picked(self) -> None:
         self.action_open()
 
     def action_open(self) -> None:
-        with lab_of(self).explaining_errors():
+        with app_of(self).explaining_errors():
             if path := self._selected_path():
                 self.app.push_screen(RunScreen(RunModel(path)))
 
     def action_compare(self) -> None:
         if path := self._selected_path():
-            mark_or_compare(lab_of(self), path)
+            mark_or_compare(app_of(self), path)
 
     def action_measure(self) -> None:
         self.query_one(ComparisonChart).action_measure()
 
     def action_stop(self) -> None:
-        was_working = withdraw_permits(self.experiment.path)
-        lab_of(self).show_message(
+        was_working = revoke_leases(self.experiment.path)
+        app_of(self).show_message(
             EXPERIMENT_STOPPING if was_working else "Nothing is working on it."
         )
 
     def action_back(self) -> None:
-        lab_of(self).leave_screen(self.experiment.path)
+        app_of(self).leave_screen(self.experiment.path)

@@ -11,7 +11,7 @@ from textual.widgets import Input, Static
 from lollop.errors import InputError, LollopError, SettingError
 from lollop.settings.resolve import FIXED_FOR_A_RUN, Settings
 from lollop.text import printable
-from lollop_tui.base_app import lab_of
+from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import GOLD, MUTED, PLAIN, RED
 from lollop_tui.widgets.dialogs import Notice, text_input
@@ -167,7 +167,7 @@ class SettingsForm(Screen[None]):
     def action_submit(self) -> None:
         if self.errors:
             self._rows.focus().move_to(self._keys.index(next(iter(self.errors))))
-            lab_of(self).show_message("Mend the marked settings first.", problem=True)
+            app_of(self).show_message("Mend the marked settings first.", problem=True)
             return
         try:
             self._submit(self.typed)

@@ -13,7 +13,7 @@ from lollop.errors import InputError
 from lollop.reading.listed import ListedRun
 from lollop.run.creation import create_run
 from lollop.store.saves import delete_run, rename_run, saves_folder
-from lollop_tui.base_app import lab_of
+from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import Series, line_chart, sparkline
@@ -93,7 +93,7 @@ class HomeScreen(Screen[None]):
         self.reload()
 
     def _poll(self) -> None:
-        is_due = time.monotonic() - self._polled_at > lab_of(self).seconds_between_updates - 0.5
+        is_due = time.monotonic() - self._polled_at > app_of(self).seconds_between_updates - 0.5
         if self.is_active and is_due:
             self.reload(only_if_changed=True)
 
@@ -144,7 +144,7 @@ class HomeScreen(Screen[None]):
         self.query_one(Notice).show(item.status.problem if item else None)
         chart.item = item
         chart.repaint()
-        is_due = time.monotonic() - self._champion_since > lab_of(self).seconds_a_champion
+        is_due = time.monotonic() - self._champion_since > app_of(self).seconds_per_champion
         if isinstance(item, ExperimentModel):
             replay.clear("Press enter for its runs")
         elif item is None or item.run is None or not item.status.generations:
@@ -167,27 +167,27 @@ class HomeScreen(Screen[None]):
         return action not in for_runs or isinstance(self.item, ListedRun)
 
     def _controls(self) -> RunControls:
-        app, item = lab_of(self), self.item
+        app, item = app_of(self), self.item
         if not (isinstance(item, ListedRun) and item.run):
             raise InputError(item.status.problem or "" if item else "")
         return RunControls(app, item.run, lambda path: self.call_later(open_run, app, path))
 
     def _start(self, preset: str, changes: dict[str, Any]) -> None:
         path = create_run(preset, changes)
-        start_engine(lab_of(self), path)
-        open_run(lab_of(self), path)
+        start_engine(app_of(self), path)
+        open_run(app_of(self), path)
 
     def action_open(self) -> None:
         if isinstance(self.item, ExperimentModel):
             self.app.push_screen(ExperimentScreen(self.item))
         elif self.item:
-            open_run(lab_of(self), self.item.path)
+            open_run(app_of(self), self.item.path)
         else:
             self._start(FIRST_PRESET, {})
 
     def action_compare(self) -> None:
         if self.item:
-            mark_or_compare(lab_of(self), self.item.path)
+            mark_or_compare(app_of(self), self.item.path)
 
     def action_new(self) -> None:
         self.app.push_screen(NewRunForm(self._start))

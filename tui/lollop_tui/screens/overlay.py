@@ -7,7 +7,7 @@ from textual.containers import Grid
 from textual.screen import Screen
 
 from lollop.reading.listed import ListedRun
-from lollop_tui.base_app import BaseApp, lab_of
+from lollop_tui.base_app import BaseApp, app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.charts import Series
 from lollop_tui.drawing.palette import ACCENT, GOLD
@@ -40,7 +40,7 @@ class OverlayScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self.query_one(Banner).show(breadcrumbs(" and ".join(self._names)))
-        self.set_interval(lab_of(self).seconds_between_updates, self._poll)
+        self.set_interval(app_of(self).seconds_between_updates, self._poll)
 
     def _series(self, measure: str) -> list[Series]:
         sides = zip(self._names, self._runs, (GOLD, ACCENT), strict=True)

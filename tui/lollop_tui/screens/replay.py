@@ -10,7 +10,7 @@ from textual.screen import Screen
 from lollop.errors import LollopError
 from lollop.playback.display_options import DEFAULTS, DisplayOptions
 from lollop.playback.playlist import POLL_SECONDS, SECONDS_PER_CLIP, PlaylistSource
-from lollop_tui.base_app import lab_of
+from lollop_tui.base_app import app_of
 from lollop_tui.widgets.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay
@@ -56,9 +56,11 @@ class ReplayScreen(Screen[None]):
         self.query_one(Replay).play(object(), lambda: clip, "Replay")
 
     def _poll(self) -> None:
-        replay, lab = self.query_one(Replay), lab_of(self)
+        replay, app = self.query_one(Replay), app_of(self)
         # A new creature redraws the whole picture, so on a slow link each is held for longer.
-        holding = lab.low_bandwidth and time.monotonic() - self._started_at < lab.seconds_a_champion
+        holding = (
+            app.low_bandwidth and time.monotonic() - self._started_at < app.seconds_per_champion
+        )
         try:
             if self._source.poll(busy=holding or not replay.playing):
                 self._play(0)

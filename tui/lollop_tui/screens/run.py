@@ -15,7 +15,7 @@ from lollop.errors import LollopError
 from lollop.playback.playlist import Clip, Playlist, PlaylistSource, ViewOptions
 from lollop.run import control
 from lollop.store.lock import live_holder
-from lollop_tui.base_app import BaseApp, lab_of
+from lollop_tui.base_app import BaseApp, app_of
 from lollop_tui.bindings import bind
 from lollop_tui.models.run import RunModel
 from lollop_tui.screens import run_dialogs
@@ -32,7 +32,7 @@ from lollop_tui.widgets import status
 from lollop_tui.widgets.dialogs import ChoiceDialog, Notice, TextDialog
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.rows import Banner
-from lollop_tui.windows import NO_DISPLAY, WindowProcess, elsewhere
+from lollop_tui.windows import NO_DISPLAY, WindowProcess, remote_view_advice
 from lollop_viewer.display import has_display
 
 TABS: dict[str, type[RunTab]] = {
@@ -92,7 +92,7 @@ class RunScreen(Screen[None]):
     def __init__(self, run: RunModel) -> None:
         super().__init__()
         self.run, self.tab = run, "overview"
-        app = lab_of(self)
+        app = app_of(self)
         self.controls = RunControls(app, run.saved, lambda path: open_run(app, path))
         self._tabs: dict[str, RunTab] = {}
         self._shown_at, self._stale = 0.0, False
@@ -120,7 +120,7 @@ class RunScreen(Screen[None]):
 
     async def poll(self) -> None:
         """Show a change of state at once, and new generations at the dashboard's update rate."""
-        app, state = lab_of(self), self.run.state
+        app, state = app_of(self), self.run.state
         if self.is_current and self.run.saved.replaced():
             with contextlib.suppress(LollopError):  # the new file may not be a run
                 app.switch_screen(RunScreen(RunModel(self.run.path)))
@@ -148,7 +148,7 @@ class RunScreen(Screen[None]):
         switcher, tab = self.query_one(ContentSwitcher), await self._mounted_tab(self.tab)
         if not (panels := [panel for panel in tab.query(".panel") if panel.display]):
             return  # the screen was closed meanwhile
-        with self.app.batch_update(), lab_of(self).explaining_errors():
+        with self.app.batch_update(), app_of(self).explaining_errors():
             if switcher.current != self.tab:
                 switcher.current = self.tab
                 self.set_focus(panels[0], scroll_visible=False)
@@ -189,7 +189,7 @@ class RunScreen(Screen[None]):
 
     async def action_back(self) -> None:
         if self.tab == "overview":
-            lab_of(self).leave_screen(self.run.path)
+            app_of(self).leave_screen(self.run.path)
         else:
             await self.action_tab("overview")
 
@@ -229,7 +229,7 @@ class RunScreen(Screen[None]):
         self.app.push_screen(ReplayScreen(PlaylistSource(self._playlist()), notice))
 
     def action_window(self) -> None:
-        app = lab_of(self)
+        app = app_of(self)
         if app.window and app.window.is_open:
             app.window.close()
         elif has_display():
@@ -241,14 +241,14 @@ class RunScreen(Screen[None]):
             self.post_message(self.NoWindow(NO_DISPLAY))
 
     def _update_window(self) -> None:
-        window = lab_of(self).window
+        window = app_of(self).window
         if window and window.is_open and self._in_window != self.run.selected:
             window.show(self._playlist())
             self._in_window = self.run.selected
 
     def on_run_screen_no_window(self, failure: NoWindow) -> None:
-        command = elsewhere(str(self.run.path), ViewOptions([str(self.run.selected)]))
-        with lab_of(self).explaining_errors():
+        command = remote_view_advice(str(self.run.path), ViewOptions([str(self.run.selected)]))
+        with app_of(self).explaining_errors():
             self.action_replay(f"{failure.cause} {command}")
 
     def _go_to(self, who: int | str) -> None:
@@ -264,10 +264,10 @@ class RunScreen(Screen[None]):
 
     def action_bookmark(self) -> None:
         redraw = functools.partial(self.post_message, SelectionChanged())
-        run_dialogs.edit_bookmark(lab_of(self), self.run, redraw)
+        run_dialogs.edit_bookmark(app_of(self), self.run, redraw)
 
     def action_bookmarks(self) -> None:
-        run_dialogs.pick_bookmark(lab_of(self), self.run, self._go_to)
+        run_dialogs.pick_bookmark(app_of(self), self.run, self._go_to)
 
     def action_export(self) -> None:
-        run_dialogs.offer_exports(lab_of(self), self.run)
+        run_dialogs.offer_exports(app_of(self), self.run)

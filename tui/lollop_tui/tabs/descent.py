@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from textual.app import ComposeResult
 
-from lollop.analysis.relatives import scaled
+from lollop.analysis.relatives import relative_fitness
 from lollop.numerics.arrays import Floats, Ints
 from lollop.selection.interface import NOBODY
 from lollop_tui.bindings import bind
@@ -42,7 +42,7 @@ class DescentTab(RunTab):
             rows.move_to(int(self.line.searchsorted(selected)))
             return
         self.line = self.run.ancestry.line_of_descent(selected)
-        self._scaled_fitness = scaled(self.run.ancestry.fitness[self.line])
+        self._scaled_fitness = relative_fitness(self.run.ancestry.fitness[self.line])
         rows.border_title = f"Line of descent of #{selected}"
         rows.show(len(self.line), self._row, [Span(HEADING, MUTED)], cursor=len(self.line) - 1)
 

@@ -17,7 +17,7 @@ from lollop.replay.subject import Subject
 from lollop.selection.interface import NOBODY
 from lollop.worlds.interface import World
 from lollop_tui.background_tasks import BackgroundTasks
-from lollop_tui.base_app import lab_of
+from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import GOLD, GREEN, MUTED, PLAIN, RED
 from lollop_tui.tabs.base import RunTab
@@ -150,7 +150,7 @@ class IndividualTab(RunTab):
     def action_parent(self) -> None:
         parent = int(self.run.ancestry.parents[self.run.selected, 0])
         if parent == NOBODY:
-            lab_of(self).show_message("It has no parent.")
+            app_of(self).show_message("It has no parent.")
         else:
             self._visited_children += (self.run.selected,)
             self.choose(parent)
@@ -162,4 +162,4 @@ class IndividualTab(RunTab):
             self._visited_children = visited[:-1]
         else:
             advice = "This key retraces steps to a parent. For other children, see the lineage."
-            lab_of(self).show_message(advice)
+            app_of(self).show_message(advice)

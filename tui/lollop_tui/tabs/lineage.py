@@ -10,7 +10,7 @@ from lollop.reading.gaits import gaits_of, has_gaits
 from lollop.selection.interface import NOBODY
 from lollop.worlds.gaits.descriptors import Gait
 from lollop_tui.background_tasks import BackgroundTasks
-from lollop_tui.base_app import lab_of
+from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.tree import draw_tree, tree_positions
@@ -116,7 +116,7 @@ class LineageTab(RunTab):
             self._by_gait = not self._by_gait
             self.query_one(TreePicture).repaint()
         else:
-            lab_of(self).show_message("Creatures of this world have no gaits.")
+            app_of(self).show_message("Creatures of this world have no gaits.")
 
     def _walked_line(self) -> Ints:
         """A line from founder to leaf, kept while the selection is on it so that steps retrace."""
@@ -132,7 +132,7 @@ class LineageTab(RunTab):
         if len(ahead):
             self.choose(int(ahead[0 if direction > 0 else -1]))
         else:
-            lab_of(self).show_message(message_if_none)
+            app_of(self).show_message(message_if_none)
 
     def action_step(self, direction: int) -> None:
         missing = "It has no child in this tree." if direction > 0 else "It has no parent."
@@ -159,7 +159,7 @@ class LineageTab(RunTab):
     def action_other_parent(self) -> None:
         mate = int(self.run.ancestry.parents[self.run.selected, 1])
         if mate == NOBODY:
-            lab_of(self).show_message("It has no second parent.")
+            app_of(self).show_message("It has no second parent.")
         else:
             self.choose(mate)
 

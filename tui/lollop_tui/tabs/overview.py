@@ -5,7 +5,7 @@ import time
 
 from textual.app import ComposeResult
 
-from lollop_tui.base_app import lab_of
+from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
 from lollop_tui.tabs import overview_panels as panels
 from lollop_tui.tabs.base import RunTab, SelectionChanged
@@ -41,7 +41,7 @@ class OverviewTab(RunTab):
             panel.repaint()
         # A live run's replay is not interrupted for each new champion, except for a far better one.
         run, shown_for = self.run, time.monotonic() - self._champion_since
-        fitness, limit = run.ancestry.fitness[run.champion], lab_of(self).seconds_a_champion
+        fitness, limit = run.ancestry.fitness[run.champion], app_of(self).seconds_per_champion
         far_better = fitness > 1.5 * self._champion_fitness and shown_for > limit / 6
         if run.cursor is not None or run.state != "running" or far_better or shown_for > limit:
             self._champion_since, self._champion_fitness = time.monotonic(), fitness

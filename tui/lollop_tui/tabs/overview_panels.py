@@ -97,7 +97,7 @@ class MutationKindsTable(OverviewPanel):
             totals = np.nansum(counts[:, : run.generation + 1], axis=1)
             shares = totals / max(totals.sum(), 1)
             canvas.text(1, row, printable(kind)[:11])
-            canvas.text(13, row, charts.brief(totals.sum()).rjust(5), MUTED)
+            canvas.text(13, row, charts.short_number(totals.sum()).rjust(5), MUTED)
             for effect, share in enumerate(shares):
                 canvas.text(19 + 6 * effect, row, f"{share:5.1%}"[:5], EFFECT_COLORS[effect])
             left, bar_row = (1, row + 1) if spacing > 1 else (38, row)

@@ -16,7 +16,7 @@ from lollop.text import printable
 from lollop.worlds.gaits.descriptors import LABEL, Gait, gait_name
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.canvas import Canvas
-from lollop_tui.drawing.charts import Y_LABEL_WIDTH, brief, fitness_legend
+from lollop_tui.drawing.charts import Y_LABEL_WIDTH, fitness_legend, short_number
 from lollop_tui.drawing.palette import FAINT, MUTED, PLAIN, ramp
 from lollop_tui.models.run import RunModel
 from lollop_tui.tabs.base import RunTab, SelectionChanged
@@ -71,13 +71,13 @@ class HeatMap(Picture, can_focus=True):
     def _label(self, canvas: Canvas, end: tuple[int, int], low: float, high: float) -> None:
         x_axis, y_axis, *layer_axes = self._zoo.axes
         (right, bottom), left = end, Y_LABEL_WIDTH + 1
-        canvas.text(0, 1, brief(y_axis.highest).rjust(Y_LABEL_WIDTH), MUTED)
-        canvas.text(0, bottom - 1, brief(y_axis.lowest).rjust(Y_LABEL_WIDTH), MUTED)
+        canvas.text(0, 1, short_number(y_axis.highest).rjust(Y_LABEL_WIDTH), MUTED)
+        canvas.text(0, bottom - 1, short_number(y_axis.lowest).rjust(Y_LABEL_WIDTH), MUTED)
         if x_axis.trait == LABEL.name:
             _label_gaits(canvas, x_axis, left, right, bottom)
         else:
-            highest, name = brief(x_axis.highest), f"{printable(x_axis.trait)} →"
-            canvas.text(left, bottom, brief(x_axis.lowest), MUTED)
+            highest, name = short_number(x_axis.highest), f"{printable(x_axis.trait)} →"
+            canvas.text(left, bottom, short_number(x_axis.lowest), MUTED)
             canvas.text(right - 1 - len(highest), bottom, highest, MUTED)
             canvas.text((left + right - len(x_axis.trait)) // 2, bottom, name)
         column = canvas.text(1, 0, f"↑ {printable(y_axis.trait)}   ")

@@ -12,7 +12,7 @@ from textual.widgets import Input, Static
 
 from lollop.errors import LollopError
 from lollop.text import printable
-from lollop_tui.base_app import lab_of
+from lollop_tui.base_app import app_of
 from lollop_tui.bindings import KeyHelp
 from lollop_tui.drawing.palette import ACCENT, PLAIN
 from lollop_tui.widgets.rows import RowList, Span
@@ -58,7 +58,7 @@ class Dialog(ModalScreen[T | None]):
 
     def ask(self, on_answer: Callable[[T], object]) -> None:
         """Open the dialog. Unless it is cancelled, call `on_answer` once it has closed."""
-        app = lab_of(self)
+        app = app_of(self)
 
         def closed(answer: T | None) -> None:
             if answer is not None:

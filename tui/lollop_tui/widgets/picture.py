@@ -11,7 +11,7 @@ from textual.widget import Widget
 from lollop.errors import LollopError
 from lollop.numerics.arrays import Ints
 from lollop.text import printable
-from lollop_tui.base_app import lab_of
+from lollop_tui.base_app import app_of
 from lollop_tui.drawing.canvas import RIGHT_HALF, Canvas, as_shown
 from lollop_tui.drawing.palette import PLAIN, RED, two_colors
 
@@ -49,18 +49,21 @@ class Picture(Widget):
             self.refresh(*regions)
 
     def _draw(self) -> None:
-        canvas, app = Canvas(*self.size), lab_of(self)
+        canvas, app = Canvas(*self.size), app_of(self)
         if canvas.columns >= MIN_SIZE[0] and canvas.rows >= MIN_SIZE[1]:
             try:
                 self.paint(canvas)
             except LollopError as error:  # the file was damaged after it was opened
                 canvas.paragraph(printable(str(error)), RED)
         self._chars, self._colors = canvas.cells(app.glyphs)
-        self._backgrounds, self._drawn_with = canvas.backgrounds, (app.glyphs, app.ground)
+        self._backgrounds, self._drawn_with = canvas.backgrounds, (app.glyphs, app.background_mode)
 
     def render_line(self, y: int) -> Strip:
-        app = lab_of(self)
-        if self._chars.shape != self.size[::-1] or self._drawn_with != (app.glyphs, app.ground):
+        app = app_of(self)
+        if self._chars.shape != self.size[::-1] or self._drawn_with != (
+            app.glyphs,
+            app.background_mode,
+        ):
             self._draw()
         if y >= len(self._chars):
             return Strip.blank(self.size.width)

@@ -20,9 +20,9 @@ from lollop.playback.player import Player
 from lollop.playback.playlist import Clip
 from lollop.replay.subject import Subject
 from lollop.text import printable
-from lollop_tui.base_app import lab_of
+from lollop_tui.base_app import app_of
 from lollop_tui.drawing.canvas import Canvas
-from lollop_tui.drawing.charts import brief
+from lollop_tui.drawing.charts import short_number
 from lollop_tui.drawing.map_view import MapView
 from lollop_tui.drawing.palette import ACCENT, FAINT, GREEN, MUTED, RED
 from lollop_tui.drawing.scene import draw_labels, draw_scene
@@ -72,7 +72,7 @@ class Replay(Picture, can_focus=True):
         Binding("g", "grow", "grow", tooltip="Begin with the body growing, or not"),
     ]
 
-    rests = True
+    pauses_when_idle = True
 
     @dataclass
     class Loaded(Message):
@@ -154,7 +154,7 @@ class Replay(Picture, can_focus=True):
         self.refresh_bindings()
 
     def _tick(self) -> None:
-        now, lab = time.monotonic(), lab_of(self)
+        now, app = time.monotonic(), app_of(self)
         if not (self.screen.is_active and self.size):
             return
         delay = LOAD_DELAY_SECONDS if self._preview else 0
@@ -163,13 +163,13 @@ class Replay(Picture, can_focus=True):
             # Not a Textual worker: quitting would wait for a first compile.
             threading.Thread(target=self._load, args=(load,), daemon=True).start()
         elapsed = now - self._ticked_at
-        mode = "low bandwidth" if lab.low_bandwidth else "preview" if self._preview else "full"
+        mode = "low bandwidth" if app.low_bandwidth else "preview" if self._preview else "full"
         interval = max(
-            min(self.size.area / CELLS_PER_SECOND[mode], 2.0 if lab.low_bandwidth else 0.24),
+            min(self.size.area / CELLS_PER_SECOND[mode], 2.0 if app.low_bandwidth else 0.24),
             self.bytes_sent / BYTES_PER_SECOND[mode],
         )
-        resting = self._preview and lab.resting and self.rests
-        if self.stage and self.playing and not resting and elapsed >= interval:
+        previews_paused = self._preview and app.previews_paused and self.pauses_when_idle
+        if self.stage and self.playing and not previews_paused and elapsed >= interval:
             ended = self.stage.ended
             if (self._preview and self.stage.duration) or not ended:
                 step = min(elapsed, interval + 0.15) * self.speed
@@ -206,18 +206,18 @@ class Replay(Picture, can_focus=True):
             canvas.paragraph(printable(problems[0]), RED, row=2)
 
     def _paint_scene(self, canvas: Canvas, stage: Stage) -> None:
-        lab, height = lab_of(self), canvas.height - 4  # the last row is the timeline's
+        app, height = app_of(self), canvas.height - 4  # the last row is the timeline's
         if self._aspect != canvas.width / height:
             self._aspect = canvas.width / height
             stage.aim(self.camera, self._aspect, math.inf)
         view = self.camera.view(canvas.width, height)
-        colorful = not lab.no_color and lab.console.color_system != "standard"
+        colorful = not app.no_color and app.console.color_system != "standard"
         solid = any(len(actor.body.faces.corners) for actor in stage.actors)
-        if solid and colorful and lab.glyphs != "ascii":
-            greys = LIGHT if lab.ground == "light" else DARK
-            draw_filled(canvas, stage, view, greys, lab.console.color_system == "truecolor")
+        if solid and colorful and app.glyphs != "ascii":
+            greys = LIGHT if app.background_mode == "light" else DARK
+            draw_filled(canvas, stage, view, greys, app.console.color_system == "truecolor")
         else:
-            draw_scene(canvas, stage, view, 5 if lab.glyphs == "blocks" or canvas.rows < 8 else 2)
+            draw_scene(canvas, stage, view, 5 if app.glyphs == "blocks" or canvas.rows < 8 else 2)
         if stage.is_race:
             draw_labels(canvas, stage, view)
         if not self._preview:
@@ -230,7 +230,7 @@ class Replay(Picture, can_focus=True):
         state = "▶" if self.playing and not stage.ended else "■"
         speed = "" if self.speed == 1 else f" ×{self.speed:g}"
         left = canvas.text(0, bottom, f" {state} {stage.time:.1f}s{speed} ", MUTED)
-        distance_text = f" {brief(round(leader.player.distance, 2))} m ".rjust(9)
+        distance_text = f" {short_number(round(leader.player.distance, 2))} m ".rjust(9)
         width = max(canvas.columns - left - len(distance_text), 0)
         played = round(width * stage.time / (stage.duration or 1))
         self._timeline = left, width

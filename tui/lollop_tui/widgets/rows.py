@@ -16,7 +16,7 @@ from textual.widget import Widget
 
 from lollop.errors import LollopError
 from lollop.text import printable
-from lollop_tui.base_app import lab_of
+from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import ACCENT, MUTED, PLAIN, RED
 
@@ -45,7 +45,7 @@ def heading_row(names: Sequence[str], widths: Sequence[int]) -> list[Span]:
 
 def render_spans(widget: Widget, spans: Sequence[Span], highlighted: bool = False) -> Strip:
     """One line, as wide as the widget."""
-    style = functools.partial(lab_of(widget).style_for, highlighted=highlighted)
+    style = functools.partial(app_of(widget).style_for, highlighted=highlighted)
     segments = [Segment(printable(span.text), style(span.color, span.bold)) for span in spans]
     return Strip(segments).adjust_cell_length(widget.size.width, style(PLAIN))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from lollop.run import control
-from lollop_tui.drawing.charts import brief
+from lollop_tui.drawing.charts import short_number
 from lollop_tui.drawing.palette import ACCENT, FAINT, GOLD, GREEN, MUTED, PLAIN, RED
 from lollop_tui.formatting import duration_text
 from lollop_tui.models.run import RunModel
@@ -41,7 +41,7 @@ def state_line(run: RunModel, wide: bool) -> tuple[list[Span], list[Span]]:
     if run.state == "running" and run.generations:
         seconds, rate = run.pace()
         unit = " individuals/s" if wide else "/s"
-        right.append(Span(f"{brief(rate)}{unit} ", MUTED))
+        right.append(Span(f"{short_number(rate)}{unit} ", MUTED))
         right.append(Span(f"{duration_text(seconds * (run.planned - run.generations))} left "))
     return left, right
 
@@ -63,6 +63,6 @@ def problem_line(run: RunModel) -> str | None:
     if run.problem and run.state != "suspended":
         return f"{run.problem} Press r to resume."
     engine = run.saved.engine
-    if engine and engine.activity != "starting" and (reason := control.obstacle(engine)):
+    if engine and engine.activity != "starting" and (reason := control.why_uncontrollable(engine)):
         return f"Watching only. {reason}"
     return " ".join(run.saved.warnings()) or None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lollop.numerics.jit import hot_loop, inlined
+from lollop.numerics.jit import inlined, no_alloc_kernel
 from lollop.numerics.portable import quick_sin_cos
 from lollop.worlds.blocks.genome import FUNCTIONS
 from lollop.worlds.blocks.wiring import Activity, Wiring
@@ -14,7 +14,7 @@ MAX_OUTPUT = 4.0  # outputs are clamped to ± this
 ) = range(len(FUNCTIONS))  # fmt: skip
 
 
-@hot_loop
+@no_alloc_kernel
 def update_neurons(wiring: Wiring, brain: Activity, seconds: float, interval: float) -> None:
     signals, count = brain.signals, len(wiring.neurons)
     brain.drives[:] = 0.0

@@ -1,7 +1,18 @@
 """The kernels that run a block creature's trial: sensing, neurons, MuJoCo's step and measuring."""
 
-from lollop.numerics.jit import compiled, hot_loop, inlined
-from lollop.numerics.vectors import ZERO, Vector, add, along, capped, get, norm, put, scale, sub
+from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
+from lollop.numerics.vectors import (
+    ZERO,
+    Vector,
+    add,
+    add_scaled,
+    get_vector,
+    limit_length,
+    norm,
+    scale,
+    set_vector,
+    sub,
+)
 from lollop.worlds.blocks import state as row
 from lollop.worlds.blocks.brain import clamp, update_neurons
 from lollop.worlds.blocks.physics import call_c
@@ -25,21 +36,21 @@ SIDES = (0.0, 1.0, -1.0)  # the side on which the light lies in each trial
 _DIVERGED = Status.DIVERGED.value
 
 
-@hot_loop
+@no_alloc_kernel
 def begin_trial(
     params: BlockParams, wiring: Wiring, body: MujocoViews, progress: TrialProgress
 ) -> None:
     state, middle = progress.state[0], center(wiring, body)
     state.step, state.gap, state.start_gap = 0, 0.0, 0.0
     progress.vectors[:] = progress.directions[:] = 0.0
-    put(progress.vectors, row.CENTER, middle)
-    put(progress.vectors, row.START, middle)
+    set_vector(progress.vectors, row.CENTER, middle)
+    set_vector(progress.vectors, row.START, middle)
     side = SIDES[state.trial]
     direction = (params.spread[0] if side else 1.0, side * params.spread[1], 0.0)
-    put(progress.vectors, row.LAMP, along(middle, direction, params.light))
+    set_vector(progress.vectors, row.LAMP, add_scaled(middle, direction, params.light))
 
 
-@hot_loop
+@no_alloc_kernel
 def advance(
     params: BlockParams,
     wiring: Wiring,
@@ -52,7 +63,7 @@ def advance(
     while not state.status and state.step < until:
         if state.step % params.brain_steps == 0:
             seconds = state.step * params.time_step
-            sense(params, wiring, brain, body, get(vectors, row.LAMP))
+            sense(params, wiring, brain, body, get_vector(vectors, row.LAMP))
             update_neurons(wiring, brain, seconds, params.brain_steps * params.time_step)
             full_angle = params.limit * min(seconds / params.warm_up, 1.0)
             for motor in range(len(brain.aims)):
@@ -64,12 +75,12 @@ def advance(
         call_c(body.step, body.model, body.data)
         state.step += 1
         middle = center(wiring, body)
-        put(
+        set_vector(
             vectors,
             row.VELOCITY,
-            scale(sub(middle, get(vectors, row.CENTER)), 1 / params.time_step),
+            scale(sub(middle, get_vector(vectors, row.CENTER)), 1 / params.time_step),
         )
-        put(vectors, row.CENTER, middle)
+        set_vector(vectors, row.CENTER, middle)
         if has_diverged(body):
             state.status = _DIVERGED
         elif not state.interactive:
@@ -80,7 +91,7 @@ def advance(
 def center(wiring: Wiring, body: MujocoViews) -> Vector:
     total = ZERO
     for index in range(len(wiring.blocks)):
-        total = along(total, get(body.xpos, index), wiring.blocks[index].mass_share)
+        total = add_scaled(total, get_vector(body.xpos, index), wiring.blocks[index].mass_share)
     return total
 
 
@@ -104,7 +115,7 @@ def sense(
             brain.signals[first + ANGLES + motor] = angle / params.limit
         brain.signals[first + TOUCHES] = touches(index, params, wiring, body)
         if params.light > 0:
-            direction = sub(lamp, get(body.xpos, index))
+            direction = sub(lamp, get_vector(body.xpos, index))
             x, y, z = scale(direction, 1 / (norm(direction) + 1e-9))
             for axis in range(3):
                 bearing = rotation[axis] * x + rotation[3 + axis] * y + rotation[6 + axis] * z
@@ -128,11 +139,11 @@ def accumulate(
     params: BlockParams, wiring: Wiring, body: MujocoViews, progress: TrialProgress
 ) -> None:
     state, vectors = progress.state[0], progress.vectors
-    middle = get(vectors, row.CENTER)
+    middle = get_vector(vectors, row.CENTER)
     if state.step == params.steps // 2:
-        put(vectors, row.HALFWAY, middle)
+        set_vector(vectors, row.HALFWAY, middle)
     if state.step <= params.settled:
-        put(vectors, row.START, middle)
+        set_vector(vectors, row.START, middle)
         return
     touching = params.water
     for index in range(len(wiring.blocks)):
@@ -144,11 +155,11 @@ def accumulate(
             state.reversals += speed * progress.directions[motor] < 0
             progress.directions[motor] = 1.0 if speed > 0 else -1.0
     if params.light > 0:
-        state.gap += norm(sub(get(vectors, row.LAMP), middle))
-        state.start_gap += norm(sub(get(vectors, row.LAMP), get(vectors, row.START)))
+        state.gap += norm(sub(get_vector(vectors, row.LAMP), middle))
+        state.start_gap += norm(sub(get_vector(vectors, row.LAMP), get_vector(vectors, row.START)))
     if state.step == params.steps:
-        state.distance += travel(get(vectors, row.START), middle)
-        state.late_distance += travel(get(vectors, row.HALFWAY), middle)
+        state.distance += travel(get_vector(vectors, row.START), middle)
+        state.late_distance += travel(get_vector(vectors, row.HALFWAY), middle)
         state.approach += 1 - state.gap / max(state.start_gap, 1e-9) if params.light > 0 else 0.0
 
 
@@ -163,8 +174,12 @@ def pull_held_block(params: BlockParams, body: MujocoViews, progress: TrialProgr
     held = progress.state[0].held
     body.forces[:] = 0.0
     if held >= 0:
-        direction = sub(get(progress.vectors, row.POINTER), get(body.xpos, held))
+        direction = sub(get_vector(progress.vectors, row.POINTER), get_vector(body.xpos, held))
         spring = scale(direction, PULL_RATE * PULL_RATE)
-        acceleration = along(spring, get(progress.vectors, row.VELOCITY), -2 * PULL_RATE)
+        acceleration = add_scaled(
+            spring, get_vector(progress.vectors, row.VELOCITY), -2 * PULL_RATE
+        )
         lift = 0.0, 0.0, 0.8 * params.gravity
-        put(body.forces, held, scale(add(capped(acceleration, MAX_PULL), lift), body.mass))
+        set_vector(
+            body.forces, held, scale(add(limit_length(acceleration, MAX_PULL), lift), body.mass)
+        )

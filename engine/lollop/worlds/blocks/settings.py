@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import field
 
 from lollop.schema import Table, about
-from lollop.worlds.checks import check_ranges, count_steps
+from lollop.worlds.setting_checks import check_ranges, count_steps
 
 _Side = Annotated[float, about("m", ge=0.01, le=10)]
 

@@ -8,8 +8,8 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Records
 from lollop.numerics.portable import cos_turns, sin_turns
 from lollop.worlds.blocks.settings import BlocksSettings
-from lollop.worlds.checks import count_steps
 from lollop.worlds.params import fill_params
+from lollop.worlds.setting_checks import count_steps
 
 TRIALS = ("ahead", "left", "right")
 CENTER, VELOCITY, START, HALFWAY, LAMP, POINTER = range(6)  # rows of `TrialProgress.vectors`

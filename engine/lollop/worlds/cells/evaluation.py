@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from lollop.numerics.arrays import Floats, Ints, Records
-from lollop.numerics.jit import compiled, hot_loop, inlined
+from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.worlds.cells.growth import grow, join_cells, shed_loose_pieces
 from lollop.worlds.cells.nerves import learn, reset_nerves, update_nerves
 from lollop.worlds.cells.physics import take_step
@@ -17,7 +17,7 @@ SIDES = (0.0, 1.0, -1.0)  # the direction in which the light drifts in each tria
 _OK, _NOT_VIABLE, _WRONG_WAY, _TOO_LARGE, _DIVERGED = (status.value for status in Status)
 
 
-@hot_loop
+@no_alloc_kernel
 def reset(genes: Floats, growth: GrowthParams, params: CellParams, creature: CellCreature) -> None:
     state = creature.state[0]
     fits = grow(genes, growth, creature)
@@ -29,7 +29,7 @@ def reset(genes: Floats, growth: GrowthParams, params: CellParams, creature: Cel
     state.status = _TOO_LARGE if not fits else _OK if complete else _NOT_VIABLE
 
 
-@hot_loop
+@no_alloc_kernel
 def reset_state(params: CellParams, creature: CellCreature) -> None:
     state = creature.state[0]
     state.status, state.held = _OK, -1
@@ -55,7 +55,7 @@ def begin_trial(params: CellParams, creature: CellCreature) -> None:
     move_light(params, creature)
 
 
-@hot_loop
+@no_alloc_kernel
 def advance(params: CellParams, creature: CellCreature, until: int) -> None:
     state = creature.state[0]
     while state.status == _OK and state.step < until:
@@ -141,7 +141,7 @@ def count_of(kind: int, creature: CellCreature) -> int:
     return count
 
 
-@hot_loop
+@no_alloc_kernel
 def measure(params: CellParams, creature: CellCreature, result: Any) -> None:
     state, seconds = creature.state[0], params.frames * params.frame
     share = 1 / params.trials if state.status == _OK else 0.0
@@ -155,7 +155,7 @@ def measure(params: CellParams, creature: CellCreature, result: Any) -> None:
     result.twitches = state.twitches * share / seconds / max(muscles, 1)
 
 
-@hot_loop
+@no_alloc_kernel
 def evaluate_batch(
     genes: Floats,
     growth: GrowthParams,
@@ -169,7 +169,7 @@ def evaluate_batch(
         measure(params, creature, results[row])
 
 
-@hot_loop
+@no_alloc_kernel
 def record(params: CellParams, creature: CellCreature, steps: Ints, film: Records) -> None:
     second_axis = 1 if params.mechanics.gravity > 0 else 2
     for sample in range(len(steps)):

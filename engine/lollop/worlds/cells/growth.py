@@ -3,7 +3,7 @@
 import math
 
 from lollop.numerics.arrays import Floats
-from lollop.numerics.jit import compiled, hot_loop, inlined
+from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.numerics.portable import quick_sin_cos
 from lollop.worlds.cells import genome
 from lollop.worlds.cells.state import SENSOR, WIDTH, CellCreature, GrowthParams
@@ -112,7 +112,7 @@ def shed_loose_pieces(cohesion: float, creature: CellCreature) -> None:
     creature.state[0].cells = kept
 
 
-@hot_loop
+@no_alloc_kernel
 def join_cells(cohesion: float, sheltered: float, creature: CellCreature) -> bool:
     """Joins near cells by springs and synapses. Returns False if there are too many springs."""
     count = creature.state[0].cells
@@ -134,7 +134,7 @@ def join_cells(cohesion: float, sheltered: float, creature: CellCreature) -> boo
     return True
 
 
-@hot_loop
+@no_alloc_kernel
 def bundle_springs(springs: int, sheltered: float, creature: CellCreature) -> None:
     """Takes a spring of each cell in turn, so that a bundle's springs seldom share a cell."""
     count, spare = creature.state[0].cells, len(creature.cells) - 1

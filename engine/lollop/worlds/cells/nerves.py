@@ -1,6 +1,6 @@
 """The nervous system and the muscles. All cells are updated together, once in each frame."""
 
-from lollop.numerics.jit import compiled, hot_loop, inlined
+from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.worlds.cells.senses import squeeze
 from lollop.worlds.cells.state import (
     MUSCLE,
@@ -17,7 +17,7 @@ STRONGEST = 2.0  # a synapse's limit, as a multiple of its first strength
 FORGETTING = 0.5  # the rate of weakening, as a share of the rate of learning
 
 
-@hot_loop
+@no_alloc_kernel
 def reset_nerves(params: CellParams, creature: CellCreature) -> None:
     state = creature.state[0]
     state.frame = state.firing = 0
@@ -31,7 +31,7 @@ def reset_nerves(params: CellParams, creature: CellCreature) -> None:
     shorten_springs(creature)
 
 
-@hot_loop
+@no_alloc_kernel
 def update_nerves(params: CellParams, creature: CellCreature) -> None:
     state, cells = creature.state[0], creature.cells
     for sender in creature.firing[: state.firing]:
@@ -92,7 +92,7 @@ def fires(index: int, params: CellParams, creature: CellCreature) -> bool:
     return fired
 
 
-@hot_loop
+@no_alloc_kernel
 def learn(params: CellParams, creature: CellCreature) -> None:
     """Hebb's rule: a synapse grows if its signal was followed by firing, and else it fades."""
     last = creature.state[0].frame - 1

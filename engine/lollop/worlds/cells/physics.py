@@ -6,7 +6,7 @@ import numpy as np
 
 from lollop.numerics.arrays import Records
 from lollop.numerics.gathers import gather, scatter
-from lollop.numerics.jit import compiled, hot_loop, inlined
+from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.numerics.lanes import fma, load, negate, sqrt
 from lollop.worlds.cells.state import WIDTH, CellCreature, Mechanics
 
@@ -14,7 +14,7 @@ _TINY = 1e-12  # m², so that a spring of no length has no direction
 PULL_SECONDS, PULL_SPEED = 0.1, 4.0  # a held cell's time to reach the pointer, and its most m/s
 
 
-@hot_loop
+@no_alloc_kernel
 def take_step(mechanics: Mechanics, creature: CellCreature) -> None:
     size, dt = 4 * creature.state[0].cells, np.float32(mechanics.time_step)
     motion, stage = creature.motion.reshape(-1), creature.stage.reshape(-1)

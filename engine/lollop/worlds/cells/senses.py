@@ -2,14 +2,14 @@
 
 import math
 
-from lollop.numerics.jit import compiled, hot_loop, inlined
+from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.worlds.cells.state import SENSOR, CellCreature, CellParams
 
 END = -1  # of a linked list
 SHADOWS_A_SECTOR = 3.0  # a sector's width, in shadow radii at the first cell
 
 
-@hot_loop
+@no_alloc_kernel
 def sense_light(params: CellParams, creature: CellCreature) -> None:
     """Sets each sensor's light. Cells are listed by their direction, so a ray tests only a few."""
     state, cells, motion = creature.state[0], creature.cells, creature.motion

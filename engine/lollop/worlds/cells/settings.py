@@ -6,8 +6,8 @@ from msgspec import field
 
 from lollop.errors import SettingError
 from lollop.schema import Table, about
-from lollop.worlds.checks import check_ranges, count_steps
 from lollop.worlds.genes import Breeding
+from lollop.worlds.setting_checks import check_ranges, count_steps
 
 _Length = Annotated[float, about("m", ge=0.001, le=10)]
 _Frames = Annotated[int, about("frames", ge=1, le=10_000)]

@@ -71,13 +71,13 @@ def classify(rows: Floats) -> Ints:
     return np.select(list(rules.values()), list(map(int, rules)), int(Gait.SLIDE))
 
 
-def describe(films: Sequence[Film | None]) -> Floats:
+def describe_gaits(films: Sequence[Film | None]) -> Floats:
     """Returns a row of `GAIT_TRAITS` for each film: zeros for None, or if the physics diverged."""
     return round_and_label(measure_films(films))
 
 
 def measure_films(films: Sequence[Film | None]) -> Floats:
-    """Returns the rows of `describe` before they are rounded and labelled."""
+    """Returns the rows of `describe_gaits` before they are rounded and labelled."""
     from lollop.worlds.gaits.measuring import measure_gait  # it imports numba
 
     records = blank_records(GAIT_TRAITS, len(films))

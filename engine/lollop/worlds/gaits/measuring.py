@@ -7,7 +7,19 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Records
 from lollop.numerics.jit import compiled, inlined, kernel
-from lollop.numerics.vectors import ZERO, Vector, add, cross, dot, get, level, norm, put, scale, sub
+from lollop.numerics.vectors import (
+    ZERO,
+    Vector,
+    add,
+    cross,
+    dot,
+    get_vector,
+    horizontal,
+    norm,
+    scale,
+    set_vector,
+    sub,
+)
 
 STRETCHES, ANCHORS = 8, 12  # pieces of the path; samples from which a repeat is looked for
 BLOCK = 32  # delays are tried in whole blocks, since a remainder is not vectorised
@@ -24,21 +36,21 @@ def measure_gait(film: Records, ground: Floats, interval: float, result: Any) ->
     signals = np.zeros((2 * parts, samples + BLOCK), np.float32)
     touches = airborne = held_down = 0
     size = slid = 0.0
-    put(centers, 0, center(film, 0))
+    set_vector(centers, 0, center(film, 0))
     for now in range(1, samples + 1):
         middle, spread, touching = center(film, now), 0.0, 0
-        put(centers, now, middle)
+        set_vector(centers, now, middle)
         for part in range(parts):
             here = position(film, now, part)
             offset = sub(here, middle)
             spread += dot(offset, offset)
             signals[2 * part, now - 1] = offset[1]
-            signals[2 * part + 1, now - 1] = norm(level(offset))
+            signals[2 * part + 1, now - 1] = norm(horizontal(offset))
             if here[1] < ground[part]:
                 touching += 1
                 if now > 1 and film[now - 1, part, 1] < ground[part]:
                     held_down += 1
-                    slid += norm(level(sub(here, position(film, now - 1, part))))
+                    slid += norm(horizontal(sub(here, position(film, now - 1, part))))
         touches, airborne = touches + touching, airborne + (touching == 0)
         size += math.sqrt(spread / parts) / samples
     size = max(size, SMALLEST_SIZE)
@@ -72,7 +84,7 @@ def measure_path(film: Records, centers: Floats, size: float, result: Any) -> fl
     for stretch in range(STRETCHES):
         start = 1 + (last - 1) * stretch // STRETCHES
         end = 1 + (last - 1) * (stretch + 1) // STRETCHES
-        chord = level(sub(get(centers, end), get(centers, start)))
+        chord = horizontal(sub(get_vector(centers, end), get_vector(centers, start)))
         length = norm(chord)
         path, squares = path + length, squares + length * length
         if length > 0:
@@ -80,8 +92,10 @@ def measure_path(film: Records, centers: Floats, size: float, result: Any) -> fl
             rolled += rolled_distance(film, centers, start, end, axle)
     mean = max(path / STRETCHES, 1e-9)
     result.gait_stride = path / size
-    result.gait_reach = norm(level(sub(get(centers, last), get(centers, 0)))) / size
-    travel = norm(level(sub(get(centers, last), get(centers, 1))))
+    result.gait_reach = (
+        norm(horizontal(sub(get_vector(centers, last), get_vector(centers, 0)))) / size
+    )
+    travel = norm(horizontal(sub(get_vector(centers, last), get_vector(centers, 1))))
     result.gait_straightness = travel / (mean * STRETCHES)
     deviation = math.sqrt(max(squares / STRETCHES - mean * mean, 0.0))
     result.gait_steadiness = max(1 - deviation / mean, 0.0) if path > 0 else 0.0
@@ -96,8 +110,8 @@ def rolled_distance(film: Records, centers: Floats, start: int, end: int, axle: 
     for now in range(start, end):
         turn = inertia = 0.0
         for part in range(film.shape[1]):
-            before = sub(position(film, now, part), get(centers, now))
-            after = sub(position(film, now + 1, part), get(centers, now + 1))
+            before = sub(position(film, now, part), get_vector(centers, now))
+            after = sub(position(film, now + 1, part), get_vector(centers, now + 1))
             axial = dot(before, axle)
             turn += dot(cross(before, after), axle)
             inertia = inertia + dot(before, before) - axial * axial

@@ -8,8 +8,8 @@ import numpy as np
 from msgspec.structs import asdict
 
 from lollop.numerics.arrays import Bytes, Ints, Keys, Records, ragged
-from lollop.numerics.draws import below, signed, uniform
-from lollop.numerics.jit import compiled, hot_loop, kernel
+from lollop.numerics.draws import integer_below, signed, uniform
+from lollop.numerics.jit import compiled, kernel, no_alloc_kernel
 from lollop.numerics.streams import Stream
 from lollop.worlds.offspring import Brood, Mutations
 from lollop.worlds.polyminis.arena import Arena
@@ -138,7 +138,7 @@ def breed_all(
         ends[0, birth + 1], ends[1, birth + 1] = ends[0, birth] + length, log.filled[0]
 
 
-@hot_loop
+@no_alloc_kernel
 def needed_brain(
     body: Bytes, table: Bytes, limit: int, stimuli: int, cells: Records
 ) -> tuple[int, int]:
@@ -169,7 +169,7 @@ def splice(
     head, tail = min(read_header(first).body_bytes, MAX_BODY_BYTES), read_header(second).body_bytes
     length, skipped = head, tail
     if tail:
-        head, skipped = below(stream, head + 1), below(stream, tail + 1)
+        head, skipped = integer_below(stream, head + 1), integer_below(stream, tail + 1)
         skipped = max(min(skipped, head + tail - COLOR_BYTES), 0)  # keep enough for a colour
         length = min(head + tail - skipped, options.max_bytes)
         log_mutation(log, SPLICE, HEADER_BYTES + head)
@@ -182,7 +182,7 @@ def splice(
 @compiled
 def flip_bits(body: Bytes, stream: Keys, options: BirthOptions, log: MutationLog) -> None:
     for _ in range(draw_count(options.flips, stream) if len(body) else 0):
-        bit = below(stream, 8 * len(body))
+        bit = integer_below(stream, 8 * len(body))
         body[bit // 8] ^= 1 << bit % 8
         log_mutation(log, FLIP, HEADER_BYTES + bit // 8)
 
@@ -234,7 +234,7 @@ def change_weights(
     child: Bytes, brain_start: int, stream: Keys, options: BirthOptions, log: MutationLog
 ) -> None:
     for _ in range(draw_count(options.weights, stream)):
-        offset = brain_start + 2 * below(stream, (len(child) - brain_start) // 2)
+        offset = brain_start + 2 * integer_below(stream, (len(child) - brain_start) // 2)
         change = int(signed(stream) * (options.weight_step * WEIGHT_UNIT))
         set_weight(child, offset, weight_at(child, offset) + change)
         log_mutation(log, WEIGHT, offset)

@@ -6,7 +6,7 @@ x runs right and y down, and orientations count clockwise quarter turns.
 from typing import Any
 
 from lollop.numerics.arrays import Bytes, Ints, Records
-from lollop.numerics.jit import hot_loop, inlined
+from lollop.numerics.jit import inlined, no_alloc_kernel
 from lollop.worlds.polyminis.compiled_genome import (
     ABSENT,
     brain_size,
@@ -35,7 +35,7 @@ _OK, _NOT_VIABLE = Status.OK.value, Status.NOT_VIABLE.value
 _TOO_LARGE, _OUT_OF_BOUNDS = Status.TOO_LARGE.value, Status.OUT_OF_BOUNDS.value
 
 
-@hot_loop
+@no_alloc_kernel
 def evaluate_all(
     genomes: Bytes, starts: Ints, scenario: CompiledScenario, creature: PolyminiState, out: Records
 ) -> None:
@@ -46,7 +46,7 @@ def evaluate_all(
         measure(scenario, creature, out[row])
 
 
-@hot_loop
+@no_alloc_kernel
 def reset(genome: Bytes, scenario: CompiledScenario, creature: PolyminiState) -> None:
     """Builds the body and brain from the genome, and puts the creature on the start."""
     state, header = creature.scalars[0], read_header(genome)
@@ -83,7 +83,7 @@ def reset(genome: Bytes, scenario: CompiledScenario, creature: PolyminiState) ->
     state.stopped = state.status != _OK or (scenario.ends_at_goal and state.at_goal == 1)
 
 
-@hot_loop
+@no_alloc_kernel
 def run_until(scenario: CompiledScenario, creature: PolyminiState, until: int) -> None:
     """Runs until `until` action slots have passed, or the creature has stopped.
 
@@ -266,7 +266,7 @@ def try_move(scenario: CompiledScenario, creature: PolyminiState, dx: int, dy: i
     return True
 
 
-@hot_loop
+@no_alloc_kernel
 def push(scenario: CompiledScenario, creature: PolyminiState, dx: int, dy: int) -> bool:
     """`try_move`, for Python to call."""
     return try_move(scenario, creature, dx, dy)

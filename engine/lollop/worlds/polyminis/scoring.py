@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from lollop.numerics.jit import compiled, hot_loop, inlined
+from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.worlds.polyminis.state import RIGHT_TILE, CompiledScenario, PolyminiState
 from lollop.worlds.polyminis.translation import COLOR_SENSOR, TOUCH_SENSOR
 
@@ -50,7 +50,7 @@ def count_visited(creature: PolyminiState) -> int:
     return count
 
 
-@hot_loop
+@no_alloc_kernel
 def measure(scenario: CompiledScenario, creature: PolyminiState, result: Any) -> None:
     """Writes the status and the traits into `result`, one of `blank_records`."""
     state, shape = creature.scalars[0], scenario.target_shape

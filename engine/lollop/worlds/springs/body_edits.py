@@ -3,7 +3,7 @@
 import math
 
 from lollop.numerics.jit import compiled
-from lollop.numerics.vectors import ZERO, Vector, add, get, multiply, scale, squared_distance
+from lollop.numerics.vectors import ZERO, Vector, add, get_vector, multiply, scale, squared_distance
 from lollop.worlds.springs.builder_state import (
     DILATION,
     FLUCTUATION,
@@ -19,7 +19,7 @@ def nearest_point(state: BuilderState, position: Vector) -> int:
     """Returns the nearest point, or NO_POINT if there is none. The oldest wins a tie."""
     nearest, least = NO_POINT, math.inf
     for point in range(state.point_count):
-        distance = squared_distance(get(state.points, point), position)
+        distance = squared_distance(get_vector(state.points, point), position)
         if point == 0 or distance < least:
             nearest, least = point, distance
     return nearest
@@ -29,14 +29,16 @@ def nearest_point(state: BuilderState, position: Vector) -> int:
 def target_point(state: BuilderState, parameter: Vector) -> int:
     """Returns the point that an instruction's parameter refers to."""
     if state.relative_targets:
-        parameter = add(get(state.registers, LOCATION), parameter)
+        parameter = add(get_vector(state.registers, LOCATION), parameter)
     return nearest_point(state, parameter)
 
 
 @compiled
 def move_to(state: BuilderState, point: int) -> None:
     state.current = point
-    put_finite(state.registers, LOCATION, ZERO if point == NO_POINT else get(state.points, point))
+    put_finite(
+        state.registers, LOCATION, ZERO if point == NO_POINT else get_vector(state.points, point)
+    )
 
 
 @compiled
@@ -54,7 +56,9 @@ def split(state: BuilderState, offset: Vector, shares: Vector) -> None:
         length = math.sqrt(squared_distance(offset, ZERO))
         if length > 0.0:
             offset = offset[0] / length, offset[1] / length, offset[2] / length
-    x, y, z = add(get(state.points, old), multiply(offset, get(state.registers, DILATION)))
+    x, y, z = add(
+        get_vector(state.points, old), multiply(offset, get_vector(state.registers, DILATION))
+    )
     new = _add_point(state, (x, max(y, 0.0), z))
 
     attached = 0
@@ -78,13 +82,15 @@ def add_line(state: BuilderState, point: int) -> None:
     if point == NO_POINT:
         return
     spring = state.spring_count
-    length = math.sqrt(squared_distance(get(state.points, state.current), get(state.points, point)))
+    length = math.sqrt(
+        squared_distance(get_vector(state.points, state.current), get_vector(state.points, point))
+    )
     state.ends[spring, 0], state.ends[spring, 1] = state.current, point
     usable = 0.0 < length < math.inf
     state.stiffness[spring] = (
         state.new_stiffness / (1.0 + state.softening * length) if usable else 0.0
     )
-    put_finite(state.fluctuations, spring, get(state.registers, FLUCTUATION))
+    put_finite(state.fluctuations, spring, get_vector(state.registers, FLUCTUATION))
     state.spring_count += 1
     move_to(state, point)
 
@@ -114,7 +120,9 @@ def merge(state: BuilderState, point: int) -> None:
     old = state.current
     if point == old:
         return
-    new = _add_point(state, scale(add(get(state.points, old), get(state.points, point)), 0.5))
+    new = _add_point(
+        state, scale(add(get_vector(state.points, old), get_vector(state.points, point)), 0.5)
+    )
     for spring in range(state.spring_count):
         other = _other_end(state, spring, old)
         if other == NO_POINT:
@@ -139,7 +147,7 @@ def _add_point(state: BuilderState, position: Vector) -> int:
 def _delete_point(state: BuilderState, point: int) -> None:
     state.point_count -= 1
     for later in range(point, state.point_count):
-        put_finite(state.points, later, get(state.points, later + 1))
+        put_finite(state.points, later, get_vector(state.points, later + 1))
     kept = 0
     for spring in range(state.spring_count):
         first, second = state.ends[spring, 0], state.ends[spring, 1]
@@ -160,4 +168,4 @@ def _other_end(state: BuilderState, spring: int, point: int) -> int:
 def _copy_spring(state: BuilderState, source: int, target: int, first: int, second: int) -> None:
     state.ends[target, 0], state.ends[target, 1] = first, second
     state.stiffness[target] = state.stiffness[source]
-    put_finite(state.fluctuations, target, get(state.fluctuations, source))
+    put_finite(state.fluctuations, target, get_vector(state.fluctuations, source))

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints, Records
-from lollop.numerics.jit import compiled, hot_loop
+from lollop.numerics.jit import compiled, no_alloc_kernel
 from lollop.numerics.portable import cos_turns, sin_turns
-from lollop.numerics.vectors import ZERO, Vector, add, get, multiply, scale
+from lollop.numerics.vectors import ZERO, Vector, add, get_vector, multiply, scale
 from lollop.worlds.springs import body_edits, control_flow
 from lollop.worlds.springs.builder_state import (
     DILATION,
@@ -65,7 +65,7 @@ class Builder:
         )
 
 
-@hot_loop
+@no_alloc_kernel
 def _run(states: Records, genome: Records) -> bool:
     """Runs the genome. Returns False if it exceeds a limit."""
     state = states[0]
@@ -112,19 +112,19 @@ def _step(state: BuilderState, genome: Records, index: int) -> int:
 @compiled
 def _parameter_value(state: BuilderState, parameter: int, vector: Vector) -> Vector:
     if parameter <= Parameter.STACK_D:
-        return get(state.stacks[parameter], state.tops[parameter])
+        return get_vector(state.stacks[parameter], state.tops[parameter])
     if parameter == Parameter.GRAVITY:
-        return get(state.down, 0)
+        return get_vector(state.down, 0)
     if parameter == Parameter.DILATION:
-        return get(state.registers, DILATION)
+        return get_vector(state.registers, DILATION)
     if parameter == Parameter.POINT_PARAMETERS:
         return state.mass, 0.0, 0.0
     if parameter == Parameter.SPRING_CONSTANTS:
         return state.new_stiffness, 0.0, 0.0
     if parameter == Parameter.SPRING_FLUCTUATIONS:
-        return get(state.registers, FLUCTUATION)
+        return get_vector(state.registers, FLUCTUATION)
     if Parameter.LOCATION <= parameter <= Parameter.FORWARD:
-        return get(state.registers, LOCATION + (parameter - Parameter.LOCATION.value))
+        return get_vector(state.registers, LOCATION + (parameter - Parameter.LOCATION.value))
     return vector
 
 
@@ -134,7 +134,7 @@ def _run_stack_op(state: BuilderState, op: int, parameter: int, value: Vector) -
     stack = state.stack
     if Op.SHIFT_DATA_LEFT <= op <= Op.SHIFT_DATA_RIGHT and parameter <= Parameter.STACK_D:
         stack = parameter
-    top = get(state.stacks[stack], state.tops[stack])
+    top = get_vector(state.stacks[stack], state.tops[stack])
     x, y, z = value
     if op == Op.ADD:
         top = add(top, value)
@@ -186,7 +186,7 @@ def _run_register_op(state: BuilderState, op: int, value: Vector) -> None:
         copy_rows(state.poses[state.pose_count - 1], state.registers, POSE_ROWS)
         if op != Op.TOP_D:
             state.pose_count -= 1
-        point = body_edits.nearest_point(state, get(state.registers, LOCATION))
+        point = body_edits.nearest_point(state, get_vector(state.registers, LOCATION))
         if op == Op.POP_LINE_D:
             body_edits.add_line(state, point)
         body_edits.move_to(state, point)
@@ -197,13 +197,13 @@ def _run_body_op(state: BuilderState, op: int, value: Vector) -> None:
     """Runs the instructions that change the body or the current point."""
     if op == Op.SPLIT_ORIENTED or op == Op.SPLIT_DUP_ORIENTED or op == Op.SPLIT_PARTIAL_ORIENTED:
         _rotate(state, value)
-        value = get(state.registers, FORWARD)
+        value = get_vector(state.registers, FORWARD)
     if op == Op.SPLIT or op == Op.SPLIT_ORIENTED:
         body_edits.split(state, value, ZERO)
     elif op == Op.SPLIT_DUP or op == Op.SPLIT_DUP_ORIENTED:
         body_edits.split(state, value, _ALL_SPRINGS)
     elif op == Op.SPLIT_PARTIAL or op == Op.SPLIT_PARTIAL_ORIENTED:
-        body_edits.split(state, value, get(state.registers, PARTIAL))
+        body_edits.split(state, value, get_vector(state.registers, PARTIAL))
     elif op == Op.ADD_LINE:
         body_edits.add_line(state, body_edits.target_point(state, value))
     elif op == Op.REMOVE_LINE and state.point_count > 0:
@@ -222,7 +222,7 @@ def _rotate(state: BuilderState, turns: Vector) -> None:
     for axis in range(3):
         turning, towards = planes[axis]
         sine, cosine = sin_turns(turns[axis]), cos_turns(turns[axis])
-        a, b = get(state.registers, turning), get(state.registers, towards)
+        a, b = get_vector(state.registers, turning), get_vector(state.registers, towards)
         put_finite(state.registers, turning, add(scale(a, cosine), scale(b, sine)))
         put_finite(state.registers, towards, add(scale(b, cosine), scale(a, -sine)))
 

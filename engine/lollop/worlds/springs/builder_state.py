@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lollop.numerics.jit import compiled
-from lollop.numerics.vectors import ZERO, Vector, get
+from lollop.numerics.vectors import ZERO, Vector, get_vector
 from lollop.worlds.springs.language import MAX_GENOME_LENGTH
 from lollop.worlds.springs.settings import (
     MAX_BUILDER_STEPS,
@@ -119,4 +119,4 @@ def put_finite(rows: Any, index: int, vector: Vector) -> None:
 @compiled
 def copy_rows(source: Any, target: Any, count: int) -> None:
     for row in range(count):
-        put_finite(target, row, get(source, row))
+        put_finite(target, row, get_vector(source, row))

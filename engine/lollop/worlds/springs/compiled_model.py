@@ -17,7 +17,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Ints
 from lollop.numerics.jit import compiled, kernel
 from lollop.numerics.portable import TAU, cos_turns, sin_turns
-from lollop.numerics.vectors import get, squared_distance
+from lollop.numerics.vectors import get_vector, squared_distance
 from lollop.worlds.springs.builder import SpringBody
 from lollop.worlds.springs.settings import MAX_POINTS, MAX_SPRINGS, SpringsPhysics
 
@@ -58,7 +58,7 @@ def _merge_springs(
             continue
         bit = second * (second - 1) // 2 + first
         bits[bit // 8] |= 1 << bit % 8
-        length = math.sqrt(squared_distance(get(points, first), get(points, second)))
+        length = math.sqrt(squared_distance(get_vector(points, first), get_vector(points, second)))
         key, wave = first * POINT_RADIX + second, spring_waves[spring]
         pair, pair_count = _find_or_add(pair_keys, pair_count, key)
         pairs[pair, 0] += stiffness[spring]
@@ -83,7 +83,7 @@ def _find_waves(fluctuations: Floats, dt: float) -> tuple[Ints, Floats]:
     spring_waves, spring_counts = np.zeros(springs, np.int64), np.zeros(springs + 1, np.int64)
     distinct, count, main = np.zeros((springs + 1, 3)), 0, 0
     for spring in range(springs):
-        delta, start, rate = get(fluctuations, spring)
+        delta, start, rate = get_vector(fluctuations, spring)
         wave = 0
         while wave < count and (distinct[wave, 1] != start or distinct[wave, 2] != rate):
             wave += 1
@@ -98,7 +98,7 @@ def _find_waves(fluctuations: Floats, dt: float) -> tuple[Ints, Floats]:
         if fluctuations[spring, 0] != 0.0:
             spring_waves[spring] = (spring_waves[spring] - main) % count
     for wave in range(count):
-        _, start, rate = get(distinct, (wave + main) % count)
+        _, start, rate = get_vector(distinct, (wave + main) % count)
         half_step = rate * dt / (2.0 * TAU)
         waves[wave, 0] = sin_turns(start / 2.0)
         waves[wave, 1] = cos_turns(start / 2.0 + half_step)

@@ -7,7 +7,7 @@ import math
 
 from lollop.numerics.arrays import Records
 from lollop.numerics.jit import compiled
-from lollop.numerics.vectors import Vector, get, squared_distance
+from lollop.numerics.vectors import Vector, get_vector, squared_distance
 from lollop.worlds.springs.body_edits import move_to, nearest_point
 from lollop.worlds.springs.builder_state import (
     LOCATION,
@@ -88,10 +88,12 @@ def end_block(state: BuilderState, index: int) -> int:
     if opener == UNMATCHED:
         return index + 1
     loop = state.loop_count - 1
-    x, y, z = get(state.loop_conditions, loop)
+    x, y, z = get_vector(state.loop_conditions, loop)
     put_finite(state.loop_conditions, loop, (x + z, y, z))
     state.loop_passes[loop] += 1
-    if state.loop_passes[loop] < state.max_passes and is_true(get(state.loop_conditions, loop)):
+    if state.loop_passes[loop] < state.max_passes and is_true(
+        get_vector(state.loop_conditions, loop)
+    ):
         return opener + 1
     state.loop_count -= 1
     return index + 1
@@ -128,6 +130,6 @@ def return_from_call(state: BuilderState) -> int:
     depth = state.call_count
     state.stack = state.call_stacks[depth]
     copy_rows(state.call_registers[depth], state.registers, REGISTER_ROWS)
-    move_to(state, nearest_point(state, get(state.registers, LOCATION)))
+    move_to(state, nearest_point(state, get_vector(state.registers, LOCATION)))
     after_jump: int = state.call_returns[depth]
     return after_jump

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop.numerics.jit import compiled, hot_loop
+from lollop.numerics.jit import compiled, no_alloc_kernel
 from lollop.numerics.threads import run_jobs
 from lollop.worlds.gaits.descriptors import GAIT_TRAITS, measure_films
 from lollop.worlds.springs.batch import SimdBatch
@@ -70,7 +70,7 @@ def _make_jobs(batches: list[list[int]], threads: int, max_batches: int) -> list
     return jobs
 
 
-@hot_loop
+@no_alloc_kernel
 def run_job(
     batch: InputBatch, workspace: Workspace, width: int, steps: int, measurements: Floats
 ) -> None:

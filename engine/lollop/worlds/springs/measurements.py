@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints, Records
-from lollop.numerics.jit import compiled, hot_loop
+from lollop.numerics.jit import compiled, no_alloc_kernel
 from lollop.worlds.springs import traits
 from lollop.worlds.springs.physics import BatchModel, BatchState, advance
 
@@ -13,7 +13,7 @@ from lollop.worlds.springs.physics import BatchModel, BatchState, advance
 LIMIT = 1e9  # m
 
 
-@hot_loop
+@no_alloc_kernel
 def measure_bodies(state: BatchState, point_counts: Ints, measurements: Floats) -> None:
     """Fills a row of `measurements` for each lane in use."""
     for lane in range(len(point_counts)):
@@ -43,7 +43,7 @@ def extent(points: Records, axis: int, lane: int) -> tuple[float, float, float, 
     return low, high, total / len(points), bounded
 
 
-@hot_loop
+@no_alloc_kernel
 def record_positions(state: BatchState, model: BatchModel, steps: Ints, positions: Records) -> None:
     """Runs from the first of `steps` to the last. `positions` is (lanes, steps, points, 3)."""
     for sample in range(len(steps)):

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints, Keys, Records, ragged
-from lollop.numerics.draws import below, signed, uniform
-from lollop.numerics.jit import compiled, hot_loop
+from lollop.numerics.draws import integer_below, signed, uniform
+from lollop.numerics.jit import compiled, no_alloc_kernel
 from lollop.numerics.portable import power
 from lollop.numerics.streams import Stream, kernel_state
 from lollop.worlds.offspring import Brood, Mutations
@@ -72,7 +72,7 @@ class Mutator:
         return genome.tobytes()
 
 
-@hot_loop
+@no_alloc_kernel
 def _mutate_all(
     old: Records,
     starts: Ints,
@@ -123,7 +123,7 @@ def _mutate_one(rest: Records, kind: int, stream: Keys, options: MutationOptions
         rest[1] = gene
         return 1
     if kind == PARAMETER and gene.parameter == _VECTOR and uniform(stream) < options.nudge_chance:
-        axis = below(stream, 3)
+        axis = integer_below(stream, 3)
         value = (gene.x, gene.y, gene.z)[axis] * power(options.nudge_factor, signed(stream))
         value = max(-1.0, min(1.0, value)) + 0.0  # -0.0 becomes 0.0
         gene.x = value if axis == 0 else gene.x
@@ -135,7 +135,7 @@ def _mutate_one(rest: Records, kind: int, stream: Keys, options: MutationOptions
     return growth
 
 
-@hot_loop
+@no_alloc_kernel
 def _draw_all(genome: Records, op: int, stream: Keys, options: MutationOptions) -> None:
     for index in range(len(genome)):
         _draw(genome[index], op, stream, options)
@@ -144,11 +144,11 @@ def _draw_all(genome: Records, op: int, stream: Keys, options: MutationOptions) 
 @compiled
 def _draw(gene: Any, op: int, stream: Keys, options: MutationOptions) -> None:
     """Overwrites `gene` with the instruction `op`, or a random one, and a random parameter."""
-    gene.op = options.ops[below(stream, len(options.ops))] if op == ANY_OP else op
+    gene.op = options.ops[integer_below(stream, len(options.ops))] if op == ANY_OP else op
     kind, gene.parameter = options.parameter_kinds[gene.op], _NONE
     gene.x = gene.y = gene.z = 0.0
     if kind == ParameterKind.STACK or kind == ParameterKind.STACK_OR_NOTHING:
-        stack = below(stream, _STACKS + int(kind == ParameterKind.STACK_OR_NOTHING))
+        stack = integer_below(stream, _STACKS + int(kind == ParameterKind.STACK_OR_NOTHING))
         gene.parameter = stack if stack < _STACKS else _NONE
     elif kind == ParameterKind.NOTHING:
         return
@@ -156,4 +156,4 @@ def _draw(gene: Any, op: int, stream: Keys, options: MutationOptions) -> None:
         gene.parameter = _VECTOR
         gene.x, gene.y, gene.z = signed(stream), signed(stream), signed(stream)
     else:
-        gene.parameter = below(stream, _NAMES)
+        gene.parameter = integer_below(stream, _NAMES)

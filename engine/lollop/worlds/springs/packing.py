@@ -7,7 +7,7 @@ import numpy as np
 
 from lollop.numerics.arrays import Bytes, Floats, Ints, Keys
 from lollop.numerics.draws import signed
-from lollop.numerics.jit import compiled, hot_loop
+from lollop.numerics.jit import compiled, no_alloc_kernel
 from lollop.numerics.lanes import aligned_zeros
 from lollop.worlds.springs import physics
 from lollop.worlds.springs.compiled_model import POINT_RADIX, WAVE_RADIX, CompiledModel
@@ -79,7 +79,7 @@ class Workspace(NamedTuple):
         )
 
 
-@hot_loop
+@no_alloc_kernel
 def pack(batch: InputBatch, first: int, last: int, workspace: Workspace) -> Sizes:
     """Puts the inputs `first` to `last` - 1 into lanes. Returns the sizes for `used_part`."""
     starts, points, waves = batch.starts, 0, 0

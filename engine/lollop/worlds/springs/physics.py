@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lollop.numerics.arrays import Records
-from lollop.numerics.jit import hot_loop, inlined
+from lollop.numerics.jit import inlined, no_alloc_kernel
 from lollop.numerics.lanes import (
     Lanes,
     Triple,
@@ -111,7 +111,7 @@ class BatchModel(NamedTuple):
     drive_waves: Records  # each drive's wave
 
 
-@hot_loop
+@no_alloc_kernel
 def advance(state: BatchState, model: BatchModel, first_step: int, last_step: int) -> None:
     """Runs the steps from `first_step` up to, but not including, `last_step`."""
     (points, waves, origin), constants = state, model.constants

@@ -8,7 +8,7 @@ from msgspec import field
 from lollop.errors import InputError, SettingError
 from lollop.schema import Table, about
 from lollop.text import choose
-from lollop.worlds.checks import count_steps
+from lollop.worlds.setting_checks import count_steps
 from lollop.worlds.springs.language import DEFAULT_SET, OPS_BY_NAME, Op
 
 # The builder's memory is sized for these limits.

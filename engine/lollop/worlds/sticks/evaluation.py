@@ -4,23 +4,23 @@ import math
 from typing import Any
 
 from lollop.numerics.arrays import Floats, Ints, Records
-from lollop.numerics.jit import compiled, hot_loop, inlined
+from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.numerics.portable import quick_sin_cos
 from lollop.numerics.vectors import (
     ZERO,
     add,
-    along,
+    add_scaled,
     apply,
-    capped,
+    apply_transpose,
     cross,
     dot,
-    get,
-    level,
+    get_vector,
+    horizontal,
+    limit_length,
     norm,
-    put,
     scale,
+    set_vector,
     sub,
-    unapply,
 )
 from lollop.worlds.status import Status
 from lollop.worlds.sticks import state as row
@@ -47,7 +47,7 @@ SHORTEST_PART = 1e-3  # m; a shorter part does not count towards a viable body
 _OK, _NOT_VIABLE = Status.OK.value, Status.NOT_VIABLE.value
 
 
-@hot_loop
+@no_alloc_kernel
 def reset(genes: Floats, growth: Embryology, params: StickParams, creature: StickCreature) -> None:
     state = creature.state[0]
     grow(genes, growth, creature)
@@ -73,23 +73,27 @@ def reset(genes: Floats, growth: Embryology, params: StickParams, creature: Stic
         vector_part = sine * (axis == 0), sine * (axis == 1), sine * (axis == 2)
         orientation = compose(orientation, (cosine, vector_part))
     set_orientation(creature, orientation)
-    put(creature.vectors, row.UPRIGHT, unapply(rotation_matrix(orientation), (0.0, 1.0, 0.0)))
+    set_vector(
+        creature.vectors,
+        row.UPRIGHT,
+        apply_transpose(rotation_matrix(orientation), (0.0, 1.0, 0.0)),
+    )
     if state.mass > 0:
         compute_shape(0.0, params, creature)
         for node in range(state.parts + 1):
-            put(creature.shape, node, get(creature.next_shape, node))
+            set_vector(creature.shape, node, get_vector(creature.next_shape, node))
     creature.vectors[row.CENTER, 1] = params.drop - (0.0 if params.water else clearance(creature))
     move_target(params, creature)
 
 
-@hot_loop
+@no_alloc_kernel
 def advance(params: StickParams, creature: StickCreature, until: int) -> None:
     state = creature.state[0]
     while state.status == _OK and state.step < until:
         if state.step == params.settled:
-            put(creature.vectors, row.START, get(creature.vectors, row.CENTER))
+            set_vector(creature.vectors, row.START, get_vector(creature.vectors, row.CENTER))
         if state.step == params.steps // 2:
-            put(creature.vectors, row.HALFWAY, get(creature.vectors, row.CENTER))
+            set_vector(creature.vectors, row.HALFWAY, get_vector(creature.vectors, row.CENTER))
         if params.stimulus != NO_STIMULUS:
             sense(params, creature)
         take_step(params, creature)
@@ -104,7 +108,7 @@ def move_target(params: StickParams, creature: StickCreature) -> None:
     seconds = creature.state[0].step * params.time_step
     aside = params.weave * quick_sin_cos(seconds / params.period)[0]
     height = params.drop if params.water else 0.0
-    put(creature.vectors, row.TARGET, (params.start + params.speed * seconds, height, aside))
+    set_vector(creature.vectors, row.TARGET, (params.start + params.speed * seconds, height, aside))
 
 
 @inlined
@@ -112,18 +116,22 @@ def sense(params: StickParams, creature: StickCreature) -> None:
     """Updates two signals from -1 to 1: forwards and sideways, in the body's starting axes."""
     vectors, axes = creature.vectors, rotation_matrix(orientation_of(creature))
     if params.stimulus == INNER_EAR:
-        up = apply(axes, get(vectors, row.UPRIGHT))
+        up = apply(axes, get_vector(vectors, row.UPRIGHT))
         # Where the body's top is heading: its tilt, plus a share of its rate of turning.
-        direction = level(along(up, cross(get(vectors, row.SPIN), up), creature.state[0].lead))
+        direction = horizontal(
+            add_scaled(up, cross(get_vector(vectors, row.SPIN), up), creature.state[0].lead)
+        )
     else:
-        direction = level(sub(get(vectors, row.TARGET), get(vectors, row.CENTER)))
+        direction = horizontal(
+            sub(get_vector(vectors, row.TARGET), get_vector(vectors, row.CENTER))
+        )
     side = axes[2]
-    ahead = cross(apply(axes, get(vectors, row.UPRIGHT)), side)
-    direction = capped(direction, 1.0)
-    felt = capped((dot(direction, ahead), dot(direction, side), 0.0), 1.0)
-    senses = get(vectors, row.SENSES)
+    ahead = cross(apply(axes, get_vector(vectors, row.UPRIGHT)), side)
+    direction = limit_length(direction, 1.0)
+    felt = limit_length((dot(direction, ahead), dot(direction, side), 0.0), 1.0)
+    senses = get_vector(vectors, row.SENSES)
     share = min(params.time_step / params.lag, 1.0)
-    put(vectors, row.SENSES, along(senses, sub(felt, senses), share))
+    set_vector(vectors, row.SENSES, add_scaled(senses, sub(felt, senses), share))
 
 
 @inlined
@@ -133,16 +141,20 @@ def accumulate(creature: StickCreature) -> None:
     for node in range(state.parts + 1):
         creature.loads[node] += creature.impulses[node, 1]
         total_load += creature.impulses[node, 1]
-    offset = get(creature.offsets, state.head)
-    rigid_velocity = add(get(vectors, row.VELOCITY), cross(get(vectors, row.SPIN), offset))
-    velocity = add(rigid_velocity, get(creature.shape_rates, state.head))
-    put(vectors, row.HEAD_TRAVEL, add(get(vectors, row.HEAD_TRAVEL), velocity))
+    offset = get_vector(creature.offsets, state.head)
+    rigid_velocity = add(
+        get_vector(vectors, row.VELOCITY), cross(get_vector(vectors, row.SPIN), offset)
+    )
+    velocity = add(rigid_velocity, get_vector(creature.shape_rates, state.head))
+    set_vector(vectors, row.HEAD_TRAVEL, add(get_vector(vectors, row.HEAD_TRAVEL), velocity))
     state.head_speed += dot(velocity, velocity)
     state.head_height += vectors[row.CENTER, 1] + offset[1]
     state.head_contact += creature.impulses[state.head, 1] > 0
     state.airborne += total_load == 0
-    state.target_gap += norm(level(sub(get(vectors, row.TARGET), get(vectors, row.CENTER))))
-    up = apply(rotation_matrix(orientation_of(creature)), get(vectors, row.UPRIGHT))
+    state.target_gap += norm(
+        horizontal(sub(get_vector(vectors, row.TARGET), get_vector(vectors, row.CENTER)))
+    )
+    up = apply(rotation_matrix(orientation_of(creature)), get_vector(vectors, row.UPRIGHT))
     state.tilt += (1 - up[1]) / 2
 
 
@@ -158,7 +170,7 @@ def quadrature(creature: StickCreature) -> float:
     return total / max(count, 1)
 
 
-@hot_loop
+@no_alloc_kernel
 def measure(params: StickParams, creature: StickCreature, result: Any) -> None:
     state = creature.state[0]
     vectors = creature.vectors
@@ -169,10 +181,14 @@ def measure(params: StickParams, creature: StickCreature, result: Any) -> None:
     for load in creature.loads:
         feet += load > FOOT_SHARE * total_load
         roots += math.sqrt(load)
-    drift = scale(get(vectors, row.HEAD_TRAVEL), share)
+    drift = scale(get_vector(vectors, row.HEAD_TRAVEL), share)
     result.status, result.feet, result.quadrature = state.status, feet, quadrature(creature)
-    result.distance = norm(level(sub(get(vectors, row.CENTER), get(vectors, row.START))))
-    result.late_distance = norm(level(sub(get(vectors, row.CENTER), get(vectors, row.HALFWAY))))
+    result.distance = norm(
+        horizontal(sub(get_vector(vectors, row.CENTER), get_vector(vectors, row.START)))
+    )
+    result.late_distance = norm(
+        horizontal(sub(get_vector(vectors, row.CENTER), get_vector(vectors, row.HALFWAY)))
+    )
     result.airborne, result.tilt = state.airborne * share, state.tilt * share
     result.head_height, result.head_contact = state.head_height * share, state.head_contact * share
     result.head_shake = math.sqrt(max(state.head_speed * share - dot(drift, drift), 0.0))
@@ -182,7 +198,7 @@ def measure(params: StickParams, creature: StickCreature, result: Any) -> None:
     result.supports = roots * roots / total_load if total_load else 0.0
 
 
-@hot_loop
+@no_alloc_kernel
 def evaluate_batch(
     genes: Floats,
     growth: Embryology,
@@ -196,10 +212,15 @@ def evaluate_batch(
         measure(params, creature, results[index])
 
 
-@hot_loop
+@no_alloc_kernel
 def record(params: StickParams, creature: StickCreature, steps: Ints, film: Records) -> None:
     for sample in range(len(steps)):
         advance(params, creature, steps[sample])
-        axes, center = rotation_matrix(orientation_of(creature)), get(creature.vectors, row.CENTER)
+        axes, center = (
+            rotation_matrix(orientation_of(creature)),
+            get_vector(creature.vectors, row.CENTER),
+        )
         for node in range(film.shape[1]):
-            put(film[sample], node, add(center, apply(axes, get(creature.shape, node))))
+            set_vector(
+                film[sample], node, add(center, apply(axes, get_vector(creature.shape, node)))
+            )

@@ -14,16 +14,16 @@ from lollop.numerics.vectors import (
     Matrix,
     Vector,
     add,
-    along,
+    add_scaled,
     apply,
-    capped,
     cross,
     dot,
-    get,
-    level,
+    get_vector,
+    horizontal,
+    limit_length,
     norm,
-    put,
     scale,
+    set_vector,
     sub,
     symmetric_inverse,
 )
@@ -52,11 +52,13 @@ def take_step(params: StickParams, creature: StickCreature) -> None:
     state, vectors, dt = creature.state[0], creature.vectors, params.time_step
     compute_shape((state.step + 1) * dt, params, creature)
     orientation = orientation_of(creature)
-    place_nodes(rotation_matrix(rotated(orientation, get(vectors, row.SPIN), dt / 2)), dt, creature)
+    place_nodes(
+        rotation_matrix(rotated(orientation, get_vector(vectors, row.SPIN), dt / 2)), dt, creature
+    )
     inertia, joint_momentum = inertia_and_momentum(creature)
     # I ω + h = L
-    inv_inertia, momentum = symmetric_inverse(inertia), get(vectors, row.MOMENTUM)
-    velocity = add(get(vectors, row.VELOCITY), (0.0, -params.gravity * dt, 0.0))
+    inv_inertia, momentum = symmetric_inverse(inertia), get_vector(vectors, row.MOMENTUM)
+    velocity = add(get_vector(vectors, row.VELOCITY), (0.0, -params.gravity * dt, 0.0))
     motion = Motion(velocity, momentum, apply(inv_inertia, sub(momentum, joint_momentum)))
     if state.held >= 0:
         motion = pull_held_node(motion, inv_inertia, creature)
@@ -65,13 +67,15 @@ def take_step(params: StickParams, creature: StickCreature) -> None:
     else:
         motion = ground_contact(motion, inv_inertia, rotation_matrix(orientation), params, creature)
 
-    put(vectors, row.VELOCITY, motion.velocity)
-    put(vectors, row.MOMENTUM, motion.momentum)
-    put(vectors, row.SPIN, motion.spin)
-    put(vectors, row.CENTER, along(get(vectors, row.CENTER), motion.velocity, dt))
+    set_vector(vectors, row.VELOCITY, motion.velocity)
+    set_vector(vectors, row.MOMENTUM, motion.momentum)
+    set_vector(vectors, row.SPIN, motion.spin)
+    set_vector(
+        vectors, row.CENTER, add_scaled(get_vector(vectors, row.CENTER), motion.velocity, dt)
+    )
     set_orientation(creature, rotated(orientation, motion.spin, dt))
     for node in range(state.parts + 1):
-        put(creature.shape, node, get(creature.next_shape, node))
+        set_vector(creature.shape, node, get_vector(creature.next_shape, node))
     if not params.water:  # nodes move on curves, so a step can leave one below the ground
         vectors[row.CENTER, 1] -= min(clearance(creature), 0.0)
     state.step += 1
@@ -80,9 +84,9 @@ def take_step(params: StickParams, creature: StickCreature) -> None:
 @inlined
 def place_nodes(axes: Matrix, dt: float, creature: StickCreature) -> None:
     for node in range(creature.state[0].parts + 1):
-        before, after = get(creature.shape, node), get(creature.next_shape, node)
-        put(creature.offsets, node, apply(axes, scale(add(before, after), 0.5)))
-        put(creature.shape_rates, node, apply(axes, scale(sub(after, before), 1.0 / dt)))
+        before, after = get_vector(creature.shape, node), get_vector(creature.next_shape, node)
+        set_vector(creature.offsets, node, apply(axes, scale(add(before, after), 0.5)))
+        set_vector(creature.shape_rates, node, apply(axes, scale(sub(after, before), 1.0 / dt)))
 
 
 @inlined
@@ -94,15 +98,15 @@ def inertia_and_momentum(creature: StickCreature) -> tuple[Matrix, Vector]:
     x = y = z = momentum = ZERO
     for index in range(creature.state[0].parts):
         mass, base = creature.parts[index].mass, creature.parts[index].base
-        a, b = get(creature.offsets, base), get(creature.offsets, index + 1)
-        u, v = get(creature.shape_rates, base), get(creature.shape_rates, index + 1)
+        a, b = get_vector(creature.offsets, base), get_vector(creature.offsets, index + 1)
+        u, v = get_vector(creature.shape_rates, base), get_vector(creature.shape_rates, index + 1)
         c, d = scale(add(a, b), 0.5), sub(b, a)
         mass_c, mass_d = scale(c, mass), scale(d, mass * (1 / 12))
         orbital, spinning = cross(mass_c, scale(add(u, v), 0.5)), cross(mass_d, sub(v, u))
         momentum = add(momentum, add(orbital, spinning))
-        x = add(x, along(scale(mass_c, c[0]), mass_d, d[0]))
-        y = add(y, along(scale(mass_c, c[1]), mass_d, d[1]))
-        z = add(z, along(scale(mass_c, c[2]), mass_d, d[2]))
+        x = add(x, add_scaled(scale(mass_c, c[0]), mass_d, d[0]))
+        y = add(y, add_scaled(scale(mass_c, c[1]), mass_d, d[1]))
+        z = add(z, add_scaled(scale(mass_c, c[2]), mass_d, d[2]))
     # I = trace(S) − S, for the second moments S
     trace = x[0] + y[1] + z[2] + creature.state[0].axial_inertia
     first, second = (trace - x[0], -x[1], -x[2]), (-x[1], trace - y[1], -y[2])
@@ -118,7 +122,7 @@ def velocity_of(motion: Motion, offset: Vector, shape_rate: Vector) -> Vector:
 def add_impulse(
     motion: Motion, inv_inertia: Matrix, inv_mass: float, impulse: Vector, angular: Vector
 ) -> Motion:
-    velocity = along(motion.velocity, impulse, inv_mass)
+    velocity = add_scaled(motion.velocity, impulse, inv_mass)
     spin = add(motion.spin, apply(inv_inertia, angular))
     return Motion(velocity, add(motion.momentum, angular), spin)
 
@@ -138,7 +142,7 @@ def clearance(creature: StickCreature) -> float:
     x, y, z = rotation_matrix(orientation_of(creature))
     lowest = math.inf
     for node in range(creature.state[0].parts + 1):
-        height = dot((x[1], y[1], z[1]), get(creature.shape, node)) - creature.radii[node]
+        height = dot((x[1], y[1], z[1]), get_vector(creature.shape, node)) - creature.radii[node]
         lowest = min(lowest, height)
     return float(creature.vectors[row.CENTER, 1] + lowest)
 
@@ -151,12 +155,12 @@ def ground_contact(
     state, contacts, impulses = creature.state[0], creature.contacts, creature.impulses
     dt, inv_mass, count, free = params.time_step, 1.0 / state.mass, 0, motion
     for node in range(state.parts + 1):
-        offset, previous = get(creature.offsets, node), get(impulses, node)
-        height = creature.vectors[row.CENTER, 1] + apply(axes, get(creature.shape, node))[1]
+        offset, previous = get_vector(creature.offsets, node), get_vector(impulses, node)
+        height = creature.vectors[row.CENTER, 1] + apply(axes, get_vector(creature.shape, node))[1]
         gap = max(height - creature.radii[node], 0.0)
-        rising = velocity_of(free, offset, get(creature.shape_rates, node))[1]
+        rising = velocity_of(free, offset, get_vector(creature.shape_rates, node))[1]
         if gap + dt * min(rising, 0.0) > NEAR_GROUND:
-            put(impulses, node, ZERO)
+            set_vector(impulses, node, ZERO)
             continue
         # The sum over x and z bounds every horizontal direction, so friction never overshoots.
         sideways = speed_per_impulse(inv_inertia, inv_mass, offset, (1.0, 0.0, 0.0))
@@ -170,20 +174,23 @@ def ground_contact(
     for _ in range(params.iterations):
         for contact in range(count):
             node = int(contacts[contact, 0])
-            offset, shape_rate = get(creature.offsets, node), get(creature.shape_rates, node)
-            previous = get(impulses, node)
+            offset, shape_rate = (
+                get_vector(creature.offsets, node),
+                get_vector(creature.shape_rates, node),
+            )
+            previous = get_vector(impulses, node)
             # The ground only pushes.
             deficit = contacts[contact, 1] - velocity_of(motion, offset, shape_rate)[1]
             push = max(previous[1] + deficit * contacts[contact, 2], 0.0)
             change = (0.0, push - previous[1], 0.0)
             motion = add_impulse(motion, inv_inertia, inv_mass, change, cross(offset, change))
             # Friction stops the slip, if it takes no more than μ × the push.
-            slip = level(velocity_of(motion, offset, shape_rate))
-            wanted = along(level(previous), slip, -contacts[contact, 3])
-            grip = capped(wanted, params.friction * push)
-            change = sub(grip, level(previous))
+            slip = horizontal(velocity_of(motion, offset, shape_rate))
+            wanted = add_scaled(horizontal(previous), slip, -contacts[contact, 3])
+            grip = limit_length(wanted, params.friction * push)
+            change = sub(grip, horizontal(previous))
             motion = add_impulse(motion, inv_inertia, inv_mass, change, cross(offset, change))
-            put(impulses, node, (grip[0], push, grip[2]))
+            set_vector(impulses, node, (grip[0], push, grip[2]))
     return motion
 
 
@@ -194,9 +201,12 @@ def water_resistance(
     total = angular = ZERO
     for index in range(creature.state[0].parts):
         part = creature.parts[index]
-        a, b = get(creature.offsets, part.base), get(creature.offsets, index + 1)
+        a, b = get_vector(creature.offsets, part.base), get_vector(creature.offsets, index + 1)
         middle, span = scale(add(a, b), 0.5), sub(b, a)
-        u, v = get(creature.shape_rates, part.base), get(creature.shape_rates, index + 1)
+        u, v = (
+            get_vector(creature.shape_rates, part.base),
+            get_vector(creature.shape_rates, index + 1),
+        )
         flow = velocity_of(motion, middle, scale(add(u, v), 0.5))
         lengthwise = scale(span, dot(flow, span) / max(dot(span, span), 1e-30))
         # F = −½ ρ C · 2 r l · |v| v, across the part and along it
@@ -219,11 +229,12 @@ def drag_impulse(flow: Vector, drag: float, mass: float) -> Vector:
 @compiled
 def pull_held_node(motion: Motion, inv_inertia: Matrix, creature: StickCreature) -> Motion:
     held, inv_mass = creature.state[0].held, 1.0 / creature.state[0].mass
-    offset, shape_rate = get(creature.offsets, held), get(creature.shape_rates, held)
+    offset, shape_rate = get_vector(creature.offsets, held), get_vector(creature.shape_rates, held)
     direction = sub(
-        get(creature.vectors, row.POINTER), add(get(creature.vectors, row.CENTER), offset)
+        get_vector(creature.vectors, row.POINTER),
+        add(get_vector(creature.vectors, row.CENTER), offset),
     )
-    wanted = capped(scale(direction, 1 / PULL_SECONDS), PULL_SPEED)
+    wanted = limit_length(scale(direction, 1 / PULL_SECONDS), PULL_SPEED)
     for _ in range(3):
         for axis in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)):
             deficit = dot(sub(wanted, velocity_of(motion, offset, shape_rate)), axis)

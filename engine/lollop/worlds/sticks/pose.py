@@ -10,12 +10,12 @@ from lollop.numerics.vectors import (
     Matrix,
     Vector,
     add,
-    along,
+    add_scaled,
     cross,
     dot,
-    get,
-    put,
+    get_vector,
     scale,
+    set_vector,
     sub,
 )
 from lollop.worlds.sticks import state as row
@@ -31,7 +31,7 @@ def bend_joints(seconds: float, params: StickParams, creature: StickCreature) ->
     columns, cycles = 3 * state.parts, state.frequency * seconds
     ramp = min(seconds / params.warm_up, 1.0)
     ramp *= ramp * (3 - 2 * ramp)
-    forward, sideways, _ = get(creature.vectors, row.SENSES)
+    forward, sideways, _ = get_vector(creature.vectors, row.SENSES)
     # Two plain loops, which the compiler turns into vector code.
     for n in range(columns):
         # angle = rest + bend · s + amplitude · (1 + gain · s) · sin 2π(f t + phase + shift · s)
@@ -45,7 +45,9 @@ def bend_joints(seconds: float, params: StickParams, creature: StickCreature) ->
 
 @inlined
 def rotate_axes(first: Vector, second: Vector, sine: float, cosine: float) -> tuple[Vector, Vector]:
-    return along(scale(first, cosine), second, sine), along(scale(second, cosine), first, -sine)
+    return add_scaled(scale(first, cosine), second, sine), add_scaled(
+        scale(second, cosine), first, -sine
+    )
 
 
 @compiled
@@ -54,26 +56,26 @@ def compute_shape(seconds: float, params: StickParams, creature: StickCreature) 
     bend_joints(seconds, params, creature)
     state, joints, part_axes = creature.state[0], creature.joints, creature.part_axes
     nodes, moment = creature.next_shape, ZERO
-    put(nodes, 0, ZERO)
+    set_vector(nodes, 0, ZERO)
     for index in range(state.parts):
         part, n = creature.parts[index], 3 * index
         x, y, z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
         if index:
-            x = get(part_axes, 3 * part.parent)
-            y = get(part_axes, 3 * part.parent + 1)
-            z = get(part_axes, 3 * part.parent + 2)
+            x = get_vector(part_axes, 3 * part.parent)
+            y = get_vector(part_axes, 3 * part.parent + 1)
+            z = get_vector(part_axes, 3 * part.parent + 2)
             y, z = rotate_axes(y, z, joints[row.SINES, n], joints[row.COSINES, n])
             z, x = rotate_axes(z, x, joints[row.SINES, n + 1], joints[row.COSINES, n + 1])
             x, y = rotate_axes(x, y, joints[row.SINES, n + 2], joints[row.COSINES, n + 2])
-        put(part_axes, n, x)
-        put(part_axes, n + 1, y)
-        put(part_axes, n + 2, z)
-        base = get(nodes, part.base)
-        put(nodes, index + 1, along(base, x, part.length))
-        moment = along(moment, along(base, x, part.length / 2), part.mass)
+        set_vector(part_axes, n, x)
+        set_vector(part_axes, n + 1, y)
+        set_vector(part_axes, n + 2, z)
+        base = get_vector(nodes, part.base)
+        set_vector(nodes, index + 1, add_scaled(base, x, part.length))
+        moment = add_scaled(moment, add_scaled(base, x, part.length / 2), part.mass)
     center = scale(moment, 1.0 / state.mass)
     for node in range(state.parts + 1):
-        put(nodes, node, sub(get(nodes, node), center))
+        set_vector(nodes, node, sub(get_vector(nodes, node), center))
 
 
 @inlined
@@ -92,7 +94,7 @@ def set_orientation(creature: StickCreature, q: Quaternion) -> None:
 def compose(first: Quaternion, second: Quaternion) -> Quaternion:
     """Returns the unit quaternion of one rotation and then another, about the world's axes."""
     (a, u), (b, v) = second, first
-    w, axis = a * b - dot(u, v), add(along(scale(v, a), u, b), cross(u, v))
+    w, axis = a * b - dot(u, v), add(add_scaled(scale(v, a), u, b), cross(u, v))
     share = 1.0 / math.sqrt(w * w + dot(axis, axis))
     return w * share, scale(axis, share)
 

@@ -7,8 +7,8 @@ from msgspec import field
 from lollop.errors import InputError, SettingError
 from lollop.schema import Table, about
 from lollop.text import choose
-from lollop.worlds.checks import check_ranges, count_steps
 from lollop.worlds.genes import Breeding
+from lollop.worlds.setting_checks import check_ranges, count_steps
 
 MAX_PARTS = 12  # a genome has genes for this many
 EMBRYOLOGIES = ("fine", "constrained", "chain")

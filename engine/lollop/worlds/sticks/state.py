@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lollop.numerics.arrays import Floats, Records
-from lollop.worlds.checks import count_steps
 from lollop.worlds.params import fill_params
+from lollop.worlds.setting_checks import count_steps
 from lollop.worlds.sticks.genome import AXIS_GENES
 from lollop.worlds.sticks.settings import EMBRYOLOGIES, MAX_PARTS, STIMULI, SticksSettings
 

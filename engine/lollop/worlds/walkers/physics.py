@@ -4,20 +4,20 @@ import math
 from typing import Any
 
 from lollop.numerics.arrays import Floats, Ints, Records
-from lollop.numerics.jit import compiled, hot_loop, inlined
+from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.numerics.portable import quick_sin_cos
 from lollop.numerics.vectors import (
     ZERO,
     Vector,
     add,
-    along,
-    capped,
+    add_scaled,
     dot,
-    get,
-    level,
+    get_vector,
+    horizontal,
+    limit_length,
     norm,
-    put,
     scale,
+    set_vector,
     sub,
 )
 from lollop.worlds.walkers import genome
@@ -40,30 +40,30 @@ LEASH_PULL = 2.0  # as a multiple of the food's pull
 _TINY = 1e-12
 
 
-@hot_loop
+@no_alloc_kernel
 def reset(params: WalkerParams, walker: Walker) -> None:
     state = walker.state[0]
     state.step = state.meals = state.airborne = state.footfalls = 0
     state.interactive = state.leashed = state.food_held = 0
     state.ate_at, state.path, state.slip, state.food_speed = -params.pause, 0.0, 0.0, 0.0
-    put(walker.positions, FOOD, (params.food_start, 0.0, 0.0))
-    put(walker.positions, FACING, (1.0, 0.0, 0.0))
+    set_vector(walker.positions, FOOD, (params.food_start, 0.0, 0.0))
+    set_vector(walker.positions, FACING, (1.0, 0.0, 0.0))
     stand_up(ZERO, params, walker)
 
 
 @compiled
 def stand_up(spot: Vector, params: WalkerParams, walker: Walker) -> None:
-    positions, facing = walker.positions, get(walker.positions, FACING)
+    positions, facing = walker.positions, get_vector(walker.positions, FACING)
     aside = scale((-facing[2], 0.0, facing[0]), STANCE * params.leg)
-    put(positions, HEAD, add(spot, (0.0, params.leg * math.sqrt(1 - STANCE * STANCE), 0.0)))
-    put(positions, LEFT, sub(spot, aside))
-    put(positions, RIGHT, add(spot, aside))
+    set_vector(positions, HEAD, add(spot, (0.0, params.leg * math.sqrt(1 - STANCE * STANCE), 0.0)))
+    set_vector(positions, LEFT, sub(spot, aside))
+    set_vector(positions, RIGHT, add(spot, aside))
     walker.velocities[:] = 0.0
     walker.lifts[:] = 0.0
     walker.state[0].fell_at, walker.state[0].energy = -1, params.full_energy
 
 
-@hot_loop
+@no_alloc_kernel
 def advance(genes: Floats, params: WalkerParams, walker: Walker, until: int, replay: bool) -> None:
     """Steps until the step `until`. A fall ends the measuring, so only a replay goes on."""
     state = walker.state[0]
@@ -71,7 +71,7 @@ def advance(genes: Floats, params: WalkerParams, walker: Walker, until: int, rep
         if state.fell_at >= 0:
             fall_is_over = (state.step - state.fell_at) * params.time_step >= FALL_SECONDS
             if fall_is_over and state.interactive:
-                stand_up(level(get(walker.positions, HEAD)), params, walker)
+                stand_up(horizontal(get_vector(walker.positions, HEAD)), params, walker)
             elif fall_is_over or not replay:
                 return
         take_step(genes, params, walker)
@@ -80,33 +80,44 @@ def advance(genes: Floats, params: WalkerParams, walker: Walker, until: int, rep
 @inlined
 def take_step(genes: Floats, params: WalkerParams, walker: Walker) -> None:
     state, positions, velocities = walker.state[0], walker.positions, walker.velocities
-    head, standing, dt = get(positions, HEAD), state.fell_at < 0, params.time_step
-    to_goal = level(sub(get(positions, POINTER if state.leashed else FOOD), head))
-    wanted_facing = capped(scale(to_goal, 1 / params.reach), 1.0)
-    facing = along(get(positions, FACING), wanted_facing, dt / TURNING_SECONDS)
+    head, standing, dt = get_vector(positions, HEAD), state.fell_at < 0, params.time_step
+    to_goal = horizontal(sub(get_vector(positions, POINTER if state.leashed else FOOD), head))
+    wanted_facing = limit_length(scale(to_goal, 1 / params.reach), 1.0)
+    facing = add_scaled(get_vector(positions, FACING), wanted_facing, dt / TURNING_SECONDS)
     facing = scale(facing, 1.0 / (norm(facing) + _TINY))
-    put(positions, FACING, facing)
+    set_vector(positions, FACING, facing)
 
     head_force = ZERO
     if standing:
-        pull = capped(scale(to_goal, params.pull), params.max_pull)
+        pull = limit_length(scale(to_goal, params.pull), params.max_pull)
         head_force = scale(pull, LEASH_PULL if state.leashed else 1.0)
     tilt = sensed_tilt(genes, facing, params, walker)
     for foot in range(LEFT, RIGHT + 1):
-        span = sub(get(positions, foot), head)
-        rate, length = sub(get(velocities, foot), get(velocities, HEAD)), norm(span)
+        span = sub(get_vector(positions, foot), head)
+        rate, length = sub(get_vector(velocities, foot), get_vector(velocities, HEAD)), norm(span)
         axis = scale(span, 1.0 / (length + _TINY))
         turning, rest_length = ZERO, params.leg
         if standing and state.energy > 0:
             aim, rest_length = leg_aim(genes, foot - LEFT, facing, tilt, state.step * dt, params)
             # Tangent to the sphere about the head. As Ventrella has it, it acts on the foot alone.
             turning = scale(sub(aim, axis), params.turn_stiffness)
-            turning = along(turning, rate, -params.turn_damping)
-            turning = capped(along(turning, axis, -dot(turning, axis)), params.strength)
+            turning = add_scaled(turning, rate, -params.turn_damping)
+            turning = limit_length(add_scaled(turning, axis, -dot(turning, axis)), params.strength)
         tension = params.stiffness * (length - rest_length) + params.damping * dot(rate, axis)
-        head_force, foot_force = along(head_force, axis, tension), along(turning, axis, -tension)
-        put(velocities, foot, along(get(velocities, foot), foot_force, dt / params.foot_mass))
-    put(velocities, HEAD, along(get(velocities, HEAD), head_force, dt / params.head_mass))
+        head_force, foot_force = (
+            add_scaled(head_force, axis, tension),
+            add_scaled(turning, axis, -tension),
+        )
+        set_vector(
+            velocities,
+            foot,
+            add_scaled(get_vector(velocities, foot), foot_force, dt / params.foot_mass),
+        )
+    set_vector(
+        velocities,
+        HEAD,
+        add_scaled(get_vector(velocities, HEAD), head_force, dt / params.head_mass),
+    )
 
     touching = 0
     for point in range(HEAD, RIGHT + 1):
@@ -114,7 +125,7 @@ def take_step(genes: Floats, params: WalkerParams, walker: Walker) -> None:
     state.step += 1
     if standing:
         state.airborne += touching == 0
-        state.path += norm(level(get(velocities, HEAD))) * dt
+        state.path += norm(horizontal(get_vector(velocities, HEAD))) * dt
         state.energy = params.full_energy if state.interactive else max(state.energy - dt, 0.0)
         eat_and_move_food(params, walker)
         if positions[HEAD, 1] < params.fallen_height:
@@ -126,12 +137,12 @@ def sensed_tilt(
     genes: Floats, facing: Vector, params: WalkerParams, walker: Walker
 ) -> tuple[float, float]:
     """Returns the head's lean over the feet, plus some of its speed: forwards and to the right."""
-    feet = scale(add(get(walker.positions, LEFT), get(walker.positions, RIGHT)), 0.5)
-    lean, speed = sub(get(walker.positions, HEAD), feet), get(walker.velocities, HEAD)
+    feet = scale(add(get_vector(walker.positions, LEFT), get_vector(walker.positions, RIGHT)), 0.5)
+    lean, speed = sub(get_vector(walker.positions, HEAD), feet), get_vector(walker.velocities, HEAD)
     right = (-facing[2], 0.0, facing[0])
     return (
-        dot(along(lean, speed, params.lead * genes[genome.LEAD_FORWARD]), facing) / params.leg,
-        dot(along(lean, speed, params.lead * genes[genome.LEAD_SIDE]), right) / params.leg,
+        dot(add_scaled(lean, speed, params.lead * genes[genome.LEAD_FORWARD]), facing) / params.leg,
+        dot(add_scaled(lean, speed, params.lead * genes[genome.LEAD_SIDE]), right) / params.leg,
     )
 
 
@@ -171,42 +182,44 @@ def leg_aim(
 @inlined
 def move_point(point: int, params: WalkerParams, walker: Walker) -> bool:
     """Returns whether the point touches the ground, which stops it without a bounce."""
-    state, dt, position = walker.state[0], params.time_step, get(walker.positions, point)
-    velocity = add(get(walker.velocities, point), (0.0, -params.gravity * dt, 0.0))
+    state, dt, position = walker.state[0], params.time_step, get_vector(walker.positions, point)
+    velocity = add(get_vector(walker.velocities, point), (0.0, -params.gravity * dt, 0.0))
     push = -position[1] / dt - velocity[1]
     if push > 0:
         # Friction slows the slip by up to μ × the push.
-        slip = sub(level(velocity), capped(level(velocity), params.friction * push))
+        slip = sub(horizontal(velocity), limit_length(horizontal(velocity), params.friction * push))
         velocity = (slip[0], velocity[1] + push, slip[2])
         if state.fell_at < 0:
             state.slip += norm(slip) * dt
             state.footfalls += walker.lifts[point] > FOOTFALL * params.leg
     walker.lifts[point] = 0.0 if push > 0 else max(walker.lifts[point], position[1])
-    put(walker.velocities, point, velocity)
-    put(walker.positions, point, along(position, velocity, dt))
+    set_vector(walker.velocities, point, velocity)
+    set_vector(walker.positions, point, add_scaled(position, velocity, dt))
     return push > 0
 
 
 @inlined
 def eat_and_move_food(params: WalkerParams, walker: Walker) -> None:
-    state, dt, food = walker.state[0], params.time_step, get(walker.positions, FOOD)
-    away = level(sub(food, get(walker.positions, HEAD)))
-    gap, velocity = norm(away), get(walker.velocities, FOOD)
+    state, dt, food = walker.state[0], params.time_step, get_vector(walker.positions, FOOD)
+    away = horizontal(sub(food, get_vector(walker.positions, HEAD)))
+    gap, velocity = norm(away), get_vector(walker.velocities, FOOD)
     if gap < params.reach and state.step - state.ate_at >= params.pause and state.energy > 0:
         state.meals, state.ate_at, state.food_speed = state.meals + 1, state.step, norm(velocity)
         state.energy = min(state.energy + params.meal, params.full_energy)
     if not state.food_held:
         veer = params.veer_sine if state.meals % 2 else -params.veer_sine
-        flight = along(scale(away, params.veer_cosine), (-away[2], 0.0, away[0]), veer)
+        flight = add_scaled(scale(away, params.veer_cosine), (-away[2], 0.0, away[0]), veer)
         # a = repulsion · meals / d², which stops growing within half the reach
         near = max(gap, params.reach / 2)
         acceleration = params.repulsion * state.meals / (near * near * (gap + _TINY))
-        velocity = scale(along(velocity, flight, acceleration * dt), 1 / (1 + params.drag * dt))
-        put(walker.velocities, FOOD, velocity)
-        put(walker.positions, FOOD, along(food, velocity, dt))
+        velocity = scale(
+            add_scaled(velocity, flight, acceleration * dt), 1 / (1 + params.drag * dt)
+        )
+        set_vector(walker.velocities, FOOD, velocity)
+        set_vector(walker.positions, FOOD, add_scaled(food, velocity, dt))
 
 
-@hot_loop
+@no_alloc_kernel
 def measure(params: WalkerParams, walker: Walker, result: Any) -> None:
     state = walker.state[0]
     steps = state.fell_at if state.fell_at >= 0 else state.step
@@ -218,7 +231,7 @@ def measure(params: WalkerParams, walker: Walker, result: Any) -> None:
     result.cadence = state.footfalls / seconds
 
 
-@hot_loop
+@no_alloc_kernel
 def evaluate_batch(genes: Floats, params: WalkerParams, walker: Walker, results: Records) -> None:
     for row in range(len(genes)):
         reset(params, walker)
@@ -226,9 +239,9 @@ def evaluate_batch(genes: Floats, params: WalkerParams, walker: Walker, results:
         measure(params, walker, results[row])
 
 
-@hot_loop
+@no_alloc_kernel
 def record(genes: Floats, params: WalkerParams, walker: Walker, steps: Ints, film: Records) -> None:
     for sample in range(len(steps)):
         advance(genes, params, walker, steps[sample], False)
         for point in range(HEAD, RIGHT + 1):
-            put(film[sample], point, get(walker.positions, point))
+            set_vector(film[sample], point, get_vector(walker.positions, point))

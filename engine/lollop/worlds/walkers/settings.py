@@ -5,8 +5,8 @@ from typing import Annotated
 from msgspec import field
 
 from lollop.schema import Table, about
-from lollop.worlds.checks import count_steps
 from lollop.worlds.genes import Breeding
+from lollop.worlds.setting_checks import count_steps
 
 
 class WalkerBody(Table):

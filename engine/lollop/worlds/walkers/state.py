@@ -6,8 +6,8 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Records
 from lollop.numerics.portable import cos_turns, sin_turns
-from lollop.worlds.checks import count_steps
 from lollop.worlds.params import fill_params
+from lollop.worlds.setting_checks import count_steps
 from lollop.worlds.walkers.settings import WalkersSettings
 
 HEAD, LEFT, RIGHT, FOOD = range(4)  # rows of positions and velocities
