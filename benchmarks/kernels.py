@@ -118,7 +118,7 @@ def _blocks_beside_mujoco(preset: str, world: Any, champion: bytes) -> None:
             body.reset()
             views = body.views
             total += seconds(
-                partial(_replay, views.step, views.model, views.data, views.ctrl, controls)
+                partial(_replay, views.mj_step, views.model, views.data, views.ctrl, controls)
             )
         return total
 

@@ -18,7 +18,7 @@ from benchmarks.speed import LOLLOP
 from benchmarks.terminal import Terminal
 from lollop.run import control, daemon
 from lollop.run.creation import create_run
-from lollop.store.lock import live_holder
+from lollop.store.lock_status import live_holder
 from lollop.store.reader import RunReader
 from lollop.validation.verify import verify
 

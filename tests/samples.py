@@ -7,7 +7,7 @@ from pathlib import Path
 import lollop
 from lollop.settings.resolve import load_settings
 from lollop.store.creature import read_creature
-from lollop.store.lock import live_holder
+from lollop.store.lock_status import live_holder
 from lollop.store.reader import RunReader
 
 ROOT = Path(__file__).parent.parent
@@ -45,7 +45,7 @@ def eventually(condition, seconds=120):
 
 
 def saved(path):
-    return RunReader(Path(path), thorough=False).generations
+    return RunReader(Path(path), check_all=False).generations
 
 
 def activity(path):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from lollop.store.lock import live_holder
+from lollop.store.lock_status import live_holder
 from tests.samples import LOLLOP, SWEEP, WALKER, eventually
 
 RUN = ["run", "walker", "--population=2", "--threads=1", "--out=saves/run.msgpack"]

@@ -8,7 +8,7 @@ import pytest
 
 import lollop
 from lollop.run import daemon
-from lollop.store.lock import Holder, live_holder
+from lollop.store.lock_status import Holder, live_holder
 from lollop_tui.screens.form import SettingsForm
 from lollop_tui.screens.run import RunScreen
 from lollop_tui.widgets.replay import Replay

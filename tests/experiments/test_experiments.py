@@ -12,7 +12,7 @@ import pytest
 
 from lollop.experiments.folder import read_plan, statuses
 from lollop.experiments.plan import built_in_names, load_plan
-from lollop.store.lock import live_holder
+from lollop.store.lock_status import live_holder
 from lollop.text import abridged
 from tests.samples import LOLLOP, SWEEP, activity, digests, eventually, saved
 

@@ -15,7 +15,7 @@ from lollop.errors import InputError, SaveError, UnreachableError
 from lollop.run import control, daemon
 from lollop.run.control import Request
 from lollop.run.engine import Engine
-from lollop.store.lock import Holder, cause_of_death, live_holder
+from lollop.store.lock_status import Holder, cause_of_death, live_holder
 from lollop.store.reader import RunReader
 from lollop.worlds.springs.world import SpringsWorld
 from tests.samples import SMALL_ARGUMENTS, activity, eventually, saved, small_run

@@ -12,7 +12,7 @@ import lollop
 from lollop.errors import RunInUseError
 from lollop.run.creation import create_run
 from lollop.run.engine import Engine
-from lollop.store import lock, locking
+from lollop.store import lock_status, run_lock
 from tests.samples import activity, eventually
 
 
@@ -57,7 +57,7 @@ def flock(request, monkeypatch):
 
 
 def age(path):
-    past = time.time() - 2 * lock.EXPIRY_SECONDS
+    past = time.time() - 2 * lock_status.EXPIRY_SECONDS
     os.utime(path, (past, past))
 
 
@@ -72,7 +72,7 @@ def test_a_second_engine_is_kept_out_by_any_name(flock, engine, cli):
 
 def test_a_lock_from_another_host_holds_until_it_expires():
     lollop.evolve(population=2, generations=1, out="run")
-    Path("run.lock").write_bytes(msgspec.json.encode(lock.Holder("node-7", 1, "token")))
+    Path("run.lock").write_bytes(msgspec.json.encode(lock_status.Holder("node-7", 1, "token")))
     with pytest.raises(RunInUseError, match="on node-7"):
         lollop.resume("run", generations=2)
     age("run.lock")
@@ -92,8 +92,8 @@ def test_an_engine_that_was_taken_over_writes_no_more(monkeypatch):
 
 
 def test_the_heartbeat_keeps_a_lock_fresh(monkeypatch):
-    monkeypatch.setattr(locking, "HEARTBEAT_SECONDS", 0.001)
-    held = locking.RunLock(Path("run"))
+    monkeypatch.setattr(run_lock, "HEARTBEAT_SECONDS", 0.001)
+    held = run_lock.RunLock(Path("run"))
     age("run.lock")
     eventually(lambda: activity("run") == "starting")
     held.close()

@@ -18,7 +18,7 @@ from textual.widget import Widget
 
 from lollop.reading import run_files
 from lollop.run import control, daemon
-from lollop.store.lock import live_holder
+from lollop.store.lock_status import live_holder
 from lollop_tui.base_app import BaseApp
 from lollop_tui.bindings import active_keys, bind
 from lollop_tui.drawing.glyphs import GLYPH_SETS

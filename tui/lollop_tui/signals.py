@@ -14,12 +14,12 @@ CLEANUP_SECONDS = 2.0  # how long a command may take to clean up after Ctrl-C
 
 
 def exit_now(status: int) -> NoReturn:
-    """End the process from any thread. Its runs are left stopped, and nothing saved is lost."""
-    if lock := sys.modules.get("lollop.store.locking"):  # otherwise no lock is held
-        lock.release_locks()
+    """End the process from any thread. Its locks are released, so its runs show as stopped."""
+    if locking := sys.modules.get("lollop.store.run_lock"):  # otherwise no lock is held
+        locking.release_locks()
     with contextlib.suppress(OSError):
         if os.isatty(2):
-            os.write(2, b"\x1b[?25h\n")  # a progress bar hides the cursor
+            os.write(2, b"\x1b[?25h\n")  # show the cursor, which a progress bar may have hidden
     os._exit(status)
 
 
@@ -49,10 +49,11 @@ def _watch_signals(on_signal: Callable[[int], object]) -> Callable[[], None]:
     return finish
 
 
-def enforce_ctrl_c() -> threading.Event:
+def exit_promptly_on_ctrl_c() -> threading.Event:
     """Make Ctrl-C end the process soon, without a traceback. Returns an event that Ctrl-C sets.
 
-    KeyboardInterrupt alone is not enough: compiled code delays it, and callbacks swallow it.
+    KeyboardInterrupt alone is not enough: compiled code delays it, and Python ignores it
+    if it is raised in a finaliser or in a callback from C.
     """
     interrupted = threading.Event()
 
@@ -61,15 +62,15 @@ def enforce_ctrl_c() -> threading.Event:
         raise KeyboardInterrupt
 
     def set_deadline(number: int) -> None:
+        # Not while `catching_signals` has replaced the handler.
         if number == signal.SIGINT and signal.getsignal(number) is interrupt:
             timer = threading.Timer(CLEANUP_SECONDS, exit_now, [128 + number])
             timer.daemon = True
             timer.start()
 
-    if (
-        signal.getsignal(signal.SIGINT) is not signal.SIG_IGN
-    ):  # a script's background jobs ignore it
-        report = sys.unraisablehook
+    # A shell starts background jobs with Ctrl-C ignored, and that must stay so.
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        report = sys.unraisablehook  # it prints "Exception ignored in", which Ctrl-C silences
         sys.unraisablehook = lambda error: None if interrupted.is_set() else report(error)
         signal.signal(signal.SIGINT, interrupt)
         _watch_signals(set_deadline)
@@ -95,6 +96,7 @@ def catching_signals(
     nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
     numbers = [number for number in STOP_SIGNALS if not (nohup and number == signal.SIGHUP)]
     finish_watching = _watch_signals(handle)
+    # Python writes to the wakeup descriptor only for a signal that has a handler.
     previous = {number: signal.signal(number, lambda *_: None) for number in numbers}
     try:
         yield caught

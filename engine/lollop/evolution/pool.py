@@ -14,21 +14,24 @@ from lollop.worlds.interface import Results
 class Pool:
     """The living, and the newborn whose survival the scheme has yet to decide.
 
-    A steady-state scheme has many small rounds in a generation. So a round scores only its own
-    births, and copies neither the genomes nor the traits of the others.
+    A round is one batch of births followed by the choice of survivors. Some schemes have many small
+    rounds in a generation, so a round must cost little: it scores only its own births, unless the
+    formula ranks them among the others, and copies neither the genomes nor the traits of the rest.
     """
 
     def __init__(self, living: Population, formula: Formula, traits: Sequence[str]) -> None:
         self.genomes = dict(zip(living.ids.tolist(), living.genomes, strict=True))
         self._formula, self._traits = formula, traits
-        self._everyone, self._results = [living], [living.jittered]  # including the dead
+        # These lists of batches only grow, like `genomes`.
+        self._batches, self._results = [living], [living.jittered]
+        # These columns cover the current members. `_rows` are their rows in `_all_results()`.
         self._ids, self._rows = living.ids, np.arange(len(living.ids))
         self._fitness, self._ok = formula(living.jittered), living.jittered.ok
 
     def add(self, newborn: Population) -> None:
         rows = len(self.genomes) + np.arange(len(newborn.ids))
         self.genomes.update(zip(newborn.ids.tolist(), newborn.genomes, strict=True))
-        self._everyone.append(newborn)
+        self._batches.append(newborn)
         self._results.append(newborn.jittered)
         self._ids, self._rows = np.append(self._ids, newborn.ids), np.append(self._rows, rows)
         self._fitness = np.append(self._fitness, self._formula(newborn.jittered))
@@ -46,7 +49,7 @@ class Pool:
         return Candidates(self._ids, fitness, self._ok.copy(), traits)
 
     def population(self) -> Population:
-        return Population.joined(self._everyone).only(self._ids)
+        return Population.joined(self._batches).only(self._ids)
 
     def _all_results(self) -> Results:
         if len(self._results) > 1:

@@ -15,7 +15,7 @@ from lollop.experiments.plan import MAX_RUNS, ExperimentPlan, PlannedRun
 from lollop.reading.files import failure_status
 from lollop.run import control
 from lollop.store.disk import explaining_disk_errors, write_file
-from lollop.store.lock import live_holder
+from lollop.store.lock_status import live_holder
 from lollop.store.saves import MANIFEST
 from lollop.text import quoted
 
@@ -118,8 +118,8 @@ def difference(
     return None
 
 
-def statuses(plan: ExperimentPlan, folder: Path, thorough: bool = False) -> list[PlannedRunStatus]:
-    return [status_of(planned, folder, thorough) for planned in plan.planned_runs()]
+def statuses(plan: ExperimentPlan, folder: Path, check_all: bool = False) -> list[PlannedRunStatus]:
+    return [status_of(planned, folder, check_all) for planned in plan.planned_runs()]
 
 
 def overall_state(runs: Sequence[PlannedRunStatus]) -> str:
@@ -150,14 +150,14 @@ def describe_experiment(folder: Path) -> ExperimentStatus:
     )
 
 
-def status_of(planned: PlannedRun, folder: Path, thorough: bool = False) -> PlannedRunStatus:
+def status_of(planned: PlannedRun, folder: Path, check_all: bool = False) -> PlannedRunStatus:
     path = folder / planned.file_name
     if not os.path.lexists(path):
         status = reading.RunStatus(path.stem, str(path), "missing")
         status.planned_generations = planned.settings.get("generations")
         return PlannedRunStatus(planned, status)
     try:
-        run = reading.SavedRun(path, thorough)
+        run = reading.SavedRun(path, check_all)
         status = run.status()
     except LollopError as error:
         return PlannedRunStatus(planned, failure_status(path, error))

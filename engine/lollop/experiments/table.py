@@ -15,7 +15,7 @@ from lollop.reading import SavedRun
 
 def tidy_table(folder: Path) -> tuple[Iterator[Columns], list[str]]:
     """Returns tables with a row for each generation of each finished run, and warnings."""
-    runs = statuses(plan := read_plan(folder), folder, thorough=True)
+    runs = statuses(plan := read_plan(folder), folder, check_all=True)
     finished = [(planned, Path(run.path)) for planned, run in runs if run.state == "finished"]
     if not finished:
         raise InputError(f"No run of {folder} is finished yet.")
@@ -28,7 +28,7 @@ def tidy_table(folder: Path) -> tuple[Iterator[Columns], list[str]]:
         for key, value in planned.condition.swept.items():
             labels[key] = value if isinstance(value, int | float) else str(value)
         labels |= {"replicate": planned.replicate, "seed": planned.seed}
-        recorded = SavedRun(path, thorough=False).measures()
+        recorded = SavedRun(path, check_all=False).measures()
         missing = np.full(len(recorded["generation"]), np.nan)
         columns = {key: np.full(len(missing), value, object) for key, value in labels.items()}
         return columns | {name: recorded.get(name, missing) for name in ("generation", *measures)}

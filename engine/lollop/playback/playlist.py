@@ -15,11 +15,9 @@ from lollop.settings.resolve import load_settings
 from lollop.text import printable
 
 MAX_RACERS = 50
-SECONDS_PER_CHAMPION = (
-    12.0  # the least that each is shown for, as a live run has new ones constantly
-)
-SECONDS_PER_CLIP = 8.0
-POLL_SECONDS = 0.2
+SECONDS_PER_CHAMPION = 12.0  # the shortest showing, as a live run has new champions constantly
+SECONDS_PER_CLIP = 8.0  # before a viewer goes on to a playlist's next clip
+POLL_SECONDS = 0.2  # between a viewer's calls of `poll`
 
 
 class Clip(NamedTuple):
@@ -50,7 +48,7 @@ class PlaylistSource:
         return None
 
     def poll(self, busy: bool = False) -> Playlist | None:
-        """Adopts and returns a new playlist that is due. While `busy`, only an urgent one is."""
+        """Returns a new playlist that is urgent, or whose turn has come while not `busy`."""
         self._waiting = self.read_update() or self._waiting
         shown_long_enough = not busy and time.monotonic() - self._shown_at >= SECONDS_PER_CHAMPION
         if self._waiting and (self._waiting.urgent or shown_long_enough):
@@ -63,11 +61,11 @@ class PlaylistSource:
 
 
 class ChampionSource(PlaylistSource):
-    """The current champion of a run that may still be going."""
+    """The current champion of a run that may still be running."""
 
     def __init__(self, path: Path) -> None:
         self._run = SavedRun(path)
-        while not self._run.generations and self._run.engine:  # it may still be compiling
+        while not self._run.generations and self._run.engine:  # wait for its first generation
             time.sleep(0.1)
             self._run.refresh()
         super().__init__(self._read_champion(), live=True)
@@ -75,7 +73,7 @@ class ChampionSource(PlaylistSource):
     def _read_champion(self) -> Playlist:
         clip = clip_of(self._run, ["best"], "champion")
         self._generations, self._genome = self._run.generations, clip.subjects[0].genome
-        return Playlist([clip], False, _damage_warning(self._run))
+        return Playlist([clip], urgent=False, warning=_damage_warning(self._run))
 
     def read_update(self) -> Playlist | None:
         if self._run.replaced():
@@ -98,13 +96,13 @@ class WatchedFileSource(PlaylistSource):
         try:
             playlist = Playlist([clip_of_file(path, preset)])
         except InputError as error:  # show the error until the user has mended the file
-            empty = Clip(printable(path.name), [Subject.from_text("", "", None)])
-            playlist = Playlist([empty], warning=str(error))
+            placeholder = Clip(printable(path.name), [Subject.from_text("", "", None)])
+            playlist = Playlist([placeholder], warning=str(error))
         super().__init__(playlist, live=True)
 
     def read_update(self) -> Playlist | None:
         previous, self._seen = self._seen, file_signature(self._path)
-        # While an editor saves, the file may be missing or still changing.
+        # While an editor saves, the file may be missing (a signature of zeros) or changing.
         if not any(self._seen) or self._seen != previous or self._seen == self._loaded:
             return None
         self._loaded = self._seen
@@ -114,12 +112,12 @@ class WatchedFileSource(PlaylistSource):
 class ViewOptions(NamedTuple):
     """Which creatures of a file the user asked to see."""
 
-    who: Sequence[str] = ()
-    lineage: bool = False
-    follow: bool = False
-    watch: bool = False
-    preset: str | None = None
-    parade: bool = False
+    who: Sequence[str] = ()  # ids, or words such as "best"
+    lineage: bool = False  # play the ancestors of `who` in turn
+    follow: bool = False  # keep showing a running run's newest champion
+    watch: bool = False  # reload a local genome file whenever it is saved
+    preset: str | None = None  # the settings for a local genome file
+    parade: bool = False  # race the good creatures whose gaits differ most
 
     def flags(self) -> list[str]:
         """Returns the flags that ask another computer's lollop for the same creatures."""
@@ -135,7 +133,7 @@ class ViewOptions(NamedTuple):
         if self.lineage and len(self.who) > 1:
             raise InputError("--lineage plays the line of one individual. Name only one.")
         if len(self.who) > MAX_RACERS:
-            raise InputError(f"A race has at most {MAX_RACERS} lanes. Name fewer.")
+            raise InputError(f"A race has at most {MAX_RACERS} creatures. Name fewer.")
 
 
 def open_source(path: Path, options: ViewOptions) -> PlaylistSource:
@@ -166,7 +164,7 @@ def open_source(path: Path, options: ViewOptions) -> PlaylistSource:
 
 
 def _damage_warning(run: SavedRun) -> str | None:
-    return run.damage and f"{run.damage} Only those are shown; for the rest, copy the file again."
+    return run.damage and f"{run.damage} Only they are shown. If this is a copy, copy it again."
 
 
 def clip_of(run: SavedRun, who: Sequence[int | str], subtitle: str = "") -> Clip:

@@ -21,10 +21,10 @@ def file_kind(path: Path) -> Literal["run", "creature"] | None:
     return None if kind is None else "run" if kind is Kind.RUN else "creature"
 
 
-def run_status(path: Path, thorough: bool = False) -> RunStatus:
+def run_status(path: Path, check_all: bool = False) -> RunStatus:
     """A file that cannot be read has a status too, whose `problem` says why."""
     try:
-        return SavedRun(path, thorough).status()
+        return SavedRun(path, check_all).status()
     except LollopError as error:
         return failure_status(path, error)
 

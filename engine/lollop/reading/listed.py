@@ -10,7 +10,7 @@ from lollop.numerics.arrays import Floats
 from lollop.numerics.ranks import failures_last
 from lollop.reading.files import failure_status
 from lollop.reading.run import SavedRun
-from lollop.store.lock import live_holder, lock_path
+from lollop.store.lock_status import live_holder, lock_path
 
 CURVE_SAMPLES = 120
 
@@ -39,7 +39,7 @@ class ListedRun:
         """Opened on demand, as a folder may hold more runs than a process may keep open."""
         if self._run is None:
             with contextlib.suppress(LollopError):
-                self._run = SavedRun(self.path, thorough=False)
+                self._run = SavedRun(self.path, check_all=False)
         return self._run
 
     def close_if_idle(self) -> None:
@@ -64,7 +64,7 @@ class ListedRun:
             if self._run:
                 self._run.refresh()
             else:
-                self._run = SavedRun(self.path, thorough=False)
+                self._run = SavedRun(self.path, check_all=False)
             self.status = self._run.status()
         except LollopError as error:
             self.status = failure_status(self.path, error)

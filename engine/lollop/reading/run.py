@@ -12,7 +12,7 @@ from lollop.analysis.pitfalls import Pitfalls
 from lollop.errors import DamagedFileError, InputError
 from lollop.reading.records import Individual, Living, NamedMutation, Outcomes, RunInfo, RunStatus
 from lollop.store.best_ever import BestEver, BestEverIndex
-from lollop.store.lock import cause_of_death, live_holder, suspension_message
+from lollop.store.lock_status import cause_of_death, live_holder, suspension_message
 from lollop.store.reader import RunReader
 from lollop.store.records import Creature, Summary
 from lollop.text import quoted
@@ -32,13 +32,13 @@ _WHO = re.compile(r"#?(?P<id>\d{1,18})|(?P<word>best[-_]?ever|best|mrca)(?:@(?P<
 class SavedRun:
     """A run that is finished or still going. Any method may raise DamagedFileError.
 
-    If `thorough` is False, opening checks only the last generation's checksum, and the others are
+    If `check_all` is False, opening checks only the last generation's checksum, and the others are
     checked when they are used.
     """
 
-    def __init__(self, path: Path, thorough: bool = True) -> None:
+    def __init__(self, path: Path, check_all: bool = True) -> None:
         self.path = path
-        self._reader = RunReader(path, thorough)
+        self._reader = RunReader(path, check_all)
         header = self._reader.header
         self.info = RunInfo(
             header.name,

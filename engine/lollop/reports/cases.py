@@ -24,7 +24,7 @@ class Case:
 
     def __init__(self, profile: Profile) -> None:
         self.profile, self.name = profile, profile.path.stem
-        self.run = run = SavedRun(profile.path, thorough=False)
+        self.run = run = SavedRun(profile.path, check_all=False)
         self.last = last = len(profile.series["generation"]) - 1
         self.summary, self.living = run.summary(last), run.living(last)
         self.settings, self.champion = run.settings(last), run.subject(f"best@{last}")

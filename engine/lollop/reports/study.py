@@ -97,7 +97,7 @@ def study_of_experiment(
     for done, (planned, status) in enumerate(runs, 1):
         try:
             if status.state == "finished":
-                run = SavedRun(Path(status.path), thorough=False)
+                run = SavedRun(Path(status.path), check_all=False)
                 groups[planned.condition.name].runs.append(_profile(run, baseline, bin_width))
             else:
                 warnings.append(_describe_unfinished(status))

@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 
 from lollop.errors import InputError, UnreachableError
-from lollop.store.lock import (
+from lollop.store.lock_status import (
     Holder,
     cause_of_death,
     is_on_this_machine,

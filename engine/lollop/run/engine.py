@@ -24,7 +24,11 @@ class Engine:
     def __init__(self, evolution: Evolution, writer: RunWriter) -> None:
         self._evolution, self._writer = evolution, writer
         self._pitfalls = Pitfalls()
-        self.path, self.lock, self.confirm_file = writer.path, writer.lock, writer.confirm
+        self.path, self.lock, self.check_file_is_ours = (
+            writer.path,
+            writer.lock,
+            writer.check_still_ours,
+        )
 
     @classmethod
     def resume(

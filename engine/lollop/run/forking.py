@@ -34,7 +34,7 @@ def fork_run(
     A fork from an individual, or from a run of another model version, starts at generation 0.
     """
     run, stem = open_with_warning(parent), f"{parent.stem}-fork"
-    reader = RunReader(parent, thorough=False)  # for its header and records, as they are stored
+    reader = RunReader(parent, check_all=False)  # for its header and records, as they are stored
     if out is not None and out.exists() and out.samefile(parent):
         raise InputError("A fork cannot replace the run it comes from. Choose another name.")
     if who is not None and generation is not None:

@@ -19,7 +19,7 @@ from lollop.run.control import Reply, Request
 from lollop.run.engine import Engine
 from lollop.settings.resolve import check_total_generations
 from lollop.store.generation import Generation
-from lollop.store.lock import SOCKET_FOLDER_PREFIX, SOCKET_NAME, is_own_socket
+from lollop.store.lock_status import SOCKET_FOLDER_PREFIX, SOCKET_NAME, is_own_socket
 
 MAX_TEMPORARY_FOLDER_BYTES = 70  # a socket's whole path holds about 100
 
@@ -99,7 +99,7 @@ class Server:
             if self._single_steps or not self._paused:
                 self._single_steps = max(self._single_steps - 1, 0)
                 return True
-            self._engine.confirm_file()
+            self._engine.check_file_is_ours()
             self._engine.lock.announce(activity="paused")
             # The timeout is needed because a signal to another thread would not end the wait.
             with contextlib.suppress(queue.Empty):

@@ -27,13 +27,13 @@ SUMMARY_CACHE_SIZE = 256
 class RunReader:
     """Reads a run's complete generations, up to an unfinished write or the first damage.
 
-    If `thorough` is False, opening checks only the last record's checksum, and the others are
+    If `check_all` is False, opening checks only the last record's checksum, and the others are
     checked when they are used.
     """
 
-    def __init__(self, path: Path, thorough: bool = True) -> None:
+    def __init__(self, path: Path, check_all: bool = True) -> None:
         self.path = path
-        self._thorough = thorough
+        self._thorough = check_all
         self._fd = framing.open_for_reading(path)
         self.close = weakref.finalize(self, os.close, self._fd)
         self.header, self.end = framing.read_first(self._fd, path, Kind.RUN, Header)

@@ -21,7 +21,7 @@ def _check_required(settings: dict[str, Any]) -> None:
 
 
 class Column(Struct):
-    """An array: its little-endian values in C order, through zlib."""
+    """An array: its little-endian values in C order, compressed with zlib."""
 
     dtype: str
     shape: list[_Count]
@@ -31,24 +31,24 @@ class Column(Struct):
 class Header(Struct):
     """The first record of a run file."""
 
-    software: dict[str, str]
+    software: dict[str, str]  # the versions that wrote it, for information only
     created: str  # ISO 8601
     name: str  # of the preset or the settings file
     model_version: int
     settings: dict[str, Any]  # all of them, by dotted key
     traits: dict[str, str]  # each name with its unit, in the order of the columns
     mutation_kinds: list[str]
-    snapshot_every: Annotated[int, Meta(ge=1)]  # generations between genome snapshots
+    snapshot_every: Annotated[int, Meta(ge=1)]  # all living genomes are stored this often
     founders: list[bytes]  # imported genomes, if the run started from any
-    founders_source: str
-    platform: str = ""  # whatever else its results depend on
+    founders_source: str  # where those came from, in words
+    platform: str = ""  # what else results depend on, such as MuJoCo's version
 
     def __post_init__(self) -> None:
         _check_required(self.settings)
 
 
 class Change(Struct):
-    """The settings from this record's generation on."""
+    """All the settings, changed or not, from this record's generation on."""
 
     settings: dict[str, Any]
 
@@ -78,12 +78,12 @@ class Summary(Struct):
     digest: str  # of the run so far
     seconds: Annotated[float, Meta(ge=0, le=1e12)]  # the time that this generation took
     best_id: int
-    best: Outcome
+    best: Outcome  # the clean result of the fittest living individual
     mrca_id: int | None  # the most recent common ancestor of the living
 
 
 class GenerationSummary(Struct):
-    """The first field of a generation's record. Its subclasses add the fields that follow."""
+    """The start of a generation's record. A reader that needs more decodes a subclass."""
 
     summary: Summary
 
@@ -94,7 +94,7 @@ class GenerationMeasures(GenerationSummary):
 
 class GenerationRecord(GenerationMeasures):
     scheme_state: bytes
-    columns: dict[str, Column]
+    columns: dict[str, Column]  # the births and the survivors; docs/run-file.md lists them
 
 
 class Creature(Struct, frozen=True):

@@ -9,7 +9,7 @@ from pathlib import Path
 from lollop.errors import AlreadyExistsError, InputError
 from lollop.store.disk import explaining_disk_errors
 from lollop.store.framing import Kind, kind_of_file
-from lollop.store.locking import RunLock
+from lollop.store.run_lock import RunLock
 from lollop.text import quoted, suggestion, typed_path
 
 SUFFIX, MANIFEST = ".msgpack", "experiment.json"

@@ -9,19 +9,18 @@ from lollop.errors import DamagedFileError, RunInUseError
 from lollop.store import framing
 from lollop.store.disk import explaining_disk_errors, prepare_path, write_file
 from lollop.store.framing import Kind
-from lollop.store.lock import live_holder
-from lollop.store.locking import RunLock
+from lollop.store.lock_status import live_holder
 from lollop.store.reader import RunReader
 from lollop.store.records import Change, GenerationRecord
+from lollop.store.run_lock import RunLock
 
 
 def write_run(path: Path, chunks: Iterable[bytes], overwrite: bool) -> Path:
-    """Writes a new run file. Taking the lock keeps it from replacing a run that is going."""
+    """Writes a new run file. The lock keeps it from replacing a run that is still running."""
     with explaining_disk_errors(path):
-        prepare_path(path, overwrite=True)
-        if not overwrite and not live_holder(path):
-            # Refuse before taking the lock, which would erase why the last engine died.
-            prepare_path(path, overwrite)
+        # Refuse an existing file before taking its lock, which clears the last engine's crash
+        # message. If an engine is running it, RunLock refuses instead, and names that engine.
+        prepare_path(path, overwrite or bool(live_holder(path)))
         with contextlib.closing(RunLock(path)):
             write_file(path, chunks, overwrite)
     return path
@@ -54,7 +53,7 @@ class RunWriter:
     def add_change(self, generation: int, change: Change) -> None:
         self._append(framing.encode(Kind.CHANGE, generation, change))
 
-    def confirm(self) -> None:
+    def check_still_ours(self) -> None:
         """Raises RunInUseError if the file was moved or changed, or the lock was lost."""
         assert self._fd is not None
         with explaining_disk_errors(self.path):
@@ -65,7 +64,7 @@ class RunWriter:
                 in_place = False
         if not in_place:
             raise RunInUseError(f"{self.path} was moved or deleted, so its engine has stopped.")
-        self.lock.confirm()
+        self.lock.check_still_ours()
         if status.st_size != self._end:
             raise RunInUseError(f"Another program changed {self.path}, so its engine has stopped.")
 
@@ -78,7 +77,7 @@ class RunWriter:
 
     def _append(self, data: bytes) -> None:
         assert self._fd is not None
-        self.confirm()
+        self.check_still_ours()
         with explaining_disk_errors(self.path):
             try:
                 written = 0
@@ -86,9 +85,7 @@ class RunWriter:
                     written += os.pwrite(self._fd, data[written:], self._end + written)
                 os.fsync(self._fd)  # a quota may be enforced only here
             except OSError:
-                with contextlib.suppress(
-                    OSError
-                ):  # if this fails too, readers skip the torn record
+                with contextlib.suppress(OSError):  # readers skip a partial record anyway
                     os.ftruncate(self._fd, self._end)
                 raise
         self._end += len(data)

@@ -7,9 +7,9 @@ def main(arguments: list[str] | None = None) -> int:
     """Returns the exit status. Without `arguments` it uses the process's, and handles Ctrl-C."""
     interrupted = None
     try:
-        from lollop_tui.signals import enforce_ctrl_c
+        from lollop_tui.signals import exit_promptly_on_ctrl_c
 
-        interrupted = enforce_ctrl_c() if arguments is None else None
+        interrupted = exit_promptly_on_ctrl_c() if arguments is None else None
         from lollop_tui.cli.dispatch import dispatch
 
         status = dispatch(arguments)

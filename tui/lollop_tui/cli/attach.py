@@ -25,7 +25,7 @@ low_bandwidth_option = click.option(
     is_flag=True,
     # The flag may also come before the command's name.
     callback=lambda context, _, on: on or context.find_root().params.get("low_bandwidth", False),
-    help="Update the dashboard rarely, and animate nothing unasked.",
+    help="Update the dashboard rarely, and play animations only on request.",
 )
 
 
@@ -37,7 +37,7 @@ def on_a_terminal() -> bool:
 def open_dashboard(path: Path | None, low_bandwidth: bool) -> int:
     """Open on a run or an experiment, or with None on the list. Returns the exit status."""
     from lollop.reading import run_files
-    from lollop.store.lock import live_holder
+    from lollop.store.lock_status import live_holder
     from lollop_tui.models.experiment import ExperimentModel
     from lollop_tui.models.run import RunModel
     from lollop_tui.screens.experiment import ExperimentScreen
@@ -72,7 +72,7 @@ def show_screen(screen: "Callable[[], Screen[None]]", low_bandwidth: bool) -> in
 @click.argument("name", metavar="RUN")
 @low_bandwidth_option
 def attach(name: str, low_bandwidth: bool) -> int:
-    """Open a run or an experiment in the dashboard, going or not."""
+    """Open a run or an experiment in the dashboard, whether or not it is running."""
     from lollop.reading import find_experiment, find_file
 
     path = find_experiment(name) or find_file(name)
@@ -95,15 +95,16 @@ def stop(name: str, now: bool) -> None:
     """End a run's engine, or all of an experiment's, after the generation in progress."""
     from lollop.experiments.folder import abandon_generations, revoke_leases
     from lollop.reading import find_experiment
-    from lollop.store.lock import live_holder, suspension_message
+    from lollop.store.lock_status import live_holder, suspension_message
 
     if not (folder := find_experiment(name)):
         _send_and_wait(name, "abandon" if now else "stop")
         return
     runs = [run for run in folder.glob("*.msgpack") if live_holder(run)]
-    if not revoke_leases(folder) and not (now and runs):
+    was_starting_runs = revoke_leases(folder)
+    if not was_starting_runs and not (now and runs):
         raise InputError(
-            f"{folder} starts no more runs, but some are still going. To end them, add --now."
+            f"{folder} is already stopping, but some runs are running. To end them, add --now."
             if runs
             else f"Nothing is working on {folder}."
         )
@@ -111,8 +112,8 @@ def stop(name: str, now: bool) -> None:
     if now:
         problems = abandon_generations(runs)
     else:
-        locks = filter(None, map(live_holder, runs))
-        problems = [suspension_message(lock) for lock in locks if lock.activity == "suspended"]
+        engines = filter(None, map(live_holder, runs))  # one that Ctrl-Z has frozen cannot obey
+        problems = [suspension_message(one) for one in engines if one.activity == "suspended"]
     for problem in problems:
         notify(problem)
 
@@ -121,11 +122,12 @@ def _send_and_wait(name: str, command: "Command") -> None:
     from lollop.reading import SavedRun, find_file
     from lollop.run import control
 
-    run = SavedRun(find_file(name), thorough=False)
+    run = SavedRun(find_file(name), check_all=False)
     control.send(run.path, control.Request(command))
-    if not control.wait_until_idle(run.path, command == "pause", QUIET_WAIT_SECONDS):
+    paused_is_idle = command == "pause"
+    if not control.wait_until_idle(run.path, paused_is_idle, QUIET_WAIT_SECONDS):
         notify(f"Waiting for the generation in progress. {abandon_advice(run.path)}")
-        control.wait_until_idle(run.path, command == "pause")
+        control.wait_until_idle(run.path, paused_is_idle)
     run.refresh()
     state = run.status().state.capitalize()
     notify(f"{state} with {run.generations} generations saved. {resume_advice(run.path)}")

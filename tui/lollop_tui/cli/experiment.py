@@ -64,12 +64,12 @@ class _Launcher:
         if self._folder.exists() and not self._folder.is_dir():
             raise InputError(f"{self._folder} is a file. Name a folder with --out.")
 
-    def _unfinished(self, thorough: bool = False) -> list["PlannedRunStatus"]:
+    def _unfinished(self, check_all: bool = False) -> list["PlannedRunStatus"]:
         from lollop.experiments.folder import status_of
 
         part, parts = self._options["shard"]
         slots = list(self._plan.planned_runs())[part - 1 :: parts]
-        runs = (status_of(planned, self._folder, thorough) for planned in slots)
+        runs = (status_of(planned, self._folder, check_all) for planned in slots)
         return [run for run in runs if not run.finished]
 
     def launch(self, cleanup: contextlib.ExitStack) -> int:
@@ -170,7 +170,7 @@ class _Launcher:
 
     def _conclude(self, caught: Sequence[int]) -> int:
         """Report what is left to do, and return the exit status. `caught` lists the signals."""
-        unfinished = self._unfinished(thorough=True)
+        unfinished = self._unfinished(check_all=True)
         if not unfinished:
             part, parts = self._options["shard"]
             done = f"Part {part} of {parts} is finished" if parts > 1 else "Finished"

@@ -103,7 +103,7 @@ class EngineLauncher:
         from lollop_tui.preferences import save_threads
 
         record_python_path()
-        save_threads(SavedRun(path, thorough=False).info, self.threads)
+        save_threads(SavedRun(path, check_all=False).info, self.threads)
 
     def watch(self, path: Path) -> int:
         """Open the dashboard on a run whose engine is in the background, or say how to."""
@@ -151,7 +151,7 @@ def resume(name: str, force: bool, **options: Any) -> int:
     """Carry on a run that was stopped or paused."""
     from lollop.reading import find_file
     from lollop.run import control
-    from lollop.store.lock import live_holder
+    from lollop.store.lock_status import live_holder
 
     path, launcher = find_file(name), EngineLauncher(**options)
     holder = live_holder(path)
@@ -203,7 +203,7 @@ def breed(source: str, founders: str | None, out: Path | None, force: bool, **op
     """Breed by eye, by default from the preset 'sticks'. Name a RUN to go on with it."""
     from lollop.reading import SavedRun, file_kind, find_file
     from lollop.run.creation import create_run
-    from lollop.store.locking import release_locks
+    from lollop.store.run_lock import release_locks
     from lollop_tui.screens.breeding import BreedingScreen
 
     if not on_a_terminal():
@@ -213,7 +213,7 @@ def breed(source: str, founders: str | None, out: Path | None, force: bool, **op
         by_eye = {"selection.scheme": "by-eye", "generations": 1}
         changes = EngineLauncher(**options).changes() | by_eye
         path = create_run(source, changes, founders=founders, out=out, overwrite=force)
-    elif SavedRun(path, thorough=False).setting_values().get("selection.scheme") != "by-eye":
+    elif SavedRun(path, check_all=False).setting_values().get("selection.scheme") != "by-eye":
         raise InputError(
             f"{path} was not bred by eye. Start from it: lollop breed PRESET --from RUN"
         )

@@ -114,7 +114,7 @@ def final_summary(path: Path) -> str:
     """The best fitness of a run's last generation, and the record if that was higher."""
     from lollop.reading import SavedRun
 
-    run = SavedRun(path, thorough=False)
+    run = SavedRun(path, check_all=False)
     best, record = run.summary().best, run.best_ever()
     if record is None:
         return f"Every creature failed. To see how: lollop show {shell_path(path)}"

@@ -12,7 +12,7 @@ from lollop.run.control import Request
 from lollop.run.creation import draw_seed
 from lollop.run.forking import fork_run
 from lollop.settings.resolve import check_total_generations
-from lollop.store.lock import live_holder
+from lollop.store.lock_status import live_holder
 from lollop_tui.base_app import BaseApp
 from lollop_tui.formatting import abandon_advice
 from lollop_tui.preferences import load_threads, save_threads
@@ -101,7 +101,7 @@ class RunControls:
             start = generation if individual is None else None
             path = fork_run(self._path, proposed | typed, generation=start, who=individual)
             threads = load_threads(self._run.info)
-            save_threads(SavedRun(path, thorough=False).info, threads)
+            save_threads(SavedRun(path, check_all=False).info, threads)
             start_engine(self._app, path, threads=threads)
             self._on_start(path)
 

@@ -15,7 +15,7 @@ from lollop_tui.drawing.palette import DISTINCT
 from lollop_tui.formatting import EXPERIMENT_STOPPING
 from lollop_tui.models.experiment import ExperimentModel
 from lollop_tui.models.run import RunModel
-from lollop_tui.screens.overlay import COMPARE_KEY, mark_or_compare
+from lollop_tui.screens.compare import COMPARE_KEY, mark_or_compare
 from lollop_tui.screens.run import RunScreen
 from lollop_tui.widgets.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar

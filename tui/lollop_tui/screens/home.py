@@ -20,10 +20,10 @@ from lollop_tui.drawing.charts import Series, line_chart, sparkline
 from lollop_tui.drawing.palette import ACCENT, GOLD, MUTED, RED
 from lollop_tui.models.experiment import ExperimentModel
 from lollop_tui.models.index import RunIndex
+from lollop_tui.screens.compare import COMPARE_KEY, mark_or_compare
 from lollop_tui.screens.controls import RunControls, start_engine
 from lollop_tui.screens.experiment import ExperimentScreen
 from lollop_tui.screens.new_run import NewRunForm
-from lollop_tui.screens.overlay import COMPARE_KEY, mark_or_compare
 from lollop_tui.screens.run import open_run
 from lollop_tui.widgets.dialogs import ChoiceDialog, Notice, TextDialog
 from lollop_tui.widgets.keys import KeyBar

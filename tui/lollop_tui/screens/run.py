@@ -14,7 +14,7 @@ from textual.widgets import ContentSwitcher, Static
 from lollop.errors import LollopError
 from lollop.playback.playlist import Clip, Playlist, PlaylistSource, ViewOptions
 from lollop.run import control
-from lollop.store.lock import live_holder
+from lollop.store.lock_status import live_holder
 from lollop_tui.base_app import BaseApp, app_of
 from lollop_tui.bindings import bind
 from lollop_tui.models.run import RunModel

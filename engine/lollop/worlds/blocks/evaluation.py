@@ -46,8 +46,8 @@ def begin_trial(
     set_vector(progress.vectors, row.CENTER, middle)
     set_vector(progress.vectors, row.START, middle)
     side = SIDES[state.trial]
-    direction = (params.spread[0] if side else 1.0, side * params.spread[1], 0.0)
-    set_vector(progress.vectors, row.LAMP, add_scaled(middle, direction, params.light))
+    direction = (params.light_direction[0] if side else 1.0, side * params.light_direction[1], 0.0)
+    set_vector(progress.vectors, row.LIGHT, add_scaled(middle, direction, params.light_distance))
 
 
 @no_alloc_kernel
@@ -61,18 +61,18 @@ def advance(
 ) -> None:
     state, vectors = progress.state[0], progress.vectors
     while not state.status and state.step < until:
-        if state.step % params.brain_steps == 0:
+        if state.step % params.steps_per_brain_update == 0:
             seconds = state.step * params.time_step
-            sense(params, wiring, brain, body, get_vector(vectors, row.LAMP))
-            update_neurons(wiring, brain, seconds, params.brain_steps * params.time_step)
-            full_angle = params.limit * min(seconds / params.warm_up, 1.0)
+            sense(params, wiring, brain, body, get_vector(vectors, row.LIGHT))
+            update_neurons(wiring, brain, seconds, params.steps_per_brain_update * params.time_step)
+            full_angle = params.joint_limit * min(seconds / params.warm_up, 1.0)
             for motor in range(len(brain.aims)):
                 error = clamp(brain.drives[motor], 1.0) - brain.aims[motor]
-                brain.aims[motor] += params.following * error
+                brain.aims[motor] += params.smoothing_factor * error
                 body.ctrl[motor] = full_angle * brain.aims[motor]
         if state.interactive:
             pull_held_block(params, body, progress)
-        call_c(body.step, body.model, body.data)
+        call_c(body.mj_step, body.model, body.data)
         state.step += 1
         middle = center(wiring, body)
         set_vector(
@@ -112,9 +112,9 @@ def sense(
         first = FIRST_SENSE + SENSES * index
         for motor in range(block.motors):
             angle = body.qpos[FIRST_ANGLE + block.first_motor + motor]
-            brain.signals[first + ANGLES + motor] = angle / params.limit
+            brain.signals[first + ANGLES + motor] = angle / params.joint_limit
         brain.signals[first + TOUCHES] = touches(index, params, wiring, body)
-        if params.light > 0:
+        if params.light_distance > 0:
             direction = sub(lamp, get_vector(body.xpos, index))
             x, y, z = scale(direction, 1 / (norm(direction) + 1e-9))
             for axis in range(3):
@@ -142,7 +142,7 @@ def accumulate(
     middle = get_vector(vectors, row.CENTER)
     if state.step == params.steps // 2:
         set_vector(vectors, row.HALFWAY, middle)
-    if state.step <= params.settled:
+    if state.step <= params.settling_steps:
         set_vector(vectors, row.START, middle)
         return
     touching = params.water
@@ -154,13 +154,15 @@ def accumulate(
         if abs(speed) > TURNING:
             state.reversals += speed * progress.directions[motor] < 0
             progress.directions[motor] = 1.0 if speed > 0 else -1.0
-    if params.light > 0:
-        state.gap += norm(sub(get_vector(vectors, row.LAMP), middle))
-        state.start_gap += norm(sub(get_vector(vectors, row.LAMP), get_vector(vectors, row.START)))
+    if params.light_distance > 0:
+        state.gap += norm(sub(get_vector(vectors, row.LIGHT), middle))
+        state.start_gap += norm(sub(get_vector(vectors, row.LIGHT), get_vector(vectors, row.START)))
     if state.step == params.steps:
         state.distance += travel(get_vector(vectors, row.START), middle)
         state.late_distance += travel(get_vector(vectors, row.HALFWAY), middle)
-        state.approach += 1 - state.gap / max(state.start_gap, 1e-9) if params.light > 0 else 0.0
+        state.approach += (
+            1 - state.gap / max(state.start_gap, 1e-9) if params.light_distance > 0 else 0.0
+        )
 
 
 @inlined

@@ -13,7 +13,7 @@ from lollop.worlds.blocks.genome import Graph
 from lollop.worlds.blocks.mjcf import color_of, mjcf
 from lollop.worlds.blocks.physics import MujocoBody
 from lollop.worlds.blocks.settings import BlocksSettings
-from lollop.worlds.blocks.state import LAMP, POINTER, TRIALS, BlockParams, new_progress
+from lollop.worlds.blocks.state import LIGHT, POINTER, TRIALS, BlockParams, new_progress
 from lollop.worlds.blocks.wiring import UNITY, new_activity, wire
 from lollop.worlds.compiled import LIGHT_COLOR, CompiledSimulation, Target
 from lollop.worlds.frame import Boxes, Frame, drawable
@@ -65,7 +65,10 @@ class BlocksSimulation(CompiledSimulation):
 
     def measure(self, result: Any) -> None:
         state, params, motors = self._state, self._params, len(self._activity.aims)
-        share, steps = 0.0 if self.failed else 1 / params.trials, params.steps - params.settled
+        share, steps = (
+            0.0 if self.failed else 1 / params.trials,
+            params.steps - params.settling_steps,
+        )
         for name in ("distance", "late_distance", "approach"):
             result[name] = state[name] * share
         result["status"], result["airborne"] = state["status"], state["airborne"] * share / steps
@@ -99,7 +102,7 @@ class BlocksSimulation(CompiledSimulation):
             self._progress.vectors[POINTER] = pull.target @ Y_UP
 
     def move_target(self, position: Floats) -> None:
-        self._progress.vectors[LAMP] = position @ Y_UP
+        self._progress.vectors[LIGHT] = position @ Y_UP
 
     def contact_heights(self) -> Floats:
         """The filmed parts are the blocks' corners."""
@@ -135,11 +138,11 @@ class BlocksSimulation(CompiledSimulation):
         colors = np.array([color_of(block) for block in self._blocks])
         offsets = (_CORNERS * half_sizes[:, None]) @ rotations.transpose(0, 2, 1)
         corners = (offsets + centers[:, None]).reshape(-1, 3)
-        light = Target("light", Y_UP @ self._progress.vectors[LAMP], LIGHT_RADIUS, LIGHT_COLOR)
+        light = Target("light", Y_UP @ self._progress.vectors[LIGHT], LIGHT_RADIUS, LIGHT_COLOR)
         return self.make_frame(
             layers={"blocks": Boxes(centers, half_sizes, rotations, colors)},
             contacts=corners[corners[:, 1] < self.contact_heights()],
             handles=centers,
-            target=light if self._params.light and self.body else None,
+            target=light if self._params.light_distance and self.body else None,
             floating=self._params.water,
         )

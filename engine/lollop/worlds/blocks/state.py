@@ -11,11 +11,16 @@ from lollop.worlds.blocks.settings import BlocksSettings
 from lollop.worlds.params import fill_params
 from lollop.worlds.setting_checks import count_steps
 
-TRIALS = ("ahead", "left", "right")
-CENTER, VELOCITY, START, HALFWAY, LAMP, POINTER = range(6)  # rows of `TrialProgress.vectors`
+TRIALS = ("ahead", "left", "right")  # where the light stands
+# Rows of `TrialProgress.vectors`: the centre of mass and its velocity, the centre when measuring
+# started and at half time, the light, and the point towards which the user drags.
+CENTER, VELOCITY, START, HALFWAY, LIGHT, POINTER = range(6)
 FIRST_ANGLE = 7  # in qpos, after the root's position and orientation
 
-STATE = np.dtype(  # `held` is the block that the user drags, or -1
+# `held` is the block that the user drags, or -1; after a first drag it is `interactive`, and the
+# trial never ends. `airborne` counts steps off the ground, and `reversals` the joints' changes of
+# direction. A `gap` is a mean distance from the light. The rest are traits, summed over trials.
+STATE = np.dtype(
     [(name, "i8") for name in ("status", "step", "trial", "held", "interactive")]
     + [(name, "i8") for name in ("airborne", "reversals")]
     + [(name, "f8") for name in ("gap", "start_gap", "distance", "late_distance", "approach")]
@@ -23,26 +28,26 @@ STATE = np.dtype(  # `held` is the block that the user drags, or -1
 
 
 class BlockParams(NamedTuple):
-    """The settings, as the kernels take them. `settings.py` explains them."""
+    """The settings, as the kernels take them."""
 
     time_step: float
     steps: int  # of a trial
-    settled: int  # the step at which measuring starts
-    brain_steps: int
+    settling_steps: int  # before measuring starts
+    steps_per_brain_update: int
     trials: int
-    following: float  # the share of its error that a motor's aim closes in each brain update
-    warm_up: float
-    limit: float  # radians
+    smoothing_factor: float  # how far a motor's target moves to the brain's output in one update
+    warm_up: float  # s in which the motors come to their full range
+    joint_limit: float  # radians
     gravity: float
     water: bool
-    light: float  # m
-    spread: tuple[float, float]  # cosine and sine
+    light_distance: float  # m; 0 if there is no light
+    light_direction: tuple[float, float]  # the cosine and sine of a side light's angle
 
 
 class MujocoViews(NamedTuple):
     """The addresses of `mj_step`, the model and the data, and views of the creature's data."""
 
-    step: int
+    mj_step: int
     model: int
     data: int
     mass: float
@@ -51,7 +56,7 @@ class MujocoViews(NamedTuple):
     ctrl: Floats
     xpos: Floats
     xmat: Floats
-    forces: Floats
+    forces: Floats  # xfrc_applied, through which the user drags a block
     warnings: Records
 
 
@@ -70,14 +75,14 @@ def params_of(settings: BlocksSettings) -> BlockParams:
         BlockParams,
         *(physics, brain),
         steps=steps,
-        settled=min(round(physics.settling / physics.time_step), steps // 2),
-        brain_steps=brain_steps,
+        settling_steps=min(round(physics.settling / physics.time_step), steps // 2),
+        steps_per_brain_update=brain_steps,
         trials=len(TRIALS) if light.distance and light.spread else 1,
-        following=interval / (interval + brain.smoothing),
-        limit=math.radians(settings.joints.limit),
+        smoothing_factor=interval / (interval + brain.smoothing),
+        joint_limit=math.radians(settings.joints.limit),
         gravity=0.0 if physics.water else physics.gravity,
-        light=light.distance,
-        spread=(cos_turns(light.spread / 360), sin_turns(light.spread / 360)),
+        light_distance=light.distance,
+        light_direction=(cos_turns(light.spread / 360), sin_turns(light.spread / 360)),
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from lollop.errors import RunInUseError
-from lollop.store.lock import (
+from lollop.store.lock_status import (
     EXPIRY_SECONDS,
     HEARTBEAT_SECONDS,
     LOCK_BYTES,
@@ -65,7 +65,7 @@ class RunLock:
         self._heartbeat.start()
         _held_locks.add(self)
 
-    def confirm(self) -> None:
+    def check_still_ours(self) -> None:
         """Raises RunInUseError if the lock has been lost. Call before each write."""
         if not self._is_ours():
             raise RunInUseError(

@@ -19,7 +19,7 @@ MEASURES = ("best_fitness", "mean_fitness", "genotype_richness", "dissimilarity"
 COMPARE_KEY = bind("c", "compare", "Mark this run, or overlay it on the marked one", "compare")
 
 
-class OverlayScreen(Screen[None]):
+class CompareRunsScreen(Screen[None]):
     BINDINGS = [
         bind("tab", "app.focus_next", "Next panel", "panel"),
         bind("escape", "dismiss", "Go back", "back"),
@@ -61,4 +61,4 @@ def mark_or_compare(app: BaseApp, path: Path) -> None:
     elif marked_run == path:
         app.show_message("The mark is gone.")
     else:
-        app.push_screen(OverlayScreen(marked_run, path))
+        app.push_screen(CompareRunsScreen(marked_run, path))
