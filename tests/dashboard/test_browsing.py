@@ -25,6 +25,16 @@ from tests.samples import WALKER, small_run
 
 
 @piloted
+async def test_a_warning_takes_two_lines_of_the_overview_alone(dials):
+    async with dashboard(dials(fitness="x - 10").path).run_test(size=(80, 24)) as pilot:
+        await until(pilot, "negative or zero")
+        assert shown(pilot.app).splitlines()[3].rstrip().endswith("tournament or rank.")
+        await pilot.press("4")
+        await until(pilot, "12 alive")
+        assert "negative or zero" not in shown(pilot.app)
+
+
+@piloted
 async def test_the_overview_s_cursor_measures_and_zoom(finished):
     stats = finished.statistics()
     async with dashboard(finished.path).run_test(size=(160, 45)) as pilot:

@@ -52,6 +52,13 @@ def test_it_replays_and_resumes_exactly_or_says_why_not(path, cli):
         assert lollop.resume(copy, generations=total).digest == expected(path)["resumed"]
 
 
+def test_a_new_run_s_statistics_begin_with_the_released_columns():
+    stored = FOLDERS[0] / "walker.msgpack"
+    released = ["generation", *SavedRun(stored).measures_at(0)]
+    new = lollop.evolve("walker", generations=1, settings=lollop.open_run(stored).settings)
+    assert list(new.statistics())[: len(released)] == released
+
+
 @every_run
 def test_the_manual_is_enough_to_read_it(path):
     genomes, digest = run_file.read(path)

@@ -93,6 +93,17 @@ def test_runs_that_stop_early_or_lack_descriptors_stay_in_the_means(cli, saves):
     assert len({tuple(run.distributions) for run in group.runs}) == 1
 
 
+def test_an_experiment_warns_once_and_ranks_its_failed_runs_last(cli, saves):
+    Path("low.toml").write_text(
+        "preset = 'thesis'\nreplicates = 2\n[conditions]\nlong = {}\nempty = { generations = 1 }\n"
+        "[settings]\npopulation = 40\ngenerations = 6\nphysics.seconds = 1\nfitness = 'points - 99'"
+    )
+    assert cli("experiment", "low.toml", "--threads=1").err.count("negative or zero") == 1
+    long, empty = study_of_experiment(saves / "low", 0, lambda *_: None).groups
+    assert not empty.outcomes("ok_count").any()
+    assert empty.outcomes("best_fitness").max() <= long.outcomes("best_fitness").min() < 0
+
+
 def test_a_report_on_a_run_with_nobody_sound(cli, monkeypatch):
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
     run = lollop.evolve("sticks", generations=2, population=3, settings={"body.parts": [1, 1]})

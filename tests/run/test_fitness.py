@@ -126,6 +126,20 @@ def test_a_formula_that_defeats_its_purpose_gets_one_warning(
     assert cli("show", run.path).err.splitlines() == said
 
 
+def test_a_warning_is_dropped_once_its_remedy_is_taken(dials, cli):
+    run = dials(fitness="x - 10")
+    assert "roulette" in cli("show", run.path).err
+    lollop.resume(run, generations=13, settings={"selection.scheme": "rank"})
+    assert cli("show", run.path).err == ""
+
+
+def test_a_negative_record_is_lost_when_only_failures_are_left(dials, cli):
+    drifting = {"population": 2, "breeding": {"rate": 1, "reset": 1}, "physics.failures": 0.8}
+    run = dials(fitness="x - 10", selection={"elites": 0}, **drifting)
+    assert run.statistics()["ok_count"][-1] == 0
+    assert "has lost its best" in cli("show", run.path).out
+
+
 def test_a_failed_child_of_a_perfect_parent_is_detrimental(dials):
     stats = dials(fitness="0", breeding={"rate": 1, "reset": 1}).statistics()
     assert stats["detrimental"].sum() > 0 < stats["beneficial"].sum()

@@ -4,27 +4,31 @@ from collections.abc import Mapping
 from typing import Any
 
 NARROW_RANGE = 0.01  # as a share of the best fitness
-_USE_RANKS = "Set selection.scheme to tournament or rank, which use only the order of fitness."
+_USE_RANKS = "Set selection.scheme to tournament or rank."
 
 
 class Pitfalls:
-    """Collects each warning once, from the first generation that shows its cause."""
+    """Collects each warning once, and keeps it until the formula or the scheme is changed."""
 
     def __init__(self) -> None:
         self.warnings: dict[str, str] = {}  # by cause
-        self.generations_checked = 0
+        self.generations_checked, self._checked_under = 0, object()
 
     def check(
         self, generation: int, measures: Mapping[str, Any], settings: Mapping[str, Any]
     ) -> list[str]:
         """Returns the warnings that are new in this generation."""
-        self.generations_checked = max(self.generations_checked, generation + 1)
+        if generation < self.generations_checked:
+            return []
+        under = settings.get("fitness"), settings.get("selection.scheme")
+        if under != self._checked_under:
+            self.warnings = {}
+        self.generations_checked, self._checked_under = generation + 1, under
         warnings = {}
         if count := measures.get("undefined_fitness_count"):
             warnings["undefined"] = (
-                f"In generation {generation} the fitness formula had no value for {count:,} "
-                "creature(s): it divided by zero, took the root of a negative number or "
-                "overflowed, and that part counted as 0. In place of 1/abs(x), try 1/(1 + abs(x))."
+                f"In generation {generation} part of the formula had no value for {count:,} "
+                "creature(s), as in 1/0, and counted as 0. For 1/abs(x), try 1/(1 + abs(x))."
             )
         if settings.get("selection.scheme") == "roulette" and "median_fitness" in measures:
             best, median, worst = (
@@ -32,8 +36,8 @@ class Pitfalls:
             )
             if median < 0 or (worst < 0 and best <= 0):
                 warnings["roulette"] = (
-                    f"In generation {generation} most fitness is negative or zero, and roulette "
-                    f"selection gives such creatures no more chance than failures. {_USE_RANKS}"
+                    f"In generation {generation} most fitness is negative or zero, which roulette "
+                    f"selection treats as failure. {_USE_RANKS}"
                 )
             elif 0 < best - worst < NARROW_RANGE * best:
                 warnings["roulette"] = (

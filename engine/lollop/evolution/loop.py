@@ -158,11 +158,13 @@ class Evolution:
             living, fitness, effects, mrca, self._null, self._evaluator, stream, self._threads
         )
         best_outcome = outcome(living.clean, best, fitness[best], self._traits)
-        measures = fitness_measures(members, living.clean.ok, living.jittered.ok) | measures
-        measures["undefined_fitness_count"] = formula.count_undefined(newborn.jittered)
+        # This is the order of the exported columns, so a new measure goes last.
+        measures = dict.fromkeys(("best_fitness", "mean_fitness", "inferiority")) | measures
         measures["stagnation"] = self.stagnation.add_generation(
             best_outcome, newborn.clean, self.settings
         )
+        measures |= fitness_measures(members, living.clean.ok, living.jittered.ok)
+        measures["undefined_fitness_count"] = formula.count_undefined(newborn.jittered)
 
         results = newborn.clean, newborn.jittered
         self._digest = next_digest(self._digest, newborn.genomes, parents, results, living.ids)

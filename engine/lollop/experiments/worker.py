@@ -1,5 +1,6 @@
 """A worker takes a run to its end. As a program, it does a job for each line of its input."""
 
+import logging
 import os
 import signal
 import sys
@@ -29,6 +30,7 @@ class JobResult(msgspec.Struct):
 
     problem: str = ""
     disk_failed: bool = False
+    warnings: dict[str, str] = {}  # about the fitness formula, by cause
 
 
 def do_job(
@@ -44,8 +46,7 @@ def do_job(
     try:
         while should_continue():
             try:
-                _run_to_end(job, should_continue, exit_process)
-                break
+                return _run_to_end(job, should_continue, exit_process)
             except (RunInUseError, AlreadyExistsError):  # held by another worker, or a stale lock
                 time.sleep(LOCK_POLL_SECONDS)
     except LollopError as error:
@@ -57,7 +58,7 @@ def do_job(
 
 def _run_to_end(
     job: Job, should_continue: Callable[[], bool], exit_process: Callable[[], object] | None
-) -> None:
+) -> JobResult:
     from lollop.run.creation import create_run_from_settings
     from lollop.run.engine import Engine
     from lollop.run.server import Server
@@ -70,6 +71,7 @@ def _run_to_end(
         if differs := difference(job.settings, engine.settings.values, "generations"):
             raise LollopError(f"It has {differs}. Delete it to run it afresh.")
         Server(engine, should_continue, exit_process).run()
+    return JobResult(warnings=engine.pitfalls.warnings)
 
 
 def _serve() -> None:
@@ -77,6 +79,7 @@ def _serve() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: stopped.append(number))
     replies = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)  # so that nothing that a plug-in prints is taken for a reply
+    logging.getLogger("lollop.pitfalls").disabled = True  # the launcher gives each warning once
 
     def exit_process() -> None:
         try:  # without a reply, the parent would try the run again

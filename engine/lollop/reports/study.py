@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -108,7 +109,20 @@ def study_of_experiment(
         raise InputError(f"No run of {folder} is finished yet. Wait, or report on a single run.")
     warnings += filter(None, [unplanned_runs_warning(plan, folder)])
     measured = [group for group in groups.values() if group.runs]
+    _put_failures_last(measured)
     return Study(plan.name, plan, measured, warnings, bin_width)
+
+
+def _put_failures_last(groups: list[Group]) -> None:
+    """Gives a generation of failures the lowest fitness of any run with the same formula, or 0."""
+    lowest = dict[str, float]()
+    runs = [(group.settings.values["fitness"], run) for group in groups for run in group.runs]
+    for formula, run in runs:
+        lowest[formula] = run.series["worst_fitness"].min(initial=lowest.get(formula, 0.0))
+    for (formula, run), kind in product(runs, ("best", "mean", "lineage")):
+        series = run.series[name := f"{kind}_fitness"]
+        series[run.series["ok_count"] == 0] = lowest[formula]
+        run.outcomes[name] = float(series[-1])
 
 
 def _describe_unfinished(status: RunStatus) -> str:

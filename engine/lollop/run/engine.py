@@ -23,7 +23,7 @@ class Engine:
 
     def __init__(self, evolution: Evolution, writer: RunWriter) -> None:
         self._evolution, self._writer = evolution, writer
-        self._pitfalls = Pitfalls()
+        self.pitfalls = Pitfalls()
         self.path, self.lock, self.check_file_is_ours = (
             writer.path,
             writer.lock,
@@ -56,10 +56,8 @@ class Engine:
             evolution.change(settings)
             writer.continue_from(reader, cut_damage)
             engine = cls(evolution, writer)
-            if (
-                reader.changes[-1][0] < reader.generations
-            ):  # the engine may have died before this check
-                engine._stop_if_stagnant()
+            if reader.changes[-1][0] < reader.generations:
+                engine._stop_if_stagnant()  # the last engine may have died before this check
             engine.change(changes)
         except BaseException:
             writer.close()
@@ -85,10 +83,9 @@ class Engine:
             lambda: will_continue() and not self._is_stagnant(self.settings, generations_ahead=1)
         )
         self._writer.add_generation(generation.number, generation.to_record())
-        for warning in self._pitfalls.check(
-            generation.number, generation.measures, self.settings.values
-        ):
-            logging.getLogger("lollop").warning(warning)
+        warnings = self.pitfalls.check(generation.number, generation.measures, self.settings.values)
+        for warning in warnings:
+            logging.getLogger("lollop.pitfalls").warning(warning)
         self._stop_if_stagnant()
         return generation
 

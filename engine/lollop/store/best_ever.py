@@ -49,21 +49,16 @@ class BestEverIndex:
         record, settings = self._reader.record(number), self._reader.settings_at(number)
         if number and not _comparable(self._reader.settings_at(number - 1), settings):
             self._since = number
-        summary, previous = (
-            record.summary,
-            self._by_generation[-1] if number > self._since else None,
-        )
+        summary = record.summary
+        previous = self._by_generation[-1] if number > self._since else None
         candidates = [previous] if previous else []
         if summary.best.status == Status.OK.label:
             candidates.append(BestEver(summary.best_id, number, summary.best.fitness, self._since))
         if _USES_RANKS.search(settings["fitness"]):
             # Ranks are not comparable across generations, but the engine compared these two
             # directly: a stagnation of 0 means that the newer one won.
-            return (
-                candidates[-1 if record.measures.get("stagnation") == 0 else 0]
-                if candidates
-                else None
-            )
+            newer_won = record.measures.get("stagnation") == 0
+            return candidates[-1 if newer_won else 0] if candidates else None
 
         # Selection sees jittered fitness, so the fittest newborn may not be among the living.
         fitness = _unpack_without_numpy(record.columns["members.fitness"])[-summary.births :]

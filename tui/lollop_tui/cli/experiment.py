@@ -143,18 +143,13 @@ class _Launcher:
         from lollop.experiments.worker import Job
         from lollop_tui.cli.progress import run_counter
 
-        permit_path = str(lease.absolute())
+        lease_path = str(lease.absolute())
         jobs = [
-            Job(
-                str(Path(status.path).absolute()),
-                planned.condition.name,
-                planned.settings,
-                permit_path,
-            )
-            for planned, status in unfinished
+            Job(str(Path(status.path).absolute()), run.condition.name, run.settings, lease_path)
+            for run, status in unfinished
             if status.state != "changed"
         ]
-        disk_failure = None
+        disk_failure, warned_of = None, set[str]()
         with run_counter(len(jobs)) as count:
             endings = do_on_cluster(jobs, client) if client else do_locally(jobs, self._cores)
             for job, ending in endings:
@@ -163,6 +158,9 @@ class _Launcher:
                     lease.unlink(missing_ok=True)
                 elif ending.problem:
                     notify(f"{Path(job.path).name} failed. {ending.problem}")
+                for cause in sorted(ending.warnings.keys() - warned_of):
+                    notify(f"{Path(job.path).name}: {ending.warnings[cause]}")
+                    warned_of.add(cause)
                 if lease.exists():
                     count()
         if disk_failure:

@@ -94,7 +94,7 @@ def _show_run(run: "SavedRun", as_json: bool) -> None:
     if best:
         click.secho(f"\nThe best of generation {done - 1}", bold=True)
         print_table(with_units(best, run.info.traits))
-    if record and best and record.fitness > best["fitness"]:
+    if record and best and (best["status"] != "ok" or record.fitness > best["fitness"]):
         click.echo(f"\nThe run has lost its best creature. {_how_to_watch(run.path)}")
 
 

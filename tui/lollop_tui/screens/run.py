@@ -165,7 +165,7 @@ class RunScreen(Screen[None]):
         wide = self.app.size.width >= status.WIDE
         self.query_one("#state", Banner).show(*status.state_line(self.run, wide))
         self.query_one("#tabs", Banner).show(*status.tabs_line(self.run, TABS, self.tab))
-        self.query_one(Notice).show(status.problem_line(self.run))
+        self.query_one(Notice).show(status.problem_line(self.run, self.tab))
 
     async def on_selection_changed(self, change: SelectionChanged) -> None:
         self.tab = change.tab or self.tab

@@ -42,7 +42,8 @@ class OverviewTab(RunTab):
         # A live run's replay is not interrupted for each new champion, except for a far better one.
         run, shown_for = self.run, time.monotonic() - self._champion_since
         fitness, limit = run.ancestry.fitness[run.champion], app_of(self).seconds_per_champion
-        far_better = fitness > 1.5 * self._champion_fitness and shown_for > limit / 6
+        gain = fitness - self._champion_fitness
+        far_better = gain > abs(self._champion_fitness) / 2 and shown_for > limit / 6
         if run.cursor is not None or run.state != "running" or far_better or shown_for > limit:
             self._champion_since, self._champion_fitness = time.monotonic(), fitness
             if (

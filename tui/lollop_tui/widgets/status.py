@@ -59,10 +59,10 @@ def tabs_line(
     return left, [] if run.cursor is None else cursor_hint
 
 
-def problem_line(run: RunModel) -> str | None:
+def problem_line(run: RunModel, tab: str) -> str | None:
     if run.problem and run.state != "suspended":
         return f"{run.problem} Press r to resume."
     engine = run.saved.engine
     if engine and engine.activity != "starting" and (reason := control.why_uncontrollable(engine)):
         return f"Watching only. {reason}"
-    return " ".join(run.saved.warnings()) or None
+    return " ".join(run.saved.warnings()) if tab == "overview" else None
