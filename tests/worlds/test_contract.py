@@ -59,8 +59,8 @@ def test_its_example_is_its_own_and_replays_exactly(preset):
     subject = open_subject(EXAMPLES / f"{preset}.creature", None, None)
     assert subject.settings == load_settings(preset, seed=subject.settings.seed)
     # A world on a library is exact on one platform only, and says when this is another.
-    remote_view_advice = subject.record.platform != subject.settings.make_world().platform()
-    assert subject.matches_record(subject.simulate(False), False) or remote_view_advice
+    other_platform = subject.record.platform != subject.settings.make_world().platform()
+    assert subject.matches_record(subject.simulate(False), False) or other_platform
     assert f"| `{preset}` | {subject.settings.seed} |" in (EXAMPLES / "README.md").read_text()
 
 

@@ -28,19 +28,12 @@ def find_splices(
             if old_at == len(old) and new_at == len(new):
                 break
             removed, added = _next_match(old, new, old_at, new_at, token_bytes)
-            splices[splice_count, 0], splices[splice_count, 1], splices[splice_count, 2] = (
-                old_at,
-                removed,
-                added,
-            )
+            splice = splices[splice_count]
+            splice[0], splice[1], splice[2] = old_at, removed, added
             for offset in range(added):
                 inserted[byte_count + offset] = new[new_at + offset]
-            old_at, new_at, byte_count, splice_count = (
-                old_at + removed,
-                new_at + added,
-                byte_count + added,
-                splice_count + 1,
-            )
+            old_at, new_at = old_at + removed, new_at + added
+            byte_count, splice_count = byte_count + added, splice_count + 1
             counts[birth] += 1
     return counts, splices[:splice_count], inserted[:byte_count]
 
@@ -62,17 +55,13 @@ def _next_match(
     old_left, new_left = len(old) - old_at, len(new) - new_at
     for total in range(token_bytes, LOOKAHEAD * token_bytes + 1, token_bytes):
         for removed in range(0, total + 1, token_bytes):
-            if (
-                _match_length(old, new, old_at + removed, new_at + total - removed, enough)
-                == enough
-            ):
-                return removed, total - removed
+            added = total - removed
+            if _match_length(old, new, old_at + removed, new_at + added, enough) == enough:
+                return removed, added
     # Beyond the lookahead, try only equal distances from this point or from the two ends.
     for added in range(0, new_left, token_bytes):
         for removed in (added, added + old_left - new_left):
-            if (
-                removed >= 0
-                and _match_length(old, new, old_at + removed, new_at + added, enough) == enough
-            ):
+            old_from = old_at + removed
+            if removed >= 0 and _match_length(old, new, old_from, new_at + added, enough) == enough:
                 return removed, added
     return old_left, new_left

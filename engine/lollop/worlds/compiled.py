@@ -13,19 +13,10 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints, Keys, Records
 from lollop.numerics.threads import run_jobs
+from lollop.worlds import interface
 from lollop.worlds.evaluator import evaluate_while_filming
 from lollop.worlds.frame import Frame, Shapes, Spheres
-from lollop.worlds.interface import (
-    FILM_INTERVAL,
-    Evaluation,
-    Film,
-    Pull,
-    Results,
-    SampleTimes,
-    Simulation,
-    Trait,
-    World,
-)
+from lollop.worlds.interface import Evaluation, Film, Pull, Results, Simulation, Trait, World
 from lollop.worlds.trait_records import LARGEST_TRAIT, blank_records, results_of
 
 JOBS_PER_THREAD = 3  # evaluations differ in length, so smaller jobs balance the threads
@@ -44,7 +35,8 @@ class Target(NamedTuple):
 class CompiledSimulation(Simulation):
     """One creature whose changing state is all in arrays. A subclass resets it in `__init__`."""
 
-    film_interval = FILM_INTERVAL
+    _state: Any  # the record of the kernel's scalars, whose `status` decides `failed`
+    film_interval = interface.FILM_INTERVAL
     trait_limit = LARGEST_TRAIT  # the same as its world's
     target_handle: int | None = None  # the index of the target among the frame's handles
     drag_interval = 0  # steps between calls of `drag`; 0 if the kernel does the dragging
@@ -71,7 +63,7 @@ class CompiledSimulation(Simulation):
     @property
     def failed(self) -> bool:
         """Whether the creature has failed by now, so that it cannot be dragged or filmed."""
-        return False
+        return bool(self._state["status"])
 
     def hold(self, pull: Pull | None) -> None:
         """Tells the kernel which part the user holds, if any. Called at every `tug`."""
@@ -130,7 +122,7 @@ class CompiledSimulation(Simulation):
         heights = self.contact_heights()
         if self.failed or not len(heights):
             return None
-        times = SampleTimes.of(self.trial_steps(), self.time_step, self.film_interval)
+        times = interface.SampleTimes.of(self.trial_steps(), self.time_step, self.film_interval)
         steps = times.steps()
         positions = np.zeros((len(steps), len(heights), 3), np.float32)
         self.record_positions(steps, positions)

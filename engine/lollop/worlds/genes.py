@@ -58,9 +58,8 @@ class Genes:
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys, rules: Breeding) -> Brood:
         """Like `World.breed`: takes runs of genes from each parent in turn, then mutates them."""
         first, second = (self.values([pair[end] for pair in parents]) for end in (0, -1))
-        crossing, mutating, size = (
-            uniforms(keys, 3 * self.count).reshape(-1, 3, self.count).swapaxes(0, 1)
-        )
+        draws = uniforms(keys, 3 * self.count).reshape(-1, 3, self.count)
+        crossing, mutating, size = draws.swapaxes(0, 1)
         mated = np.array([len(pair) > 1 for pair in parents], bool)[:, None]
         crosses = mated & (crossing * self.count < rules.crossovers)
         genes = np.where(crosses.cumsum(axis=1) % 2, second, first)

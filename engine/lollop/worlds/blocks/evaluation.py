@@ -1,31 +1,14 @@
 """The kernels that run a block creature's trial: sensing, neurons, MuJoCo's step and measuring."""
 
+from lollop.numerics import vectors as vec
 from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
-from lollop.numerics.vectors import (
-    ZERO,
-    Vector,
-    add,
-    add_scaled,
-    get_vector,
-    limit_length,
-    norm,
-    scale,
-    set_vector,
-    sub,
-)
+from lollop.numerics.vectors import add, add_scaled, get_vector, norm, scale, set_vector, sub
 from lollop.worlds.blocks import state as row
+from lollop.worlds.blocks import wiring as offsets
 from lollop.worlds.blocks.brain import clamp, update_neurons
 from lollop.worlds.blocks.physics import call_c
 from lollop.worlds.blocks.state import FIRST_ANGLE, BlockParams, MujocoViews, TrialProgress
-from lollop.worlds.blocks.wiring import (
-    ANGLES,
-    FIRST_SENSE,
-    LIGHTS,
-    SENSES,
-    TOUCHES,
-    Activity,
-    Wiring,
-)
+from lollop.worlds.blocks.wiring import FIRST_SENSE, SENSES, Activity, Wiring
 from lollop.worlds.interface import CONTACT_HEIGHT
 from lollop.worlds.status import Status
 
@@ -75,11 +58,8 @@ def advance(
         call_c(body.mj_step, body.model, body.data)
         state.step += 1
         middle = center(wiring, body)
-        set_vector(
-            vectors,
-            row.VELOCITY,
-            scale(sub(middle, get_vector(vectors, row.CENTER)), 1 / params.time_step),
-        )
+        moved = sub(middle, get_vector(vectors, row.CENTER))
+        set_vector(vectors, row.VELOCITY, scale(moved, 1 / params.time_step))
         set_vector(vectors, row.CENTER, middle)
         if has_diverged(body):
             state.status = _DIVERGED
@@ -88,8 +68,8 @@ def advance(
 
 
 @inlined
-def center(wiring: Wiring, body: MujocoViews) -> Vector:
-    total = ZERO
+def center(wiring: Wiring, body: MujocoViews) -> vec.Vector:
+    total = vec.ZERO
     for index in range(len(wiring.blocks)):
         total = add_scaled(total, get_vector(body.xpos, index), wiring.blocks[index].mass_share)
     return total
@@ -105,22 +85,22 @@ def touches(index: int, params: BlockParams, wiring: Wiring, body: MujocoViews) 
 
 @inlined
 def sense(
-    params: BlockParams, wiring: Wiring, brain: Activity, body: MujocoViews, lamp: Vector
+    params: BlockParams, wiring: Wiring, brain: Activity, body: MujocoViews, lamp: vec.Vector
 ) -> None:
     for index in range(len(wiring.blocks)):
         block, rotation = wiring.blocks[index], body.xmat[index]
         first = FIRST_SENSE + SENSES * index
         for motor in range(block.motors):
             angle = body.qpos[FIRST_ANGLE + block.first_motor + motor]
-            brain.signals[first + ANGLES + motor] = angle / params.joint_limit
-        brain.signals[first + TOUCHES] = touches(index, params, wiring, body)
+            brain.signals[first + offsets.ANGLES + motor] = angle / params.joint_limit
+        brain.signals[first + offsets.TOUCHES] = touches(index, params, wiring, body)
         if params.light_distance > 0:
             direction = sub(lamp, get_vector(body.xpos, index))
             x, y, z = scale(direction, 1 / (norm(direction) + 1e-9))
             for axis in range(3):
                 bearing = rotation[axis] * x + rotation[3 + axis] * y + rotation[6 + axis] * z
-                brain.signals[first + LIGHTS + axis] = bearing
-            brain.signals[first + LIGHTS + 1] *= block.handedness
+                brain.signals[first + offsets.LIGHTS + axis] = bearing
+            brain.signals[first + offsets.LIGHTS + 1] *= block.handedness
 
 
 @inlined
@@ -166,7 +146,7 @@ def accumulate(
 
 
 @inlined
-def travel(start: Vector, end: Vector) -> float:
+def travel(start: vec.Vector, end: vec.Vector) -> float:
     x, y, _ = sub(end, start)
     return norm((x, y, 0.0))
 
@@ -178,10 +158,7 @@ def pull_held_block(params: BlockParams, body: MujocoViews, progress: TrialProgr
     if held >= 0:
         direction = sub(get_vector(progress.vectors, row.POINTER), get_vector(body.xpos, held))
         spring = scale(direction, PULL_RATE * PULL_RATE)
-        acceleration = add_scaled(
-            spring, get_vector(progress.vectors, row.VELOCITY), -2 * PULL_RATE
-        )
+        velocity = get_vector(progress.vectors, row.VELOCITY)
+        pull = vec.limit_length(add_scaled(spring, velocity, -2 * PULL_RATE), MAX_PULL)
         lift = 0.0, 0.0, 0.8 * params.gravity
-        set_vector(
-            body.forces, held, scale(add(limit_length(acceleration, MAX_PULL), lift), body.mass)
-        )
+        set_vector(body.forces, held, scale(add(pull, lift), body.mass))

@@ -31,7 +31,7 @@ def mjcf(blocks: list[Block], settings: BlocksSettings) -> str:
         medium = f'integrator="RK4" gravity="0 0 0" density="{physics.water_density}"'
     ground = '    <geom name="ground" type="plane" size="0 0 1" conaffinity="1"/>'
     actuators: list[str] = []
-    tree = _body(blocks, 0, f'pos="0 0 {height}"', settings, actuators, "    ")
+    tree = _body(blocks, 0, f'pos="0 0 {height}"', settings, actuators)
     lines = [
         '<mujoco model="lollop">',
         '  <compiler angle="radian"/>',
@@ -44,7 +44,7 @@ def mjcf(blocks: list[Block], settings: BlocksSettings) -> str:
         f'conaffinity="{int(physics.self_collision)}"/></default>',
         "  <worldbody>",
         *([] if physics.water else [ground]),
-        *tree,
+        *(f"    {line}" for line in tree),
         "  </worldbody>",
         "  <actuator>",
         *actuators,
@@ -60,13 +60,9 @@ def _numbers(*values: float) -> str:
 
 
 def _body(
-    blocks: list[Block],
-    index: int,
-    place: str,
-    settings: BlocksSettings,
-    actuators: list[str],
-    indent: str,
+    blocks: list[Block], index: int, place: str, settings: BlocksSettings, actuators: list[str]
 ) -> list[str]:
+    """Returns the lines of a block and its descendants, and appends their `actuators`."""
     block, joints = blocks[index], settings.joints
     color = _numbers(*color_of(block), 1)
     inside = ["<freejoint/>"] if index == 0 else []
@@ -86,11 +82,9 @@ def _body(
             f'inheritrange="1" forcerange="{_numbers(-torque, torque)}"/>'
         )
     inside.append(f'<geom size="{_numbers(*block.half_sizes)}" rgba="{color}"/>')
-    lines = [f'{indent}<body name="block{index}" {place}>']
-    lines += [f"{indent}  {line}" for line in inside]
     for child in block.children.values():
         x, y, _ = child_axes((X, Y, Z), blocks[child].face)
         gap = gap_to_parent(blocks[child], block)
         pose = f'pos="{_numbers(*(unit * gap for unit in x))}" xyaxes="{_numbers(*x, *y)}"'
-        lines += _body(blocks, child, pose, settings, actuators, indent + "  ")
-    return [*lines, f"{indent}</body>"]
+        inside += _body(blocks, child, pose, settings, actuators)
+    return [f'<body name="block{index}" {place}>', *(f"  {line}" for line in inside), "</body>"]

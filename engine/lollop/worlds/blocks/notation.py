@@ -6,25 +6,8 @@ from typing import NamedTuple
 
 from lollop.errors import InputError
 from lollop.text import choose, quoted
-from lollop.worlds.blocks.genome import (
-    FACES,
-    FUNCTIONS,
-    INPUTS,
-    JOINTS,
-    MAX_DESCRIPTIONS,
-    MAX_NEURONS,
-    MAX_REPEAT,
-    MAX_WEIGHT,
-    ONE,
-    SOURCES,
-    TOUCH,
-    WEIGHT_STEP,
-    Description,
-    Graph,
-    Input,
-    Link,
-    Neuron,
-)
+from lollop.worlds.blocks import genome
+from lollop.worlds.blocks.genome import FACES, INPUTS, JOINTS, Description, Graph, Input, Link
 from lollop.worlds.genome_lines import GenomeLines
 
 _NUMBER = re.compile(r"[+-]?(\d{1,9}(\.\d*)?|\.\d+)", re.ASCII)
@@ -39,11 +22,12 @@ class _Key(NamedTuple):
     default: int = 0
 
 
-_BLOCK_NUMBER = _Key(1, 0, MAX_DESCRIPTIONS - 1)
+_BLOCK_NUMBER = _Key(1, 0, genome.MAX_DESCRIPTIONS - 1)
+_WEIGHT = _Key(genome.WEIGHT_STEP, -genome.MAX_WEIGHT, genome.MAX_WEIGHT)
 _KEYS = {  # by kind of line
     "body": {"root": _BLOCK_NUMBER, "tempo": _Key(0.01, 0, 100, 60)},
     "block": dict.fromkeys(("length", "width", "height"), _Key(0.01, 1, 255, 20))
-    | {"repeat": _Key(1, 1, MAX_REPEAT, 1)},
+    | {"repeat": _Key(1, 1, genome.MAX_REPEAT, 1)},
     "link": {
         "to": _BLOCK_NUMBER,
         "scale": _Key(0.01, 25, 200, 100),
@@ -61,23 +45,22 @@ def to_text(graph: Graph) -> str:
 
     lines = ["world blocks", f"body {keys_text('body', graph.root, graph.tempo)}"]
     for number, block in enumerate(graph.descriptions):
-        lines.append(
-            f"block {number} {JOINTS[block.joint]} {keys_text('block', *block.size, block.repeat)}"
-        )
+        sizes = keys_text("block", *block.size, block.repeat)
+        lines.append(f"block {number} {JOINTS[block.joint]} {sizes}")
         for face, link in sorted(block.links.items()):
             rest = keys_text("link", link.to, link.scale, link.mirror, link.lag)
             lines.append(f"  link {FACES[face]} {rest}")
         for neuron in block.neurons:
             inputs = " ".join(map(_input_text, neuron.inputs))
             motor = keys_text("neuron", neuron.motor)
-            lines.append(f"  neuron {FUNCTIONS[neuron.function]} {inputs} {motor}")
+            lines.append(f"  neuron {genome.FUNCTIONS[neuron.function]} {inputs} {motor}")
     return "\n".join(lines) + "\n"
 
 
 def _input_text(signal: Input) -> str:
-    index = "" if signal.source == TOUCH else f".{signal.index}"
-    source = "" if signal.source == ONE else f"*{SOURCES[signal.source]}{index}"
-    return f"{signal.weight * WEIGHT_STEP:g}{source}"
+    index = "" if signal.source == genome.TOUCH else f".{signal.index}"
+    source = "" if signal.source == genome.ONE else f"*{genome.SOURCES[signal.source]}{index}"
+    return f"{signal.weight * genome.WEIGHT_STEP:g}{source}"
 
 
 def from_text(text: str, source: str) -> Graph:
@@ -105,13 +88,12 @@ def _read_line(words: list[str], graph: Graph) -> list[int]:
     if kind == "block":
         count = len(graph.descriptions)
         _expect_words(arguments, 2, f"block {count} yz length=0.4")
-        if count == MAX_DESCRIPTIONS:
-            raise InputError(f"A genome has {MAX_DESCRIPTIONS} blocks at most.")
+        if count == genome.MAX_DESCRIPTIONS:
+            raise InputError(f"A genome has {genome.MAX_DESCRIPTIONS} blocks at most.")
         if arguments[0] != str(count):
             raise InputError(f"Blocks are numbered in order from 0, so this one is {count}.")
-        graph.descriptions.append(
-            Description(values[:3], _index_of(arguments[1], JOINTS, "joint"), values[3], {}, [])
-        )
+        joint = _index_of(arguments[1], JOINTS, "joint")
+        graph.descriptions.append(Description(values[:3], joint, values[3], {}, []))
         return []
     if not graph.descriptions:
         raise InputError(f"A {kind} belongs to a block. Put a block line before it.")
@@ -124,12 +106,12 @@ def _read_line(words: list[str], graph: Graph) -> list[int]:
         return values[:1]
     if not 1 <= len(arguments) <= 1 + INPUTS:
         raise InputError(f"Give a function and up to {INPUTS} inputs, as in: neuron sum 1 2*self.0")
-    if len(block.neurons) == MAX_NEURONS:
-        raise InputError(f"A block has {MAX_NEURONS} neurons at most.")
-    inputs = [_read_input(word) for word in arguments[1:]] + [
-        Input() for _ in range(1 + INPUTS - len(arguments))
-    ]
-    block.neurons.append(Neuron(_index_of(arguments[0], FUNCTIONS, "function"), values[0], inputs))
+    if len(block.neurons) == genome.MAX_NEURONS:
+        raise InputError(f"A block has {genome.MAX_NEURONS} neurons at most.")
+    inputs = [_read_input(word) for word in arguments[1:]]
+    inputs += [Input() for _ in range(INPUTS - len(inputs))]
+    function = _index_of(arguments[0], genome.FUNCTIONS, "function")
+    block.neurons.append(genome.Neuron(function, values[0], inputs))
     return []
 
 
@@ -163,11 +145,10 @@ def _read_units(name: str, word: str, key: _Key) -> int:
 
 def _read_input(word: str) -> Input:
     """Parses a neuron's input: `2*self.0`, `self.0` or a constant."""
-    factor, _, signal = (
-        word.partition("*") if "*" in word or _NUMBER.fullmatch(word) else ("1", "", word)
-    )
+    has_factor = "*" in word or _NUMBER.fullmatch(word)
+    factor, _, signal = word.partition("*") if has_factor else ("1", "", word)
     name, _, index = (signal or "one").partition(".")
-    weight = _read_units("A weight", factor, _Key(WEIGHT_STEP, -MAX_WEIGHT, MAX_WEIGHT))
-    source = _index_of(name, SOURCES, "source")
-    place = _read_units("An index", index or "0", _Key(1, 0, MAX_NEURONS - 1))
-    return Input(source, 0 if source in (ONE, TOUCH) else place, weight)
+    weight = _read_units("A weight", factor, _WEIGHT)
+    source = _index_of(name, genome.SOURCES, "source")
+    place = _read_units("An index", index or "0", _Key(1, 0, genome.MAX_NEURONS - 1))
+    return Input(source, 0 if source in (genome.ONE, genome.TOUCH) else place, weight)

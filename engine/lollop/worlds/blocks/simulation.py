@@ -92,10 +92,6 @@ class BlocksSimulation(CompiledSimulation):
             self.body.set_state(mujoco_state)
         super().restore(arrays)
 
-    @property
-    def failed(self) -> bool:
-        return bool(self._state["status"])
-
     def hold(self, pull: Pull | None) -> None:
         self._state["interactive"], self._state["held"] = 1, pull.handle if pull else -1
         if pull:

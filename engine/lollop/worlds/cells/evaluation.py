@@ -157,16 +157,12 @@ def measure(params: CellParams, creature: CellCreature, result: Any) -> None:
 
 @no_alloc_kernel
 def evaluate_batch(
-    genes: Floats,
-    growth: GrowthParams,
-    params: CellParams,
-    creature: CellCreature,
-    results: Records,
+    genes: Floats, growth: GrowthParams, params: CellParams, creature: CellCreature, out: Records
 ) -> None:
     for row in range(len(genes)):
         reset(genes[row], growth, params, creature)
         advance(params, creature, params.trials * params.frames * params.frame_steps)
-        measure(params, creature, results[row])
+        measure(params, creature, out[row])
 
 
 @no_alloc_kernel

@@ -1,16 +1,9 @@
 """The nervous system and the muscles. All cells are updated together, once in each frame."""
 
+from lollop.numerics.gathers import WIDTH
 from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.worlds.cells.senses import squeeze
-from lollop.worlds.cells.state import (
-    MUSCLE,
-    NERVE,
-    SENSOR,
-    STRUCTURE,
-    WIDTH,
-    CellCreature,
-    CellParams,
-)
+from lollop.worlds.cells.state import MUSCLE, NERVE, SENSOR, STRUCTURE, CellCreature, CellParams
 
 LONG_AGO = -(10**6)  # a frame number
 STRONGEST = 2.0  # a synapse's limit, as a multiple of its first strength

@@ -45,10 +45,6 @@ class CellsSimulation(CompiledSimulation):
         by_spring = body.synapses[: 2 * springs], body.bundles[: springs // WIDTH + 1]
         return [body.state, *by_cell, *by_spring]
 
-    @property
-    def failed(self) -> bool:
-        return bool(self._state["status"])
-
     def hold(self, pull: Pull | None) -> None:
         self._state["interactive"], self._state["held"] = 1, pull.handle if pull else -1
         if pull:

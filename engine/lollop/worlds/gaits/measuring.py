@@ -5,21 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from lollop.numerics import vectors as vec
 from lollop.numerics.arrays import Floats, Records
 from lollop.numerics.jit import compiled, inlined, kernel
-from lollop.numerics.vectors import (
-    ZERO,
-    Vector,
-    add,
-    cross,
-    dot,
-    get_vector,
-    horizontal,
-    norm,
-    scale,
-    set_vector,
-    sub,
-)
+from lollop.numerics.vectors import add, dot, get_vector, horizontal, norm, scale, set_vector, sub
 
 STRETCHES, ANCHORS = 8, 12  # pieces of the path; samples from which a repeat is looked for
 BLOCK = 32  # delays are tried in whole blocks, since a remainder is not vectorised
@@ -63,14 +52,14 @@ def measure_gait(film: Records, ground: Floats, interval: float, result: Any) ->
 
 
 @inlined
-def position(film: Records, sample: int, part: int) -> Vector:
+def position(film: Records, sample: int, part: int) -> vec.Vector:
     x, y, z = film[sample, part, 0], film[sample, part, 1], film[sample, part, 2]
     return np.float64(x), np.float64(y), np.float64(z)
 
 
 @inlined
-def center(film: Records, sample: int) -> Vector:
-    total = ZERO
+def center(film: Records, sample: int) -> vec.Vector:
+    total = vec.ZERO
     for part in range(film.shape[1]):
         total = add(total, position(film, sample, part))
     return scale(total, 1 / film.shape[1])
@@ -88,13 +77,12 @@ def measure_path(film: Records, centers: Floats, size: float, result: Any) -> fl
         length = norm(chord)
         path, squares = path + length, squares + length * length
         if length > 0:
-            axle = scale(cross((0.0, 1.0, 0.0), chord), 1 / length)
-            rolled += rolled_distance(film, centers, start, end, axle)
+            axle = scale(vec.cross((0.0, 1.0, 0.0), chord), 1 / length)
+            rolled += roll_length(film, centers, start, end, axle)
     mean = max(path / STRETCHES, 1e-9)
     result.gait_stride = path / size
-    result.gait_reach = (
-        norm(horizontal(sub(get_vector(centers, last), get_vector(centers, 0)))) / size
-    )
+    reach = horizontal(sub(get_vector(centers, last), get_vector(centers, 0)))
+    result.gait_reach = norm(reach) / size
     travel = norm(horizontal(sub(get_vector(centers, last), get_vector(centers, 1))))
     result.gait_straightness = travel / (mean * STRETCHES)
     deviation = math.sqrt(max(squares / STRETCHES - mean * mean, 0.0))
@@ -104,7 +92,7 @@ def measure_path(film: Records, centers: Floats, size: float, result: Any) -> fl
 
 
 @compiled
-def rolled_distance(film: Records, centers: Floats, start: int, end: int, axle: Vector) -> float:
+def roll_length(film: Records, centers: Floats, start: int, end: int, axle: vec.Vector) -> float:
     """Returns how far a wheel of the body's radius would roll if it turned as the body does."""
     total = 0.0
     for now in range(start, end):
@@ -113,7 +101,7 @@ def rolled_distance(film: Records, centers: Floats, start: int, end: int, axle: 
             before = sub(position(film, now, part), get_vector(centers, now))
             after = sub(position(film, now + 1, part), get_vector(centers, now + 1))
             axial = dot(before, axle)
-            turn += dot(cross(before, after), axle)
+            turn += dot(vec.cross(before, after), axle)
             inertia = inertia + dot(before, before) - axial * axial
         total += turn / math.sqrt(inertia * film.shape[1] + 1e-30)  # angle × radius
     return total

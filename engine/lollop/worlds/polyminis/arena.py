@@ -54,10 +54,8 @@ class Arena:
         """
         walls = np.pad(self.squares == WALL, 1, constant_values=True)
         frontier = np.flatnonzero(np.pad(self.squares == GOAL, 1))
-        distances, unseen = (
-            np.full(walls.size, self.squares.size if len(frontier) else 0),
-            ~walls.ravel(),
-        )
+        distances = np.full(walls.size, self.squares.size if len(frontier) else 0)
+        unseen = ~walls.ravel()
         sides, moves = np.array([1, -1, walls.shape[1], -walls.shape[1]]), 0
         while len(frontier):
             distances[frontier], unseen[frontier], moves = moves, False, moves + 1

@@ -12,26 +12,11 @@ from lollop.numerics.draws import integer_below, signed, uniform
 from lollop.numerics.jit import compiled, kernel, no_alloc_kernel
 from lollop.numerics.streams import Stream
 from lollop.worlds.offspring import Brood, Mutations
+from lollop.worlds.polyminis import compiled_genome
+from lollop.worlds.polyminis import genome as layout
 from lollop.worlds.polyminis.arena import Arena
-from lollop.worlds.polyminis.compiled_genome import (
-    ABSENT,
-    brain_size,
-    decode,
-    read_header,
-    weight_at,
-    weight_offset,
-)
-from lollop.worlds.polyminis.genome import (
-    CELL,
-    CELL_CAPACITY,
-    COLOR_BYTES,
-    HEADER_BYTES,
-    LARGEST_WEIGHT,
-    SHORTEST_CELL,
-    WEIGHT_UNIT,
-    GenomeHeader,
-    assemble,
-)
+from lollop.worlds.polyminis.compiled_genome import ABSENT, read_header, weight_at, weight_offset
+from lollop.worlds.polyminis.genome import COLOR_BYTES, HEADER_BYTES, WEIGHT_UNIT, GenomeHeader
 from lollop.worlds.polyminis.settings import (
     MAX_BODY_BYTES,
     MAX_HIDDEN,
@@ -68,14 +53,14 @@ class MutationLog(NamedTuple):
 def founder(stream: Stream, settings: PolyminisSettings, arena: Arena) -> bytes:
     """Returns a body of random bytes, with a random brain of the size that the body needs."""
     founders, limits = settings.founders, settings.limits
-    length = COLOR_BYTES + SHORTEST_CELL * stream.pick(range(1, founders.cells + 1))
+    length = COLOR_BYTES + layout.SHORTEST_CELL * stream.pick(range(1, founders.cells + 1))
     body = stream.integers(256, min(length, limits.body_bytes)).astype(np.uint8)
-    cells = np.zeros(CELL_CAPACITY, CELL)
+    cells = np.zeros(layout.CELL_CAPACITY, layout.CELL)
     inputs, outputs = needed_brain(body, arena.table, limits.cells, len(arena.stimuli), cells)
     hidden = stream.pick(range(1, founders.hidden + 1))
     draws = 2 * stream.uniforms(hidden * (1 + inputs + outputs) + outputs) - 1
     weights = (draws * founders.weight * WEIGHT_UNIT).astype(int).tolist()
-    return assemble(body.tobytes(), hidden, inputs, outputs, weights)
+    return layout.assemble(body.tobytes(), hidden, inputs, outputs, weights)
 
 
 def breed(
@@ -89,7 +74,7 @@ def breed(
         max_hidden=limits.hidden,
         stimuli=len(arena.stimuli),
     )
-    children, mutations, cells = [], [], np.zeros(CELL_CAPACITY, CELL)
+    children, mutations, cells = [], [], np.zeros(layout.CELL_CAPACITY, layout.CELL)
     for first in range(0, len(parents), BIRTHS_PER_CALL):
         batch = slice(first, first + BIRTHS_PER_CALL)
         pairs = ragged([genome for pair in parents[batch] for genome in (*pair, b"")[:2]])
@@ -142,7 +127,8 @@ def breed_all(
 def needed_brain(
     body: Bytes, table: Bytes, limit: int, stimuli: int, cells: Records
 ) -> tuple[int, int]:
-    return brain_size(cells[: min(decode(body, table, limit, cells), limit)], stimuli)
+    count = min(compiled_genome.decode(body, table, limit, cells), limit)
+    return compiled_genome.brain_size(cells[:count], stimuli)
 
 
 @compiled
@@ -242,5 +228,5 @@ def change_weights(
 
 @compiled
 def set_weight(genome: Bytes, offset: int, weight: int) -> None:
-    weight = min(max(weight, -LARGEST_WEIGHT), LARGEST_WEIGHT)
+    weight = min(max(weight, -layout.LARGEST_WEIGHT), layout.LARGEST_WEIGHT)
     genome[offset], genome[offset + 1] = weight & 255, weight >> 8 & 255

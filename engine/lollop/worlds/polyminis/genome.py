@@ -12,14 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lollop.numerics.arrays import Bytes, Records
+from lollop.worlds.polyminis import translation
 from lollop.worlds.polyminis.settings import MAX_CELLS
-from lollop.worlds.polyminis.translation import (
-    COLOR_ACTUATOR,
-    COLOR_SENSOR,
-    HORIZONTAL,
-    TOUCH_SENSOR,
-    VERTICAL,
-)
+from lollop.worlds.polyminis.translation import COLOR_SENSOR, HORIZONTAL, TOUCH_SENSOR, VERTICAL
 
 HEADER_BYTES, COLOR_BYTES, SHORTEST_CELL = 5, 3, 3
 WEIGHT_UNIT, LARGEST_WEIGHT = 1000, 32_000
@@ -44,9 +39,8 @@ def read_header(genome: Bytes) -> GenomeHeader:
     if len(genome) >= HEADER_BYTES:
         body_bytes = np.int64(genome[0]) + 256 * np.int64(genome[1])
         hidden, inputs, outputs = np.int64(genome[2]), np.int64(genome[3]), np.int64(genome[4])
-        if len(genome) == HEADER_BYTES + body_bytes + 2 * (
-            hidden * (1 + inputs + outputs) + outputs
-        ):
+        weights = hidden * (1 + inputs + outputs) + outputs
+        if len(genome) == HEADER_BYTES + body_bytes + 2 * weights:
             return GenomeHeader(body_bytes, hidden, inputs, outputs)  # type: ignore[arg-type]
     return GenomeHeader(0, 0, 0, 0)
 
@@ -91,7 +85,7 @@ def brain_size(cells: Records, stimuli: int) -> tuple[int, int]:
         functions = cells[index]["functions"]
         inputs += 3 * int(functions & COLOR_SENSOR > 0) + int(functions & TOUCH_SENSOR > 0)
         outputs += int(functions & VERTICAL > 0) + int(functions & HORIZONTAL > 0)
-        outputs += 3 * int(functions & COLOR_ACTUATOR > 0)
+        outputs += 3 * int(functions & translation.COLOR_ACTUATOR > 0)
     return inputs, outputs
 
 

@@ -7,26 +7,12 @@ from typing import Any
 
 from lollop.numerics.arrays import Bytes, Ints, Records
 from lollop.numerics.jit import inlined, no_alloc_kernel
-from lollop.worlds.polyminis.compiled_genome import (
-    ABSENT,
-    brain_size,
-    decode,
-    read_header,
-    weight_at,
-    weight_offset,
-)
+from lollop.worlds.polyminis import compiled_genome, translation
+from lollop.worlds.polyminis.compiled_genome import ABSENT, read_header, weight_at, weight_offset
 from lollop.worlds.polyminis.genome import HEADER_BYTES, WEIGHT_UNIT
 from lollop.worlds.polyminis.scoring import camouflage, measure, score_tile
 from lollop.worlds.polyminis.settings import MAX_HIDDEN, STIMULI
 from lollop.worlds.polyminis.state import GOAL_SQUARE, WALL_SQUARE, CompiledScenario, PolyminiState
-from lollop.worlds.polyminis.translation import (
-    COLOR_ACTUATOR,
-    COLOR_SENSOR,
-    HORIZONTAL,
-    SPEED,
-    TOUCH_SENSOR,
-    VERTICAL,
-)
 from lollop.worlds.status import Status
 
 X, Y, ORIENTATION, LAST_MOVE, GOAL_X, GOAL_Y, CLOCK = range(len(STIMULI))
@@ -57,19 +43,20 @@ def reset(genome: Bytes, scenario: CompiledScenario, creature: PolyminiState) ->
     state.energy = state.tile_total = 0.0
     creature.route[0] = state.y * scenario.kinds.shape[1] + state.x
     body = genome[HEADER_BYTES : HEADER_BYTES + header.body_bytes]
-    count = decode(body, scenario.table, scenario.max_cells, creature.cells)
+    count = compiled_genome.decode(body, scenario.table, scenario.max_cells, creature.cells)
     state.cells = min(count, scenario.max_cells)
     for index in range(state.cells):
         cell = creature.cells[index]
-        state.speed += cell.functions & SPEED > 0
-        state.paints |= cell.functions & COLOR_ACTUATOR
+        state.speed += cell.functions & translation.SPEED > 0
+        state.paints |= cell.functions & translation.COLOR_ACTUATOR
         for channel in range(3):
             shaded = body[channel] / 255 + (cell.shade - 8) * SHADE_STEP
             creature.colors[index, channel] = min(max(shaded, 0.0), 1.0)
     state.camouflage = camouflage(scenario, creature)
 
     # A genome from another scenario may have too few weights, or too many.
-    state.inputs, state.outputs = brain_size(creature.cells[: state.cells], len(scenario.stimuli))
+    cells = creature.cells[: state.cells]
+    state.inputs, state.outputs = compiled_genome.brain_size(cells, len(scenario.stimuli))
     state.hidden = min(header.hidden, MAX_HIDDEN)
     for neuron in range(-1, state.hidden):
         for slot in range(0 if neuron >= 0 else 1 + state.inputs, 1 + state.inputs + state.outputs):
@@ -85,9 +72,9 @@ def reset(genome: Bytes, scenario: CompiledScenario, creature: PolyminiState) ->
 
 @no_alloc_kernel
 def run_until(scenario: CompiledScenario, creature: PolyminiState, until: int) -> None:
-    """Runs until `until` action slots have passed, or the creature has stopped.
+    """Runs until `until` phases have passed, or the creature has stopped.
 
-    A step has `max_speed` slots. A creature acts in the first, and in one more for each speed cell.
+    A step has `max_speed` phases. A creature acts in the first, and in one more per speed cell.
     """
     state = creature.scalars[0]
     phase = state.actions % scenario.max_speed
@@ -158,11 +145,9 @@ def stimulus(which: int, scenario: CompiledScenario, state: Any) -> Any:
         return float(state.last_move)
     if which == CLOCK:
         return min(2 * state.actions / max(scenario.steps * scenario.max_speed, 1) - 1.0, 1.0)
-    return (
-        (scenario.goal[0] - state.x) / width
-        if which == GOAL_X
-        else (scenario.goal[1] - state.y) / height
-    )
+    if which == GOAL_X:
+        return (scenario.goal[0] - state.x) / width
+    return (scenario.goal[1] - state.y) / height
 
 
 @inlined
@@ -174,11 +159,11 @@ def sense(scenario: CompiledScenario, creature: PolyminiState) -> None:
         cell = creature.cells[index]
         dx, dy = rotated(cell.x, cell.y, state.orientation)
         x, y = state.x + dx, state.y + dy
-        if cell.functions & COLOR_SENSOR:
+        if cell.functions & translation.COLOR_SENSOR:
             for channel in range(3):
                 inputs[slot + channel] = scenario.tile_colors[y, x, channel]
             slot += 3
-        if cell.functions & TOUCH_SENSOR:
+        if cell.functions & translation.TOUCH_SENSOR:
             inputs[slot] = 0.0
             for side in range(4):
                 dx, dy = rotated(1, 0, side)
@@ -223,13 +208,13 @@ def act(scenario: CompiledScenario, creature: PolyminiState) -> None:
     for index in range(state.cells):
         cell = creature.cells[index]
         # torque = x · F_y − y · F_x, about the root
-        if cell.functions & VERTICAL:
+        if cell.functions & translation.VERTICAL:
             down, torque = down - outputs[slot], torque - cell.x * outputs[slot]
             effort, slot = effort + abs(outputs[slot]), slot + 1
-        if cell.functions & HORIZONTAL:
+        if cell.functions & translation.HORIZONTAL:
             right, torque = right + outputs[slot], torque - cell.y * outputs[slot]
             effort, slot = effort + abs(outputs[slot]), slot + 1
-        if cell.functions & COLOR_ACTUATOR:
+        if cell.functions & translation.COLOR_ACTUATOR:
             for channel in range(3):
                 creature.colors[index, channel] = 0.5 + 0.5 * outputs[slot + channel]
             slot += 3

@@ -9,16 +9,8 @@ from lollop.errors import DamagedFileError, InputError
 from lollop.numerics.arrays import Bytes
 from lollop.text import choose, quoted
 from lollop.worlds.genome_lines import GenomeLines
-from lollop.worlds.polyminis.genome import (
-    COLOR_BYTES,
-    HEADER_BYTES,
-    LARGEST_WEIGHT,
-    LINKS,
-    WEIGHT_UNIT,
-    assemble,
-    cells_of,
-    read_header,
-)
+from lollop.worlds.polyminis import genome as layout
+from lollop.worlds.polyminis.genome import COLOR_BYTES, HEADER_BYTES, LINKS, WEIGHT_UNIT
 from lollop.worlds.polyminis.setting_lines import read_integer
 from lollop.worlds.polyminis.settings import MAX_BODY_BYTES, MAX_HIDDEN
 from lollop.worlds.polyminis.translation import describe
@@ -29,12 +21,12 @@ _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE 
 
 def to_text(genome: bytes, table: Bytes) -> str:
     """The translation `table` decides only where lines break and what their comments say."""
-    body_bytes, hidden, inputs, outputs = read_header(np.frombuffer(genome, np.uint8))
+    body_bytes, hidden, inputs, outputs = layout.read_header(np.frombuffer(genome, np.uint8))
     if body_bytes < COLOR_BYTES:
         raise DamagedFileError("A stored genome does not fit its header. Use another copy.")
     body, end = genome[HEADER_BYTES : HEADER_BYTES + body_bytes], COLOR_BYTES
     lines = ["world polyminis", _join("color", *body[:COLOR_BYTES])]
-    for x, y, functions, shade, u, v, begins, end in cells_of(body, table).tolist():
+    for x, y, functions, shade, u, v, begins, end in layout.cells_of(body, table).tolist():
         links = "".join(link for bit, link in enumerate(LINKS) if body[begins] >> bit & 1)
         words = _join("cell", f"{links or '-':4}", shade, u, v, *body[begins + 2 : end])
         lines.append(f"{words:25} # {x},{y} {describe(functions)}")
@@ -101,9 +93,8 @@ def from_text(text: str, source: str) -> bytes:
             parts.read_line(choose(name.lower().replace("colour", "color"), kinds, "line"), words)
     sizes = len(parts.neurons), parts.inputs or 0, parts.outputs or 0
     weights = [weight for neuron in parts.neurons for weight in neuron]
-    return assemble(
-        bytes(parts.color + parts.cell_bytes), *sizes, weights + (parts.biases or [0] * sizes[2])
-    )
+    weights += parts.biases or [0] * sizes[2]
+    return layout.assemble(bytes(parts.color + parts.cell_bytes), *sizes, weights)
 
 
 def _read_cell(words: list[str]) -> list[int]:
@@ -123,7 +114,7 @@ def _read_bytes(words: list[str]) -> list[int]:
 
 
 def _read_weights(words: list[str]) -> list[int]:
-    limit = LARGEST_WEIGHT // WEIGHT_UNIT
+    limit = layout.LARGEST_WEIGHT // WEIGHT_UNIT
     for word in words:
         if not _NUMBER.fullmatch(word) or abs(float(word)) > limit:
             raise InputError(f"A weight is a number from -{limit} to {limit}, not {quoted(word)}.")

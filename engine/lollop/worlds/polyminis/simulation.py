@@ -25,29 +25,25 @@ class PolyminisSimulation(CompiledSimulation):
         super().__init__(TRAITS, SECONDS_PER_ACTION, scenario.steps * scenario.max_speed)
         self._scenario, self._scenery = scenario, scenery
         self._creature = new_state(scenario)
-        self._scalars = self._creature.scalars[0]
+        self._state = self._creature.scalars[0]
         motion.reset(np.frombuffer(genome, np.uint8), scenario, self._creature)
         # The creature may stop early. A trial run takes microseconds, and lets a replay end there.
         initial = self.snapshot()
         self.advance(self.steps)
-        self.steps = int(self._scalars["actions"])
+        self.steps = int(self._state["actions"])
         self.restore(initial)
-
-    @property
-    def failed(self) -> bool:
-        return bool(self._scalars["status"])
 
     def run_until(self, step: int) -> None:
         motion.run_until(self._scenario, self._creature, step)
 
     def hold(self, pull: Pull | None) -> None:
         """From now on the creature does not stop when it is idle, tired or at the goal."""
-        self._scalars["stopped"] = self.failed
+        self._state["stopped"] = self.failed
         self._scenario = self._scenario._replace(stop_after=0, budget=0.0, ends_at_goal=False)
 
     def drag(self, pull: Pull, steps: int) -> None:
         """Replaces an action with a move towards the mouse, along the longer axis if possible."""
-        self._scalars["actions"] = self.step + steps
+        self._state["actions"] = self.step + steps
         dx, _, dy = np.round(pull.target - self._cell_tops()[pull.handle]).tolist()
         moves = [(int(np.sign(dx)), 0), (0, int(np.sign(dy)))]
         for move in moves if abs(dx) >= abs(dy) else moves[::-1]:
@@ -57,7 +53,7 @@ class PolyminisSimulation(CompiledSimulation):
     def state_arrays(self) -> Sequence[Records]:
         """Only the used part of the route is saved, as the whole may take megabytes."""
         scalars, colors, route = self._creature[:3]
-        return scalars, colors, route[: self._scalars["moves"] + 1]
+        return scalars, colors, route[: self._state["moves"] + 1]
 
     def restore(self, snapshot: Any) -> None:
         self.step, saved = snapshot
@@ -69,14 +65,14 @@ class PolyminisSimulation(CompiledSimulation):
 
     def center(self) -> Floats:
         """Returns the centre of the root cell, which is what the traits follow."""
-        return np.array([self._scalars["x"] + 0.5, 0.0, self._scalars["y"] + 0.5])
+        return np.array([self._state["x"] + 0.5, 0.0, self._state["y"] + 0.5])
 
     def _cell_tops(self) -> Floats:
-        cells = self._creature.cells[: self._scalars["cells"]]
-        return self.center() + cell_tops(cells, self._scalars["orientation"])
+        cells = self._creature.cells[: self._state["cells"]]
+        return self.center() + cell_tops(cells, self._state["orientation"])
 
     def frame(self) -> Frame:
-        count, tops = self._scalars["cells"], self._cell_tops()
+        count, tops = self._state["cells"], self._cell_tops()
         cells, colors = self._creature.cells[:count], self._creature.colors[:count]
-        layers = body_shapes(cells, colors, tops, self._scalars["orientation"])
+        layers = body_shapes(cells, colors, tops, self._state["orientation"])
         return self.make_frame(layers, np.zeros((0, 3)), tops, scenery=self._scenery, flat="map")

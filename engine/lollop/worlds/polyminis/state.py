@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import asdict
 
 from lollop.numerics.arrays import Bytes, Floats, Ints, Records
+from lollop.worlds.params import fill_params
 from lollop.worlds.polyminis.arena import Arena
 from lollop.worlds.polyminis.genome import CELL, CELL_CAPACITY
 from lollop.worlds.polyminis.maps import GOAL, TILES, WALL
@@ -71,10 +71,9 @@ def compile_scenario(settings: PolyminisSettings, arena: Arena) -> CompiledScena
     kinds[squares == WALL], kinds[squares == GOAL] = WALL_SQUARE, GOAL_SQUARE
     goal = np.argwhere(squares == GOAL)[:, ::-1]
     goal_x, goal_y = goal.sum(axis=0) / len(goal) if len(goal) else arena.start
-    tables = settings.scenario, settings.motion, settings.energy, settings.target
-    values = {name: value for table in tables for name, value in asdict(table).items()}
-    copied = CompiledScenario._fields[CompiledScenario._fields.index("steps") :]
-    return CompiledScenario(
+    return fill_params(
+        CompiledScenario,
+        *(settings.scenario, settings.motion, settings.energy, settings.target),
         kinds=kinds,
         tile_colors=colors,
         goal_distances=np.ascontiguousarray(arena.goal_distances()),
@@ -86,7 +85,6 @@ def compile_scenario(settings: PolyminisSettings, arena: Arena) -> CompiledScena
         goal=(float(goal_x), float(goal_y)),
         ends_at_goal=len(goal) > 0,
         max_cells=settings.limits.cells,
-        **{name: values[name] for name in copied},
     )
 
 

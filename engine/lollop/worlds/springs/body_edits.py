@@ -4,14 +4,8 @@ import math
 
 from lollop.numerics.jit import compiled
 from lollop.numerics.vectors import ZERO, Vector, add, get_vector, multiply, scale, squared_distance
-from lollop.worlds.springs.builder_state import (
-    DILATION,
-    FLUCTUATION,
-    LOCATION,
-    NO_POINT,
-    BuilderState,
-    put_finite,
-)
+from lollop.worlds.springs import builder_state as memory
+from lollop.worlds.springs.builder_state import NO_POINT, BuilderState, put_finite
 
 
 @compiled
@@ -29,16 +23,15 @@ def nearest_point(state: BuilderState, position: Vector) -> int:
 def target_point(state: BuilderState, parameter: Vector) -> int:
     """Returns the point that an instruction's parameter refers to."""
     if state.relative_targets:
-        parameter = add(get_vector(state.registers, LOCATION), parameter)
+        parameter = add(get_vector(state.registers, memory.LOCATION), parameter)
     return nearest_point(state, parameter)
 
 
 @compiled
 def move_to(state: BuilderState, point: int) -> None:
     state.current = point
-    put_finite(
-        state.registers, LOCATION, ZERO if point == NO_POINT else get_vector(state.points, point)
-    )
+    position = ZERO if point == NO_POINT else get_vector(state.points, point)
+    put_finite(state.registers, memory.LOCATION, position)
 
 
 @compiled
@@ -56,9 +49,8 @@ def split(state: BuilderState, offset: Vector, shares: Vector) -> None:
         length = math.sqrt(squared_distance(offset, ZERO))
         if length > 0.0:
             offset = offset[0] / length, offset[1] / length, offset[2] / length
-    x, y, z = add(
-        get_vector(state.points, old), multiply(offset, get_vector(state.registers, DILATION))
-    )
+    dilated = multiply(offset, get_vector(state.registers, memory.DILATION))
+    x, y, z = add(get_vector(state.points, old), dilated)
     new = _add_point(state, (x, max(y, 0.0), z))
 
     attached = 0
@@ -82,15 +74,13 @@ def add_line(state: BuilderState, point: int) -> None:
     if point == NO_POINT:
         return
     spring = state.spring_count
-    length = math.sqrt(
-        squared_distance(get_vector(state.points, state.current), get_vector(state.points, point))
-    )
+    here, there = get_vector(state.points, state.current), get_vector(state.points, point)
+    length = math.sqrt(squared_distance(here, there))
     state.ends[spring, 0], state.ends[spring, 1] = state.current, point
     usable = 0.0 < length < math.inf
-    state.stiffness[spring] = (
-        state.new_stiffness / (1.0 + state.softening * length) if usable else 0.0
-    )
-    put_finite(state.fluctuations, spring, get_vector(state.registers, FLUCTUATION))
+    softened = state.new_stiffness / (1.0 + state.softening * length)
+    state.stiffness[spring] = softened if usable else 0.0
+    put_finite(state.fluctuations, spring, get_vector(state.registers, memory.FLUCTUATION))
     state.spring_count += 1
     move_to(state, point)
 
@@ -120,9 +110,8 @@ def merge(state: BuilderState, point: int) -> None:
     old = state.current
     if point == old:
         return
-    new = _add_point(
-        state, scale(add(get_vector(state.points, old), get_vector(state.points, point)), 0.5)
-    )
+    middle = scale(add(get_vector(state.points, old), get_vector(state.points, point)), 0.5)
+    new = _add_point(state, middle)
     for spring in range(state.spring_count):
         other = _other_end(state, spring, old)
         if other == NO_POINT:

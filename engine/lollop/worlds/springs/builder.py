@@ -9,21 +9,8 @@ from lollop.numerics.jit import compiled, no_alloc_kernel
 from lollop.numerics.portable import cos_turns, sin_turns
 from lollop.numerics.vectors import ZERO, Vector, add, get_vector, multiply, scale
 from lollop.worlds.springs import body_edits, control_flow
-from lollop.worlds.springs.builder_state import (
-    DILATION,
-    FLUCTUATION,
-    FORWARD,
-    LOCATION,
-    PARTIAL,
-    POSE_ROWS,
-    RIGHT,
-    UP,
-    BuilderState,
-    clear,
-    copy_rows,
-    new_builder_state,
-    put_finite,
-)
+from lollop.worlds.springs import builder_state as memory
+from lollop.worlds.springs.builder_state import BuilderState, copy_rows, put_finite
 from lollop.worlds.springs.language import INSTRUCTION_DTYPE, MAX_GENOME_LENGTH, Op, Parameter
 from lollop.worlds.springs.settings import SpringsSettings
 
@@ -46,7 +33,7 @@ class Builder:
     """Builds bodies from genomes. Not thread-safe, as a builder reuses its memory."""
 
     def __init__(self, settings: SpringsSettings) -> None:
-        self._states = new_builder_state(settings)
+        self._states = memory.new_builder_state(settings)
         self._point_count = self._states["point_count"]
         self._spring_count = self._states["spring_count"]
         self._built = SpringBody(*(self._states[name][0] for name in SpringBody._fields))
@@ -69,7 +56,7 @@ class Builder:
 def _run(states: Records, genome: Records) -> bool:
     """Runs the genome. Returns False if it exceeds a limit."""
     state = states[0]
-    clear(state)
+    memory.clear(state)
     control_flow.match_blocks(state, genome)
     index = 1 if len(genome) > 0 and genome[0].op == Op.LABEL else 0
     steps = 0
@@ -79,11 +66,8 @@ def _run(states: Records, genome: Records) -> bool:
             continue
         index = _step(state, genome, index)
         steps += 1
-        if (
-            steps > state.max_steps
-            or state.point_count > state.max_points
-            or state.spring_count > state.max_springs
-        ):
+        too_large = state.point_count > state.max_points or state.spring_count > state.max_springs
+        if too_large or steps > state.max_steps:
             return False
     return True
 
@@ -116,15 +100,15 @@ def _parameter_value(state: BuilderState, parameter: int, vector: Vector) -> Vec
     if parameter == Parameter.GRAVITY:
         return get_vector(state.down, 0)
     if parameter == Parameter.DILATION:
-        return get_vector(state.registers, DILATION)
+        return get_vector(state.registers, memory.DILATION)
     if parameter == Parameter.POINT_PARAMETERS:
         return state.mass, 0.0, 0.0
     if parameter == Parameter.SPRING_CONSTANTS:
         return state.new_stiffness, 0.0, 0.0
     if parameter == Parameter.SPRING_FLUCTUATIONS:
-        return get_vector(state.registers, FLUCTUATION)
+        return get_vector(state.registers, memory.FLUCTUATION)
     if Parameter.LOCATION <= parameter <= Parameter.FORWARD:
-        return get_vector(state.registers, LOCATION + (parameter - Parameter.LOCATION.value))
+        return get_vector(state.registers, memory.LOCATION + (parameter - Parameter.LOCATION.value))
     return vector
 
 
@@ -173,20 +157,20 @@ def _run_register_op(state: BuilderState, op: int, value: Vector) -> None:
     if op == Op.ROTATE:
         _rotate(state, value)
     elif op == Op.SET_SPRING_FLUCTUATIONS:
-        x, y, z = value
-        put_finite(state.registers, FLUCTUATION, (_clamped(x), _clamped(y), _clamped(z)))
+        clamped = _clamped(value[0]), _clamped(value[1]), _clamped(value[2])
+        put_finite(state.registers, memory.FLUCTUATION, clamped)
     elif op == Op.SET_DILATION:
-        put_finite(state.registers, DILATION, value)
+        put_finite(state.registers, memory.DILATION, value)
     elif op == Op.PARTIAL:
-        put_finite(state.registers, PARTIAL, (abs(value[0]), abs(value[1]), abs(value[2])))
+        put_finite(state.registers, memory.PARTIAL, (abs(value[0]), abs(value[1]), abs(value[2])))
     elif op == Op.PUSH_D:
-        copy_rows(state.registers, state.poses[state.pose_count], POSE_ROWS)
+        copy_rows(state.registers, state.poses[state.pose_count], memory.POSE_ROWS)
         state.pose_count += 1
     elif (op == Op.POP_D or op == Op.TOP_D or op == Op.POP_LINE_D) and state.pose_count > 0:
-        copy_rows(state.poses[state.pose_count - 1], state.registers, POSE_ROWS)
+        copy_rows(state.poses[state.pose_count - 1], state.registers, memory.POSE_ROWS)
         if op != Op.TOP_D:
             state.pose_count -= 1
-        point = body_edits.nearest_point(state, get_vector(state.registers, LOCATION))
+        point = body_edits.nearest_point(state, get_vector(state.registers, memory.LOCATION))
         if op == Op.POP_LINE_D:
             body_edits.add_line(state, point)
         body_edits.move_to(state, point)
@@ -197,13 +181,13 @@ def _run_body_op(state: BuilderState, op: int, value: Vector) -> None:
     """Runs the instructions that change the body or the current point."""
     if op == Op.SPLIT_ORIENTED or op == Op.SPLIT_DUP_ORIENTED or op == Op.SPLIT_PARTIAL_ORIENTED:
         _rotate(state, value)
-        value = get_vector(state.registers, FORWARD)
+        value = get_vector(state.registers, memory.FORWARD)
     if op == Op.SPLIT or op == Op.SPLIT_ORIENTED:
         body_edits.split(state, value, ZERO)
     elif op == Op.SPLIT_DUP or op == Op.SPLIT_DUP_ORIENTED:
         body_edits.split(state, value, _ALL_SPRINGS)
     elif op == Op.SPLIT_PARTIAL or op == Op.SPLIT_PARTIAL_ORIENTED:
-        body_edits.split(state, value, get_vector(state.registers, PARTIAL))
+        body_edits.split(state, value, get_vector(state.registers, memory.PARTIAL))
     elif op == Op.ADD_LINE:
         body_edits.add_line(state, body_edits.target_point(state, value))
     elif op == Op.REMOVE_LINE and state.point_count > 0:
@@ -218,7 +202,7 @@ def _run_body_op(state: BuilderState, op: int, value: Vector) -> None:
 
 @compiled
 def _rotate(state: BuilderState, turns: Vector) -> None:
-    planes = (FORWARD, RIGHT), (FORWARD, UP), (RIGHT, UP)
+    planes = (memory.FORWARD, memory.RIGHT), (memory.FORWARD, memory.UP), (memory.RIGHT, memory.UP)
     for axis in range(3):
         turning, towards = planes[axis]
         sine, cosine = sin_turns(turns[axis]), cos_turns(turns[axis])

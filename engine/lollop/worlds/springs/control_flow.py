@@ -8,14 +8,9 @@ import math
 from lollop.numerics.arrays import Records
 from lollop.numerics.jit import compiled
 from lollop.numerics.vectors import Vector, get_vector, squared_distance
+from lollop.worlds.springs import builder_state as memory
 from lollop.worlds.springs.body_edits import move_to, nearest_point
-from lollop.worlds.springs.builder_state import (
-    LOCATION,
-    REGISTER_ROWS,
-    BuilderState,
-    copy_rows,
-    put_finite,
-)
+from lollop.worlds.springs.builder_state import BuilderState, copy_rows, put_finite
 from lollop.worlds.springs.language import Op
 
 UNMATCHED = -1
@@ -91,9 +86,8 @@ def end_block(state: BuilderState, index: int) -> int:
     x, y, z = get_vector(state.loop_conditions, loop)
     put_finite(state.loop_conditions, loop, (x + z, y, z))
     state.loop_passes[loop] += 1
-    if state.loop_passes[loop] < state.max_passes and is_true(
-        get_vector(state.loop_conditions, loop)
-    ):
+    condition = get_vector(state.loop_conditions, loop)
+    if state.loop_passes[loop] < state.max_passes and is_true(condition):
         return opener + 1
     state.loop_count -= 1
     return index + 1
@@ -116,7 +110,7 @@ def call(state: BuilderState, genome: Records, index: int, wanted: Vector) -> in
         return HALT
     state.call_returns[depth] = index + 1
     state.call_stacks[depth] = state.stack
-    copy_rows(state.registers, state.call_registers[depth], REGISTER_ROWS)
+    copy_rows(state.registers, state.call_registers[depth], memory.REGISTER_ROWS)
     state.call_count += 1
     return label + 1
 
@@ -129,7 +123,7 @@ def return_from_call(state: BuilderState) -> int:
     state.call_count -= 1
     depth = state.call_count
     state.stack = state.call_stacks[depth]
-    copy_rows(state.call_registers[depth], state.registers, REGISTER_ROWS)
-    move_to(state, nearest_point(state, get_vector(state.registers, LOCATION)))
+    copy_rows(state.call_registers[depth], state.registers, memory.REGISTER_ROWS)
+    move_to(state, nearest_point(state, get_vector(state.registers, memory.LOCATION)))
     after_jump: int = state.call_returns[depth]
     return after_jump

@@ -32,11 +32,7 @@ def group_by_topology(models: Sequence[CompiledModel], width: int) -> list[list[
 
 
 def simulate_all(
-    inputs: Sequence[BodyInput],
-    settings: SpringsPhysics,
-    width: int,
-    threads: int,
-    filming: bool = False,
+    inputs: Sequence[BodyInput], settings: SpringsPhysics, width: int, threads: int, filming: bool
 ) -> Floats:
     """Returns a result row for each input. The gait traits are 0 unless `filming`."""
     rows = np.zeros((len(inputs), len(EMPTY_ROW)))

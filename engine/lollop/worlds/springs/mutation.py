@@ -12,23 +12,14 @@ from lollop.numerics.jit import compiled, no_alloc_kernel
 from lollop.numerics.portable import power
 from lollop.numerics.streams import Stream, kernel_state
 from lollop.worlds.offspring import Brood, Mutations
-from lollop.worlds.springs.language import (
-    INSTRUCTION,
-    INSTRUCTION_DTYPE,
-    MAX_GENOME_LENGTH,
-    NAMES,
-    PARAMETER_KINDS,
-    STACKS,
-    Op,
-    Parameter,
-    ParameterKind,
-)
+from lollop.worlds.springs import language
+from lollop.worlds.springs.language import INSTRUCTION_DTYPE, Parameter, ParameterKind
 from lollop.worlds.springs.settings import MUTATION_KINDS, SpringsSettings
 
 INSERTION, DUPLICATION, DELETION, REPLACEMENT, PARAMETER = range(len(MUTATION_KINDS))
 BEFORE_THE_FIRST = -1  # the position that is logged for an insertion at the very start
 ANY_OP = -1
-_NAMES, _STACKS = len(NAMES), len(STACKS)
+_NAMES, _STACKS = len(language.NAMES), len(language.STACKS)
 _NONE, _VECTOR = Parameter.NONE.value, Parameter.VECTOR.value
 
 
@@ -50,14 +41,14 @@ class Mutator:
         totals = np.array(list(accumulate(rates.shares())))
         self._options = MutationOptions(
             np.array(settings.language.drawn(), np.int64),
-            np.array([PARAMETER_KINDS[op] for op in Op], np.int64),
+            np.array([language.PARAMETER_KINDS[op] for op in language.Op], np.int64),
             totals / totals[-1],
             *(float(getattr(rates, name)) for name in MutationOptions._fields[3:]),
         )
 
     def mutate(self, parents: Sequence[bytes], keys: Keys) -> Brood:
         data, starts = ragged(parents)
-        old, size = data.view(INSTRUCTION_DTYPE), INSTRUCTION.size
+        old, size = data.view(INSTRUCTION_DTYPE), language.INSTRUCTION.size
         new = np.empty(2 * len(old) + len(keys), INSTRUCTION_DTYPE)
         ends, log = np.zeros((2, len(keys) + 1), np.int64), np.empty((len(new), 2), np.int64)
         _mutate_all(old, starts // size, keys.copy(), self._options, new, log, ends)
@@ -90,7 +81,7 @@ def _mutate_all(
     for birth in range(len(streams)):
         parent, stream = old[starts[birth] : starts[birth + 1]], streams[birth:]
         chance = min(1.0, options.site_rate + options.genome_rate / (len(parent) + 1))
-        space = MAX_GENOME_LENGTH - len(parent)
+        space = language.MAX_GENOME_LENGTH - len(parent)
         if uniform(stream) < options.insertion * chance and space > 0:
             _draw(new[filled], ANY_OP, stream, options)
             log[logged, 0], log[logged, 1] = INSERTION, BEFORE_THE_FIRST

@@ -5,30 +5,19 @@ import re
 from lollop.errors import DamagedFileError, InputError
 from lollop.text import choose, plain, quoted
 from lollop.worlds.genome_lines import GenomeLines
-from lollop.worlds.springs.language import (
-    INSTRUCTION,
-    MAX_GENOME_LENGTH,
-    NAMES,
-    OPS_BY_NAME,
-    PARAMETER_KINDS,
-    STACKS,
-    Op,
-    Parameter,
-    ParameterKind,
-    instruction,
-    spelling,
-)
+from lollop.worlds.springs import language
+from lollop.worlds.springs.language import INSTRUCTION, Op, Parameter, ParameterKind, spelling
 
 _FINAL_SEMICOLON = re.compile(r";(?=[^\S\n]*(#|$))", re.MULTILINE)
 _LINE = re.compile(r"([\w-]+)(?:\(([^()]*)\))?")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-_NAMES_BY_SPELLING = {spelling(name): name for name in NAMES}
+_NAMES_BY_SPELLING = {spelling(name): name for name in language.NAMES}
 _ALLOWED = {
     ParameterKind.NOTHING: (Parameter.NONE,),
     ParameterKind.VECTOR: (Parameter.VECTOR,),
-    ParameterKind.STACK: STACKS,
-    ParameterKind.STACK_OR_NOTHING: (*STACKS, Parameter.NONE),
-    ParameterKind.VECTOR_OR_NAME: (*NAMES, Parameter.VECTOR),
+    ParameterKind.STACK: language.STACKS,
+    ParameterKind.STACK_OR_NOTHING: (*language.STACKS, Parameter.NONE),
+    ParameterKind.VECTOR_OR_NAME: (*language.NAMES, Parameter.VECTOR),
 }
 _ADVICE = {
     ParameterKind.NOTHING: "no parameter. Write just {0}",
@@ -42,13 +31,12 @@ _ADVICE = {
 def to_text(genome: bytes) -> str:
     if len(genome) % INSTRUCTION.size:
         raise DamagedFileError("A stored genome ends within an instruction. Use another copy.")
-    return "".join(
-        f"{_format_instruction(*fields)}\n" for fields in INSTRUCTION.iter_unpack(genome)
-    )
+    instructions = INSTRUCTION.iter_unpack(genome)
+    return "".join(f"{_format_instruction(*fields)}\n" for fields in instructions)
 
 
 def _format_instruction(op: int, parameter: int, x: float, y: float, z: float) -> str:
-    if op >= len(Op) or parameter not in _ALLOWED[PARAMETER_KINDS[Op(op)]]:
+    if op >= len(Op) or parameter not in _ALLOWED[language.PARAMETER_KINDS[Op(op)]]:
         raise DamagedFileError("A stored genome holds an unknown instruction. Use another copy.")
     name = spelling(Op(op))
     if parameter == Parameter.NONE:
@@ -62,8 +50,8 @@ def from_text(text: str, source: str) -> bytes:
     genome: list[bytes] = []
     with GenomeLines(_FINAL_SEMICOLON.sub("", plain(text)), source, "springs") as lines:
         for line in lines:
-            if len(genome) == MAX_GENOME_LENGTH:
-                raise InputError(f"A genome holds {MAX_GENOME_LENGTH:,} instructions at most.")
+            if len(genome) == (limit := language.MAX_GENOME_LENGTH):
+                raise InputError(f"A genome holds {limit:,} instructions at most.")
             genome.append(_parse_instruction(line))
     return b"".join(genome)
 
@@ -75,7 +63,7 @@ def _parse_instruction(code: str) -> bytes:
         raise InputError(
             f"Cannot read {quoted(code)}. Write one instruction a line, as in split(0, 1, 0)."
         )
-    op = OPS_BY_NAME[choose(match[1], OPS_BY_NAME, "instruction")]
+    op = language.OPS_BY_NAME[choose(match[1], language.OPS_BY_NAME, "instruction")]
     parts = [part.strip() for part in (match[2] or "").split(",")]
     vector: list[float] = []
     if parts == [""]:
@@ -84,10 +72,8 @@ def _parse_instruction(code: str) -> bytes:
         parameter = _NAMES_BY_SPELLING[choose(parts[0], _NAMES_BY_SPELLING, "parameter")]
     else:
         parameter = Parameter.VECTOR
-    if parameter not in _ALLOWED[PARAMETER_KINDS[op]]:
-        raise InputError(
-            f"{spelling(op)} takes {_ADVICE[PARAMETER_KINDS[op]].format(spelling(op))}."
-        )
+    if parameter not in _ALLOWED[kind := language.PARAMETER_KINDS[op]]:
+        raise InputError(f"{spelling(op)} takes {_ADVICE[kind].format(spelling(op))}.")
     if parameter == Parameter.VECTOR:
         if len(parts) != 3:
             raise InputError(
@@ -95,7 +81,7 @@ def _parse_instruction(code: str) -> bytes:
                 f"not {quoted(match[2])}."
             )
         vector = [_parse_component(part) for part in parts]
-    return instruction(op, parameter, *vector)
+    return language.instruction(op, parameter, *vector)
 
 
 def _parse_component(text: str) -> float:

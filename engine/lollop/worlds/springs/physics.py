@@ -9,21 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lollop.numerics import lanes
 from lollop.numerics.arrays import Records
 from lollop.numerics.jit import inlined, no_alloc_kernel
-from lollop.numerics.lanes import (
-    Lanes,
-    Triple,
-    any_lane,
-    fma,
-    load,
-    magnitude,
-    negate,
-    select,
-    sqrt,
-    store,
-    triple,
-)
+from lollop.numerics.lanes import Lanes, Triple, fma, load, negate, select, store, triple
 from lollop.worlds.springs.settings import SpringsPhysics
 
 # Added under square roots, so that a length of zero divides to a finite number. That number then
@@ -49,15 +38,15 @@ class RecordTypes(NamedTuple):
 
 @functools.cache
 def record_types(width: int) -> RecordTypes:
-    def record(triples: str = "", lanes: str = "") -> np.dtype[Any]:
+    def record(triples: str = "", scalars: str = "") -> np.dtype[Any]:
         fields: list[Any] = [(name, "f4", (3, width)) for name in triples.split()]
-        return np.dtype(fields + [(name, "f4", (width,)) for name in lanes.split()])
+        return np.dtype(fields + [(name, "f4", (width,)) for name in scalars.split()])
 
     return RecordTypes(
         point=record("position displacement force", "inverse_step"),
-        pair=record(lanes="stiffness base_force amplitude force"),
-        drive=record(lanes="amplitude"),
-        wave=record(lanes="sine cosine rate"),
+        pair=record(scalars="stiffness base_force amplitude force"),
+        drive=record(scalars="amplitude"),
+        wave=record(scalars="sine cosine rate"),
         origin=record("position"),
     )
 
@@ -130,7 +119,8 @@ def advance(state: BatchState, model: BatchModel, first_step: int, last_step: in
 
 @inlined
 def length(vector: Triple) -> Lanes:
-    return sqrt(fma(vector.z, vector.z, fma(vector.y, vector.y, fma(vector.x, vector.x, TINY))))
+    square = fma(vector.z, vector.z, fma(vector.y, vector.y, fma(vector.x, vector.x, TINY)))
+    return lanes.sqrt(square)
 
 
 @inlined
@@ -188,7 +178,8 @@ def move(point: Any, constants: KernelConstants) -> None:
     force = with_friction(force, step, select(lands, load(point, "inverse_step"), 0.0), constants)
     step = triple(fma(force.x, gain, step.x), rise, fma(force.z, gain, step.z))
     # A point that lands is mirrored in the ground, and slowed.
-    height = select(magnitude(height) < constants.ground_snap, 0.0, magnitude(height))
+    height = lanes.magnitude(height)
+    height = select(height < constants.ground_snap, 0.0, height)
     store(point, "position", triple(position.x + step.x, height, position.z + step.z))
     kept = select(lands, constants.bounce, 1.0)
     store(point, "displacement", step * triple(kept, select(lands, -constants.bounce, 1.0), kept))
@@ -201,7 +192,7 @@ def with_friction(
     """`inverse_step` is 1 / |d| where the point lands, and 0 where it does not."""
     size, sliding = length(force), constants.sliding_friction
     at_rest = inverse_step > AT_REST
-    if any_lane(at_rest):
+    if lanes.any_lane(at_rest):
         force = select(at_rest & (size < constants.static_friction), 0.0, force)
     # F −= min(friction, |F|) · d / |d|
     friction = select(size < sliding, size, sliding)

@@ -5,14 +5,9 @@ import math
 from lollop.numerics.arrays import Floats
 from lollop.numerics.jit import compiled
 from lollop.worlds.sticks import genome
+from lollop.worlds.sticks import state as row
 from lollop.worlds.sticks.genome import AMPLITUDE, ANGLE, ON_AMPLITUDE, ON_ANGLE, ON_PHASE, PHASE
-from lollop.worlds.sticks.state import (
-    CHAIN,
-    CONSTRAINED,
-    LISTENS_FORWARD,
-    Embryology,
-    StickCreature,
-)
+from lollop.worlds.sticks.state import CHAIN, CONSTRAINED, Embryology, StickCreature
 
 # In a constrained body, each kind of part takes the genes of the part with this index.
 SPINE, NECK, UPPER_LIMB, LOWER_LIMB, TAIL_PART = range(5)
@@ -102,7 +97,7 @@ def add_part(
         joints[ON_AMPLITUDE, column] = growth.on_amplitude * (2 * axis_genes[ON_AMPLITUDE] - 1)
         joints[ON_PHASE, column] = growth.on_phase * (2 * axis_genes[ON_PHASE] - 1)
         joints[ON_ANGLE, column] = jointed * growth.on_angle * (2 * axis_genes[ON_ANGLE] - 1)
-        joints[LISTENS_FORWARD, column] = part_genes[genome.LISTENS] > 0.5
+        joints[row.LISTENS_FORWARD, column] = part_genes[genome.LISTENS] > 0.5
     creature.state[0].parts += 1
 
 
@@ -133,7 +128,7 @@ def mirror(creature: StickCreature) -> None:
     joints, first = creature.joints, 3 * creature.state[0].parts - 3
     for column in range(first, first + 3):
         turn_sign = -1.0 if column < first + 2 else 1.0
-        sense_sign = 1.0 if joints[LISTENS_FORWARD, column] else -1.0
+        sense_sign = 1.0 if joints[row.LISTENS_FORWARD, column] else -1.0
         joints[ANGLE, column] *= turn_sign
         joints[AMPLITUDE, column] *= turn_sign
         joints[ON_AMPLITUDE, column] *= sense_sign

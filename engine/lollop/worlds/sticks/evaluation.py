@@ -3,37 +3,18 @@
 import math
 from typing import Any
 
+from lollop.numerics import vectors as vec
 from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.numerics.portable import quick_sin_cos
-from lollop.numerics.vectors import (
-    ZERO,
-    add,
-    add_scaled,
-    apply,
-    apply_transpose,
-    cross,
-    dot,
-    get_vector,
-    horizontal,
-    limit_length,
-    norm,
-    scale,
-    set_vector,
-    sub,
-)
+from lollop.numerics.vectors import add, add_scaled, dot, get_vector, norm, scale, set_vector, sub
 from lollop.worlds.status import Status
+from lollop.worlds.sticks import pose
 from lollop.worlds.sticks import state as row
 from lollop.worlds.sticks.embryology import grow
 from lollop.worlds.sticks.genome import ANGLE, PHASE
 from lollop.worlds.sticks.physics import clearance, take_step
-from lollop.worlds.sticks.pose import (
-    compose,
-    compute_shape,
-    orientation_of,
-    rotation_matrix,
-    set_orientation,
-)
+from lollop.worlds.sticks.pose import orientation_of, rotation_matrix
 from lollop.worlds.sticks.state import (
     INNER_EAR,
     NO_STIMULUS,
@@ -67,19 +48,16 @@ def reset(genes: Floats, growth: Embryology, params: StickParams, creature: Stic
         creature.radii[part.base] = max(creature.radii[part.base], part.radius)
     state.status = _OK if real_parts >= 2 else _NOT_VIABLE
 
-    orientation = 1.0, ZERO
+    orientation = 1.0, vec.ZERO
     for axis in range(2, -1, -1):
         sine, cosine = quick_sin_cos(creature.joints[ANGLE, axis] / 2)
         vector_part = sine * (axis == 0), sine * (axis == 1), sine * (axis == 2)
-        orientation = compose(orientation, (cosine, vector_part))
-    set_orientation(creature, orientation)
-    set_vector(
-        creature.vectors,
-        row.UPRIGHT,
-        apply_transpose(rotation_matrix(orientation), (0.0, 1.0, 0.0)),
-    )
+        orientation = pose.compose(orientation, (cosine, vector_part))
+    pose.set_orientation(creature, orientation)
+    upright = vec.apply_transpose(rotation_matrix(orientation), (0.0, 1.0, 0.0))
+    set_vector(creature.vectors, row.UPRIGHT, upright)
     if state.mass > 0:
-        compute_shape(0.0, params, creature)
+        pose.compute_shape(0.0, params, creature)
         for node in range(state.parts + 1):
             set_vector(creature.shape, node, get_vector(creature.next_shape, node))
     creature.vectors[row.CENTER, 1] = params.drop - (0.0 if params.water else clearance(creature))
@@ -115,20 +93,15 @@ def move_target(params: StickParams, creature: StickCreature) -> None:
 def sense(params: StickParams, creature: StickCreature) -> None:
     """Updates two signals from -1 to 1: forwards and sideways, in the body's starting axes."""
     vectors, axes = creature.vectors, rotation_matrix(orientation_of(creature))
+    up, side = vec.apply(axes, get_vector(vectors, row.UPRIGHT)), axes[2]
     if params.stimulus == INNER_EAR:
-        up = apply(axes, get_vector(vectors, row.UPRIGHT))
         # Where the body's top is heading: its tilt, plus a share of its rate of turning.
-        direction = horizontal(
-            add_scaled(up, cross(get_vector(vectors, row.SPIN), up), creature.state[0].lead)
-        )
+        turning = vec.cross(get_vector(vectors, row.SPIN), up)
+        direction = add_scaled(up, turning, creature.state[0].lead)
     else:
-        direction = horizontal(
-            sub(get_vector(vectors, row.TARGET), get_vector(vectors, row.CENTER))
-        )
-    side = axes[2]
-    ahead = cross(apply(axes, get_vector(vectors, row.UPRIGHT)), side)
-    direction = limit_length(direction, 1.0)
-    felt = limit_length((dot(direction, ahead), dot(direction, side), 0.0), 1.0)
+        direction = sub(get_vector(vectors, row.TARGET), get_vector(vectors, row.CENTER))
+    direction, ahead = vec.limit_length(vec.horizontal(direction), 1.0), vec.cross(up, side)
+    felt = vec.limit_length((dot(direction, ahead), dot(direction, side), 0.0), 1.0)
     senses = get_vector(vectors, row.SENSES)
     share = min(params.time_step / params.lag, 1.0)
     set_vector(vectors, row.SENSES, add_scaled(senses, sub(felt, senses), share))
@@ -142,19 +115,17 @@ def accumulate(creature: StickCreature) -> None:
         creature.loads[node] += creature.impulses[node, 1]
         total_load += creature.impulses[node, 1]
     offset = get_vector(creature.offsets, state.head)
-    rigid_velocity = add(
-        get_vector(vectors, row.VELOCITY), cross(get_vector(vectors, row.SPIN), offset)
-    )
+    turning = vec.cross(get_vector(vectors, row.SPIN), offset)
+    rigid_velocity = add(get_vector(vectors, row.VELOCITY), turning)
     velocity = add(rigid_velocity, get_vector(creature.shape_rates, state.head))
     set_vector(vectors, row.HEAD_TRAVEL, add(get_vector(vectors, row.HEAD_TRAVEL), velocity))
     state.head_speed += dot(velocity, velocity)
     state.head_height += vectors[row.CENTER, 1] + offset[1]
     state.head_contact += creature.impulses[state.head, 1] > 0
     state.airborne += total_load == 0
-    state.target_gap += norm(
-        horizontal(sub(get_vector(vectors, row.TARGET), get_vector(vectors, row.CENTER)))
-    )
-    up = apply(rotation_matrix(orientation_of(creature)), get_vector(vectors, row.UPRIGHT))
+    to_target = sub(get_vector(vectors, row.TARGET), get_vector(vectors, row.CENTER))
+    state.target_gap += norm(vec.horizontal(to_target))
+    up = vec.apply(rotation_matrix(orientation_of(creature)), get_vector(vectors, row.UPRIGHT))
     state.tilt += (1 - up[1]) / 2
 
 
@@ -183,12 +154,9 @@ def measure(params: StickParams, creature: StickCreature, result: Any) -> None:
         roots += math.sqrt(load)
     drift = scale(get_vector(vectors, row.HEAD_TRAVEL), share)
     result.status, result.feet, result.quadrature = state.status, feet, quadrature(creature)
-    result.distance = norm(
-        horizontal(sub(get_vector(vectors, row.CENTER), get_vector(vectors, row.START)))
-    )
-    result.late_distance = norm(
-        horizontal(sub(get_vector(vectors, row.CENTER), get_vector(vectors, row.HALFWAY)))
-    )
+    center = get_vector(vectors, row.CENTER)
+    result.distance = norm(vec.horizontal(sub(center, get_vector(vectors, row.START))))
+    result.late_distance = norm(vec.horizontal(sub(center, get_vector(vectors, row.HALFWAY))))
     result.airborne, result.tilt = state.airborne * share, state.tilt * share
     result.head_height, result.head_contact = state.head_height * share, state.head_contact * share
     result.head_shake = math.sqrt(max(state.head_speed * share - dot(drift, drift), 0.0))
@@ -200,27 +168,20 @@ def measure(params: StickParams, creature: StickCreature, result: Any) -> None:
 
 @no_alloc_kernel
 def evaluate_batch(
-    genes: Floats,
-    growth: Embryology,
-    params: StickParams,
-    creature: StickCreature,
-    results: Records,
+    genes: Floats, growth: Embryology, params: StickParams, creature: StickCreature, out: Records
 ) -> None:
     for index in range(len(genes)):
         reset(genes[index], growth, params, creature)
         advance(params, creature, params.steps)
-        measure(params, creature, results[index])
+        measure(params, creature, out[index])
 
 
 @no_alloc_kernel
 def record(params: StickParams, creature: StickCreature, steps: Ints, film: Records) -> None:
     for sample in range(len(steps)):
         advance(params, creature, steps[sample])
-        axes, center = (
-            rotation_matrix(orientation_of(creature)),
-            get_vector(creature.vectors, row.CENTER),
-        )
+        axes = rotation_matrix(orientation_of(creature))
+        center = get_vector(creature.vectors, row.CENTER)
         for node in range(film.shape[1]):
-            set_vector(
-                film[sample], node, add(center, apply(axes, get_vector(creature.shape, node)))
-            )
+            offset = vec.apply(axes, get_vector(creature.shape, node))
+            set_vector(film[sample], node, add(center, offset))

@@ -8,33 +8,12 @@ joints' motion. So a light tail cannot wag a heavy body.
 import math
 from typing import NamedTuple
 
+from lollop.numerics import vectors as vec
 from lollop.numerics.jit import compiled, inlined
-from lollop.numerics.vectors import (
-    ZERO,
-    Matrix,
-    Vector,
-    add,
-    add_scaled,
-    apply,
-    cross,
-    dot,
-    get_vector,
-    horizontal,
-    limit_length,
-    norm,
-    scale,
-    set_vector,
-    sub,
-    symmetric_inverse,
-)
+from lollop.numerics.vectors import add, add_scaled, dot, get_vector, norm, scale, set_vector, sub
+from lollop.worlds.sticks import pose
 from lollop.worlds.sticks import state as row
-from lollop.worlds.sticks.pose import (
-    compute_shape,
-    orientation_of,
-    rotated,
-    rotation_matrix,
-    set_orientation,
-)
+from lollop.worlds.sticks.pose import orientation_of, rotation_matrix
 from lollop.worlds.sticks.state import StickCreature, StickParams
 
 NEAR_GROUND = 0.02  # m; a node that would end this step any lower is treated as a contact
@@ -42,24 +21,23 @@ PULL_SECONDS, PULL_SPEED = 0.08, 8.0  # a held node's time to reach the pointer,
 
 
 class Motion(NamedTuple):
-    velocity: Vector
-    momentum: Vector  # angular, about the centre of mass
-    spin: Vector
+    velocity: vec.Vector
+    momentum: vec.Vector  # angular, about the centre of mass
+    spin: vec.Vector
 
 
 @compiled
 def take_step(params: StickParams, creature: StickCreature) -> None:
     state, vectors, dt = creature.state[0], creature.vectors, params.time_step
-    compute_shape((state.step + 1) * dt, params, creature)
+    pose.compute_shape((state.step + 1) * dt, params, creature)
     orientation = orientation_of(creature)
-    place_nodes(
-        rotation_matrix(rotated(orientation, get_vector(vectors, row.SPIN), dt / 2)), dt, creature
-    )
+    mid_step = pose.rotated(orientation, get_vector(vectors, row.SPIN), dt / 2)
+    place_nodes(rotation_matrix(mid_step), dt, creature)
     inertia, joint_momentum = inertia_and_momentum(creature)
     # I ω + h = L
-    inv_inertia, momentum = symmetric_inverse(inertia), get_vector(vectors, row.MOMENTUM)
+    inv_inertia, momentum = vec.symmetric_inverse(inertia), get_vector(vectors, row.MOMENTUM)
     velocity = add(get_vector(vectors, row.VELOCITY), (0.0, -params.gravity * dt, 0.0))
-    motion = Motion(velocity, momentum, apply(inv_inertia, sub(momentum, joint_momentum)))
+    motion = Motion(velocity, momentum, vec.apply(inv_inertia, sub(momentum, joint_momentum)))
     if state.held >= 0:
         motion = pull_held_node(motion, inv_inertia, creature)
     if params.water:
@@ -70,10 +48,9 @@ def take_step(params: StickParams, creature: StickCreature) -> None:
     set_vector(vectors, row.VELOCITY, motion.velocity)
     set_vector(vectors, row.MOMENTUM, motion.momentum)
     set_vector(vectors, row.SPIN, motion.spin)
-    set_vector(
-        vectors, row.CENTER, add_scaled(get_vector(vectors, row.CENTER), motion.velocity, dt)
-    )
-    set_orientation(creature, rotated(orientation, motion.spin, dt))
+    center = add_scaled(get_vector(vectors, row.CENTER), motion.velocity, dt)
+    set_vector(vectors, row.CENTER, center)
+    pose.set_orientation(creature, pose.rotated(orientation, motion.spin, dt))
     for node in range(state.parts + 1):
         set_vector(creature.shape, node, get_vector(creature.next_shape, node))
     if not params.water:  # nodes move on curves, so a step can leave one below the ground
@@ -82,27 +59,27 @@ def take_step(params: StickParams, creature: StickCreature) -> None:
 
 
 @inlined
-def place_nodes(axes: Matrix, dt: float, creature: StickCreature) -> None:
+def place_nodes(axes: vec.Matrix, dt: float, creature: StickCreature) -> None:
     for node in range(creature.state[0].parts + 1):
         before, after = get_vector(creature.shape, node), get_vector(creature.next_shape, node)
-        set_vector(creature.offsets, node, apply(axes, scale(add(before, after), 0.5)))
-        set_vector(creature.shape_rates, node, apply(axes, scale(sub(after, before), 1.0 / dt)))
+        set_vector(creature.offsets, node, vec.apply(axes, scale(add(before, after), 0.5)))
+        set_vector(creature.shape_rates, node, vec.apply(axes, scale(sub(after, before), 1.0 / dt)))
 
 
 @inlined
-def inertia_and_momentum(creature: StickCreature) -> tuple[Matrix, Vector]:
+def inertia_and_momentum(creature: StickCreature) -> tuple[vec.Matrix, vec.Vector]:
     """Returns the inertia tensor, and the angular momentum of the joints' motion.
 
     A part is a uniform rod, which counts as its mass at its middle c, and a twelfth at its span d.
     """
-    x = y = z = momentum = ZERO
+    x = y = z = momentum = vec.ZERO
     for index in range(creature.state[0].parts):
         mass, base = creature.parts[index].mass, creature.parts[index].base
         a, b = get_vector(creature.offsets, base), get_vector(creature.offsets, index + 1)
         u, v = get_vector(creature.shape_rates, base), get_vector(creature.shape_rates, index + 1)
         c, d = scale(add(a, b), 0.5), sub(b, a)
         mass_c, mass_d = scale(c, mass), scale(d, mass * (1 / 12))
-        orbital, spinning = cross(mass_c, scale(add(u, v), 0.5)), cross(mass_d, sub(v, u))
+        orbital, spinning = vec.cross(mass_c, scale(add(u, v), 0.5)), vec.cross(mass_d, sub(v, u))
         momentum = add(momentum, add(orbital, spinning))
         x = add(x, add_scaled(scale(mass_c, c[0]), mass_d, d[0]))
         y = add(y, add_scaled(scale(mass_c, c[1]), mass_d, d[1]))
@@ -114,26 +91,30 @@ def inertia_and_momentum(creature: StickCreature) -> tuple[Matrix, Vector]:
 
 
 @inlined
-def velocity_of(motion: Motion, offset: Vector, shape_rate: Vector) -> Vector:
-    return add(add(motion.velocity, cross(motion.spin, offset)), shape_rate)
+def velocity_of(motion: Motion, offset: vec.Vector, shape_rate: vec.Vector) -> vec.Vector:
+    return add(add(motion.velocity, vec.cross(motion.spin, offset)), shape_rate)
 
 
 @inlined
 def add_impulse(
-    motion: Motion, inv_inertia: Matrix, inv_mass: float, impulse: Vector, angular: Vector
+    motion: Motion,
+    inv_inertia: vec.Matrix,
+    inv_mass: float,
+    impulse: vec.Vector,
+    angular: vec.Vector,
 ) -> Motion:
     velocity = add_scaled(motion.velocity, impulse, inv_mass)
-    spin = add(motion.spin, apply(inv_inertia, angular))
+    spin = add(motion.spin, vec.apply(inv_inertia, angular))
     return Motion(velocity, add(motion.momentum, angular), spin)
 
 
 @inlined
 def speed_per_impulse(
-    inv_inertia: Matrix, inv_mass: float, offset: Vector, direction: Vector
+    inv_inertia: vec.Matrix, inv_mass: float, offset: vec.Vector, direction: vec.Vector
 ) -> float:
     """Returns the speed that a node gains along a unit vector, from a unit impulse along it."""
-    lever = cross(offset, direction)
-    return inv_mass + dot(lever, apply(inv_inertia, lever))
+    lever = vec.cross(offset, direction)
+    return inv_mass + dot(lever, vec.apply(inv_inertia, lever))
 
 
 @compiled
@@ -149,18 +130,23 @@ def clearance(creature: StickCreature) -> float:
 
 @inlined
 def ground_contact(
-    motion: Motion, inv_inertia: Matrix, axes: Matrix, params: StickParams, creature: StickCreature
+    motion: Motion,
+    inv_inertia: vec.Matrix,
+    axes: vec.Matrix,
+    params: StickParams,
+    creature: StickCreature,
 ) -> Motion:
     """Applies inelastic impulses, found by passes over the contacts from those of the last step."""
     state, contacts, impulses = creature.state[0], creature.contacts, creature.impulses
     dt, inv_mass, count, free = params.time_step, 1.0 / state.mass, 0, motion
     for node in range(state.parts + 1):
         offset, previous = get_vector(creature.offsets, node), get_vector(impulses, node)
-        height = creature.vectors[row.CENTER, 1] + apply(axes, get_vector(creature.shape, node))[1]
+        above_center = vec.apply(axes, get_vector(creature.shape, node))[1]
+        height = creature.vectors[row.CENTER, 1] + above_center
         gap = max(height - creature.radii[node], 0.0)
         rising = velocity_of(free, offset, get_vector(creature.shape_rates, node))[1]
         if gap + dt * min(rising, 0.0) > NEAR_GROUND:
-            set_vector(impulses, node, ZERO)
+            set_vector(impulses, node, vec.ZERO)
             continue
         # The sum over x and z bounds every horizontal direction, so friction never overshoots.
         sideways = speed_per_impulse(inv_inertia, inv_mass, offset, (1.0, 0.0, 0.0))
@@ -168,76 +154,68 @@ def ground_contact(
         contacts[count, 0], contacts[count, 1] = node, -gap / dt
         contacts[count, 2] = 1.0 / speed_per_impulse(inv_inertia, inv_mass, offset, (0.0, 1.0, 0.0))
         contacts[count, 3] = 1.0 / sideways
-        motion = add_impulse(motion, inv_inertia, inv_mass, previous, cross(offset, previous))
+        motion = add_impulse(motion, inv_inertia, inv_mass, previous, vec.cross(offset, previous))
         count += 1
 
     for _ in range(params.iterations):
         for contact in range(count):
             node = int(contacts[contact, 0])
-            offset, shape_rate = (
-                get_vector(creature.offsets, node),
-                get_vector(creature.shape_rates, node),
-            )
+            offset = get_vector(creature.offsets, node)
+            shape_rate = get_vector(creature.shape_rates, node)
             previous = get_vector(impulses, node)
             # The ground only pushes.
             deficit = contacts[contact, 1] - velocity_of(motion, offset, shape_rate)[1]
             push = max(previous[1] + deficit * contacts[contact, 2], 0.0)
             change = (0.0, push - previous[1], 0.0)
-            motion = add_impulse(motion, inv_inertia, inv_mass, change, cross(offset, change))
+            motion = add_impulse(motion, inv_inertia, inv_mass, change, vec.cross(offset, change))
             # Friction stops the slip, if it takes no more than μ × the push.
-            slip = horizontal(velocity_of(motion, offset, shape_rate))
-            wanted = add_scaled(horizontal(previous), slip, -contacts[contact, 3])
-            grip = limit_length(wanted, params.friction * push)
-            change = sub(grip, horizontal(previous))
-            motion = add_impulse(motion, inv_inertia, inv_mass, change, cross(offset, change))
+            slip = vec.horizontal(velocity_of(motion, offset, shape_rate))
+            wanted = add_scaled(vec.horizontal(previous), slip, -contacts[contact, 3])
+            grip = vec.limit_length(wanted, params.friction * push)
+            change = sub(grip, vec.horizontal(previous))
+            motion = add_impulse(motion, inv_inertia, inv_mass, change, vec.cross(offset, change))
             set_vector(impulses, node, (grip[0], push, grip[2]))
     return motion
 
 
 @inlined
 def water_resistance(
-    motion: Motion, inv_inertia: Matrix, params: StickParams, creature: StickCreature
+    motion: Motion, inv_inertia: vec.Matrix, params: StickParams, creature: StickCreature
 ) -> Motion:
-    total = angular = ZERO
+    total = angular = vec.ZERO
     for index in range(creature.state[0].parts):
         part = creature.parts[index]
         a, b = get_vector(creature.offsets, part.base), get_vector(creature.offsets, index + 1)
         middle, span = scale(add(a, b), 0.5), sub(b, a)
-        u, v = (
-            get_vector(creature.shape_rates, part.base),
-            get_vector(creature.shape_rates, index + 1),
-        )
+        u = get_vector(creature.shape_rates, part.base)
+        v = get_vector(creature.shape_rates, index + 1)
         flow = velocity_of(motion, middle, scale(add(u, v), 0.5))
         lengthwise = scale(span, dot(flow, span) / max(dot(span, span), 1e-30))
         # F = −½ ρ C · 2 r l · |v| v, across the part and along it
         exposure = part.radius * part.length * params.time_step
-        impulse = add(
-            drag_impulse(sub(flow, lengthwise), params.drag_across * exposure, part.mass),
-            drag_impulse(lengthwise, params.drag_along * exposure, part.mass),
-        )
-        total, angular = add(total, impulse), add(angular, cross(middle, impulse))
+        across = drag_impulse(sub(flow, lengthwise), params.drag_across * exposure, part.mass)
+        impulse = add(across, drag_impulse(lengthwise, params.drag_along * exposure, part.mass))
+        total, angular = add(total, impulse), add(angular, vec.cross(middle, impulse))
     return add_impulse(motion, inv_inertia, 1.0 / creature.state[0].mass, total, angular)
 
 
 @inlined
-def drag_impulse(flow: Vector, drag: float, mass: float) -> Vector:
+def drag_impulse(flow: vec.Vector, drag: float, mass: float) -> vec.Vector:
     """The drag is implicit, so that it can stop a part but never reverse it."""
     swept = drag * norm(flow)
     return scale(flow, -swept * mass / max(mass + swept, 1e-30))
 
 
 @compiled
-def pull_held_node(motion: Motion, inv_inertia: Matrix, creature: StickCreature) -> Motion:
+def pull_held_node(motion: Motion, inv_inertia: vec.Matrix, creature: StickCreature) -> Motion:
     held, inv_mass = creature.state[0].held, 1.0 / creature.state[0].mass
     offset, shape_rate = get_vector(creature.offsets, held), get_vector(creature.shape_rates, held)
-    direction = sub(
-        get_vector(creature.vectors, row.POINTER),
-        add(get_vector(creature.vectors, row.CENTER), offset),
-    )
-    wanted = limit_length(scale(direction, 1 / PULL_SECONDS), PULL_SPEED)
+    position = add(get_vector(creature.vectors, row.CENTER), offset)
+    direction = sub(get_vector(creature.vectors, row.POINTER), position)
+    wanted = vec.limit_length(scale(direction, 1 / PULL_SECONDS), PULL_SPEED)
     for _ in range(3):
         for axis in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)):
             deficit = dot(sub(wanted, velocity_of(motion, offset, shape_rate)), axis)
             impulse = scale(axis, deficit / speed_per_impulse(inv_inertia, inv_mass, offset, axis))
-            motion = add_impulse(motion, inv_inertia, inv_mass, impulse, cross(offset, impulse))
+            motion = add_impulse(motion, inv_inertia, inv_mass, impulse, vec.cross(offset, impulse))
     return motion

@@ -3,21 +3,10 @@
 import math
 from typing import TypeAlias
 
+from lollop.numerics import vectors as vec
 from lollop.numerics.jit import compiled, inlined
 from lollop.numerics.portable import quick_sin_cos
-from lollop.numerics.vectors import (
-    ZERO,
-    Matrix,
-    Vector,
-    add,
-    add_scaled,
-    cross,
-    dot,
-    get_vector,
-    scale,
-    set_vector,
-    sub,
-)
+from lollop.numerics.vectors import Vector, add, add_scaled, dot, get_vector, scale, set_vector, sub
 from lollop.worlds.sticks import state as row
 from lollop.worlds.sticks.genome import AMPLITUDE, ANGLE, ON_AMPLITUDE, ON_ANGLE, ON_PHASE, PHASE
 from lollop.worlds.sticks.state import StickCreature, StickParams
@@ -45,9 +34,8 @@ def bend_joints(seconds: float, params: StickParams, creature: StickCreature) ->
 
 @inlined
 def rotate_axes(first: Vector, second: Vector, sine: float, cosine: float) -> tuple[Vector, Vector]:
-    return add_scaled(scale(first, cosine), second, sine), add_scaled(
-        scale(second, cosine), first, -sine
-    )
+    turned = add_scaled(scale(first, cosine), second, sine)
+    return turned, add_scaled(scale(second, cosine), first, -sine)
 
 
 @compiled
@@ -55,8 +43,8 @@ def compute_shape(seconds: float, params: StickParams, creature: StickCreature) 
     """Fills `next_shape`. A joint turns about x, the new y and the new z. A part lies along x."""
     bend_joints(seconds, params, creature)
     state, joints, part_axes = creature.state[0], creature.joints, creature.part_axes
-    nodes, moment = creature.next_shape, ZERO
-    set_vector(nodes, 0, ZERO)
+    nodes, moment = creature.next_shape, vec.ZERO
+    set_vector(nodes, 0, vec.ZERO)
     for index in range(state.parts):
         part, n = creature.parts[index], 3 * index
         x, y, z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
@@ -94,7 +82,7 @@ def set_orientation(creature: StickCreature, q: Quaternion) -> None:
 def compose(first: Quaternion, second: Quaternion) -> Quaternion:
     """Returns the unit quaternion of one rotation and then another, about the world's axes."""
     (a, u), (b, v) = second, first
-    w, axis = a * b - dot(u, v), add(add_scaled(scale(v, a), u, b), cross(u, v))
+    w, axis = a * b - dot(u, v), add(add_scaled(scale(v, a), u, b), vec.cross(u, v))
     share = 1.0 / math.sqrt(w * w + dot(axis, axis))
     return w * share, scale(axis, share)
 
@@ -105,7 +93,7 @@ def rotated(q: Quaternion, spin: Vector, seconds: float) -> Quaternion:
 
 
 @inlined
-def rotation_matrix(q: Quaternion) -> Matrix:
+def rotation_matrix(q: Quaternion) -> vec.Matrix:
     w, (x, y, z) = q
     return (
         (1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)),

@@ -43,10 +43,6 @@ class SticksSimulation(CompiledSimulation):
     def state_arrays(self) -> Sequence[Records]:
         return self._creature
 
-    @property
-    def failed(self) -> bool:
-        return bool(self._state["status"])
-
     def hold(self, pull: Pull | None) -> None:
         self._state["held"] = pull.handle if pull else -1
         if pull:

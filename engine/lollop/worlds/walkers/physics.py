@@ -3,34 +3,14 @@
 import math
 from typing import Any
 
+from lollop.numerics import vectors as vec
 from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.numerics.portable import quick_sin_cos
-from lollop.numerics.vectors import (
-    ZERO,
-    Vector,
-    add,
-    add_scaled,
-    dot,
-    get_vector,
-    horizontal,
-    limit_length,
-    norm,
-    scale,
-    set_vector,
-    sub,
-)
+from lollop.numerics.vectors import add, add_scaled, dot, get_vector, norm, scale, set_vector, sub
 from lollop.worlds.walkers import genome
-from lollop.worlds.walkers.state import (
-    FACING,
-    FOOD,
-    HEAD,
-    LEFT,
-    POINTER,
-    RIGHT,
-    Walker,
-    WalkerParams,
-)
+from lollop.worlds.walkers import state as row
+from lollop.worlds.walkers.state import FACING, FOOD, HEAD, LEFT, RIGHT, Walker, WalkerParams
 
 STANCE = 0.1  # leg lengths from the middle to each foot at the start
 FOOTFALL = 0.02  # leg lengths that a foot must lift for its landing to count
@@ -38,6 +18,7 @@ TURNING_SECONDS = 0.3  # to face a new goal
 FALL_SECONDS = 1.5  # for which a fall is shown; then it lies still or, if interactive, gets up
 LEASH_PULL = 2.0  # as a multiple of the food's pull
 _TINY = 1e-12
+Tilt = tuple[float, float]
 
 
 @no_alloc_kernel
@@ -48,11 +29,11 @@ def reset(params: WalkerParams, walker: Walker) -> None:
     state.ate_at, state.path, state.slip, state.food_speed = -params.pause, 0.0, 0.0, 0.0
     set_vector(walker.positions, FOOD, (params.food_start, 0.0, 0.0))
     set_vector(walker.positions, FACING, (1.0, 0.0, 0.0))
-    stand_up(ZERO, params, walker)
+    stand_up(vec.ZERO, params, walker)
 
 
 @compiled
-def stand_up(spot: Vector, params: WalkerParams, walker: Walker) -> None:
+def stand_up(spot: vec.Vector, params: WalkerParams, walker: Walker) -> None:
     positions, facing = walker.positions, get_vector(walker.positions, FACING)
     aside = scale((-facing[2], 0.0, facing[0]), STANCE * params.leg)
     set_vector(positions, HEAD, add(spot, (0.0, params.leg * math.sqrt(1 - STANCE * STANCE), 0.0)))
@@ -71,7 +52,7 @@ def advance(genes: Floats, params: WalkerParams, walker: Walker, until: int, rep
         if state.fell_at >= 0:
             fall_is_over = (state.step - state.fell_at) * params.time_step >= FALL_SECONDS
             if fall_is_over and state.interactive:
-                stand_up(horizontal(get_vector(walker.positions, HEAD)), params, walker)
+                stand_up(vec.horizontal(get_vector(walker.positions, HEAD)), params, walker)
             elif fall_is_over or not replay:
                 return
         take_step(genes, params, walker)
@@ -81,43 +62,34 @@ def advance(genes: Floats, params: WalkerParams, walker: Walker, until: int, rep
 def take_step(genes: Floats, params: WalkerParams, walker: Walker) -> None:
     state, positions, velocities = walker.state[0], walker.positions, walker.velocities
     head, standing, dt = get_vector(positions, HEAD), state.fell_at < 0, params.time_step
-    to_goal = horizontal(sub(get_vector(positions, POINTER if state.leashed else FOOD), head))
-    wanted_facing = limit_length(scale(to_goal, 1 / params.reach), 1.0)
+    goal = get_vector(positions, row.POINTER if state.leashed else FOOD)
+    to_goal = vec.horizontal(sub(goal, head))
+    wanted_facing = vec.limit_length(scale(to_goal, 1 / params.reach), 1.0)
     facing = add_scaled(get_vector(positions, FACING), wanted_facing, dt / TURNING_SECONDS)
     facing = scale(facing, 1.0 / (norm(facing) + _TINY))
     set_vector(positions, FACING, facing)
 
-    head_force = ZERO
+    head_force = vec.ZERO
     if standing:
-        pull = limit_length(scale(to_goal, params.pull), params.max_pull)
+        pull = vec.limit_length(scale(to_goal, params.pull), params.max_pull)
         head_force = scale(pull, LEASH_PULL if state.leashed else 1.0)
     tilt = sensed_tilt(genes, facing, params, walker)
     for foot in range(LEFT, RIGHT + 1):
         span = sub(get_vector(positions, foot), head)
         rate, length = sub(get_vector(velocities, foot), get_vector(velocities, HEAD)), norm(span)
         axis = scale(span, 1.0 / (length + _TINY))
-        turning, rest_length = ZERO, params.leg
+        turning, rest_length = vec.ZERO, params.leg
         if standing and state.energy > 0:
             aim, rest_length = leg_aim(genes, foot - LEFT, facing, tilt, state.step * dt, params)
             # Tangent to the sphere about the head. As Ventrella has it, it acts on the foot alone.
             turning = scale(sub(aim, axis), params.turn_stiffness)
             turning = add_scaled(turning, rate, -params.turn_damping)
-            turning = limit_length(add_scaled(turning, axis, -dot(turning, axis)), params.strength)
+            turning = add_scaled(turning, axis, -dot(turning, axis))
+            turning = vec.limit_length(turning, params.strength)
         tension = params.stiffness * (length - rest_length) + params.damping * dot(rate, axis)
-        head_force, foot_force = (
-            add_scaled(head_force, axis, tension),
-            add_scaled(turning, axis, -tension),
-        )
-        set_vector(
-            velocities,
-            foot,
-            add_scaled(get_vector(velocities, foot), foot_force, dt / params.foot_mass),
-        )
-    set_vector(
-        velocities,
-        HEAD,
-        add_scaled(get_vector(velocities, HEAD), head_force, dt / params.head_mass),
-    )
+        head_force = add_scaled(head_force, axis, tension)
+        accelerate(velocities, foot, add_scaled(turning, axis, -tension), dt / params.foot_mass)
+    accelerate(velocities, HEAD, head_force, dt / params.head_mass)
 
     touching = 0
     for point in range(HEAD, RIGHT + 1):
@@ -125,7 +97,7 @@ def take_step(genes: Floats, params: WalkerParams, walker: Walker) -> None:
     state.step += 1
     if standing:
         state.airborne += touching == 0
-        state.path += norm(horizontal(get_vector(velocities, HEAD))) * dt
+        state.path += norm(vec.horizontal(get_vector(velocities, HEAD))) * dt
         state.energy = params.full_energy if state.interactive else max(state.energy - dt, 0.0)
         eat_and_move_food(params, walker)
         if positions[HEAD, 1] < params.fallen_height:
@@ -133,9 +105,12 @@ def take_step(genes: Floats, params: WalkerParams, walker: Walker) -> None:
 
 
 @inlined
-def sensed_tilt(
-    genes: Floats, facing: Vector, params: WalkerParams, walker: Walker
-) -> tuple[float, float]:
+def accelerate(velocities: Floats, point: int, force: vec.Vector, dt_over_mass: float) -> None:
+    set_vector(velocities, point, add_scaled(get_vector(velocities, point), force, dt_over_mass))
+
+
+@inlined
+def sensed_tilt(genes: Floats, facing: vec.Vector, params: WalkerParams, walker: Walker) -> Tilt:
     """Returns the head's lean over the feet, plus some of its speed: forwards and to the right."""
     feet = scale(add(get_vector(walker.positions, LEFT), get_vector(walker.positions, RIGHT)), 0.5)
     lean, speed = sub(get_vector(walker.positions, HEAD), feet), get_vector(walker.velocities, HEAD)
@@ -159,13 +134,8 @@ def wave(genes: Floats, leg: int, kind: int, cycles: float, tilt: float) -> floa
 
 @inlined
 def leg_aim(
-    genes: Floats,
-    leg: int,
-    facing: Vector,
-    tilt: tuple[float, float],
-    time: float,
-    params: WalkerParams,
-) -> tuple[Vector, float]:
+    genes: Floats, leg: int, facing: vec.Vector, tilt: Tilt, time: float, params: WalkerParams
+) -> tuple[vec.Vector, float]:
     """Returns the direction in which a leg should point, and its rest length."""
     gene = genes[genome.HARMONIC + leg]
     harmonic = 0.5 if gene < 0.1 else 2.0 if gene > 0.9 else 1.0
@@ -187,7 +157,8 @@ def move_point(point: int, params: WalkerParams, walker: Walker) -> bool:
     push = -position[1] / dt - velocity[1]
     if push > 0:
         # Friction slows the slip by up to μ × the push.
-        slip = sub(horizontal(velocity), limit_length(horizontal(velocity), params.friction * push))
+        slip = vec.horizontal(velocity)
+        slip = sub(slip, vec.limit_length(slip, params.friction * push))
         velocity = (slip[0], velocity[1] + push, slip[2])
         if state.fell_at < 0:
             state.slip += norm(slip) * dt
@@ -201,7 +172,7 @@ def move_point(point: int, params: WalkerParams, walker: Walker) -> bool:
 @inlined
 def eat_and_move_food(params: WalkerParams, walker: Walker) -> None:
     state, dt, food = walker.state[0], params.time_step, get_vector(walker.positions, FOOD)
-    away = horizontal(sub(food, get_vector(walker.positions, HEAD)))
+    away = vec.horizontal(sub(food, get_vector(walker.positions, HEAD)))
     gap, velocity = norm(away), get_vector(walker.velocities, FOOD)
     if gap < params.reach and state.step - state.ate_at >= params.pause and state.energy > 0:
         state.meals, state.ate_at, state.food_speed = state.meals + 1, state.step, norm(velocity)
@@ -212,9 +183,8 @@ def eat_and_move_food(params: WalkerParams, walker: Walker) -> None:
         # a = repulsion · meals / d², which stops growing within half the reach
         near = max(gap, params.reach / 2)
         acceleration = params.repulsion * state.meals / (near * near * (gap + _TINY))
-        velocity = scale(
-            add_scaled(velocity, flight, acceleration * dt), 1 / (1 + params.drag * dt)
-        )
+        velocity = add_scaled(velocity, flight, acceleration * dt)
+        velocity = scale(velocity, 1 / (1 + params.drag * dt))
         set_vector(walker.velocities, FOOD, velocity)
         set_vector(walker.positions, FOOD, add_scaled(food, velocity, dt))
 
@@ -233,10 +203,10 @@ def measure(params: WalkerParams, walker: Walker, result: Any) -> None:
 
 @no_alloc_kernel
 def evaluate_batch(genes: Floats, params: WalkerParams, walker: Walker, results: Records) -> None:
-    for row in range(len(genes)):
+    for index in range(len(genes)):
         reset(params, walker)
-        advance(genes[row], params, walker, params.steps, False)
-        measure(params, walker, results[row])
+        advance(genes[index], params, walker, params.steps, False)
+        measure(params, walker, results[index])
 
 
 @no_alloc_kernel

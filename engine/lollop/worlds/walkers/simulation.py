@@ -21,6 +21,7 @@ LOOK_AHEAD = 200_000  # steps
 
 class WalkerSimulation(CompiledSimulation):
     target_handle = 1  # the food; handle 0 is the head
+    failed = False  # a fall ends the measuring, but is not a failure
 
     def __init__(self, genes: Floats, params: WalkerParams, traits: Sequence[Trait]) -> None:
         super().__init__(traits, params.time_step, params.steps)
