@@ -29,7 +29,7 @@ VARIETY = ("genotype_richness", "distance_richness", "dissimilarity", "mrca_gene
 def base(group: Group) -> None:
     print_heading("final population", "median (range)", "mean")
     for name in FINAL:
-        own = group.outcomes(name)
+        own = group.final(name)
         print_row(name, spread(own[~np.isnan(own)].tolist()), float(np.nanmean(own)))
     print_heading("mean of the runs", "highest to 25", "lowest from 10", "at", "last 100", "null")
     for name in ("genotype_richness", "genotype_entropy", "dissimilarity"):
@@ -70,11 +70,11 @@ def condensed(group: Group) -> None:
 def sets(study: Study, measures: tuple[str, ...]) -> None:
     first, *others = study.groups
     tests = iter(
-        contrasts([(e.outcomes(name), first.outcomes(name)) for e in others for name in measures])
+        contrasts([(e.final(name), first.final(name)) for e in others for name in measures])
     )
     print_heading("set", *measures)
     for group in study.groups:
-        cells = [f"{np.nanmean(group.outcomes(name)):.3g}" for name in measures]
+        cells = [f"{np.nanmean(group.final(name)):.3g}" for name in measures]
         if group is not first:
             found = [next(tests) for _ in measures]
             cells = [

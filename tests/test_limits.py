@@ -101,7 +101,7 @@ LIMITS = {
     "conditions": (1000, lambda n: load_plan(written(grid(n)))),
     "replicates": (10_000, lambda n: load_plan(written(grid(1)), n)),
     "runs": (5000, lambda n: load_plan(written(grid(20)), n)),
-    "lanes": (50, lambda n: ViewOptions(["best"] * n).check()),
+    "racers": (50, lambda n: ViewOptions(["best"] * n).check()),
     "film": (45_000, lambda n: Animation(None, (64, 64), 0, n / 25, 1, None, None).times()),
     "threads": (1024, thread_count),
 }

@@ -114,10 +114,10 @@ class WorldChecks:
 
     def check_mangled_texts(self, count: int = 100) -> None:
         world, genomes, keys = self.assorted(count)
-        dice, accepted = random.Random(1), list[bytes]()
+        rng, accepted = random.Random(1), list[bytes]()
         for genome in genomes:
             words = world.to_text(genome).split(" ")
-            words[dice.randrange(len(words))] = dice.choice([*words, "", "0", "-1", "1e400", "\n"])
+            words[rng.randrange(len(words))] = rng.choice([*words, "", "0", "-1", "1e400", "\n"])
             try:
                 accepted.append(world.from_text(" ".join(words), "mine"))
             except LollopError as error:
@@ -134,14 +134,14 @@ def _row(results: Results, row: int) -> list[float]:
 
 def check_replays(run: Path) -> None:
     """Checks that seeking to and fro in a replay changes neither its result nor its start."""
-    saved, dice = SavedRun(run), random.Random(1)
+    saved, rng = SavedRun(run), random.Random(1)
     for individual in range(0, saved.born_by(), 7):
-        playback = Player(saved.subject(individual))
-        first = playback.frame.handles
+        player = Player(saved.subject(individual))
+        first = player.frame.handles
         for _ in range(5):
-            playback.seek(dice.uniform(0, playback.duration))
-        playback.outcome = None
-        playback.seek(playback.duration)
-        assert playback.matches_record, "scrubbing changes a replay"
-        playback.seek(0)
-        assert np.array_equal(playback.frame.handles, first), "a snapshot misses something"
+            player.seek(rng.uniform(0, player.duration))
+        player.outcome = None
+        player.seek(player.duration)
+        assert player.matches_record, "scrubbing changes a replay"
+        player.seek(0)
+        assert np.array_equal(player.frame.handles, first), "a snapshot misses something"

@@ -57,10 +57,11 @@ def text_width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
 
 
-def abridged(names: Iterable[str], room: int = 24) -> dict[str, str]:
+def abridged(names: Iterable[str], max_width: int = 24) -> dict[str, str]:
     """Returns a label for each name. If any is too long and none clash, `x=2` becomes `2`."""
     short = {name: re.sub(r"(^|, )[\w.]+=", r"\1", name) for name in names}
-    if max(map(text_width, short), default=0) > room and len(set(short.values())) == len(short):
+    too_long = max(map(text_width, short), default=0) > max_width
+    if too_long and len(set(short.values())) == len(short):
         return short
     return {name: name for name in short}
 

@@ -95,7 +95,7 @@ def test_a_profile_agrees_with_the_census_and_bins_coarsen_it(finished):
     for index in ("richness", "entropy", "simpson", "mcintosh"):
         assert exact.series[f"fitness_{index}"] == pytest.approx(exact.series[f"phenotype_{index}"])
     assert binned.series["distance_richness"].sum() < exact.series["distance_richness"].sum()
-    assert exact.outcomes["lineage_distance"] == exact.outcomes["best_distance"]
+    assert exact.final["lineage_distance"] == exact.final["best_distance"]
     assert [own.sum() for own in exact.distributions.values()] == [20] * 7
 
 

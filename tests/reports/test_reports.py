@@ -89,7 +89,7 @@ def test_runs_that_stop_early_or_lack_descriptors_stay_in_the_means(cli, saves):
     assert (study.warnings, [len(group.runs) for group in study.groups]) == ([], [4, 4])
     group = study.groups[0]
     assert len({len(run.series["generation"]) for run in group.runs}) > 1
-    assert group.series("best_fitness")[:, -1].tolist() == group.outcomes("best_fitness").tolist()
+    assert group.series("best_fitness")[:, -1].tolist() == group.final("best_fitness").tolist()
     assert len({tuple(run.distributions) for run in group.runs}) == 1
 
 

@@ -22,7 +22,7 @@ from lollop.store.lock_status import live_holder
 from lollop_tui.base_app import BaseApp
 from lollop_tui.bindings import active_keys, bind
 from lollop_tui.drawing.glyphs import GLYPH_SETS
-from lollop_tui.filters import ASCII_FILTER, BACKGROUND_FILTERS, BACKGROUNDS
+from lollop_tui.filters import ASCII_FILTER, BACKGROUND_FILTERS, BACKGROUNDS, Background
 from lollop_tui.preferences import load_preference, save_preference
 from lollop_tui.screens.home import HomeScreen
 from lollop_tui.screens.run import RunScreen
@@ -68,9 +68,8 @@ class Dashboard(BaseApp):
         has_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
         self.glyphs = load_preference("glyphs", GLYPH_SETS, "braille" if has_unicode else "ascii")
         is_light = os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
-        self.background_mode = load_preference(
-            "ground", BACKGROUNDS, "light" if is_light else "dark"
-        )
+        default: Background = "light" if is_light else "dark"
+        self.background_mode = load_preference("ground", BACKGROUNDS, default)
         self.animation_level = "none"
         self.register_theme(THEME)
         self.theme = THEME.name
@@ -141,9 +140,8 @@ class Dashboard(BaseApp):
         self._apply_preference("glyphs", self.glyphs)
 
     def action_next_background(self) -> None:
-        self.background_mode = BACKGROUNDS[
-            (BACKGROUNDS.index(self.background_mode) + 1) % len(BACKGROUNDS)
-        ]
+        following = (BACKGROUNDS.index(self.background_mode) + 1) % len(BACKGROUNDS)
+        self.background_mode = BACKGROUNDS[following]
         self._apply_preference("ground", self.background_mode)
 
     def _apply_preference(self, preference: str, choice: str) -> None:

@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 
+RECENT_GENERATIONS = 20  # bodies grow, so only recent generations predict the remaining time
 EXPERIMENT_STOPPING = "Its runs are stopping. To continue, repeat the command that started it."
 
 

@@ -26,9 +26,8 @@ class Chase(Stage):
     def __init__(self, clip: Clip, options: DisplayOptions) -> None:
         subjects = [*clip.subjects] * (COPIES_OF_ONE if len(clip.subjects) == 1 else 1)
         super().__init__(Clip(clip.title, subjects), 0.0, DisplayOptions(view=options.view))
-        if any(
-            actor.player.frame.lure is None or not actor.player.can_tug for actor in self.actors
-        ):
+        players = [actor.player for actor in self.actors]
+        if any(player.frame.lure is None or not player.can_tug for player in players):
             raise InputError("Only creatures that follow something can chase. Try a walker.")
         self.heading = f"Chase of {len(self.actors)}"
         self._restart()

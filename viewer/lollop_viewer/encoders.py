@@ -73,13 +73,11 @@ def mp4(frames: Iterable[Image.Image], size: tuple[int, int]) -> Iterator[bytes]
             stream.pix_fmt = "yuv420p"
             # Without these tags a player guesses, and shifts the colours. The pictures are sRGB.
             stream.color_primaries, stream.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
-            stream.colorspace, stream.color_range = Colorspace.ITU709, ColorRange.MPEG
+            space, span = Colorspace.ITU709, ColorRange.MPEG
+            stream.colorspace, stream.color_range = space, span
             for frame in frames:
-                converted = av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24").reformat(
-                    format="yuv420p",
-                    dst_colorspace=Colorspace.ITU709,
-                    dst_color_range=ColorRange.MPEG,
-                )
-                film.mux(stream.encode(converted))
+                rgb = av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24")
+                yuv = rgb.reformat(format="yuv420p", dst_colorspace=space, dst_color_range=span)
+                film.mux(stream.encode(yuv))
             film.mux(stream.encode())
         yield from iter(lambda: file.read(1 << 20), b"")

@@ -19,7 +19,7 @@ BINDINGS: dict[str, dict[str, Callable[[ViewerState], object]]] = {
     "begin with the body growing": {"g": ViewerState.toggle_growth},
     "a game of tag, for walkers": {"t": ViewerState.toggle_chase},
     "camera: follow, free, top, flat": {"c": ViewerState.change_camera},
-    "follow the next lane": {"tab": ViewerState.follow_next},
+    "follow the next racer": {"tab": ViewerState.follow_next},
     "orbit": {
         "h": lambda s: s.camera.orbit(-0.12, 0),
         "j": lambda s: s.camera.orbit(0, -0.08),

@@ -1,10 +1,16 @@
 """The measures of a generation's fitness, as the run file records them."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from lollop.numerics.arrays import Bools
+from lollop.numerics.arrays import Bools, Floats
 from lollop.numerics.ranks import failures_last
 from lollop.store.generation import Members
+from lollop.worlds.interface import Results
+
+# A fitness formula. It takes many results at once, since it may rank them.
+Scorer = Callable[[Results], Floats]
 
 
 def fitness_measures(

@@ -4,15 +4,16 @@ Each token of a genome is removed in turn, to see whether fitness changes. The *
 keeps only the tokens that matter.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
-from lollop.numerics.arrays import Bools, Floats
+from lollop.analysis.fitness import Scorer
+from lollop.numerics.arrays import Bools
 from lollop.worlds.evaluator import Evaluator
-from lollop.worlds.interface import Results, World
+from lollop.worlds.interface import World
 
 BATCH_SIZE = 4000  # knockouts that are evaluated at once, which bounds the memory
 
@@ -28,10 +29,7 @@ def can_knock_out(world: World, genome: bytes) -> bool:
 
 
 def condense(
-    genomes: Sequence[bytes],
-    evaluator: Evaluator,
-    formula: Callable[[Results], Floats],
-    threads: int,
+    genomes: Sequence[bytes], evaluator: Evaluator, formula: Scorer, threads: int
 ) -> list[Condensed]:
     world = evaluator.world
 
@@ -47,9 +45,8 @@ def condense(
         fitness = dict(zip(distinct, np.where(results.ok, formula(results), -np.inf), strict=True))
         return [bool(fitness[whole] != fitness[reduced]) for whole, reduced in pairs]
 
-    tokens = {
-        genome: np.arange(len(genome) // world.token_bytes) for genome in sorted(set(genomes))
-    }
+    wholes = sorted(set(genomes))
+    tokens = {genome: np.arange(len(genome) // world.token_bytes) for genome in wholes}
     knockouts = (
         (genome, without(genome, tokens[genome] == token))
         for genome in tokens

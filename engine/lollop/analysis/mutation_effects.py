@@ -1,14 +1,14 @@
 """Whether each offspring of a generation is fitter than its first parent, as fit, or less fit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from lollop.numerics.arrays import Bools, Floats, Ints
+from lollop.analysis.fitness import Scorer
+from lollop.numerics.arrays import Bools, Ints
 from lollop.selection.interface import NOBODY
 from lollop.store.population import Population
-from lollop.worlds.interface import Results
 from lollop.worlds.offspring import Mutations
 
 EFFECTS = ("beneficial", "neutral", "detrimental")
@@ -24,11 +24,7 @@ class MutationEffects:
 
     @classmethod
     def compare(
-        cls,
-        everyone: Population,
-        first_parents: Ints,
-        mutations: Mutations,
-        formula: Callable[[Results], Floats],
+        cls, everyone: Population, first_parents: Ints, mutations: Mutations, formula: Scorer
     ) -> "MutationEffects":
         """`everyone` ends with the births. All are scored together, so that ranks compare."""
         fitness, ok, genomes = formula(everyone.clean), everyone.clean.ok, everyone.genomes
@@ -37,9 +33,7 @@ class MutationEffects:
         better = ok[child] & (~ok[parent] | (fitness[child] > fitness[parent]))
         same = (ok[child] == ok[parent]) & (fitness[child] == fitness[parent])
         effects = np.select(
-            [first_parents == NOBODY, same, better],
-            [FOUNDER, NEUTRAL, BENEFICIAL],
-            DETRIMENTAL,
+            [first_parents == NOBODY, same, better], [FOUNDER, NEUTRAL, BENEFICIAL], DETRIMENTAL
         )
         differs = [genomes[a] != genomes[b] for a, b in zip(child, parent, strict=True)]
         return cls(effects, np.array(differs, bool) | (effects == FOUNDER), mutations)

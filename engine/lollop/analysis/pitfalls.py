@@ -31,9 +31,8 @@ class Pitfalls:
                 "creature(s), as in 1/0, and counted as 0. For 1/abs(x), try 1/(1 + abs(x))."
             )
         if settings.get("selection.scheme") == "roulette" and "median_fitness" in measures:
-            best, median, worst = (
-                measures[f"{kind}_fitness"] for kind in ("best", "median", "worst")
-            )
+            kinds = "best", "median", "worst"
+            best, median, worst = (measures[f"{kind}_fitness"] for kind in kinds)
             if median < 0 or (worst < 0 and best <= 0):
                 warnings["roulette"] = (
                     f"In generation {generation} most fitness is negative or zero, which roulette "

@@ -76,9 +76,8 @@ class Evolution:
         self._in_force, self._evaluator, self._scheme = new, new.make_evaluator(), scheme
         if old.world_settings == new.world_settings or not living.genomes:
             return []
-        again = self._evaluator.evaluate(
-            living.genomes, jitter_keys(old.seed, living.ids), self._threads
-        )
+        keys = jitter_keys(old.seed, living.ids)
+        again = self._evaluator.evaluate(living.genomes, keys, self._threads)
         if not living.differs(again).any():
             return []
         parents = np.column_stack([living.ids, np.full_like(living.ids, NOBODY)])
@@ -107,11 +106,8 @@ class Evolution:
             if verdict.ends_generation:
                 break
         self._living = pool.population()
-        if (
-            self._threads > 1
-            and self.generation + 1 < self.settings.generations
-            and will_continue()
-        ):
+        is_last = self.generation + 1 >= self.settings.generations
+        if self._threads > 1 and not is_last and will_continue():
             self._prefetch()
         generation = self._measure_and_record(before, rounds, started)
         self.generation += 1

@@ -45,10 +45,10 @@ Modules that import numpy, and so are imported by their own names
 """
 
 from lollop.reading.files import file_kind, list_runs, open_subject, run_status
-from lollop.reading.records import Individual, Living, NamedMutation, Outcomes, RunInfo, RunStatus
+from lollop.reading.records import RunInfo, RunStatus
 from lollop.reading.run import SavedRun
 from lollop.store.best_ever import BestEver
-from lollop.store.records import Creature, Outcome, Summary
+from lollop.store.records import Creature, Outcome
 from lollop.store.saves import (
     experiment_folders,
     find_experiment,
@@ -60,15 +60,10 @@ from lollop.store.saves import (
 __all__ = [
     "BestEver",
     "Creature",
-    "Individual",
-    "Living",
-    "NamedMutation",
     "Outcome",
-    "Outcomes",
     "RunInfo",
     "RunStatus",
     "SavedRun",
-    "Summary",
     "experiment_folders",
     "file_kind",
     "find_experiment",

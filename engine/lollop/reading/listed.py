@@ -49,11 +49,8 @@ class ListedRun:
 
     def refresh(self) -> bool:
         """Returns whether anything changed."""
-        signature = (
-            *file_signature(self.path),
-            live_holder(self.path),
-            lock_path(self.path).exists(),
-        )
+        engine = live_holder(self.path), lock_path(self.path).exists()
+        signature = *file_signature(self.path), *engine
         if signature == self._signature:
             return False
         # A new file may get the inode of an old one, unless the old one is still open.

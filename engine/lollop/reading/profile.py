@@ -22,7 +22,7 @@ HISTOGRAM_BINS = 20
 class Profile:
     path: Path
     series: dict[str, Floats]  # a value for each generation: the recorded measures, and more
-    outcomes: dict[str, float]  # the last value of each series, and likeness to the MRCA
+    final: dict[str, float]  # the last value of each series, and likeness to the MRCA
     model: str  # the model version and platform that the results depend on
     distributions: dict[int, Ints]  # by generation: a histogram of fitness, relative to the best
 
@@ -48,13 +48,13 @@ def profile(run: SavedRun, token_bytes: int, classed: list[str], bin_width: floa
     best = series["best_fitness"] - np.minimum(series["worst_fitness"], 0)
     series["scaled_inferiority"] = series["inferiority"] / np.where(best > 0, best, np.nan)
 
-    outcomes = {name: float(column[-1]) for name, column in series.items()}
-    outcomes |= {"mrca_dissimilarity": np.nan, "mrca_similarity": np.nan}
+    final = {name: float(column[-1]) for name, column in series.items()}
+    final |= {"mrca_dissimilarity": np.nan, "mrca_similarity": np.nan}
     if (mrca := run.summary().mrca_id) is not None:
         ancestor, *genomes = run.genomes([mrca, *living[-1][0].tolist()])
         similarity, dissimilarity = similarity_to(ancestor, genomes, token_bytes)
-        outcomes["mrca_dissimilarity"] = float(dissimilarity.mean())
-        outcomes["mrca_similarity"] = float(similarity.mean())
+        final["mrca_dissimilarity"] = float(dissimilarity.mean())
+        final["mrca_similarity"] = float(similarity.mean())
     planned = max(run.setting_changes[0][1]["generations"], last + 1)
     times = sorted({min(round(share * planned), planned - 1) for share in HISTOGRAM_TIMES})
     histograms = {
@@ -62,7 +62,7 @@ def profile(run: SavedRun, token_bytes: int, classed: list[str], bin_width: floa
         for time in times
     }
     model = f"model version {run.info.model_version} {run.info.platform}".strip()
-    return Profile(run.path, series, outcomes, model, histograms)
+    return Profile(run.path, series, final, model, histograms)
 
 
 def _read_living_and_traits(run: SavedRun) -> tuple[list[tuple[Ints, Floats]], dict[str, Floats]]:

@@ -4,12 +4,7 @@ import numpy as np
 
 from lollop.numerics.arrays import Bools
 from lollop.replay.subject import Subject
-from lollop.worlds.gaits.descriptors import (
-    PERIOD,
-    Gait,
-    describe_gaits,
-    gait_name,
-)
+from lollop.worlds.gaits.descriptors import PERIOD, Gait, describe_gaits, gait_name
 
 
 def footfalls(subject: Subject) -> tuple[Bools, float]:

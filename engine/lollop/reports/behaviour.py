@@ -39,9 +39,8 @@ def behaviour(cases: Sequence[Case], threads: int) -> Iterator[ReportPart]:
     yield ReportTable.of_records("gaits", caption, [_gait_row(case, threads) for case in cases])
     if can_audit(first.champion.settings):
         caption = "The audit of each champion; see lollop audit."
-        yield ReportTable.of_records(
-            "audit", caption, [_audit_row(case, threads) for case in cases]
-        )
+        rows = [_audit_row(case, threads) for case in cases]
+        yield ReportTable.of_records("audit", caption, rows)
 
 
 def _successful_gaits(case: Case, ids: np.ndarray, threads: int) -> np.ndarray:

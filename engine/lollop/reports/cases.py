@@ -46,7 +46,7 @@ class Case:
 def choose_cases(group: Group) -> list[Case]:
     """Chooses as the thesis did: the two fittest runs, the two most stagnant, the two least."""
     best_first = group.best_first()
-    rest = sorted(best_first[2:], key=lambda run: -run.outcomes.get("stagnation", 0))
+    rest = sorted(best_first[2:], key=lambda run: -run.final.get("stagnation", 0))
     return [Case(run) for run in best_first[:2] + rest[:2] + rest[2:][-2:]]
 
 
@@ -68,21 +68,18 @@ def case_studies(
 
     caption = "The final population and its ancestors, back to the MRCA (3.2B, 5.8)."
     yield Figure("phylogeny", caption, _tree_plots(cases[0]))
-    yield ReportTable.of_records(
-        "cases", "Each run's MRCA (table 5.1).", list(map(_mrca_row, cases))
-    )
+    mrcas = [_mrca_row(case) for case in cases]
+    yield ReportTable.of_records("cases", "Each run's MRCA (table 5.1).", mrcas)
     caption = (
         f"The fittest clusters: those with one ancestor within {CLUSTER_GENERATIONS} generations. "
         "Watch a member with: lollop view RUN ID"
     )
-    yield ReportTable.of_records(
-        "clusters", caption, [row for case in cases for row in _clusters(case)]
-    )
+    clusters = [row for case in cases for row in _clusters(case)]
+    yield ReportTable.of_records("clusters", caption, clusters)
     caption = "The champion's ancestors at each 5% of its fitness, up to the MRCA (5.2.2)."
     heading = ["run", "reached", "id", "generation", "fitness"]
-    yield ReportTable(
-        "ancestors", caption, heading, [row for case in cases for row in _ancestors(case)]
-    )
+    ancestors = [row for case in cases for row in _ancestors(case)]
+    yield ReportTable("ancestors", caption, heading, ancestors)
 
 
 def _fitness_plot(case: Case) -> LinePlot:
@@ -102,9 +99,9 @@ def _tree_plots(case: Case) -> list[TreePlot]:
 def _mrca_row(case: Case) -> dict[str, Any]:
     return {
         "run": case.name,
-        "MRCA generation": case.profile.outcomes["mrca_generation"],
+        "MRCA generation": case.profile.final["mrca_generation"],
         "clusters": len(np.unique(case.cluster_ancestors(case.living.ids))),
-        "generations since a record": case.profile.outcomes.get("stagnation", np.nan),
+        "generations since a record": case.profile.final.get("stagnation", np.nan),
     }
 
 

@@ -42,9 +42,8 @@ def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[ReportPar
     yield ReportTable("condensed-richness", caption, heading, richness)
     heading = ["run", "dissimilarity", "dissimilarity, condensed"]
     heading += ["similarity", "similarity, condensed"]
-    yield ReportTable(
-        "condensed-variation", "Within the final population (table 5.3).", heading, within
-    )
+    caption = "Within the final population (table 5.3)."
+    yield ReportTable("condensed-variation", caption, heading, within)
     if from_mrca:
         caption = "The final population against its MRCA, with 95% intervals (table 5.4)."
         yield ReportTable("condensed-mrca", caption, heading, from_mrca)

@@ -41,10 +41,10 @@ def sections(
 
 def _summary(study: Study) -> Iterator[ReportPart]:
     if study.warnings:
-        title, count = "These runs are left out" if study.plan else "Mind", len(study.warnings)
+        title, count = "These runs are left out" if study.plan else "Warnings", len(study.warnings)
         yield TextBlock(f"{title} ({count})", "\n".join(study.warnings), folded=count > 20)
     if len(models := {run.model for group in study.groups for run in group.runs}) > 1:
-        yield f"Mind: these runs were made with different physics: {'; '.join(sorted(models))}."
+        yield f"Warning: these runs were made with different physics: {'; '.join(sorted(models))}."
     measures = dynamics.compared_measures(study)
     rows = [
         [group.name, len(group.runs), *(_mean_cell(group, name) for name in measures)]
@@ -56,7 +56,7 @@ def _summary(study: Study) -> Iterator[ReportPart]:
 
 
 def _mean_cell(group: Group, name: str) -> str | float:
-    mean, margin = map(float, mean_and_margin(group.outcomes(name)))
+    mean, margin = map(float, mean_and_margin(group.final(name)))
     interval = f" ± {_rounded(margin, 2)}" if margin >= 0 else ""
     partial = f" (of {group.count(name)})" if 0 < group.count(name) < len(group.runs) else ""
     return f"{_rounded(mean, 3)}{interval}{partial}" if interval or partial else mean

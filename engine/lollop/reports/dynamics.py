@@ -38,11 +38,11 @@ def convergence(study: Study) -> Iterator[ReportPart]:
     plots = [_plot(study, name) for name in ("dissimilarity", "similarity", "mean_fitness")]
     caption = "Mean edit distance between genomes, beside mean fitness (3.3, 3.4)."
     yield Figure("variation", caption, plots)
-    if np.isnan(group.outcomes("mrca_generation")).all():
+    if np.isnan(group.final("mrca_generation")).all():
         yield "The living share no ancestor, so there is no MRCA to compare them with."
     else:
-        born = BoxPlot("MRCA generation", {group.name: group.outcomes("mrca_generation")})
-        gaps = {name: group.outcomes(f"mrca_{name}") for name in ("dissimilarity", "similarity")}
+        born = BoxPlot("MRCA generation", {group.name: group.final("mrca_generation")})
+        gaps = {name: group.final(f"mrca_{name}") for name in ("dissimilarity", "similarity")}
         caption = "The most recent common ancestor (MRCA) of the final population (3.5)."
         yield Figure("mrca", caption, [born, BoxPlot("MRCA against the final population", gaps)])
 
@@ -52,7 +52,7 @@ def stagnation(study: Study) -> Iterator[ReportPart]:
     for kind, caption in (
         ("best", "The best of each generation (3.6B)."),
         ("lineage", "Along the line of the final champion (3.6A, 3.7)."),
-        ("mean", "Means of the population (3.8). Those of traits count only sound creatures."),
+        ("mean", "Means of the population (3.8). Those of traits leave out failed creatures."),
     ):
         plots = [_plot(study, f"{kind}_{name}") for name in measures]
         yield Figure(f"{kind}-traits", caption, plots)
@@ -98,7 +98,7 @@ def conditions(study: Study, log: bool) -> Iterator[ReportPart]:
     shown, lines, boxes = groups[:MAX_CURVES], [], []
     for name in measures:
         title = study.label(name)
-        boxes.append(BoxPlot(title, {group.name: group.outcomes(name) for group in shown}))
+        boxes.append(BoxPlot(title, {group.name: group.final(name) for group in shown}))
         if not name.startswith("mrca"):
             lines.append(LinePlot(title, {group.name: group.series(name) for group in shown}))
     which = "each condition" if shown == groups else f"the first {MAX_CURVES} conditions"
@@ -112,11 +112,11 @@ def conditions(study: Study, log: bool) -> Iterator[ReportPart]:
 
 def _comparison_table(study: Study, measures: Sequence[str]) -> ReportTable:
     baseline, *others = study.groups
-    pairs = [(group.outcomes(key), baseline.outcomes(key)) for key in measures for group in others]
+    pairs = [(group.final(key), baseline.final(key)) for key in measures for group in others]
     tests, rows = iter(contrasts(pairs)), list[list[Any]]()
     for name in measures:
         for group in study.groups:
-            mean, margin = map(float, mean_and_margin(group.outcomes(name)))
+            mean, margin = map(float, mean_and_margin(group.final(name)))
             test = [np.nan] * 3 if group is baseline else list(next(tests))
             interval = mean, mean - margin, mean + margin
             rows.append([study.label(name), group.name, group.count(name), *interval, *test])
@@ -139,7 +139,7 @@ def _sweep_figures(study: Study, measures: Sequence[str], log: bool) -> Iterator
             for group in study.groups:
                 rest = [part for part in group.name.split(", ") if not part.startswith(f"{key}=")]
                 line = lines.setdefault(", ".join(rest) or "mean", {})
-                line[group.swept[key]] = group.outcomes(name)
+                line[group.swept[key]] = group.final(name)
             shown = dict(list(lines.items())[:MAX_CURVES])
             panels.append(SweepPlot(study.label(name), key, shown, log))
         caption = f"The last generation against {key}, with 95% intervals."

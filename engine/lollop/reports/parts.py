@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias
 
 DataPoint: TypeAlias = tuple[str, str, float | str, float]  # a group, a series, x and y
 
@@ -34,9 +34,7 @@ class ReportTable:
     rows: Sequence[Sequence[Any]]  # of numbers and strings
 
     @classmethod
-    def of_records(
-        cls, name: str, caption: str, records: Sequence[Mapping[str, Any]]
-    ) -> "ReportTable":
+    def of_records(cls, name: str, caption: str, records: Sequence[Mapping[str, Any]]) -> Self:
         return cls(name, caption, list(records[0]), [list(row.values()) for row in records])
 
 

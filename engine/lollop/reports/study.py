@@ -34,15 +34,16 @@ class Group:
         """Returns a measure as an array of shape (runs, generations)."""
         return stack_runs([run.series.get(name, np.zeros(0)) for run in self.runs])
 
-    def outcomes(self, name: str) -> Floats:
-        return np.array([run.outcomes.get(name, np.nan) for run in self.runs])
+    def final(self, name: str) -> Floats:
+        """Returns each run's final value of a measure, or NaN."""
+        return np.array([run.final.get(name, np.nan) for run in self.runs])
 
     def count(self, name: str) -> int:
-        """Returns how many runs have this outcome. A run may have no MRCA, for example."""
-        return int(np.count_nonzero(~np.isnan(self.outcomes(name))))
+        """Returns how many runs have a final value. A run may have no MRCA, for example."""
+        return int(np.count_nonzero(~np.isnan(self.final(name))))
 
     def best_first(self) -> list[Profile]:
-        return sorted(self.runs, key=lambda run: -run.outcomes["best_fitness"])
+        return sorted(self.runs, key=lambda run: -run.final["best_fitness"])
 
 
 @dataclass(frozen=True)

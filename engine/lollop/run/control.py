@@ -12,14 +12,8 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 
 from lollop.errors import InputError, UnreachableError
-from lollop.store.lock_status import (
-    Holder,
-    cause_of_death,
-    is_on_this_machine,
-    is_own_socket,
-    live_holder,
-    suspension_message,
-)
+from lollop.store import lock_status
+from lollop.store.lock_status import Holder, live_holder, suspension_message
 
 MAX_MESSAGE_BYTES = 1 << 16
 TIMEOUT_SECONDS = 5.0
@@ -43,11 +37,11 @@ def why_uncontrollable(holder: Holder | None) -> str | None:
         return "No engine is running this run."
     if holder.activity == "suspended":
         return suspension_message(holder)
-    if not is_on_this_machine(holder):
+    if not lock_status.is_on_this_machine(holder):
         return _on_another_host(holder)
     if not holder.socket:
         return f"Its engine (process {holder.pid}) takes no commands yet."
-    if not is_own_socket(holder.socket):
+    if not lock_status.is_own_socket(holder.socket):
         return f"Its engine (process {holder.pid}) is another user's, or has lost its socket."
     return None
 
@@ -60,7 +54,7 @@ def send(run: Path, request: Request) -> None:
     """Returns once the engine has accepted. It obeys when the generation in progress ends."""
     holder = live_holder(run)
     if (problem := why_uncontrollable(holder)) or holder is None:
-        raise UnreachableError(f"{problem} {cause_of_death(run) or ''}".rstrip())
+        raise UnreachableError(f"{problem} {lock_status.cause_of_death(run) or ''}".rstrip())
     try:
         with socket.socket(socket.AF_UNIX) as channel, channel.makefile("rb") as replies:
             channel.settimeout(TIMEOUT_SECONDS)

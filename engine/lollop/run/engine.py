@@ -94,10 +94,8 @@ class Engine:
         return self._is_stagnant(self.settings)
 
     def _is_stagnant(self, settings: Settings, generations_ahead: int = 0) -> bool:
-        stagnant_for = (
-            self._evolution.stagnation.generations(settings.objective_key) + generations_ahead
-        )
-        return bool(0 < settings.values["stagnation_limit"] <= stagnant_for)
+        stagnant_for = self._evolution.stagnation.generations(settings.objective_key)
+        return bool(0 < settings.values["stagnation_limit"] <= stagnant_for + generations_ahead)
 
     def _stop_if_stagnant(self) -> None:
         """Stops the run by lowering its total, so that every reader sees it as finished."""

@@ -17,7 +17,7 @@ class FairCompetitionSettings(Table):
         int, about("Equal bands from the worst fitness to the best.", ge=1, le=1000)
     ] = 5
     newcomers: Annotated[float, about("Share of births that are random.", ge=0, le=1)] = 0.04
-    size: Annotated[int, about("Of a tournament.", ge=1, le=100)] = 2
+    size: Annotated[int, about("Entrants in a tournament.", ge=1, le=100)] = 2
 
 
 class FairCompetition(Scheme):
@@ -30,9 +30,8 @@ class FairCompetition(Scheme):
         """Returns the rows of each occupied level: the highest level first, each best first."""
         order, ok_fitness = best_first(pool.fitness, pool.ok), pool.fitness[pool.ok]
         low, high = (ok_fitness.min(), ok_fitness.max()) if len(ok_fitness) else (0.0, 0.0)
-        thresholds = (
-            low + (high - low) * np.arange(1, self._settings.levels) / self._settings.levels
-        )
+        count = self._settings.levels
+        thresholds = low + (high - low) * np.arange(1, count) / count
         level = (thresholds.searchsorted(pool.fitness) * pool.ok)[order]
         return np.split(order, np.flatnonzero(np.diff(level)) + 1)
 

@@ -16,7 +16,7 @@ class IslandsSettings(Table):
     islands: Annotated[int, about("How many share the population.", ge=1, le=10_000)] = 5
     interval: Annotated[int, about("Generations between migrations.", ge=1, le=10**7)] = 25
     migrants: Annotated[int, about("Copies of its best that each sends.", ge=0, le=10_000)] = 2
-    size: Annotated[int, about("Of a tournament.", ge=1, le=100)] = 4
+    size: Annotated[int, about("Entrants in a tournament.", ge=1, le=100)] = 4
 
 
 class Islands(Scheme):
@@ -26,10 +26,8 @@ class Islands(Scheme):
 
     def __init__(self, settings: IslandsSettings, population: int) -> None:
         if settings.islands > population:
-            message = (
-                f"{settings.islands} islands need as many individuals, not {population}. Use fewer."
-            )
-            raise SettingError(message, "selection.islands", "population")
+            message = f"{settings.islands} islands need as many individuals, not {population}."
+            raise SettingError(f"{message} Use fewer.", "selection.islands", "population")
         self._settings, self._population, self._generation = settings, population, 0
 
     def ask(self, living: Candidates, stream: Stream) -> Births:

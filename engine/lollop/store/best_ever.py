@@ -44,7 +44,7 @@ class BestEverIndex:
         return self._by_generation[generation] if generation >= 0 else None
 
     def _best_after(self, number: int) -> BestEver | None:
-        from lollop.worlds.status import Status  # listing the worlds would slow `lollop ls`
+        from lollop.worlds.status import Status  # importing `worlds` would slow `lollop ls`
 
         record, settings = self._reader.record(number), self._reader.settings_at(number)
         if number and not _comparable(self._reader.settings_at(number - 1), settings):
@@ -63,12 +63,10 @@ class BestEverIndex:
         # Selection sees jittered fitness, so the fittest newborn may not be among the living.
         fitness = _unpack_without_numpy(record.columns["members.fitness"])[-summary.births :]
         if summary.births and (not previous or max(fitness) > previous.fitness):
-            births = enumerate(
-                zip(fitness, _unpack_without_numpy(record.columns["clean.status"]), strict=True)
-            )
+            statuses = _unpack_without_numpy(record.columns["clean.status"])
             candidates += [
                 BestEver(summary.first_id + row, number, value, self._since)
-                for row, (value, status) in births
+                for row, (value, status) in enumerate(zip(fitness, statuses, strict=True))
                 if status == Status.OK
             ]
         return max(candidates, key=lambda candidate: candidate.fitness, default=None)

@@ -3,10 +3,9 @@
 A column is stored under its group's and its field's name, such as `members.alive`.
 """
 
-import dataclasses
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from typing import Any
 
@@ -75,7 +74,7 @@ class Generation:
         columns = {"parents": pack(self.parents.T)}
         for group in _GROUPS:
             part = getattr(self, group)
-            for field in dataclasses.fields(part):
+            for field in fields(part):
                 # Transposed, so that similar values lie together and compress well.
                 columns[f"{group}.{field.name}"] = pack(getattr(part, field.name).T)
         return GenerationRecord(self.summary, self.measures, self.scheme_state, columns)
@@ -121,21 +120,16 @@ class Generation:
             raise ValueError("a value is out of range")
 
 
+# The fields of a Generation that are groups of columns, with their types.
 _GROUPS: dict[str, Any] = {
-    "mutations": Mutations,
-    "edits": Edits,
-    "clean": Results,
-    "jittered": Results,
-    "members": Members,
-    "snapshot": Snapshot,
-    "null": NullState,
+    field.name: field.type for field in fields(Generation) if is_dataclass(field.type)
 }
 
 
 def group_of(record: GenerationRecord, group: str) -> Any:
     """Unpacks only one field of a Generation, such as `mutations`."""
     kind = _GROUPS[group]
-    return kind(*(_column(record, f"{group}.{field.name}") for field in dataclasses.fields(kind)))
+    return kind(*(_column(record, f"{group}.{field.name}") for field in fields(kind)))
 
 
 def _column(record: GenerationRecord, name: str) -> NDArray[Any]:

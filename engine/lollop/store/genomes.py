@@ -60,14 +60,11 @@ class Snapshot:
     def of(cls, genomes: Sequence[bytes]) -> "Snapshot":
         distinct = sorted(set(genomes))  # relatives side by side compress well
         places = {genome: place for place, genome in enumerate(distinct)}
-        return cls(
-            np.array([places[genome] for genome in genomes], np.int64),
-            np.array([len(genome) for genome in distinct], np.int64),
-            np.frombuffer(b"".join(distinct), np.uint8),
-        )
+        rows = np.array([places[genome] for genome in genomes], np.int64)
+        data, starts = ragged(distinct)
+        return cls(rows, np.diff(starts), data)
 
     def genomes(self) -> list[bytes]:
-        distinct = [
-            self.data[start:end].tobytes() for start, end in pairwise(offsets(self.lengths))
-        ]
+        spans = pairwise(offsets(self.lengths))
+        distinct = [self.data[start:end].tobytes() for start, end in spans]
         return [distinct[row] for row in self.rows]

@@ -8,16 +8,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lollop.errors import DamagedFileError
-from lollop.store import framing
+from lollop.store import framing, records
 from lollop.store.framing import Kind, RecordSpan
-from lollop.store.records import (
-    Change,
-    GenerationMeasures,
-    GenerationRecord,
-    GenerationSummary,
-    Header,
-    Summary,
-)
+from lollop.store.records import Change, GenerationRecord, GenerationSummary, Header, Summary
 
 T = TypeVar("T", bound=GenerationSummary)
 
@@ -69,10 +62,8 @@ class RunReader:
             status = os.fstat(self._fd)
             if not os.path.samestat(self.path.stat(), status) or status.st_size < self.end:
                 return True
-            return (
-                self._last_record is not None
-                and framing.record_at(self._fd, self._last_start) != self._last_record
-            )
+            last = self._last_record
+            return last is not None and framing.record_at(self._fd, self._last_start) != last
         except OSError:
             return False
 
@@ -120,7 +111,7 @@ class RunReader:
         return summary
 
     def measures(self, generation: int) -> dict[str, float | int | None]:
-        return self._decode(generation, GenerationMeasures).measures
+        return self._decode(generation, records.GenerationMeasures).measures
 
     def record(self, generation: int) -> GenerationRecord:
         return self._decode(generation, GenerationRecord)

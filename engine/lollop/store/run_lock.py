@@ -12,17 +12,8 @@ from pathlib import Path
 import msgspec
 
 from lollop.errors import RunInUseError
-from lollop.store.lock_status import (
-    EXPIRY_SECONDS,
-    HEARTBEAT_SECONDS,
-    LOCK_BYTES,
-    Holder,
-    holder_if_alive,
-    live_holder,
-    lock_path,
-    read_holder,
-    suspension_message,
-)
+from lollop.store import lock_status
+from lollop.store.lock_status import HEARTBEAT_SECONDS, LOCK_BYTES, Holder, read_holder
 from lollop.text import printable
 
 # Another process may hold the flock for a moment, to test it or to find the run taken.
@@ -43,12 +34,12 @@ class RunLock:
     """Takes the lock. Raises RunInUseError if another engine has it, or OSError."""
 
     def __init__(self, run: Path) -> None:
-        self._run, self._path = run, lock_path(run)
+        self._run, self._path = run, lock_status.lock_path(run)
         self._holder = Holder(socket.gethostname(), os.getpid(), secrets.token_hex(8))
         self._fd = self._open_locked()
         try:
             self.predecessor = read_holder(self._fd)
-            if holder := holder_if_alive(self.predecessor, self._path, lambda: False):
+            if holder := lock_status.holder_if_alive(self.predecessor, self._path, lambda: False):
                 raise self._in_use_error(holder)
             self._write_first_time()
             # On SMB, flock keeps everyone else from reading the file, so it must be released.
@@ -120,7 +111,7 @@ class RunLock:
 
     def _open_locked(self) -> int:
         for _ in range(RETRIES):
-            if holder := live_holder(self._run):
+            if holder := lock_status.live_holder(self._run):
                 raise self._in_use_error(holder)
             fd = os.open(self._path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
             try:
@@ -154,9 +145,9 @@ class RunLock:
 
     def _in_use_error(self, holder: Holder | None) -> RunInUseError:
         if holder and holder.activity == "suspended":
-            return RunInUseError(suspension_message(holder))
+            return RunInUseError(lock_status.suspension_message(holder))
         who = f" (process {holder.pid} on {holder.host})" if holder else ""
         return RunInUseError(
             f"Another engine{who} is running {self._run}. Attach to it, or stop it. "
-            f"If it has died, its lock expires within {EXPIRY_SECONDS:.0f} s."
+            f"If it has died, its lock expires within {lock_status.EXPIRY_SECONDS:.0f} s."
         )

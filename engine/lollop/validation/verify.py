@@ -100,9 +100,8 @@ class _Checker:
 
         scored = Population.joined([self._living.only(members.carried), newborn])
         formula, self._living = self._settings.formula, scored.only(generation.living)
-        right = np.array_equal(formula(scored.clean), members.fitness) and np.array_equal(
-            formula(scored.jittered), members.jittered_fitness
-        )
+        right = np.array_equal(formula(scored.clean), members.fitness)
+        right &= np.array_equal(formula(scored.jittered), members.jittered_fitness)
         self._require(right, generation, "its fitness does not follow from its traits")
         best = self._living.ids[best_first(members.fitness[members.alive], self._living.clean.ok)]
         self._require(generation.summary.best_id in best[:1], generation, "its best is misnamed")

@@ -88,9 +88,8 @@ def _pictures() -> Iterator[Diagnosis]:
         "Replays play in the terminal. For a window, on your own computer: lollop view HOST:RUN"
     )
     yield Diagnosis("display", "yes") if has_display() else Diagnosis("display", "none", remedy)
-    result = subprocess.run(
-        [sys.executable, "-P", "-c", _TRY_OPENGL], capture_output=True, check=False
-    )
+    command = [sys.executable, "-P", "-c", _TRY_OPENGL]
+    result = subprocess.run(command, capture_output=True, check=False)
     remedy = "Films are plainer. On Debian or Ubuntu: apt install libgl1 libegl1 libgl1-mesa-dri"
     yield Diagnosis("OpenGL", "none", remedy) if result.returncode else Diagnosis("OpenGL", "yes")
 

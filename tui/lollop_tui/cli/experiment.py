@@ -68,8 +68,8 @@ class _Launcher:
         from lollop.experiments.folder import status_of
 
         part, parts = self._options["shard"]
-        slots = list(self._plan.planned_runs())[part - 1 :: parts]
-        runs = (status_of(planned, self._folder, check_all) for planned in slots)
+        shard = list(self._plan.planned_runs())[part - 1 :: parts]
+        runs = (status_of(planned, self._folder, check_all) for planned in shard)
         return [run for run in runs if not run.finished]
 
     def launch(self, cleanup: contextlib.ExitStack) -> int:
@@ -151,10 +151,10 @@ class _Launcher:
         ]
         disk_failure, warned_of = None, set[str]()
         with run_counter(len(jobs)) as count:
-            endings = do_on_cluster(jobs, client) if client else do_locally(jobs, self._cores)
-            for job, ending in endings:
-                if ending.disk_failed:
-                    disk_failure = disk_failure or ending.problem
+            results = do_on_cluster(jobs, client) if client else do_locally(jobs, self._cores)
+            for job, result in results:
+                if result.disk_failed:
+                    disk_failure = disk_failure or result.problem
                     lease.unlink(missing_ok=True)
                 elif ending.problem:
                     notify(f"{Path(job.path).name} failed. {ending.problem}")

@@ -13,10 +13,9 @@ from typing import Any
 
 from lollop.run.engine import Engine
 from lollop_tui.cli.output import notify
-from lollop_tui.formatting import duration_text
+from lollop_tui.formatting import RECENT_GENERATIONS, duration_text
 
 SECONDS_BETWEEN_LINES = 5.0
-RECENT_GENERATIONS = 20  # bodies grow, so only recent generations predict the remaining time
 ShowProgress = Callable[[int, int, str], None]  # takes the number done, the total and a status
 
 
@@ -95,9 +94,7 @@ def _bar(done: int, total: int) -> Iterator[ShowProgress]:
     task = bar.add_task("", completed=done, total=total)
     bar.start()
     try:
-        yield lambda done, total, text: bar.update(
-            task, completed=done, total=total, description=text
-        )
+        yield lambda n, total, text: bar.update(task, completed=n, total=total, description=text)
     finally:
         with contextlib.suppress(OSError):  # the terminal may have hung up
             bar.stop()

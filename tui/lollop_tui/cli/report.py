@@ -99,6 +99,5 @@ def _save_files(parts: list["ReportPart"], folder: Path, figure_format: str, for
         if isinstance(part, Figure | ReportTable):
             write_file(folder / f"{part.name}.csv", as_csv(part), force)
         if isinstance(part, Figure):
-            write_file(
-                folder / f"{part.name}.{figure_format}", [draw_figure(part, figure_format)], force
-            )
+            picture = draw_figure(part, figure_format)
+            write_file(folder / f"{part.name}.{figure_format}", [picture], force)

@@ -15,15 +15,13 @@ if TYPE_CHECKING:
 
 
 def open_saved_run(name: str) -> "SavedRun":
-    from lollop.reading import SavedRun, file_kind, find_file
+    from lollop.reading import find_file
+    from lollop.reading.files import file_kind, open_with_warning
 
     if file_kind(path := find_file(name)) == "creature":
         advice = "Use view, simulate or export on it."
         raise InputError(f"{path} is a creature file, not a run file. {advice}")
-    run = SavedRun(path)
-    if run.damage:
-        notify(run.damage)
-    return run
+    return open_with_warning(path)
 
 
 def outcome_values(outcome: "Outcome") -> dict[str, Any]:

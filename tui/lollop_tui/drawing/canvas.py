@@ -17,7 +17,7 @@ from lollop_tui.drawing.palette import PLAIN
 # the right half of a wide character, and each letter with combining marks seen so far.
 RIGHT_HALF = 0xF0000
 _PRIVATE_TEXT = {RIGHT_HALF: ""}
-_BLANK = ord(" ")
+BLANK = ord(" ")
 
 
 @functools.cache
@@ -65,9 +65,8 @@ class Canvas:
         """Draw dots at (n, 2) positions, counted from the top left."""
         visible = ((positions >= 0) & (positions < (self.width, self.height))).all(axis=1)
         xs, ys = positions[visible].astype(int).T
-        colors, ranks = (
-            np.broadcast_to(values, len(positions))[visible] for values in (color, rank)
-        )
+        colors = np.broadcast_to(color, len(positions))[visible]
+        ranks = np.broadcast_to(rank, len(positions))[visible]
         self._dots[ys, xs] = True
         cells = ys // 4 * self.columns + xs // 2
         np.maximum.at(self._ranks, cells, ranks.astype(float))
@@ -85,14 +84,9 @@ class Canvas:
         self._dots &= ~covered
 
     def lines(
-        self,
-        start: ArrayLike,
-        end: ArrayLike,
-        color: ArrayLike,
-        rank: ArrayLike = 0,
-        every: int = 1,
+        self, start: ArrayLike, end: ArrayLike, color: ArrayLike, rank: ArrayLike = 0, gap: int = 1
     ) -> None:
-        """Draw lines between (n, 2) dot positions. `every` above 1 makes them dotted."""
+        """Draw lines between (n, 2) dot positions. `gap` above 1 makes them dotted."""
         first = np.asarray(start, float).reshape(-1, 2)
         span = np.asarray(end, float).reshape(-1, 2) - first
         # Clip to the canvas first, so that a line of any length costs only what is seen.
@@ -101,7 +95,7 @@ class Canvas:
         enter = np.maximum(np.minimum(near, far).max(axis=1), 0.0)
         leave = np.minimum(np.maximum(near, far).min(axis=1), 1.0)
         reach = np.abs(span).max(axis=1) * np.maximum(leave - enter, 0)
-        counts = np.where(enter <= leave, np.ceil(reach / every) + 1, 0).astype(int)
+        counts = np.where(enter <= leave, np.ceil(reach / gap) + 1, 0).astype(int)
         line = np.arange(len(counts)).repeat(counts)
         step = np.arange(len(line)) - (counts.cumsum() - counts)[line]
         share = enter[line] + (leave - enter)[line] * step / np.maximum(counts - 1, 1)[line]
@@ -117,12 +111,12 @@ class Canvas:
             line, count = self._text[row], end - column
             # A wide character that loses either half becomes a blank.
             if line[column] == RIGHT_HALF:
-                line[column - 1] = _BLANK
+                line[column - 1] = BLANK
             if end < self.columns and line[end] == RIGHT_HALF:
-                line[end] = _BLANK
+                line[end] = BLANK
             line[column:end] = codes[:count]
             if count < len(codes) and codes[count] == RIGHT_HALF:
-                line[end - 1] = _BLANK
+                line[end - 1] = BLANK
             self.backgrounds[row, column:end] = PLAIN
             self._text_colors[row, column:end] = np.broadcast_to(color, len(codes))[:count]
         return column + len(codes)

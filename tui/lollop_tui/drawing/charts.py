@@ -112,24 +112,20 @@ def line_chart(
                 canvas.dots(np.column_stack([axis.x(at), edge])[inside], line.color, -order - 99)
     if cursor is not None:
         x = float(axis.x(cursor))
-        canvas.lines((x, top), (x, bottom), MUTED, -len(series), every=2)
+        canvas.lines((x, top), (x, bottom), MUTED, -len(series), gap=2)
     axis.label(canvas, cursor)
     _legend(canvas, [(line, short_number(_value_at(line.values, cursor))) for line in series])
 
 
 def share_chart(canvas: Canvas, series: Sequence[Series], span: int, cursor: int | None) -> None:
-    """Stack shares that add up to 1.
-
-    Each has its own texture, so the chart reads without colour.
-    """
+    """Stack shares that add up to 1. Each has a texture, so the chart reads without colour."""
     axis = TimeAxis(canvas.columns, 0, span - 1)
     rows = canvas.rows - 2
     generations = len(series[0].values)
     # Each column keeps its generations as the run grows, so only the last is redrawn.
     columns = np.arange(int(axis.x(generations - 1)) // 2 - axis.left + 1) + axis.left
-    edges = np.minimum(
-        (axis.x(np.arange(generations, dtype=float)) // 2).searchsorted(columns), generations - 1
-    )
+    column_of = axis.x(np.arange(generations, dtype=float)) // 2
+    edges = np.minimum(column_of.searchsorted(columns), generations - 1)
     tops = np.cumsum([np.add.reduceat(line.values, edges) for line in series], axis=0)
     filled, tops = tops[-1] > 0, tops / np.maximum(tops[-1], 1e-9) * rows
     textures, colors = np.array(list("█ ▒")), np.array([line.color for line in series])

@@ -48,7 +48,7 @@ def draw_tree(
     canvas.lines(corners, positions[child], colors[child], ranks[child])
     canvas.dots(positions, colors, ranks)
     if mate is not None:
-        canvas.lines(positions[mate], positions[selected], VIOLET, np.inf, every=2)
+        canvas.lines(positions[mate], positions[selected], VIOLET, np.inf, gap=2)
 
     marks = [(node, "◆", int(colors[node])) for node in np.flatnonzero(tree.newcomer).tolist()]
     marks += [] if mate is None else [(mate, "○", VIOLET)]

@@ -6,9 +6,8 @@ import numpy as np
 
 from lollop.reading import SavedRun
 from lollop.text import printable
+from lollop_tui.formatting import RECENT_GENERATIONS
 from lollop_tui.preferences import Bookmarks
-
-RECENT_GENERATIONS = 20  # bodies grow, so only recent generations predict the remaining time
 
 
 class RunModel:

@@ -80,10 +80,7 @@ class SettingsForm(Screen[None]):
         self.check_settings()
 
     def check_settings(self) -> None:
-        """Apply the typed values.
-
-        Leave out each invalid one with its error, until the rest pass.
-        """
+        """Apply the typed values. Leave out each invalid one with its error, until all pass."""
         remaining, self.errors = dict(self.typed), {}
         while True:
             try:

@@ -1,16 +1,15 @@
 """The screen that plays a playlist in the terminal."""
 
 import time
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from lollop.errors import LollopError
 from lollop.playback.display_options import DEFAULTS, DisplayOptions
 from lollop.playback.playlist import POLL_SECONDS, SECONDS_PER_CLIP, PlaylistSource
 from lollop_tui.base_app import app_of
+from lollop_tui.bindings import bind
 from lollop_tui.widgets.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay
@@ -20,10 +19,10 @@ from lollop_tui.widgets.rows import Banner, breadcrumbs
 class ReplayScreen(Screen[None]):
     """Plays a source's clips in turn, as the 3D window does."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "skip(1)", "next", tooltip="Play the next creature"),
-        Binding("p", "skip(-1)", "previous", tooltip="Play the previous creature"),
-        Binding("escape,v", "back", "back", tooltip="Go back"),
+    BINDINGS = [
+        bind("n", "skip(1)", "Play the next creature", "next"),
+        bind("p", "skip(-1)", "Play the previous creature", "previous"),
+        bind("escape,v", "back", "Go back", "back"),
     ]
 
     def __init__(
@@ -58,9 +57,8 @@ class ReplayScreen(Screen[None]):
     def _poll(self) -> None:
         replay, app = self.query_one(Replay), app_of(self)
         # A new creature redraws the whole picture, so on a slow link each is held for longer.
-        holding = (
-            app.low_bandwidth and time.monotonic() - self._started_at < app.seconds_per_champion
-        )
+        shown_for = time.monotonic() - self._started_at
+        holding = app.low_bandwidth and shown_for < app.seconds_per_champion
         try:
             if self._source.poll(busy=holding or not replay.playing):
                 self._play(0)

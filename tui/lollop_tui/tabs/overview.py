@@ -46,10 +46,8 @@ class OverviewTab(RunTab):
         far_better = gain > abs(self._champion_fitness) / 2 and shown_for > limit / 6
         if run.cursor is not None or run.state != "running" or far_better or shown_for > limit:
             self._champion_since, self._champion_fitness = time.monotonic(), fitness
-            if (
-                run.chosen not in (None, run.champion)
-                and run.chosen == run.saved.find("best-ever")[0]
-            ):
+            chose_another = run.chosen not in (None, run.champion)
+            if chose_another and run.chosen == run.saved.find("best-ever")[0]:
                 self.play(run.selected, "Best ever: ")
             else:
                 self.play(run.champion, f"Champion of {run.generation}: ")

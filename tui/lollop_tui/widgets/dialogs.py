@@ -157,9 +157,7 @@ class HelpDialog(Dialog[None]):
 
     def __init__(self, bindings: Sequence[KeyHelp]) -> None:
         super().__init__("Keys")
-        self.lines = [
-            [Span(f"{keys:>17}  ", ACCENT, True), Span(text)] for keys, text, _ in bindings
-        ]
+        self.lines = [[Span(f"{key.keys:>17}  ", ACCENT, True), Span(key.text)] for key in bindings]
 
     def on_mount(self) -> None:
         self.query_one(RowList).show(len(self.lines), self.lines.__getitem__)

@@ -1,6 +1,6 @@
 """Charts of one per-generation measure, which the user can swap for another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from lollop.text import printable
 from lollop_tui.bindings import bind
@@ -34,10 +34,7 @@ class ComparisonChart(MeasureChooser):
     """One measure of several runs, or of an experiment's conditions."""
 
     def __init__(
-        self,
-        measure: str,
-        series: Callable[[str], Sequence[Series]],
-        names: Callable[[], list[str]],
+        self, measure: str, series: Callable[[str], list[Series]], names: Callable[[], list[str]]
     ) -> None:
         super().__init__(classes="panel")
         self._series, self.measure_names = series, names

@@ -12,11 +12,10 @@ from lollop.errors import LollopError
 from lollop.numerics.arrays import Ints
 from lollop.text import printable
 from lollop_tui.base_app import app_of
-from lollop_tui.drawing.canvas import RIGHT_HALF, Canvas, as_shown
+from lollop_tui.drawing.canvas import BLANK, RIGHT_HALF, Canvas, as_shown
 from lollop_tui.drawing.palette import PLAIN, RED, two_colors
 
 MIN_SIZE = 10, 3  # columns and rows; a smaller picture is left blank
-_BLANK = ord(" ")
 _BYTES_PER_COLOR = 28  # the escape codes around a run of characters
 
 
@@ -38,7 +37,7 @@ class Picture(Widget):
         if chars.shape != self._chars.shape:
             self.refresh()
             return
-        changed = (chars != self._chars) | ((colors != self._colors) & (chars != _BLANK))
+        changed = (chars != self._chars) | ((colors != self._colors) & (chars != BLANK))
         changed |= backgrounds != self._backgrounds
         changed[:, 1:] |= changed[:, :-1] & (self._chars[:, 1:] == RIGHT_HALF)
         regions = []
@@ -60,15 +59,13 @@ class Picture(Widget):
 
     def render_line(self, y: int) -> Strip:
         app = app_of(self)
-        if self._chars.shape != self.size[::-1] or self._drawn_with != (
-            app.glyphs,
-            app.background_mode,
-        ):
+        restyled = self._drawn_with != (app.glyphs, app.background_mode)
+        if restyled or self._chars.shape != self.size[::-1]:
             self._draw()
         if y >= len(self._chars):
             return Strip.blank(self.size.width)
         # A run is a stretch of cells in one style. Blanks join the run before, to save escapes.
-        visible, backgrounds = np.flatnonzero(self._chars[y] != _BLANK), self._backgrounds[y]
+        visible, backgrounds = np.flatnonzero(self._chars[y] != BLANK), self._backgrounds[y]
         starts_run = np.append(True, backgrounds[1:] != backgrounds[:-1])
         colors, runs = self._colors[y, visible], starts_run.cumsum()[visible]
         starts_run[visible[1:][(colors[1:] != colors[:-1]) & (runs[1:] == runs[:-1])]] = True

@@ -7,11 +7,9 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from textual import events
-from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from lollop.errors import LollopError
@@ -21,6 +19,7 @@ from lollop.playback.playlist import Clip
 from lollop.replay.subject import Subject
 from lollop.text import printable
 from lollop_tui.base_app import app_of
+from lollop_tui.bindings import bind
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import short_number
 from lollop_tui.drawing.map_view import MapView
@@ -29,10 +28,9 @@ from lollop_tui.drawing.scene import draw_labels, draw_scene
 from lollop_tui.drawing.solids import DARK, LIGHT, draw_filled
 from lollop_tui.widgets.picture import Picture
 from lollop_viewer.camera import Camera
-from lollop_viewer.stage import Stage
+from lollop_viewer.stage import PREBUFFER_SECONDS, Stage
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
-PREBUFFER_SECONDS = 0.3  # usually enough to know how it ends
 MARGIN, GRID_SCALE = 1.15, 3.5  # with so few dots, the view is tight and the ground's squares large
 LOAD_DELAY_SECONDS = 0.2  # so that a held key loads only where it stops
 # Limits on the frame rate: about this many cells are drawn, and at most this many bytes sent.
@@ -52,24 +50,24 @@ def _freeze_once() -> None:
 class Replay(Picture, can_focus=True):
     """Plays a clip. A preview loops until the dashboard is idle; a full replay plays once."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "play", "play", tooltip="Play or pause the replay"),
-        Binding("left", "scrub(-0.02)", "scrub", key_display="←→", tooltip="Scrub back"),
-        Binding("right", "scrub(0.02)", "Scrub forward", show=False),
-        Binding("home", "scrub(-1)", "Go to the replay's start", show=False),
-        Binding("end", "scrub(1)", "Go to the replay's end", show=False),
-        Binding("up", "speed(1)", "speed", key_display="↑↓", tooltip="Play faster"),
-        Binding("down", "speed(-1)", "Play slower", show=False),
-        Binding("h", "orbit(-0.2, 0)", "orbit", key_display="hjkl", tooltip="Orbit left"),
-        Binding("l", "orbit(0.2, 0)", "Orbit right", show=False),
-        Binding("k", "orbit(0, 0.15)", "Orbit up", show=False),
-        Binding("j", "orbit(0, -0.15)", "Orbit down", show=False),
-        Binding("plus,equals_sign", "zoom(1.25)", "zoom", key_display="+-", tooltip="Zoom in"),
-        Binding("minus", "zoom(0.8)", "Zoom out", show=False),
-        Binding("tab", "follow", "Follow the next lane of a race", show=False),
-        Binding("x", "trial", "trial", tooltip="Play the next trial"),
-        Binding("a", "view", "view", tooltip="Show the anatomy or the springs"),
-        Binding("g", "grow", "grow", tooltip="Begin with the body growing, or not"),
+    BINDINGS = [
+        bind("space", "play", "Play or pause the replay", "play"),
+        bind("left", "scrub(-0.02)", "Scrub back", "scrub", "←→"),
+        bind("right", "scrub(0.02)", "Scrub forward"),
+        bind("home", "scrub(-1)", "Go to the replay's start"),
+        bind("end", "scrub(1)", "Go to the replay's end"),
+        bind("up", "speed(1)", "Play faster", "speed", "↑↓"),
+        bind("down", "speed(-1)", "Play slower"),
+        bind("h", "orbit(-0.2, 0)", "Orbit left", "orbit", "hjkl"),
+        bind("l", "orbit(0.2, 0)", "Orbit right"),
+        bind("k", "orbit(0, 0.15)", "Orbit up"),
+        bind("j", "orbit(0, -0.15)", "Orbit down"),
+        bind("plus,equals_sign", "zoom(1.25)", "Zoom in", "zoom", "+-"),
+        bind("minus", "zoom(0.8)", "Zoom out"),
+        bind("tab", "follow", "Follow the next creature of a race"),
+        bind("x", "trial", "Play the next trial", "trial"),
+        bind("a", "view", "Show the anatomy or the springs", "view"),
+        bind("g", "grow", "Begin with the body growing, or not", "grow"),
     ]
 
     pauses_when_idle = True
@@ -78,10 +76,8 @@ class Replay(Picture, can_focus=True):
     class Loaded(Message):
         result: Stage | str
 
-    def __init__(
-        self, preview: bool = True, classes: str = "panel", options: DisplayOptions = DEFAULTS
-    ) -> None:
-        super().__init__(classes=classes)
+    def __init__(self, preview: bool = True, options: DisplayOptions = DEFAULTS) -> None:
+        super().__init__(classes="panel")
         self.stage: Stage | None = None
         self.camera, self.speed, self.playing = Camera(), 1.0, True
         self._map, self._options = MapView(), options
