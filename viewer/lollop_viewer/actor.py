@@ -79,8 +79,7 @@ class Actor:
         return shown
 
     def to_stage(self, points: Floats) -> Floats:
-        placed: Floats = points @ self._rotation.T + self._shift
-        return placed
+        return points @ self._rotation.T + self._shift
 
     @property
     def front(self) -> float:

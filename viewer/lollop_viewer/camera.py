@@ -58,14 +58,12 @@ class CameraView:
 
     def to_camera(self, points: Floats) -> Floats:
         """Returns points in camera coordinates: right, up and depth, in m from the eye."""
-        local: Floats = (points - self.eye) @ self.axes.T
-        return local
+        return (points - self.eye) @ self.axes.T
 
     def to_pixels(self, local: Floats) -> Floats:
         """Returns the pixels of points that are given in camera coordinates."""
         scale = self.focal / np.maximum(local[..., 2:], self.near)
-        pixels: Floats = (self.width / 2, self.height / 2) + local[..., :2] * (1, -1) * scale
-        return pixels
+        return (self.width / 2, self.height / 2) + local[..., :2] * (1, -1) * scale
 
     def point_at(self, pixel: tuple[float, float], depth: float) -> Floats:
         right, up = pixel[0] - self.width / 2, self.height / 2 - pixel[1]

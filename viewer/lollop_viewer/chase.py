@@ -64,8 +64,7 @@ class Chase(Stage):
         if count > 2 or actor.number == 1:
             away = actor.center - hunter
             offset = offset + REPULSION * away / max(float(away @ away), 0.1)
-        level: Floats = offset * (1, 0, 1) * MAX_LURE / max(math.hypot(*offset), MAX_LURE)
-        return level
+        return offset * (1, 0, 1) * MAX_LURE / max(math.hypot(*offset), MAX_LURE)
 
 
 def make_stage(clip: Clip, options: DisplayOptions, prebuffer: float = PREBUFFER_SECONDS) -> Stage:

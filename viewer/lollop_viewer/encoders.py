@@ -3,7 +3,6 @@
 import io
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from PIL import GifImagePlugin, Image
@@ -12,12 +11,7 @@ from lollop_viewer import style
 from lollop_viewer.animation import FRAME_RATE
 
 _UNCHANGED = 255  # a GIF's transparent colour
-# Disposal method 1 draws each frame over the one before.
-_GIF_FRAME: dict[str, Any] = {
-    "duration": 1000 // FRAME_RATE,
-    "transparency": _UNCHANGED,
-    "disposal": 1,
-}
+_DRAW_OVER = 1  # the disposal method that draws each frame over the one before
 
 
 def png(picture: Image.Image) -> Iterator[bytes]:
@@ -34,7 +28,10 @@ def gif(frames: Iterable[Image.Image], samples: Sequence[Image.Image]) -> Iterat
         if previous is None:
             yield from GifImagePlugin.getheader(palette.resize(frame.size), info={"loop": 0})[0]
         changes = pixels if previous is None else np.where(pixels == previous, _UNCHANGED, pixels)
-        yield from GifImagePlugin.getdata(Image.fromarray(changes.astype(np.uint8)), **_GIF_FRAME)
+        image = Image.fromarray(changes.astype(np.uint8))
+        yield from GifImagePlugin.getdata(
+            image, duration=1000 // FRAME_RATE, transparency=_UNCHANGED, disposal=_DRAW_OVER
+        )
         previous = pixels
     yield b";"
 

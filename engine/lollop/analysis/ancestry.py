@@ -70,8 +70,7 @@ class Ancestry:
         """Returns the ids in an individual's line that were fitter than all their ancestors."""
         line = self.line_of_descent(individual)
         record = np.maximum.accumulate(self.fitness[line])
-        improved: Ints = line[1:][np.diff(record) > 0]
-        return improved
+        return line[1:][np.diff(record) > 0]
 
     def fitness_along(self, individual: int, generations: int) -> Floats:
         """Returns for each generation the fitness of the latest ancestor born by then, or NaN."""

@@ -34,8 +34,6 @@ def tidy_table(folder: Path) -> tuple[Iterator[Columns], list[str]]:
         return columns | {name: recorded.get(name, missing) for name in ("generation", *measures)}
 
     left_out = ", ".join(f"{run.name} ({run.state})" for _, run in runs if run.state != "finished")
-    warnings = (
-        left_out and f"Left out, as not finished: {left_out}",
-        unplanned_runs_warning(plan, folder),
-    )
+    unfinished = left_out and f"Left out, as not finished: {left_out}"
+    warnings = unfinished, unplanned_runs_warning(plan, folder)
     return itertools.starmap(table, finished), list(filter(None, warnings))

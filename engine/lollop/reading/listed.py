@@ -78,8 +78,7 @@ class ListedRun:
         """Returns a value for each generation, interpolated between samples."""
         sampled = [0, *self._sampled_generations(CURVE_SAMPLES)]
         generations = np.arange(max(self.status.generations, 1))
-        curve: Floats = np.interp(generations, sampled, self._values_at(measure, sampled))
-        return curve
+        return np.interp(generations, sampled, self._values_at(measure, sampled))
 
     def _sampled_generations(self, most: int) -> list[int]:
         """The stride does not change as the run grows, so earlier samples stay valid."""

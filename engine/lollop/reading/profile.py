@@ -57,10 +57,8 @@ def profile(run: SavedRun, token_bytes: int, classed: list[str], bin_width: floa
         final["mrca_similarity"] = float(similarity.mean())
     planned = max(run.setting_changes[0][1]["generations"], last + 1)
     times = sorted({min(round(share * planned), planned - 1) for share in HISTOGRAM_TIMES})
-    histograms = {
-        time: np.histogram(relative_fitness(living[min(time, last)][1]), HISTOGRAM_BINS, (0, 1))[0]
-        for time in times
-    }
+    scaled = {time: relative_fitness(living[min(time, last)][1]) for time in times}
+    histograms = {time: np.histogram(scaled[time], HISTOGRAM_BINS, (0, 1))[0] for time in times}
     model = f"model version {run.info.model_version} {run.info.platform}".strip()
     return Profile(run.path, series, final, model, histograms)
 
@@ -76,10 +74,8 @@ def _read_living_and_traits(run: SavedRun) -> tuple[list[tuple[Ints, Floats]], d
     try:
         for number in range(run.generations):
             record = reader.record(number)
-            carried, alive, fitness, traits = (
-                unpack(record.columns[name])
-                for name in ("members.carried", "members.alive", "members.fitness", "clean.traits")
-            )
+            names = "members.carried", "members.alive", "members.fitness", "clean.traits"
+            carried, alive, fitness, traits = (unpack(record.columns[name]) for name in names)
             born = record.summary.first_id + np.arange(record.summary.births)
             if traits.shape != (len(run.info.traits), len(born)):
                 raise ValueError("its columns differ in length")

@@ -40,10 +40,8 @@ class Scan:
 
     def _add(self, record: GenerationRecord) -> None:
         number, measures, first_id = self.generations, record.measures, self.ancestry.count
-        parents, fitness, *statuses = (
-            unpack(record.columns[name]).T
-            for name in ("parents", "members.fitness", "clean.status", "jittered.status")
-        )
+        names = "parents", "members.fitness", "clean.status", "jittered.status"
+        parents, fitness, *statuses = (unpack(record.columns[name]).T for name in names)
         if record.summary.first_id != first_id or parents.shape != (record.summary.births, 2):
             raise ValueError("its ids do not follow on")
         ok = np.column_stack(statuses) == Status.OK.value

@@ -24,11 +24,8 @@ class Engine:
     def __init__(self, evolution: Evolution, writer: RunWriter) -> None:
         self._evolution, self._writer = evolution, writer
         self.pitfalls = Pitfalls()
-        self.path, self.lock, self.check_file_is_ours = (
-            writer.path,
-            writer.lock,
-            writer.check_still_ours,
-        )
+        self.path, self.lock = writer.path, writer.lock
+        self.check_file_is_ours = writer.check_still_ours
 
     @classmethod
     def resume(

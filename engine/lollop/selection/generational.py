@@ -23,11 +23,8 @@ class GenerationalSettings(Table):
 class Generational(Scheme, ABC):
     def __init__(self, settings: Any, population: int) -> None:
         if settings.elites > population:
-            raise SettingError(
-                f"{settings.elites} elites do not fit in a population of {population}. Use fewer.",
-                "selection.elites",
-                "population",
-            )
+            message = f"{settings.elites} elites do not fit in a population of {population}."
+            raise SettingError(f"{message} Use fewer.", "selection.elites", "population")
         self.settings = settings
         self._population = population
 

@@ -54,8 +54,7 @@ class Axis(NamedTuple):
         # Rounding, above all that of traits to float32, can put 0.7 just below the edge at 0.7.
         with np.errstate(over="ignore"):
             edges = np.minimum(edges, edges.astype(np.float32))
-        cells: Ints = edges.searchsorted(values + 1e-14 * (self.highest - self.lowest), "right")
-        return cells
+        return edges.searchsorted(values + 1e-14 * (self.highest - self.lowest), "right")
 
 
 def cells_of(axes: Sequence[Axis], traits: Mapping[str, Floats]) -> Ints:

@@ -156,10 +156,10 @@ class _Launcher:
                 if result.disk_failed:
                     disk_failure = disk_failure or result.problem
                     lease.unlink(missing_ok=True)
-                elif ending.problem:
-                    notify(f"{Path(job.path).name} failed. {ending.problem}")
-                for cause in sorted(ending.warnings.keys() - warned_of):
-                    notify(f"{Path(job.path).name}: {ending.warnings[cause]}")
+                elif result.problem:
+                    notify(f"{Path(job.path).name} failed. {result.problem}")
+                for cause in sorted(result.warnings.keys() - warned_of):
+                    notify(f"{Path(job.path).name}: {result.warnings[cause]}")
                     warned_of.add(cause)
                 if lease.exists():
                     count()

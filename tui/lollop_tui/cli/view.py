@@ -107,11 +107,10 @@ def view(name: str, terminal: bool, low_bandwidth: bool, **flags: Any) -> int:
 
                 return Window(source, display_options).run()
         except NoWindowError as error:
-            notice = f"{error} {remote_view_advice(name, options)}".strip()
+            advice = remote_view_advice(name, options)
+            notice = f"{error} {advice}".strip()
             if not on_a_terminal():
-                error.add_note(
-                    f"For a film, use lollop render. {remote_view_advice(name, options)}".strip()
-                )
+                error.add_note(f"For a film, use lollop render. {advice}".strip())
                 raise
         if not on_a_terminal():
             raise InputError("This needs a terminal (over SSH, use ssh -t). Or use lollop render.")

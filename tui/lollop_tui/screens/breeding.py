@@ -89,11 +89,8 @@ class BreedingScreen(Screen[None]):
 
         if not self._breeding:
             self._breeding = True
-            changes = {
-                "selection.scheme": "by-eye",
-                "selection.picks": picks,
-                "generations": self._run.generations + 1,
-            }
+            selection = {"selection.scheme": "by-eye", "selection.picks": picks}
+            changes = {**selection, "generations": self._run.generations + 1}
             self._show()
             threading.Thread(target=work, daemon=True).start()
 

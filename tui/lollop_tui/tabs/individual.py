@@ -131,7 +131,7 @@ class IndividualTab(RunTab):
             rows.border_subtitle = "● fitness changes without it"
             rows.refresh()
         for diagram in self.query(FootfallDiagram):
-            (diagram.touching, diagram.interval) = analysis.footfalls
+            diagram.touching, diagram.interval = analysis.footfalls
             diagram.border_title = f"Gait: {analysis.gait}"
             diagram.repaint()
 

@@ -130,11 +130,8 @@ class SearchDialog(Dialog[int]):
 
     def _filter_options(self, typed: str) -> None:
         words, rows = typed.lower().split(), self.query_one(RowList)
-        self._matches = [
-            index
-            for index, option in enumerate(self._options)
-            if all(word in option.lower() for word in words)
-        ]
+        options = enumerate(map(str.lower, self._options))
+        self._matches = [n for n, option in options if all(word in option for word in words)]
 
         def row(index: int) -> list[Span]:
             color = ACCENT if index == rows.cursor else PLAIN

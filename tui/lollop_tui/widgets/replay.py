@@ -160,10 +160,8 @@ class Replay(Picture, can_focus=True):
             threading.Thread(target=self._load, args=(load,), daemon=True).start()
         elapsed = now - self._ticked_at
         mode = "low bandwidth" if app.low_bandwidth else "preview" if self._preview else "full"
-        interval = max(
-            min(self.size.area / CELLS_PER_SECOND[mode], 2.0 if app.low_bandwidth else 0.24),
-            self.bytes_sent / BYTES_PER_SECOND[mode],
-        )
+        drawing = min(self.size.area / CELLS_PER_SECOND[mode], 2.0 if app.low_bandwidth else 0.24)
+        interval = max(drawing, self.bytes_sent / BYTES_PER_SECOND[mode])
         previews_paused = self._preview and app.previews_paused and self.pauses_when_idle
         if self.stage and self.playing and not previews_paused and elapsed >= interval:
             ended = self.stage.ended
