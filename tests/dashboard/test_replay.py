@@ -49,7 +49,7 @@ def backgrounds(app):
 
 
 @piloted
-async def test_a_race_plays_together_and_one_lane_can_be_followed(finished):
+async def test_a_race_plays_together_and_one_racer_can_be_followed(finished):
     source = open_source(finished.path, ViewOptions(["best", "best@20"]))
     names = [f"#{subject.id} " for subject in source.playlist.clips[0].subjects]
     async with Dashboard(lambda: ReplayScreen(source)).run_test() as pilot:

@@ -104,7 +104,7 @@ def test_an_experiment_warns_once_and_ranks_its_failed_runs_last(cli, saves):
     assert empty.outcomes("best_fitness").max() <= long.outcomes("best_fitness").min() < 0
 
 
-def test_a_report_on_a_run_with_nobody_sound(cli, monkeypatch):
+def test_a_report_on_a_run_in_which_every_creature_failed(cli, monkeypatch):
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
     run = lollop.evolve("sticks", generations=2, population=3, settings={"body.parts": [1, 1]})
     assert cli("report", run.path, "--out=run.html").status == 0

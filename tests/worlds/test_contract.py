@@ -161,6 +161,9 @@ def test_every_command_works(run, cli):
     assert says("export", run.path, "--format=newick").endswith(";\n")
     for name in ("a.gif", "a.html"):
         says("render", run.path, "best", "0", "-o", name, "--size=96x64", "--speed=20", "--plain")
+    with Image.open("a.gif") as film:
+        assert film.size == (96, 64)
+    assert "Race of 2" in Path("a.html").read_text()
 
 
 def test_the_window_s_every_camera_keeps_the_creature_in_view(run):
