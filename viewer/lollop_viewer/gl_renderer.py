@@ -10,10 +10,9 @@ from vispy import gloo
 from lollop.numerics.arrays import Floats
 from lollop_viewer import shaders, style
 from lollop_viewer.camera import CameraView
-from lollop_viewer.scene import Quads, Rods, Scene, Strokes
+from lollop_viewer.scene import SQUARE, Quads, Rods, Scene, Strokes
 from lollop_viewer.sprites import Sprite
 
-_CORNERS = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 _TRIANGLES = np.array([0, 1, 2, 0, 2, 3], np.uint32)
 
 
@@ -78,8 +77,8 @@ class GLRenderer:
         halves = np.array([view.width, view.height]) / 2 / view.focal
         self._ground.draw(
             1,
-            a_corner=_CORNERS,
-            a_ray=(_CORNERS * halves) @ view.axes[:2] + view.axes[2],
+            a_corner=SQUARE,
+            a_ray=(SQUARE * halves) @ view.axes[:2] + view.axes[2],
             u_eye=view.eye / view.grid_step - anchor,
             u_pool=(x, z, view.grid_step / (style.FADE * view.size)),
             u_backdrop=style.BACKDROP,
@@ -94,7 +93,7 @@ class GLRenderer:
         along /= np.where(lengths > 0, lengths, 1)[:, None]
         across = along[:, ::-1] * (-1, 0, 1)
         margins = strokes.radii + strokes.blurs + 5 * view.size / view.height
-        local = _CORNERS * np.column_stack([lengths + margins, margins])[:, None]
+        local = SQUARE * np.column_stack([lengths + margins, margins])[:, None]
         corners = middles[:, None] + local @ np.stack([along, across], axis=1)
         self._strokes.draw(
             len(middles),
@@ -109,7 +108,7 @@ class GLRenderer:
         target.draw(
             len(quads.corners),
             a_camera=view.to_camera(quads.corners),
-            a_local=_CORNERS,
+            a_local=SQUARE,
             a_color=quads.colors[:, None],
             u_projection=_projection(view),
             u_focus=(view.distance, view.size),
@@ -120,7 +119,7 @@ class GLRenderer:
         ends, depths, radii, colors = view.project_rods(rods)
         self._rods.draw(
             len(ends),
-            a_corner=_CORNERS,
+            a_corner=SQUARE,
             a_ends=ends.reshape(-1, 1, 4),
             a_sizes=np.column_stack([radii, depths])[:, None],
             a_color=colors[:, None],
@@ -137,7 +136,7 @@ class GLRenderer:
         sizes = np.array([sprite.mask.size for sprite in sprites])
         origins, atlas = _atlas(sprites)
         self._masks.set_data(np.asarray(atlas))
-        offsets = (_CORNERS + 1) / 2 * sizes[:, None]
+        offsets = (SQUARE + 1) / 2 * sizes[:, None]
         self._sprites.draw(
             len(sprites),
             a_pixel=np.array([(sprite.x, sprite.y) for sprite in sprites])[:, None] + offsets,

@@ -11,9 +11,9 @@ from lollop.numerics.arrays import Floats, Ints
 from lollop.worlds.frame import Boxes, Links, Mesh, Shapes, Spheres, Tiles
 from lollop_viewer.style import LIGHT, SHADOW, Color
 
-_SQUARE = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
+SQUARE = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 # (6, 4, 3): a cube's faces, each anticlockwise from outside.
-_SIDES = [np.column_stack([np.full(4, side), _SQUARE[::side]]) for side in (1, -1)]
+_SIDES = [np.column_stack([np.full(4, side), SQUARE[::side]]) for side in (1, -1)]
 _CUBE = np.array([np.roll(face, axis, axis=1) for axis in range(3) for face in _SIDES])
 
 # A cache of `_as_quads` for each mesh's first frame, keyed by the bytes of its triangles.
@@ -61,12 +61,10 @@ class Solids(NamedTuple):
 
     def placed(self, rotation: Floats, shift: Floats) -> "Solids":
         """Returns these solids rotated and then shifted."""
-        rods, faces, tiles = self
-        return Solids(
-            rods._replace(ends=rods.ends @ rotation.T + shift),
-            faces._replace(corners=faces.corners @ rotation.T + shift),
-            tiles._replace(corners=tiles.corners @ rotation.T + shift),
-        )
+        rods = self.rods._replace(ends=self.rods.ends @ rotation.T + shift)
+        faces = self.faces._replace(corners=self.faces.corners @ rotation.T + shift)
+        tiles = self.tiles._replace(corners=self.tiles.corners @ rotation.T + shift)
+        return Solids(rods, faces, tiles)
 
     def points(self) -> Floats:
         parts = self.rods.ends, self.faces.corners, self.tiles.corners
@@ -131,7 +129,7 @@ def to_solids(layers: Iterable[Shapes], diagonals: Diagonals | None = None) -> S
                     diagonals[key] = _as_quads(shapes)
                 faces.append(Quads(vertices[diagonals[key]], _opaque(colors)))
             case Tiles(centers, sizes, colors):
-                offsets = np.insert(_SQUARE, 1, 0.0, axis=1) * sizes[:, None, None] / 2
+                offsets = np.insert(SQUARE, 1, 0.0, axis=1) * sizes[:, None, None] / 2
                 tiles.append(Quads(offsets + centers[:, None], _opaque(colors)))
     return Solids(concatenate(rods), concatenate(faces), concatenate(tiles))
 

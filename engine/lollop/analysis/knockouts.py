@@ -47,11 +47,8 @@ def condense(
 
     wholes = sorted(set(genomes))
     tokens = {genome: np.arange(len(genome) // world.token_bytes) for genome in wholes}
-    knockouts = (
-        (genome, without(genome, tokens[genome] == token))
-        for genome in tokens
-        for token in tokens[genome]
-    )
+    pairs_to_try = ((genome, token) for genome in tokens for token in tokens[genome])
+    knockouts = ((genome, without(genome, tokens[genome] == n)) for genome, n in pairs_to_try)
     changes: list[bool] = []
     while batch := list(islice(knockouts, BATCH_SIZE)):
         changes += fitness_differs(batch)

@@ -46,11 +46,8 @@ def variation(
     dissimilarity = distance / np.maximum(longer, 1)
     weights = np.array(list(copies.values()), np.float64)
     pairs = compared * (compared - 1)
-    return Variation(
-        float(weights @ similarity @ weights - compared) / pairs,
-        float(weights @ dissimilarity @ weights) / pairs,
-        compared,
-    )
+    mean_similarity = float(weights @ similarity @ weights - compared) / pairs
+    return Variation(mean_similarity, float(weights @ dissimilarity @ weights) / pairs, compared)
 
 
 def similarity_to(

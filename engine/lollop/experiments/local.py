@@ -4,11 +4,11 @@ import contextlib
 import os
 import queue
 import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import msgspec
 
@@ -49,7 +49,7 @@ def do_locally(jobs: Sequence[Job], cores: int) -> Iterator[tuple[Job, JobResult
 class _WorkerProcess:
     """A worker process that is started when needed, and again if it dies."""
 
-    _process: "subprocess.Popen[bytes] | None" = None
+    _process: Popen[bytes] | None = None
 
     def do(self, job: Job) -> JobResult:
         cause = ""
@@ -64,12 +64,9 @@ class _WorkerProcess:
         return JobResult(f"Its process {cause}. It may lack memory.")
 
     def _attempt(self, job: Job) -> JobResult:
-        process = self._process = self._process or subprocess.Popen(
-            [sys.executable, "-P", "-m", worker.__name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        )
+        command = [sys.executable, "-P", "-m", worker.__name__]
+        env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        process = self._process = self._process or Popen(command, stdin=PIPE, stdout=PIPE, env=env)
         assert process.stdin and process.stdout
         process.stdin.write(msgspec.json.encode(job) + b"\n")
         process.stdin.flush()

@@ -206,22 +206,15 @@ class SavedRun:
         birth, row = self._history.birth(individual)
         shown, traits = self._history.generation(shown_in), list(self.info.traits)
         member = shown.member_ids.searchsorted(individual)
-        return Individual(
-            individual,
-            birth.number,
-            [parent for parent in birth.parents[row].tolist() if parent >= 0],
-            [
-                NamedMutation(self.info.mutation_kinds[kind], place)
-                for kind, place in birth.mutations.of_birth(row)
-            ],
-            outcome(birth.clean, row, shown.members.fitness[member], traits),
-            outcome(birth.jittered, row, shown.members.jittered_fitness[member], traits),
-        )
+        parents = [parent for parent in birth.parents[row].tolist() if parent >= 0]
+        mutations = self._named(birth.mutations.of_birth(row))
+        clean = outcome(birth.clean, row, shown.members.fitness[member], traits)
+        jittered = outcome(birth.jittered, row, shown.members.jittered_fitness[member], traits)
+        return Individual(individual, birth.number, parents, mutations, clean, jittered)
 
     def mutations(self, individual: int) -> list[NamedMutation]:
         """Quicker than `individual`, for long lists."""
-        kinds, stored = self.info.mutation_kinds, self._history.mutations(individual)
-        return [NamedMutation(kinds[kind], place) for kind, place in stored]
+        return self._named(self._history.mutations(individual))
 
     def outcomes(self, ids: Ints) -> Outcomes:
         """Returns the outcomes without jitter. `ids` must be in rising order."""
@@ -251,6 +244,9 @@ class SavedRun:
         from lollop.replay.subject import Subject
 
         return Subject.from_creature(self.creature(who), self.path)
+
+    def _named(self, mutations: Sequence[tuple[int, int]]) -> list[NamedMutation]:
+        return [NamedMutation(self.info.mutation_kinds[kind], place) for kind, place in mutations]
 
     def _or_last(self, generation: int | None) -> int:
         return self.last_generation() if generation is None else generation

@@ -62,10 +62,8 @@ def _diversity_figure(case: Case, threads: int) -> Figure:
     shares = {gait.label: series[f"{gait.name.lower()}_share"][None] for gait in seen}
     colors = [gait + 1 for gait in seen]  # as in the tree
     richness = {"clusters": series["behaviour_richness"][None]}
-    plots = [
-        LinePlot("share of the population", shares, generations=sampled, colors=colors),
-        LinePlot("clusters of like gaits", richness, generations=sampled),
-    ]
+    by_gait = LinePlot("share of the population", shares, generations=sampled, colors=colors)
+    plots = [by_gait, LinePlot("clusters of like gaits", richness, generations=sampled)]
     return Figure("behaviour", f"Behavioural diversity in {case.name}.{how}", plots)
 
 

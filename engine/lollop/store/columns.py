@@ -11,11 +11,8 @@ from lollop.store.framing import MAX_RECORD_BYTES
 from lollop.store.records import Column
 
 _INTEGERS = ("|i1", "<i2", "<i4", "<i8")
-_WIDENED = (
-    dict.fromkeys(_INTEGERS, np.int64)
-    | dict.fromkeys(("<f4", "<f8"), np.float64)
-    | {"|b1": np.bool_, "|u1": np.uint8}
-)
+_WIDENED: dict[str, type] = {"|b1": np.bool_, "|u1": np.uint8, "<f4": np.float64, "<f8": np.float64}
+_WIDENED |= dict.fromkeys(_INTEGERS, np.int64)
 _ZLIB_LEVEL = 4  # beyond this zlib takes twice as long to save a few percent
 
 

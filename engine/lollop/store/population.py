@@ -25,12 +25,10 @@ class Population:
 
     @classmethod
     def joined(cls, parts: Sequence["Population"]) -> "Population":
-        return cls(
-            np.concatenate([part.ids for part in parts]),
-            [genome for part in parts for genome in part.genomes],
-            Results.joined([part.clean for part in parts]),
-            Results.joined([part.jittered for part in parts]),
-        )
+        ids = np.concatenate([part.ids for part in parts])
+        genomes = [genome for part in parts for genome in part.genomes]
+        clean = Results.joined([part.clean for part in parts])
+        return cls(ids, genomes, clean, Results.joined([part.jittered for part in parts]))
 
     def differs(self, again: Evaluation) -> Bools:
         """Returns for each individual whether a second evaluation gave another status or traits."""

@@ -83,12 +83,8 @@ def _bar(done: int, total: int) -> Iterator[ShowProgress]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-    columns = (
-        BarColumn(bar_width=None),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-        TextColumn("{task.description}", markup=False),
-    )
+    status = TextColumn("{task.description}", markup=False)
+    columns = BarColumn(bar_width=None), MofNCompleteColumn(), TimeElapsedColumn(), status
     console = Console(stderr=True)
     bar = Progress(*columns, console=console, refresh_per_second=4, redirect_stdout=False)
     task = bar.add_task("", completed=done, total=total)

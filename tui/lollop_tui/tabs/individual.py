@@ -109,10 +109,9 @@ class IndividualTab(RunTab):
         """Wrap the lines, and put the cursor just above the first change."""
         rows = self.query_one(RowList)
         width = max(rows.size.width - MARGIN, 20)
+        texts = [_LONG_DECIMALS.sub(r"\1", text) for _, _, text in self.lines]
         self._wrapped_rows = [
-            (line, piece)
-            for line, (_, _, text) in enumerate(self.lines)
-            for piece in _wrapped(_LONG_DECIMALS.sub(r"\1", text), width)
+            (line, piece) for line, text in enumerate(texts) for piece in _wrapped(text, width)
         ]
         marks = [self.lines[line][0] for line, _ in self._wrapped_rows]
         first_change = next((row for row, mark in enumerate(marks) if mark != " "), 0)
