@@ -23,6 +23,8 @@ class GraphBreeder:
 
     def __init__(self, settings: BlocksSettings, stream: Stream) -> None:
         self._settings, self._stream = settings, stream
+        self._body_evolves = "body" not in settings.freeze
+        self._brain_evolves = "brain" not in settings.freeze
         # A source is listed as often as it should be drawn.
         neurons = [genome.SELF, genome.SELF, genome.PARENT, genome.PARENT, _ANY_CHILD]
         lights = [genome.LIGHT] * 3 if settings.light.distance else []
@@ -43,13 +45,15 @@ class GraphBreeder:
     def child(self, parents: Sequence[bytes]) -> Child:
         graph, *mates = map(Graph.decode, parents)
         rates, changes = self._settings.breeding, list[tuple[int, int]]()  # kinds and descriptions
-        if mates and self._chance(rates.grafting):
+        if mates and self._settings.freeze:
+            changes.append((CROSSOVER, self._cross_unfrozen(graph, *mates)))
+        elif mates and self._chance(rates.grafting):
             changes.append((GRAFT, self._graft(graph, *mates)))
         elif mates:
             changes.append((CROSSOVER, self._cross(graph, *mates)))
         for mean, change in (
-            (rates.reshaping, self._reshape),
-            (rates.rewiring, self._rewire),
+            (rates.reshaping * self._body_evolves, self._reshape),
+            (rates.rewiring * self._brain_evolves, self._rewire),
             (rates.tuning, self._tune),
         ):
             tries = int(4 * mean) + 1
@@ -121,6 +125,16 @@ class GraphBreeder:
                     link.to = self._integer(0, len(graph.descriptions) - 1)
         return first
 
+    def _cross_unfrozen(self, graph: Graph, mate: Graph) -> int:
+        """Gives one description the mate's neurons or shape, whichever evolves. Returns which."""
+        number = self._integer(0, min(len(graph.descriptions), len(mate.descriptions)) - 1)
+        node, other = graph.descriptions[number], mate.descriptions[number]
+        if self._brain_evolves:
+            node.neurons = other.neurons
+        else:
+            node.size, node.joint, node.repeat = other.size, other.joint, other.repeat
+        return number
+
     def _graft(self, graph: Graph, mate: Graph) -> int:
         """Points a link into a copy of the mate's graph. Returns the link's description."""
         number, shift = self._stream.pick(reachable(graph)), len(graph.descriptions)
@@ -176,12 +190,14 @@ class GraphBreeder:
         return NEURON
 
     def _tune(self, graph: Graph, node: Description) -> int:
-        choice, links = self._integer(0, 9), [node.links[face] for face in sorted(node.links)]
+        # Choices up to 5 tune the brain, and the rest the body.
+        choice = self._integer(0 if self._brain_evolves else 6, 9 if self._body_evolves else 5)
+        links = [node.links[face] for face in sorted(node.links)]
         if choice < 5 and node.neurons:
             item = self._stream.pick(self._stream.pick(node.neurons).inputs)
             item.weight = self._nudged(item.weight, 12, -genome.MAX_WEIGHT, genome.MAX_WEIGHT)
             return WEIGHT
-        if choice == 5:
+        if choice == 5 or not self._body_evolves:
             if links and self._chance(0.6):
                 link = self._stream.pick(links)
                 link.lag = self._nudged(link.lag, 25, -100, 200) % 100

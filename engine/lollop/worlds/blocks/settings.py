@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import field
 
 from lollop.schema import Table, about
+from lollop.worlds.freezing import Freeze, checked_freeze
 from lollop.worlds.setting_checks import check_ranges, count_steps
 
 _Side = Annotated[float, about("m", ge=0.01, le=10)]
@@ -71,6 +72,7 @@ class GraphBreeding(Table):
 
 
 class BlocksSettings(Table):
+    freeze: Freeze = ()
     legal: BodyLimits = field(default_factory=BodyLimits)
     joints: Joints = field(default_factory=Joints)
     brain: BlockBrain = field(default_factory=BlockBrain)
@@ -79,5 +81,6 @@ class BlocksSettings(Table):
     breeding: GraphBreeding = field(default_factory=GraphBreeding)
 
     def __post_init__(self) -> None:
+        self.freeze = checked_freeze(self.freeze)
         count_steps(self.physics.seconds, self.physics.time_step)
         check_ranges({"legal.side": self.legal.side})

@@ -43,6 +43,8 @@ class BirthOptions(NamedTuple):
     max_bytes: int
     max_hidden: int
     stimuli: int
+    body_evolves: bool
+    brain_evolves: bool
 
 
 class MutationLog(NamedTuple):
@@ -73,7 +75,13 @@ def breed(
         max_bytes=limits.body_bytes,
         max_hidden=limits.hidden,
         stimuli=len(arena.stimuli),
+        body_evolves="body" not in settings.freeze,
+        brain_evolves="brain" not in settings.freeze,
     )
+    if not options.body_evolves:
+        options = options._replace(flips=0.0)
+    if not options.brain_evolves:
+        options = options._replace(weights=0.0, resize=0.0)
     children, mutations, cells = [], [], np.zeros(layout.CELL_CAPACITY, layout.CELL)
     for first in range(0, len(parents), BIRTHS_PER_CALL):
         batch = slice(first, first + BIRTHS_PER_CALL)
@@ -113,7 +121,7 @@ def breed_all(
         body = child[HEADER_BYTES : HEADER_BYTES + body_bytes]
         flip_bits(body, stream, options, log)
         inputs, outputs = needed_brain(body, table, options.max_cells, options.stimuli, cells)
-        if len(second) and uniform(stream) < 0.5:
+        if len(second) and options.brain_evolves and uniform(stream) < 0.5:
             log_mutation(log, OTHER_BRAIN, HEADER_BYTES + read_header(first).body_bytes)
             first, second = second, first
         hidden = mutate_hidden_count(read_header(first).hidden, stream, options, log)
@@ -154,7 +162,7 @@ def splice(
     """Joins the start of the first body to the end of the second. Returns the joined length."""
     head, tail = min(read_header(first).body_bytes, MAX_BODY_BYTES), read_header(second).body_bytes
     length, skipped = head, tail
-    if tail:
+    if tail and options.body_evolves:
         head, skipped = integer_below(stream, head + 1), integer_below(stream, tail + 1)
         skipped = max(min(skipped, head + tail - COLOR_BYTES), 0)  # keep enough for a colour
         length = min(head + tail - skipped, options.max_bytes)

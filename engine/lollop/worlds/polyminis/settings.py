@@ -6,6 +6,7 @@ from msgspec import field
 
 from lollop.errors import SettingError
 from lollop.schema import Table, about, lines_about
+from lollop.worlds.freezing import Freeze, checked_freeze
 
 # These limits keep a brain's numbers of inputs and outputs within one byte each.
 MAX_CELLS, MAX_HIDDEN, MAX_BODY_BYTES = 48, 32, 2000
@@ -103,6 +104,7 @@ class PolyminisLimits(Table):
 
 
 class PolyminisSettings(Table):
+    freeze: Freeze = ()
     scenario: Scenario = field(default_factory=Scenario)
     translation: Translation = field(default_factory=Translation)
     motion: PolyminisMotion = field(default_factory=PolyminisMotion)
@@ -113,6 +115,7 @@ class PolyminisSettings(Table):
     limits: PolyminisLimits = field(default_factory=PolyminisLimits)
 
     def __post_init__(self) -> None:
+        self.freeze = checked_freeze(self.freeze)
         if self.founders.hidden > self.limits.hidden:
             raise SettingError(
                 "founders.hidden is above limits.hidden. Lower the one, or raise the other.",
