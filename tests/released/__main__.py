@@ -28,6 +28,7 @@ RUNS = {
     "cells-light": (4, {"physics.seconds": 3}),
     "blocks": (4, SHORT | {"selection.scheme": "age-fitness"}),
     "polyminis-maze": (4, {"selection.scheme": "fair-competition"}),
+    "voxels": (4, SHORT | {"selection.islands": 2, "selection.interval": 3}),
 }
 
 FOLDER.mkdir()

@@ -21,7 +21,7 @@ def export(run: SavedRun, form: Format, who: str | None, pruned: bool = False) -
     """Returns the content in chunks. `pruned` keeps only the living and their ancestors."""
     if pruned and form not in ("alife", "newick"):
         raise InputError("--pruned is for the formats alife and newick.")
-    if form in ("genome", "condensed", "creature", "mjcf", "lineage"):
+    if form in ("genome", "condensed", "creature", "mjcf", "layers", "lineage"):
         return _export_individual(run, form, who or "best")
     if who is not None:
         raise InputError(f"The format {form} covers the whole run, so there is nobody to choose.")

@@ -3,6 +3,8 @@
 from typing import Literal, TypeAlias, get_args
 
 _Table: TypeAlias = Literal["stats", "individuals", "lineage", "alife"]
-Format: TypeAlias = Literal[_Table, "newick", "genome", "condensed", "creature", "config", "mjcf"]
+Format: TypeAlias = Literal[
+    _Table, "newick", "genome", "condensed", "creature", "config", "mjcf", "layers"
+]
 FORMATS = get_args(Format)
-GENOME_FORMATS = ("genome", "condensed", "mjcf")  # these need only a genome, and not its run
+GENOME_FORMATS = ("genome", "condensed", "mjcf", "layers")  # these need a genome, but not its run

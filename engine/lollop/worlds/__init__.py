@@ -14,6 +14,7 @@ _BUILT_IN = {
     "cells": "lollop.worlds.cells.world:CellsWorld",
     "blocks": "lollop.worlds.blocks.world:BlocksWorld",
     "polyminis": "lollop.worlds.polyminis.world:PolyminisWorld",
+    "voxels": "lollop.worlds.voxels.world:VoxelsWorld",
 }
 WORLDS = plugins.with_installed("worlds", _BUILT_IN)
 FIRST_WORLD = next(iter(WORLDS))

@@ -44,6 +44,7 @@ def export(
     creature     WHO as a small file that replays on its own
     config       the settings as TOML, which repeat the run
     mjcf         WHO's body for MuJoCo, in the blocks world
+    layers       WHO as layers of letters to edit, in the voxels world
     """
     from lollop.exports import export
     from lollop.reading import file_kind, find_experiment, find_file, open_subject
