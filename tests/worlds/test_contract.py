@@ -152,7 +152,7 @@ def test_every_command_works(run, cli):
     says("fork", run.path, "--generation=2", "--seed=3", "--out=saves/fork.msgpack")
     assert lollop.open_run("fork").digest == run.digest
     says("resume", "fork", "--generations=8", "--set=selection.scheme=rank")
-    says("run", preset, "--from=fork", "--generations=1", "--population=4")
+    says("run", preset, "--from=fork", "--generations=1", "--population=6")
     assert says("ls").count(run.settings["world"]) >= 2
     for name, start in (("first.png", 0), ("later.png", 1)):
         says("render", run.path, "-o", name, "--size=400x300", f"--start={start}")
