@@ -51,7 +51,7 @@ class IndividualPanel(Widget):
         ]
         if self._with_traits:
             lines += [
-                [Span(name.ljust(NAME_WIDTH), MUTED), Span(f"{value:.4g} {units[name]}")]
+                [Span(f"{name} ".ljust(NAME_WIDTH), MUTED), Span(f"{value:.4g} {units[name]}")]
                 for name, value in outcome.traits.items()
                 if not name.startswith(LABEL.name)  # gait traits are in the population's table
             ]
