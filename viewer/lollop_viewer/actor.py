@@ -82,6 +82,12 @@ class Actor:
         return points @ self._rotation.T + self._shift
 
     @property
+    def heading(self) -> Floats | None:
+        """The frame's `heading` on the stage."""
+        heading = self.player.frame.heading
+        return None if heading is None else self._rotation @ heading
+
+    @property
     def front(self) -> float:
         """The largest x of the body, in m."""
         return float(self.body.points()[:, 0].max(initial=self.center[0]))

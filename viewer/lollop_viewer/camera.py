@@ -17,8 +17,8 @@ _DISTANCE, _FLAT_DISTANCE = 3.4, 200.0
 _STRAIGHT_DOWN = math.pi / 2
 _MIN_SIZE = 0.25  # m
 _MAX_LAG = 0.2  # view sizes; a camera that falls further behind its target speeds up
-# Time constants, in s, with which the camera moves, zooms out and zooms in.
-_MOVE_SECONDS, _ZOOM_OUT_SECONDS, _ZOOM_IN_SECONDS = 0.45, 0.35, 4.0
+# Time constants, in s, with which the camera moves, turns, zooms out and zooms in.
+_MOVE_SECONDS, _TURN_SECONDS, _ZOOM_OUT_SECONDS, _ZOOM_IN_SECONDS = 0.45, 0.5, 0.35, 4.0
 
 
 class ProjectedRods(NamedTuple):
@@ -106,11 +106,12 @@ class Camera:
     margin: float = 1.38  # the view's size over that of what it must show
     grid_scale: float = 1.0  # above 1, the ground has larger squares
     target: Floats = field(default_factory=lambda: np.zeros(3))
+    _heading: float = 0.0  # radians from x towards z, from which `yaw` is counted
     _size: float = 1.0
     _grid_step: float = 1.0
 
     def axes(self) -> Floats:
-        yaw, pitch = self.yaw, self.pitch
+        yaw, pitch = self.yaw - self._heading, self.pitch
         if self.mode in ("top", "flat"):
             # A little above level, or the ground would be a line.
             side = self.mode == "flat" and self.flat_from == "side"
@@ -122,6 +123,11 @@ class Camera:
     @property
     def _relative_distance(self) -> float:
         return _FLAT_DISTANCE if self.mode == "flat" else _DISTANCE
+
+    def turn_with(self, direction: Floats, seconds: float) -> None:
+        """Turns for `seconds` towards seeing `direction` as it would otherwise see the x axis."""
+        angle = math.remainder(math.atan2(direction[2], direction[0]) - self._heading, math.tau)
+        self._heading += angle * (1 - math.exp(-seconds / _TURN_SECONDS))
 
     def fit(self, points: Floats, aspect: float, seconds: float) -> None:
         """Moves for `seconds` towards a view of all the points. If that is infinite, it jumps."""
@@ -148,7 +154,7 @@ class Camera:
 
     def orbit(self, yaw: float, pitch: float) -> None:
         if self.mode in ("top", "flat"):  # start from the present direction
-            self.yaw, self.pitch = 0.0, math.asin(-self.axes()[2, 1])
+            self.yaw, self.pitch = self._heading, math.asin(-self.axes()[2, 1])
             self.mode = "follow"
         self.yaw += yaw
         self.pitch = min(max(self.pitch + pitch, 0.02), _STRAIGHT_DOWN)

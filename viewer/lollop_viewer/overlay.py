@@ -149,7 +149,7 @@ def verdicts(stage: Stage) -> list[str]:
 
 def _add_ruler(overlay: Overlay, stage: Stage) -> None:
     """Writes distances from the start on the grid's heavy lines."""
-    if not stage.actors[0].on_open_ground or stage.actors[0].roaming:
+    if not stage.has_ruler or stage.actors[0].roaming:
         return
     view, edges = overlay.view, stage.corridor_edges()
     step, reach = 5 * view.grid_step, style.FADE * view.size * 0.6

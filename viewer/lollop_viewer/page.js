@@ -37,17 +37,18 @@ const series = {};
 for (const [name, packed] of Object.entries(replay.series)) series[name] = await unpack(packed);
 const trails = Array.from({ length: frames }, (_, frame) => chunks(series.actors(frame), 5));
 
-const [firstRight, , firstAhead] = replay.camera.axes;
+const [, , firstAhead] = replay.camera.axes;
 const state = {
   time: start, playing: true, speed: replay.speed, zoom: 1, gridStep: 1,
-  yaw: Math.atan2(-firstRight[2], firstRight[0]), pitch: Math.asin(clamp(-firstAhead[1], -1, 1)),
+  yaw: 0, pitch: Math.asin(clamp(-firstAhead[1], -1, 1)),
 };
 
 function viewAt(frame) {
   const [x, y, z, fitted] = series.view(frame);
   const { width, height } = canvas;
   const size = (fitted * Math.max(1, (1.5 * height) / width)) / state.zoom;
-  const [sinY, cosY, sinP, cosP] = [state.yaw, state.pitch].flatMap((a) => [Math.sin(a), Math.cos(a)]);
+  const yaw = series.yaw(frame)[0] + state.yaw; // the film's, and what the user has added
+  const [sinY, cosY, sinP, cosP] = [yaw, state.pitch].flatMap((a) => [Math.sin(a), Math.cos(a)]);
   const axes = [[cosY, 0, -sinY], [-sinY * sinP, cosP, -cosY * sinP], [-sinY * cosP, -sinP, -cosY * cosP]];
   const distance = size * replay.camera.distance, focal = (height / 2) * replay.camera.distance;
   const eye = minus([x, y, z], axes[2].map((part) => part * distance));
@@ -60,7 +61,7 @@ function viewAt(frame) {
     const scale = focal / depth;
     return { x: width / 2 + right * scale, y: height / 2 - up * scale, depth, scale, visible: depth > distance / 20 };
   };
-  return { x, z, size, eye, project, sinP, lineWidth: height / 720 };
+  return { x, z, size, eye, project, yaw, sinP, lineWidth: height / 720 };
 }
 
 function path(points) {
@@ -95,7 +96,7 @@ function drawGround(view) {
   }
   // The pool of light is an ellipse on the screen, and its far half is the shorter.
   const middle = view.project([view.x, 0, view.z]);
-  const far = view.project([view.x - Math.sin(state.yaw) * reach, 0, view.z - Math.cos(state.yaw) * reach]);
+  const far = view.project([view.x - Math.sin(view.yaw) * reach, 0, view.z - Math.cos(view.yaw) * reach]);
   const across = reach * middle.scale, up = Math.max(middle.y - far.y, 1);
   for (const [radius, top] of [[up, -1e3], [Math.max(across * view.sinP, 3 * up), 0]]) {
     const fade = context.createRadialGradient(0, 0, 0, 0, 0, 1);

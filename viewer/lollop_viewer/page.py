@@ -16,6 +16,7 @@ from lollop_viewer.animation import FRAME_RATE, Animation
 from lollop_viewer.overlay import titles, verdicts
 
 LENGTH_LEVELS, COLOR_LEVELS = 1500, 40  # steps in a view size, and in a colour channel
+YAW_STEP = 1e-4  # radians
 
 
 def web_page(animation: Animation) -> Iterator[bytes]:
@@ -23,13 +24,14 @@ def web_page(animation: Animation) -> Iterator[bytes]:
     camera = stage.camera(animation.mode)
     lengths: dict[str, list[Floats]] = {name: [] for name in ("view", "actors", "rods", "quads")}
     colors: dict[str, list[Floats]] = {"rodColors": [], "quadColors": []}
-    tiles = 0
+    tiles, yaws = 0, []
     for done, view in enumerate(animation.views(times), 1):
         solids = stage.solids()
         # Tiles come first, and their number is assumed not to change.
         tiles, rods = len(solids.tiles.corners), solids.rods
         quads = [solids.tiles, solids.faces]  # unlit, since equal colours are kept once
         lengths["view"].append(np.append(view.target, view.size))
+        yaws.append(np.arctan2(-view.axes[0, 2], view.axes[0, 0]))
         actors = [(*actor.center, max(actor.progress, 0), actor.front) for actor in stage.actors]
         lengths["actors"].append(np.ravel(actors))
         lengths["rods"].append(np.column_stack([rods.ends.reshape(-1, 6), rods.radii]).ravel())
@@ -48,7 +50,7 @@ def web_page(animation: Animation) -> Iterator[bytes]:
         "interval": animation.speed / FRAME_RATE,
         "speed": animation.speed,
         "tiles": tiles,
-        "ruler": stage.actors[0].on_open_ground,
+        "ruler": stage.has_ruler,
         "camera": {"axes": camera.axes().tolist(), "distance": view.distance / view.size},
         "actors": labels,
         "corridorEdges": stage.corridor_edges().tolist(),
@@ -58,6 +60,7 @@ def web_page(animation: Animation) -> Iterator[bytes]:
         "problems": "\n".join(stage.problems()),
         "style": ground | lighting,
         "series": {key: _compress(rows, finest) for key, rows in lengths.items()}
+        | {"yaw": _compress(list(np.unwrap(yaws)[:, None]), YAW_STEP)}
         | {key: _compress(rows, 1 / COLOR_LEVELS) for key, rows in colors.items()},
     }
     files = importlib.resources.files("lollop_viewer")

@@ -53,6 +53,11 @@ class Stage:
         return len(self.actors) > 1
 
     @property
+    def has_ruler(self) -> bool:
+        """Whether distances along x are labelled. They are useless for a turning creature."""
+        return self.actors[0].on_open_ground and (self.is_race or self.actors[0].heading is None)
+
+    @property
     def tugged(self) -> bool:
         return any(actor.tugged for actor in self.actors)
 
@@ -65,6 +70,8 @@ class Stage:
         camera = Camera(mode or default, flat_from="top" if self.flat in ("top", "map") else "side")
         if self.is_race or self.flat in ("top", "map"):
             camera.yaw, camera.pitch = 0.22, 0.55
+        elif self.first.frame.heading is not None:  # low and from the side, to show the legs
+            camera.yaw, camera.pitch = 0.15, 0.2
         return camera
 
     def seek(self, seconds: float) -> None:
@@ -124,6 +131,9 @@ class Stage:
     def aim(self, camera: Camera, aspect: float, seconds: float) -> None:
         """Moves the camera to keep the bodies in view, and from above their trails too."""
         overview = camera.mode == "top" or (camera.mode == "flat" and self.flat == "map")
+        direction = None if self.is_race or self.tugged else self.actors[0].heading
+        if direction is not None and camera.mode == "follow":
+            camera.turn_with(direction, seconds)
         points = []
         successful = [actor for actor in self.actors if not actor.player.failed] or self.actors
         for actor in [self.followed] if self.followed else successful:

@@ -71,6 +71,7 @@ class Frame:
     flat: Literal["side", "top", "map"] | None = None
     lure: int | None = None  # the index of the handle that it follows, such as its food
     floating: bool = False  # there is no ground, so a picture keeps its floor below the creature
+    heading: Floats | None = None  # (3,) the way it should go; a camera turns to stay beside it
 
 
 def drawable(points: Floats) -> Floats:

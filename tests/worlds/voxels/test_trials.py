@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 from lollop.errors import SettingError
+from lollop.playback.playlist import Clip
 from lollop.replay.subject import Subject
 from lollop.settings.resolve import load_settings
 from lollop.validation.audit import audit
 from lollop.worlds.interface import Pull
+from lollop_viewer.stage import Stage
 from tests.samples import ROOT
 
 RUNNER = (Path(__file__).parent / "runner.genome").read_text()  # a champion of the preset
@@ -131,11 +133,31 @@ def test_the_skin_is_closed_and_faces_outwards_and_shows_the_muscles_at_work():
     assert np.abs(colors - skin.colors).max() > 0.2
 
 
+def test_the_eyes_sit_on_either_side_of_the_head():
+    world, genome = creature("layer\nbbb\nbbb\nlayer\n..b\n..b", {})
+    left, left_pupil, right, right_pupil = world.start(genome).frame().layers["eyes"].centers
+    assert right == pytest.approx([0.12, 0.18, 0.085])
+    assert np.array([left, left_pupil]) * (1, 1, -1) == pytest.approx(
+        np.array([right, right_pupil])
+    )
+
+
+def test_the_camera_keeps_the_target_to_the_right_through_the_turns():
+    stage = Stage(Clip("", [Subject.from_text(RUNNER, "", None)]))
+    camera, rightwards = stage.camera(), []
+    for seconds in range(1, 20, 3):
+        stage.seek(seconds)
+        stage.aim(camera, 1.5, np.inf)
+        rightwards.append(camera.axes()[0])
+        assert rightwards[-1] @ stage.actors[0].heading > 0.95
+    assert np.ptp(rightwards, axis=0).max() > 1
+
+
 def test_the_manual_s_genomes_are_read_and_its_drawn_creature_runs():
     page = (ROOT / "docs" / "voxels.md").read_text()
     texts = re.findall(r"```text\n(world voxels\n.*?)```", page, re.DOTALL)
     drawn, grown = (traits_of(text, {"trial.first_turn": 100}) for text in texts)
-    assert drawn["speed"] > 0.5
+    assert drawn["speed"] > 1
     assert grown["arch"] > 0
 
 

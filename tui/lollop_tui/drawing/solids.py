@@ -10,7 +10,7 @@ from lollop_tui.drawing.palette import from_rgb, nearest
 from lollop_viewer.camera import CameraView
 from lollop_viewer.scene import Quads, Rods, Scene, Solids, Strokes, concatenate, polyline
 from lollop_viewer.stage import Stage
-from lollop_viewer.style import Color, actor_color
+from lollop_viewer.style import FADE, Color, actor_color
 
 
 class Greys(NamedTuple):
@@ -51,7 +51,10 @@ def draw_filled(
     dot, marks = 2 * view.size / view.height, []
     for actor in stage.actors:
         color = actor_color(actor.number) if stage.is_race else _grey(greys.trail)
-        marks.append(polyline(actor.trail(), dot, color))
+        trail = actor.trail()
+        # Beyond the lit ground a trail would seem to hang in the sky.
+        far = np.flatnonzero(np.linalg.norm(trail - view.target, axis=1) > FADE * view.size / 2)
+        marks.append(polyline(trail[far.max(initial=0) :], dot, color))
     scene = Scene.of(stage.solids(), concatenate(marks), _grey(greys.shadow))
     # The palette has few dark colours, so shaded faces are brightened, keeping their hue.
     colors = scene.faces.colors[:, :3]

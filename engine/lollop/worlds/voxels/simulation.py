@@ -18,7 +18,7 @@ from lollop.worlds.voxels.genome import GenomeHeader
 from lollop.worlds.voxels.skin import Skin
 from lollop.worlds.voxels.traits import TRAITS
 
-TARGET_DISTANCE, TARGET_RADIUS = 2.0, 0.14  # lattice lengths; the target keeps this far ahead
+TARGET_DISTANCE, TARGET_RADIUS = 1.3, 0.1  # lattice lengths; the target keeps this far ahead
 # A user's tug is a damped spring, in 1/s² and 1/s, with a limit in m/s².
 TUG_STIFFNESS, TUG_DAMPING, STRONGEST_TUG = 60.0, 12.0, 30.0
 TUG_REACH = 2.0  # voxel sizes around the held point that feel most of the tug
@@ -67,8 +67,11 @@ class VoxelsSimulation(CompiledSimulation):
         shares = (shares / (shares @ masses)).reshape(len(moves), 1, -1)
         moves += shares * wanted[:, None] * (steps * dt * dt)
 
+    def _positions(self) -> Floats:
+        return drawable(self._table[:3].T + self.creature.vectors[state.ORIGIN])
+
     def _surface(self) -> Floats:
-        return drawable(self._table[:3, self._skin.points].T + self.creature.vectors[state.ORIGIN])
+        return self._positions()[self._skin.points]
 
     def center(self) -> Floats:
         with np.errstate(invalid="ignore", over="ignore"):  # after a blow-up
@@ -91,8 +94,12 @@ class VoxelsSimulation(CompiledSimulation):
             target = vectors[state.TARGET].copy()
         target[1] = radius = TARGET_RADIUS * length
         return self.make_frame(
-            layers={"skin": self._skin.mesh(surface, self._table[state.ACTIVATION])},
+            layers={
+                "skin": self._skin.mesh(surface, self._table[state.ACTIVATION]),
+                "eyes": self._skin.eyes(self._positions(), self._params.voxel_size),
+            },
             contacts=surface[surface[:, 1] < self.contact_heights()],
             handles=surface,
             target=Target("target", target, radius),
+            heading=vectors[state.TO_TARGET].copy(),
         )
