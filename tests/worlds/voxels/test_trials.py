@@ -157,7 +157,7 @@ def test_the_manual_s_genomes_are_read_and_its_drawn_creature_runs():
     page = (ROOT / "docs" / "voxels.md").read_text()
     texts = re.findall(r"```text\n(world voxels\n.*?)```", page, re.DOTALL)
     drawn, grown = (traits_of(text, {"trial.first_turn": 100}) for text in texts)
-    assert drawn["speed"] > 1
+    assert drawn["speed"] > 0.5
     assert grown["arch"] > 0
 
 

@@ -71,4 +71,5 @@ def _eye_voxels(places: Ints) -> Ints:
         return places
     score = 3 * places[:, 0] + 2 * places[:, 1]
     row = places[(places[:, :2] == places[score.argmax(), :2]).all(axis=1)]
-    return row.take([row[:, 2].argmin(), row[:, 2].argmax()], axis=0)
+    ends: Ints = row[[row[:, 2].argmin(), row[:, 2].argmax()]]
+    return ends
