@@ -7,16 +7,18 @@ from lollop.numerics.arrays import Bools, Floats, Ints
 
 def scaled_ranks(values: Floats) -> Floats:
     """Ranks from 0 (lowest) to 1 (highest). Ties get their mean rank; a single value gets 1."""
+    order, ranks = np.argsort(values, kind="stable"), np.empty(len(values))
+    ranks[order] = scaled_ranks_of_sorted(values[order])
+    return ranks
+
+
+def scaled_ranks_of_sorted(values: Floats) -> Floats:
     if len(values) < 2:
         return np.ones(len(values))
-    order = np.argsort(values)
-    ordered = values[order]
-    # Where each stretch of equal values starts, and where the last one ends.
-    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
-    shared = (edges[:-1] + edges[1:] - 1) / (2.0 * (len(values) - 1))
-    ranks = np.empty(len(values))
-    ranks[order] = shared.repeat(np.diff(edges))
-    return ranks
+    # Where each run of equal values starts, and where the last one ends.
+    edges = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
+    ranks: Floats = (edges[:-1] + edges[1:] - 1) / (2.0 * (len(values) - 1))
+    return ranks.repeat(np.diff(edges))
 
 
 def competition_ranks(values: Floats) -> Floats:
