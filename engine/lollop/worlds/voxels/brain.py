@@ -55,7 +55,7 @@ def measure_pose(creature: VoxelCreature, params: VoxelParams) -> None:
 
 @inlined
 def pose_vector(creature: VoxelCreature, row: int) -> Vector:
-    """The centre or an axis, after `measure_pose`."""
+    """Returns the centre or an axis, after `measure_pose`."""
     sums = creature.sums
     return np.float64(sums[row, 0]), np.float64(sums[row + 1, 0]), np.float64(sums[row + 2, 0])
 
@@ -134,7 +134,7 @@ def drive_square(
     across: int,
     steps: np.float32,
 ) -> Lanes:
-    """For a square in the plane of the axes a and b. Returns the muscles' work in an interval.
+    """Drives a square in the plane of the axes a and b. Returns the muscles' work in an interval.
 
     Four voxels share its edge, and two its diagonals. Their springs add up to one exactly.
     """
@@ -163,7 +163,7 @@ def drive_square(
 
 @inlined
 def positive_work(pull: Lanes, before: Lanes, now: Lanes, goal: Lanes, steps: np.float32) -> Lanes:
-    """Twice the energy that a spring gains from its changing push in an interval, or 0 for a loss.
+    """Returns twice the energy that a spring gains from its push in an interval; 0 for a loss.
 
     `pull` is its stiffness × squared length. The pushes are an interval apart.
     """

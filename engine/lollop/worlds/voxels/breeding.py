@@ -48,7 +48,7 @@ class VoxelBreeder:
         return genes.encode_voxels(header, voxels.astype(np.int8))
 
     def child(self, parents: Sequence[bytes]) -> Child:
-        """A second parent counts only if it has the first one's encoding and lattice."""
+        """Returns a child. A second parent counts only with the first's encoding and lattice."""
         first, header = parents[0], GenomeHeader.of(parents[0])
         if not self._parts:
             return Child(first)

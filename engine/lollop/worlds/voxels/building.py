@@ -33,14 +33,14 @@ DIAGONAL_STIFFNESS, DIAGONAL_PUSH, _, MAIN_SQUARE, _, CROSS_SQUARE, _ = range(5,
 
 
 def cropped(voxels: Voxels) -> Voxels:
-    """The voxels of the body's bounding box, or one empty voxel if there is no body."""
+    """Returns the voxels of the body's bounding box, or one empty voxel if there is no body."""
     bounds = np.zeros((2, 3), np.int64)
     _find_bounds(voxels, bounds)
     return np.ascontiguousarray(voxels[tuple(map(slice, *bounds.tolist()))])
 
 
 def build(header: GenomeHeader, voxels: Voxels, params: VoxelParams, width: int) -> VoxelCreature:
-    """`voxels` are cropped, and `width` is the number of lanes."""
+    """Returns a creature at rest. `voxels` are cropped, and `width` is the number of lanes."""
     x_stride, y_stride, count, margin = _extent(*voxels.shape[:3])
     blocks, types = count // width, state.block_types(width)
     table = aligned_zeros(1, state.table_type(_row_length(header)))
@@ -79,7 +79,7 @@ def build(header: GenomeHeader, voxels: Voxels, params: VoxelParams, width: int)
 
 
 def _extent(height: int, length: int, width: int) -> tuple[int, int, int, int]:
-    """The strides along x and y; the points; and how far a load may reach past either end."""
+    """Returns the strides along x and y, the point count, and the margin that loads can reach."""
     x_stride, y_stride = width + 1, (width + 1) * (length + 1)
     sizes = y_stride * (height + 1), y_stride + x_stride + 1
     count, margin = (-(-size // MAX_LANES) * MAX_LANES for size in sizes)
@@ -87,7 +87,7 @@ def _extent(height: int, length: int, width: int) -> tuple[int, int, int, int]:
 
 
 def _row_length(header: GenomeHeader) -> int:
-    """By the whole lattice, so that all creatures of a run share one compiled kernel."""
+    """Returns a length that fits the whole lattice, so that a run needs only one kernel."""
     _, _, count, margin = _extent(*header.shape[:3])
     return next(length for length in state.ROW_LENGTHS if length >= count + 2 * margin)
 
@@ -162,7 +162,7 @@ def _fill(
 
 @compiled
 def _arch(voxels: Voxels) -> int:
-    """The area of the gap under the body, seen from the side, between its first and last feet."""
+    """Returns the area of the gap between the first and last feet, seen from the side."""
     area = since_foot = feet = 0
     for x in range(voxels.shape[1]):
         lowest = voxels.shape[0]

@@ -18,7 +18,7 @@ LARGEST_VALUE = 1e6  # of a node, so that a deep network cannot overflow
 
 
 def develop(genome: bytes) -> Voxels:
-    """The voxels of the largest piece whose voxels join face to face. The rest is empty."""
+    """Returns the largest piece whose voxels join face to face. The rest is left empty."""
     header = GenomeHeader.of(genome)
     if header.encoding == genes.DIRECT:
         voxels = genes.decode_voxels(genome)
@@ -33,7 +33,7 @@ def develop(genome: bytes) -> Voxels:
 
 
 def as_direct(genome: bytes) -> bytes:
-    """A direct genome of the same creature, without the controls that no muscle uses."""
+    """Returns a direct genome of the same creature, without the controls that no muscle uses."""
     header, voxels = GenomeHeader.of(genome), develop(genome)
     unused = ~genes.is_muscle(voxels[..., TISSUE])
     voxels[unused, genes.PHASE :] = genes.default_voxels(header)[unused, genes.PHASE :]
@@ -73,7 +73,7 @@ def _paint(terms: Records, values: Floats, numbers: Ints, voxels: Voxels) -> Non
 
 @compiled
 def _coordinate(index: int, count: int) -> float:
-    """From -1 at one end of the lattice to 1 at the other."""
+    """Returns a coordinate from -1 at one end of the lattice to 1 at the other."""
     return (2 * index - (count - 1)) / max(count - 1, 1)
 
 

@@ -66,7 +66,7 @@ class GenomeHeader(NamedTuple):
 
     @property
     def shape(self) -> tuple[int, int, int, int]:
-        """Of its `Voxels`."""
+        """The shape of the genome's `Voxels`."""
         return self.height, self.length, self.width, TOKEN_BYTES
 
     @property
@@ -78,7 +78,7 @@ class GenomeHeader(NamedTuple):
 
 
 def decode_voxels(genome: bytes) -> Voxels:
-    """A copy of a direct genome's voxels."""
+    """Returns a copy of a direct genome's voxels."""
     voxels = np.frombuffer(genome, np.int8, offset=TOKEN_BYTES).reshape(
         GenomeHeader.of(genome).shape
     )
@@ -96,7 +96,7 @@ def is_muscle(tissues: NDArray[np.int8]) -> Bools:
 
 
 def default_voxels(header: GenomeHeader) -> Voxels:
-    """An empty lattice with the controls that drawn muscles get: a wave from tail to head."""
+    """Returns an empty lattice with a drawn muscle's controls: a wave from tail to head."""
     voxels = np.zeros(header.shape, np.int8)
     voxels[..., STROKE] = FULL
     voxels[..., PHASE] = (np.arange(header.length) * FULL // (2 * header.length))[:, None]
@@ -117,7 +117,7 @@ def blank_network(part: int) -> Cppn:
 
 
 def decode_networks(genome: bytes) -> list[Cppn]:
-    """The body's network and the brain's."""
+    """Returns the body's network and the brain's."""
     networks = [blank_network(BODY), blank_network(BRAIN)]
     for part, function, node, source, weight in _TERM.iter_unpack(genome[TOKEN_BYTES:]):
         known = part < len(PARTS) and function < len(FUNCTIONS)
@@ -135,7 +135,7 @@ def encode_networks(header: GenomeHeader, networks: list[Cppn]) -> bytes:
 
 
 def terms(networks: list[Cppn]) -> Iterator[tuple[int, int, int, int, int]]:
-    """The fields of each `TERM`, in the genome's order. Only a bias carries the function."""
+    """Yields the fields of each `TERM`, in the genome's order. Only a bias carries the function."""
     for part, network in enumerate(networks):
         for number, node in sorted(network.items()):
             for source, weight in sorted(node.weights.items()):

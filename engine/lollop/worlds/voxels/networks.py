@@ -30,7 +30,7 @@ FOUNDER_OUTPUTS = {
 
 
 def random_networks(stream: Stream) -> list[Cppn]:
-    """A body's network and a brain's."""
+    """Returns a founder's two networks, for its body and for its brain."""
     networks = []
     for outputs, hidden in zip(genes.OUTPUTS, FOUNDER_NODES, strict=True):
         network: Cppn = {}
@@ -71,7 +71,7 @@ def _random_node(
 
 
 def random_step(stream: Stream) -> float:
-    """From -1 to 1, at one of several scales, so that both tuning and leaps are common."""
+    """Returns a number from -1 to 1 at a random scale, so that small and large steps both occur."""
     return stream.signed() * stream.pick((1.0, 0.5, 0.25, 0.1))
 
 

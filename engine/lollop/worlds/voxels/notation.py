@@ -82,7 +82,7 @@ def _name(part: int, number: int) -> str:
 
 
 def from_text(text: str, source: str) -> bytes:
-    """Errors begin with `source` and the line."""
+    """Returns the genome that `text` describes. Errors begin with `source` and the line."""
     with GenomeLines(text, source, "voxels") as lines:
         parser = _GenomeParser(lines)
         for line in lines:
@@ -215,7 +215,7 @@ class _GenomeParser:
 
 
 def _read_sum(formula: str, network: Cppn, number: int) -> dict[int, int]:
-    """The weights in text such as `0.5 + 2 x - n40`, by source."""
+    """Returns the weights in text such as `0.5 + 2 x - n40`, by source."""
     weights, at = dict[int, int](), 0
     formula = formula if formula.startswith(("+", "-")) else f"+{formula}"
     while at < len(formula):

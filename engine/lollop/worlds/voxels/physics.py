@@ -135,7 +135,7 @@ def add_up_component(
     rises: bool,
     carry: Triple,
 ) -> Triple:
-    """For one block and one axis. Takes and returns the forces that spill into the next block."""
+    """Adds up one block's forces along one axis. Returns those that spill into the next block."""
     (edge_z, main_zx, cross_zx), (edge_x, main_xy, cross_xy), (edge_y, main_yz, cross_yz) = (
         square_tensions
     )
@@ -166,7 +166,7 @@ def add_up_component(
 
 @inlined
 def pulled(on_first: Lanes, on_second: Lanes, span: Lanes, tension: Lanes) -> tuple[Lanes, Lanes]:
-    """The forces on two points, with those of a spring from the first to the second added."""
+    """Returns the forces on two points, with those of a spring between them added."""
     return fma(span, tension, on_first), fma(negate(span), tension, on_second)
 
 
@@ -194,7 +194,7 @@ def move_points(creature: VoxelCreature, params: VoxelParams) -> None:
 
 @inlined
 def zeros(creature: VoxelCreature) -> Lanes:
-    """A vector of the body's width."""
+    """Returns a vector of zeros, with as many lanes as the creature's arrays have."""
     return zeros_like(load(creature.points[0], "inverse_mass"))
 
 

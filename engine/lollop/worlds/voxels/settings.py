@@ -117,7 +117,7 @@ class VoxelsSettings(Table):
 
 
 def longest_stable_step(tissue: VoxelTissues) -> float:
-    """In seconds. The fastest vibration is a lone voxel's swelling, with ω² = 20 · stiffness."""
+    """Returns seconds. The fastest vibration is a lone voxel's swelling: ω² = 20 · stiffness."""
     fastest = 20 * tissue.stiffness * max(1, tissue.soft, tissue.bone)
     # Semi-implicit Euler needs ω² · dt · (dt + 2 · damping) < 4.
     return math.sqrt(tissue.damping**2 + 4 / fastest) - tissue.damping
