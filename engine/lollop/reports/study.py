@@ -123,7 +123,7 @@ def _put_failures_last(groups: list[Group]) -> None:
     for (formula, run), kind in product(runs, ("best", "mean", "lineage")):
         series = run.series[name := f"{kind}_fitness"]
         series[run.series["ok_count"] == 0] = lowest[formula]
-        run.outcomes[name] = float(series[-1])
+        run.final[name] = float(series[-1])
 
 
 def _describe_unfinished(status: RunStatus) -> str:
