@@ -8,10 +8,10 @@ NEEDS_UV := $(filter $(OWN_UV),$(UV))
 
 .PHONY: run test check install benchmark
 
-# For other settings: make run ARGS="quick --seed 1"
+# The preset is voxels, unless ARGS begins with another: make run ARGS="quick --seed 1"
 run: $(NEEDS_UV)
 	$(UV) sync --quiet --locked --no-dev --inexact
-	.venv/bin/lollop run $(ARGS)
+	.venv/bin/lollop run $(if $(filter-out -%,$(firstword $(ARGS))),,voxels) $(ARGS)
 
 test: $(NEEDS_UV)
 	$(UV) run --locked $(UV_ARGS) pytest -n auto --maxprocesses 8 $(ARGS)

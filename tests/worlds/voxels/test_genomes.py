@@ -126,7 +126,7 @@ def test_every_kind_of_mutation_happens_and_networks_grow():
 
 
 @both_encodings
-@pytest.mark.parametrize("freeze", [["body"], ["brain"], ["body", "brain"]], ids="+".join)
+@pytest.mark.parametrize("freeze", [["body"], ["brain"]], ids="+".join)
 def test_a_frozen_part_stays_and_the_other_changes(encoding, freeze):
     def parts(genome):
         if encoding == "cppn":

@@ -50,8 +50,6 @@ class VoxelBreeder:
     def child(self, parents: Sequence[bytes]) -> Child:
         """Returns a child. A second parent counts only with the first's encoding and lattice."""
         first, header = parents[0], GenomeHeader.of(parents[0])
-        if not self._parts:
-            return Child(first)
         mate = (
             parents[1]
             if len(parents) > 1 and GenomeHeader.of(parents[1])[:4] == header[:4]

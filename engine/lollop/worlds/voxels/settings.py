@@ -8,8 +8,9 @@ from msgspec import field
 from lollop.errors import InputError, SettingError
 from lollop.schema import Table, about
 from lollop.text import choose
+from lollop.worlds.freezing import Freeze, checked_freeze
 from lollop.worlds.setting_checks import check_ranges, count_steps
-from lollop.worlds.voxels.genome import DEFAULT_LATTICE, ENCODINGS, MAX_FREQUENCY, MAX_SIDE, PARTS
+from lollop.worlds.voxels.genome import DEFAULT_LATTICE, ENCODINGS, MAX_FREQUENCY, MAX_SIDE
 
 _Side = Annotated[int, about("voxels", ge=1, le=MAX_SIDE)]
 _Frequency = Annotated[float, about("Hz", ge=0, le=MAX_FREQUENCY)]
@@ -94,7 +95,7 @@ class VoxelBreeding(Table):
 
 
 class VoxelsSettings(Table):
-    freeze: Annotated[tuple[str, ...], about(f"What does not evolve: {', '.join(PARTS)}.")] = ()
+    freeze: Freeze = ()
     body: VoxelBody = field(default_factory=VoxelBody)
     tissue: VoxelTissues = field(default_factory=VoxelTissues)
     brain: VoxelBrain = field(default_factory=VoxelBrain)
@@ -106,7 +107,7 @@ class VoxelsSettings(Table):
         count_steps(self.physics.seconds, self.physics.time_step)
         check_ranges({"brain.frequency": self.brain.frequency, "trial.turn": self.trial.turn})
         self.body.encoding = _chosen("body.encoding", self.body.encoding, ENCODINGS, "encoding")
-        self.freeze = tuple(_chosen("freeze", part, PARTS, "part") for part in self.freeze)
+        self.freeze = checked_freeze(self.freeze)
         if self.physics.time_step > (longest := longest_stable_step(self.tissue)):
             raise SettingError(
                 f"Tissue this stiff and damped blows up in steps above {longest:.2g} s. "
