@@ -34,7 +34,7 @@ def test_an_edit_to_anything_that_a_kernel_imports_recompiles_it():
         env = os.environ | {"LOLLOP_CACHE": "cache", "PYTHONDONTWRITEBYTECODE": "1"}
         return subprocess.check_output([sys.executable, "-c", CALL], env=env, text=True).strip()
 
-    for name in ("__init__", "shared/__init__", "world/__init__"):
+    for name in ("shared/__init__", "world/__init__"):  # toy itself is a namespace package
         write(f"{name}.py", "")
     write("world/kernel.py", KERNEL)
     write("shared/helper.py", HELPER)

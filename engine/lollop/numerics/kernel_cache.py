@@ -116,7 +116,8 @@ def _same_project(module: str, other: str) -> bool:
 
 @functools.cache
 def _source(module: str) -> bytes:
-    return Path(inspect.getfile(sys.modules[module])).read_bytes()
+    file = getattr(sys.modules[module], "__file__", None)  # a namespace package has none
+    return Path(file).read_bytes() if file else b""
 
 
 def cache_root() -> Path:
