@@ -60,7 +60,8 @@ def test_a_page_s_commands_parse_its_files_load_and_its_links_lead_somewhere(pag
             click.Command.make_context(command_line.commands[words[1]], words[1], words[2:])
     for text in blocks(page, "toml"):
         Path("own.toml").write_text(text)
-        (load_plan if "replicates" in text else load_settings)("own.toml")
+        if not text.startswith("[task]"):  # tests/tasks/test_runs.py runs the task's file
+            (load_plan if "replicates" in text else load_settings)("own.toml")
     for text in re.findall(r"```\n(world .*?)```", page.read_text(), re.DOTALL):
         assert lollop.simulate(text, seconds=1).status == "ok"
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):

@@ -110,6 +110,7 @@ def evolve(
     seed: int | None = None,
     generations: int | None = None,
     population: int | None = None,
+    task: _Path | None = None,
     settings: Mapping[str, Any] | None = None,
     start_from: _Path | None = None,
     out: _Path | None = None,
@@ -123,6 +124,7 @@ def evolve(
         seed: Decides every random draw. If no setting gives one either, it is drawn at random.
         generations: How many generations to run, instead of the preset's number.
         population: How many individuals live at once, instead of the preset's number.
+        task: The name of a built-in task, or the path of a task's file.
         settings: Other changes to the preset by dotted key, such as {"physics.seconds": 30}.
         start_from: A run, a creature file or a genome's text file that supplies the founders.
         out: The file to write. By default the run gets a new name in the saves folder.
@@ -132,7 +134,9 @@ def evolve(
     threads = thread_count(threads)
     path = create_run(
         _preset(preset),
-        _changes(settings, seed=seed, generations=generations, population=population),
+        _changes(
+            settings, seed=seed, generations=generations, population=population, task=_task(task)
+        ),
         founders=None if start_from is None else _path(start_from, "start_from"),
         out=None if out is None else _path(out, "out"),
         overwrite=overwrite,
@@ -167,12 +171,19 @@ def open_run(run: _Path) -> Run:
     return Run(run)
 
 
-def simulate(genome: str, *, preset: _Path | None = None, seconds: float | None = None) -> Outcome:
+def simulate(
+    genome: str,
+    *,
+    preset: _Path | None = None,
+    task: _Path | None = None,
+    seconds: float | None = None,
+) -> Outcome:
     """Simulates one genome without jitter, and returns the outcome.
 
     Args:
         genome: The genome as text, such as `Run.genome` returns.
         preset: A preset's name or a settings file. By default, that of the genome's world.
+        task: The name of a built-in task, or the path of a task's file.
         seconds: How long to simulate, instead of the preset's time.
     """
     _expect(genome, str, "genome", "the text of one genome")
@@ -180,7 +191,8 @@ def simulate(genome: str, *, preset: _Path | None = None, seconds: float | None 
         scalar = np.asarray(seconds, object)[()]  # also unwraps an array without dimensions
         seconds = float(_expect(scalar, numbers.Real, "seconds", "a number"))
     source = None if preset is None else _preset(preset)
-    return Subject.from_text(genome, "genome", source).lasting(seconds).simulate(False)
+    subject = Subject.from_text(genome, "genome", source).doing(_task(task))
+    return subject.lasting(seconds).simulate(False)
 
 
 def _expect(value: T, kind: Any, name: str, wanted: str) -> T:
@@ -197,7 +209,11 @@ def _preset(preset: _Path) -> str | Path:
     return str(preset) if isinstance(preset, str) else _path(preset, "preset")
 
 
-def _changes(settings: Mapping[str, Any] | None, **named: int | None) -> dict[str, Any]:
+def _task(task: _Path | None) -> str | None:
+    return None if task is None else str(_path(task, "task"))
+
+
+def _changes(settings: Mapping[str, Any] | None, **named: object) -> dict[str, Any]:
     _expect(settings, Mapping | None, "settings", "a dictionary of values by dotted key")
     given = {key: value for key, value in named.items() if value is not None}
     return dict(flattened(settings or {})) | given

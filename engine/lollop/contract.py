@@ -18,6 +18,7 @@ from lollop.settings.resolve import load_settings
 from lollop.validation.verify import verify
 from lollop.worlds.interface import Results, World
 from lollop.worlds.status import Status
+from lollop.worlds.trials import traits_of
 
 SECONDS, POPULATION = 4.0, 16
 NOT_FINITE = "a trait is not finite"
@@ -83,7 +84,9 @@ class WorldChecks:
         world, genomes, keys = self.assorted(12)
         batch = world.evaluate(genomes, keys, 2)
         assert set(batch.clean.status.tolist()) <= set(Status), "a status is unknown"
-        assert batch.clean.traits.shape == (len(genomes), len(world.traits)), "traits are missing"
+        assert batch.clean.traits.shape == (len(genomes), len(traits_of(world))), (
+            "traits are missing"
+        )
         assert np.isfinite([batch.clean.traits, batch.jittered.traits]).all(), NOT_FINITE
         for row in reversed(range(len(genomes))):
             fresh = self.settings.make_world()  # so that no cache is shared

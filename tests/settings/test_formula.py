@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lollop.errors import InputError
+from lollop.numerics import portable
 from lollop.settings.formula import Formula
 from lollop.worlds.interface import Results
 from lollop.worlds.status import Status
@@ -41,7 +42,7 @@ def test_a_formula_scores_those_that_are_ok(text, fitness):
         ("sqroot(a)", "Did you mean 'sqrt'"),
         ("min(a)", "two values or more"),
         ("abs(a, a)", "one value"),
-        ("a^0.5", "use sqrt"),
+        ("log(a, 2)", "one value"),
         ("(a + 1", "brackets"),
         ("", "Cannot read"),
         ("0,5*a", "cannot hold"),
@@ -57,7 +58,37 @@ def test_a_wrong_formula_is_refused(text, advice):
         Formula(text, TRAITS)
 
 
-@given(st.lists(st.sampled_from([*"a01()+-*/^<,. ", "late_b", "sqrt(", "rank(", "min(", "1e99"])))
+@pytest.mark.parametrize(
+    ("text", "fitness", "undefined"),
+    [
+        ("a^1.5 + a^-1", [8.25, 2, 27 + 1 / 9], 0),
+        ("late_b^a", [0, 2, -19683], 0),
+        ("late_b^0 + late_b^0.5", [1, 1 + 2**0.5, 1], 1),
+        ("exp(log(late_b))", [1, 2, 1], 2),
+        ("exp(1e99 * late_b)", [1, 0, 0], 1),
+    ],
+)
+def test_real_powers_and_logarithms_give_0_where_they_have_no_value(text, fitness, undefined):
+    formula = Formula(text, TRAITS)
+    assert formula(RESULTS)[:3] == pytest.approx(fitness, rel=1e-13)
+    assert formula.count_undefined(RESULTS) == undefined
+
+
+@given(st.floats(1e-9, 1e9), st.floats(-10, 10))
+def test_powers_and_logarithms_have_the_bits_of_the_portable_series(a, b):
+    results = Results(np.array([Status.OK]), np.array([[a, b]]))
+    texts = "log(a)", "exp(late_b)", "a^late_b", "a^3"
+    expected = [portable.log(a), portable.exp(b), portable.power(a, b), a * a * a]
+    assert [Formula(text, TRAITS)(results)[0] for text in texts] == expected
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [*"a01()+-*/^<,. ", "late_b", "sqrt(", "rank(", "min(", "exp(", "log(", "1e99"]
+        )
+    )
+)
 def test_any_formula_is_refused_or_finite(pieces):
     try:
         formula = Formula("".join(pieces), TRAITS)

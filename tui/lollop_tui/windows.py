@@ -34,7 +34,8 @@ def remote_view_advice(name: str, options: ViewOptions) -> str:
     host = f"[{address}]" if ":" in address else address
     with contextlib.suppress(KeyError, OSError):  # a container's user may have no name
         host = f"{getpass.getuser()}@{host}"
-    command = shlex.join(["lollop", "view", f"{host}:{path}", *options.who, *options.flags()])
+    flags = [*options.flags(), *(["--task", options.task] if options.task else [])]
+    command = shlex.join(["lollop", "view", f"{host}:{path}", *options.who, *flags])
     return f"On your own computer, run: {command}"
 
 

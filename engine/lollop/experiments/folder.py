@@ -107,15 +107,19 @@ def store_plan(plan: ExperimentPlan, folder: Path) -> None:
     write_file(folder / MANIFEST, [manifest], overwrite=True)
 
 
-def difference(
-    wanted: Mapping[str, Any], stored: Mapping[str, Any], ignored: str = ""
-) -> str | None:
+def difference(wanted: Mapping[str, Any], stored: Mapping[str, Any], *ignored: str) -> str | None:
     """Describes the first setting that differs. Settings that either side lacks are skipped."""
-    for key in (key for key in wanted if key in stored and key != ignored):
+    for key in (key for key in wanted if key in stored and key not in ignored):
         now, then = (msgspec.json.encode(side[key]).decode() for side in (wanted, stored))
         if now != then:
             return f"{key} = {quoted(then)}, not {quoted(now)}"
     return None
+
+
+def self_changed_keys(settings: Mapping[str, Any]) -> list[str]:
+    """Returns the settings that a run changes by itself, on stagnation or on success."""
+    causes = {"generations": "stagnation_limit", "task.difficulty": "task.raise_by"}
+    return [key for key, cause in causes.items() if settings.get(cause)]
 
 
 def statuses(plan: ExperimentPlan, folder: Path, check_all: bool = False) -> list[PlannedRunStatus]:
@@ -162,9 +166,8 @@ def status_of(planned: PlannedRun, folder: Path, check_all: bool = False) -> Pla
     except LollopError as error:
         return PlannedRunStatus(planned, failure_status(path, error))
     for number, (_, settings) in enumerate(run.setting_changes):
-        # A run that reaches its stagnation limit lowers its own number of generations.
-        stopped = number and settings.get("stagnation_limit")
-        if differs := difference(planned.settings, settings, "generations" if stopped else ""):
+        ignored = self_changed_keys(settings) if number else []
+        if differs := difference(planned.settings, settings, *ignored):
             status.state = "changed"
             status.problem = f"{path} has {differs}. Delete it to run it afresh."
     return PlannedRunStatus(planned, status)

@@ -17,6 +17,7 @@ from lollop.settings.fields import Field
 from lollop.settings.layers import (
     GivenValue,
     Layer,
+    find_task_beside,
     flattened,
     forgotten_suffix,
     key_lines,
@@ -28,7 +29,8 @@ from lollop.text import choose, normal_name, printable, quoted, suggestion, type
 
 BUILT_IN = Path(__file__).parent / "built_in"
 MAX_CONDITIONS, MAX_REPLICATES, MAX_RUNS = 1000, 10_000, 100_000
-_KEYS = ("preset", "replicates", "seed", "settings", "conditions", "grid")
+_TABLES = ("settings", "conditions", "grid")
+_KEYS = ("preset", "task", "replicates", "seed", *_TABLES)
 _REPLICATES = Field("replicates", Annotated[int, about("", ge=1, le=MAX_REPLICATES)], 10)
 _SEED = Field("seed", Annotated[int, about("", ge=0, le=2**63 - 1)], 1)
 
@@ -112,7 +114,7 @@ class _PlanParser:
                 raise InputError(f"{self._origin(key)}: Unknown key {quoted(key)}. {advice}")
             if name in self._content:
                 raise InputError(f"{self._origin(key)}: {quoted(key)} is set twice. Keep one.")
-            if name in _KEYS[3:] and not isinstance(value, dict):
+            if name in _TABLES and not isinstance(value, dict):
                 raise InputError(f"{self._origin(key)}: {name} is a table. Write it as [{name}].")
             self._content[name] = value
         if not content:
@@ -162,6 +164,8 @@ class _PlanParser:
     def conditions(self) -> list[Condition]:
         preset = GivenValue(self._content.get("preset", DEFAULT_PRESET), self._origin("preset"))
         shared = {"preset": preset} | self._layer(self._content.get("settings", {}), "settings.")
+        task = {"task": self._content["task"]} if "task" in self._content else {}
+        shared = self._layer(task, "") | shared
         conditions: dict[str, Condition] = {}
         tables, grid = self._condition_tables(), self._grid()
         for (name, table), point in itertools.product(tables.items(), grid):
@@ -172,7 +176,11 @@ class _PlanParser:
             for key in point.keys() & layers[1].keys():
                 raise InputError(f"{layers[1][key].origin}: {key} is in the grid too. Keep one.")
             preset = [layer.pop("preset") for layer in layers if "preset" in layer][-1]
-            values = resolve([*self._preset(preset), *layers]).values
+            for layer in layers:
+                find_task_beside(self._path, layer)
+            # A task is named first, or it would replace the task's keys that are set for all.
+            named = [{"task": layer.pop("task")} for layer in layers if "task" in layer][-1:]
+            values = resolve([*self._preset(preset), *named, *layers]).values
             swept = {key: values.get(key, given.value) for key, given in point.items()}
             assignments = [f"{key}={_format_value(value)}" for key, value in swept.items()]
             label = ", ".join(filter(None, [name, *assignments]))

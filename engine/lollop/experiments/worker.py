@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from lollop.errors import AlreadyExistsError, LollopError, RunInUseError, SaveError
-from lollop.experiments.folder import difference
+from lollop.experiments.folder import difference, self_changed_keys
 
 LOCK_POLL_SECONDS = 0.5
 
@@ -67,7 +67,8 @@ def _run_to_end(
     if not os.path.lexists(path):
         create_run_from_settings(stored_settings(job.settings, path), job.name, path)
     with Engine.resume(path, threads=job.threads) as engine:
-        if differs := difference(job.settings, engine.settings.values, "generations"):
+        values = engine.settings.values
+        if differs := difference(job.settings, values, "generations", *self_changed_keys(values)):
             raise LollopError(f"It has {differs}. Delete it to run it afresh.")
         Server(engine, should_continue, exit_process).run()
 

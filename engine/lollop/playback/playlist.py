@@ -109,6 +109,29 @@ class WatchedFileSource(PlaylistSource):
         return Playlist([clip_of_file(self._path, self._preset)])
 
 
+class TaskSource(PlaylistSource):
+    """The creatures of another source, put on a task's course. The task is read here, so a
+    creature from another computer needs no file there."""
+
+    def __init__(self, source: PlaylistSource, task: str) -> None:
+        self._source, self._task = source, task
+        super().__init__(self._with_task(source.playlist), source.live)
+
+    def _with_task(self, playlist: Playlist) -> Playlist:
+        clips = [
+            Clip(title, [subject.doing(self._task) for subject in subjects])
+            for title, subjects in playlist.clips
+        ]
+        return playlist._replace(clips=clips)
+
+    def read_update(self) -> Playlist | None:
+        try:
+            playlist = self._source.read_update()
+        finally:
+            self.live = self._source.live  # a connection may have ended
+        return playlist and self._with_task(playlist)
+
+
 class ViewOptions(NamedTuple):
     """Which creatures of a file the user asked to see."""
 
@@ -118,6 +141,7 @@ class ViewOptions(NamedTuple):
     watch: bool = False  # reload a local genome file whenever it is saved
     preset: str | None = None  # the settings for a local genome file
     parade: bool = False  # race the good creatures whose gaits differ most
+    task: str | None = None  # the name or local file of a task to put them in
 
     def flags(self) -> list[str]:
         """Returns the flags that ask another computer's lollop for the same creatures."""

@@ -69,6 +69,13 @@ class Subject:
         settings = self.settings.changed(changes)
         return self if settings == self.settings else Subject(self.genome, settings, self.id)
 
+    def doing(self, task: str | Path | None) -> "Subject":
+        """Returns the same creature with another task, if a name or a file is given."""
+        if task is None:
+            return self
+        settings = self.settings.for_new_run({"task": task})
+        return self if settings == self.settings else Subject(self.genome, settings, self.id)
+
     def start(self, jittered: bool) -> Simulation:
         return self.settings.make_world().start(self.genome, self._jitter_key(jittered))
 

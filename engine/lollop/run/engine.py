@@ -56,9 +56,9 @@ class Engine:
             evolution.change(settings)
             writer.continue_from(reader, cut_damage)
             engine = cls(evolution, writer)
-            if (
-                reader.changes[-1][0] < reader.generations
-            ):  # the engine may have died before this check
+            # The last engine may have died between a generation and the changes that follow it.
+            if reader.changes[-1][0] < reader.generations:
+                engine._raise_difficulty(reader.measures(reader.generations - 1))
                 engine._stop_if_stagnant()
             engine.change(changes)
         except BaseException:
@@ -89,8 +89,13 @@ class Engine:
             generation.number, generation.measures, self.settings.values
         ):
             logging.getLogger("lollop").warning(warning)
+        self._raise_difficulty(generation.measures)
         self._stop_if_stagnant()
         return generation
+
+    def _raise_difficulty(self, measures: Mapping[str, Any]) -> None:
+        if changes := self.settings.rise_in_difficulty(measures):
+            self.change(changes)
 
     @property
     def stagnant(self) -> bool:

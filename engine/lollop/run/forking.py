@@ -47,8 +47,9 @@ def fork_run(
     total = before.generations if latest["stagnation_limit"] else latest["generations"]
     if not from_scratch and total <= number + 1:  # nothing is left to do, so run as many again
         total += number + 1
+    rise = {} if from_scratch else before.rise_in_difficulty(run.measures_at(number))
     settings = before.changed(
-        {"seed": draw_seed(), "generations": total, **changes},
+        {"seed": draw_seed(), "generations": total, **rise, **changes},
         fixed=("world",) if from_scratch else ("world", "descriptors", "extra_traits"),
     )
     header = new_header(settings, reader.header.name)

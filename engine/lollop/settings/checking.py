@@ -6,21 +6,31 @@ from typing import Any
 
 from lollop.errors import InputError, SettingError
 from lollop.selection import SCHEMES, scheme_type
-from lollop.settings.fields import Field, fields_of, fill
+from lollop.settings.fields import Field, fields_of, fill, task_of
 from lollop.settings.formula import Formula
 from lollop.settings.general import GeneralSettings, SchemeChoice
 from lollop.settings.layers import Layer
+from lollop.settings.task_layers import (
+    apply_task_defaults,
+    check_world_does,
+    check_world_does_tasks,
+    expand_named_tasks,
+    task_keys,
+)
+from lollop.tasks.table import Task
+from lollop.tasks.traits import TRAITS_OF_PART
 from lollop.text import choose, quoted, suggestion
 from lollop.worlds import WORLDS, world_type
 from lollop.worlds.gaits.descriptors import GAIT_TRAITS
 from lollop.worlds.interface import Trait
+from lollop.worlds.trials import traits_of
 
 
 def merge_layers(layers: Sequence[Layer]) -> Layer:
     """Later layers win. A layer that changes the scheme drops the old scheme's settings."""
     given: Layer = {}
     scheme = SchemeChoice().scheme
-    for layer in layers:
+    for layer in expand_named_tasks(layers):
         previous, scheme = scheme, _choice(given | layer, "selection.scheme", SCHEMES)
         if previous != scheme:
             # A key that both schemes have is kept only if both declare it alike.
@@ -30,7 +40,13 @@ def merge_layers(layers: Sequence[Layer]) -> Layer:
                 key: given[key] for key in given if key in kept or not key.startswith("selection.")
             }
         given = {key: given[key] for key in given if key not in layer} | layer
-    return given
+    if not task_keys(given):
+        return given
+    world = _choice(given, "world", WORLDS)
+    with _naming_origin(given):
+        check_world_does_tasks(world, task_keys(given))
+    has_seconds = "physics.seconds" in fields_of(world_type(world).settings_type)
+    return apply_task_defaults(given, has_seconds)
 
 
 def check_values(given: Layer) -> tuple[dict[str, Any], dict[str, Field]]:
@@ -38,6 +54,8 @@ def check_values(given: Layer) -> tuple[dict[str, Any], dict[str, Field]]:
     world, scheme = _choice(given, "world", WORLDS), _choice(given, "selection.scheme", SCHEMES)
     world_fields = fields_of(world_type(world).settings_type)
     fields = fields_of(GeneralSettings) | _scheme_fields(scheme) | world_fields
+    if task_keys(given):
+        fields |= fields_of(Task, "task.")
     values = {key: field.default for key, field in fields.items()}
     for key in given:
         with _naming_origin(given, key):
@@ -56,6 +74,8 @@ def check_together(
     """
     world_class, scheme_class = world_type(values["world"]), scheme_type(values["selection.scheme"])
     with _naming_origin(given):
+        if task := task_of(values):
+            check_world_does(values["world"], task)
         world = world_class(fill(world_class.settings_type, values))
         scheme_settings = fill(scheme_class.settings_type, values, "selection.")
         scheme = scheme_class(scheme_settings, values["population"])
@@ -63,7 +83,7 @@ def check_together(
         if values["descriptors"] and not world.has_gaits:
             raise InputError(f"The world {values['world']} has no gaits. Leave descriptors out.")
     gait_traits = GAIT_TRAITS if world.has_gaits else ()
-    known = {trait.name: trait for trait in (*world.traits, *gait_traits)}
+    known = {trait.name: trait for trait in (*traits_of(world), *gait_traits)}
 
     def checked(names: Sequence[str]) -> list[str]:
         names = [choose(name, known, "trait") for name in names]
@@ -78,8 +98,11 @@ def check_together(
     with _naming_origin(given, "extra_traits"):
         used += checked(values["extra_traits"])
     if recorded is None:
-        unused = set(getattr(world, "optional_traits", ())).difference(used)
-        offered = (*world.traits, *gait_traits) if values["descriptors"] else world.traits
+        optional = set(getattr(world, "optional_traits", ()))
+        for part in TRAITS_OF_PART.keys() - task.parts if task else ():
+            optional.update(TRAITS_OF_PART[part])
+        unused = optional.difference(used)
+        offered = known.values() if values["descriptors"] else traits_of(world)
         recorded = [trait.name for trait in offered if trait.name not in unused]
     return tuple(known[name] for name in recorded if name in known)
 

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import inspect
 
 from lollop.errors import InputError
+from lollop.tasks.table import Task
 from lollop.text import plain, quoted
 
 
@@ -56,21 +57,27 @@ def fields_of(table: type[msgspec.Struct], prefix: str = "") -> dict[str, Field]
         key = prefix + field.name
         if _is_table(field.type):
             fields |= fields_of(field.type, f"{key}.")
-        else:
+        elif field.type != Task | None:  # a task adds its keys only to the runs that have one
             fields[key] = Field(key, field.type, field.default)
     return fields
 
 
 def fill(table: type[msgspec.Struct], values: dict[str, Any], prefix: str = "") -> Any:
     """Makes an instance of `table` from checked values by dotted key."""
-    return table(
-        **{
-            field.name: fill(field.type, values, f"{prefix}{field.name}.")
-            if _is_table(field.type)
-            else values[prefix + field.name]
-            for field in msgspec.structs.fields(table)
-        }
-    )
+    filled = {}
+    for field in msgspec.structs.fields(table):
+        if _is_table(field.type):
+            filled[field.name] = fill(field.type, values, f"{prefix}{field.name}.")
+        elif field.type == Task | None:
+            filled[field.name] = task_of(values)
+        else:
+            filled[field.name] = values[prefix + field.name]
+    return table(**filled)
+
+
+def task_of(values: dict[str, Any]) -> Task | None:
+    """Returns the task among checked values, if they have one."""
+    return fill(Task, values, "task.") if "task.name" in values else None
 
 
 def _is_table(annotation: Any) -> bool:

@@ -10,12 +10,14 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lollop.errors import InputError
+from lollop.numerics import portable_arrays
 from lollop.numerics.arrays import Bools, Floats
 from lollop.numerics.ranks import competition_ranks, scaled_ranks
 from lollop.text import choose, plain, quoted
 from lollop.worlds.interface import Results
 
-MAX_LENGTH, MAX_DEPTH, MAX_EXPONENT = 2000, 200, 16
+MAX_LENGTH, MAX_DEPTH = 2000, 200
+_SMALL_EXPONENTS = range(1, 17)  # multiplying is more accurate for these than exp and log are
 MAX_FITNESS = 1e100  # so that sums over a population stay finite
 
 # A compiled part of a formula. It takes the traits, with a row for each creature, and a mask in
@@ -27,6 +29,7 @@ _OPERATORS: dict[type, Any] = {
     ast.Sub: np.subtract,
     ast.Mult: np.multiply,
     ast.Div: np.divide,
+    ast.Pow: portable_arrays.power,
     ast.UAdd: np.positive,
     ast.USub: np.negative,
     ast.Lt: np.less,
@@ -39,11 +42,15 @@ _OPERATORS: dict[type, Any] = {
 _UNARY_FUNCTIONS: dict[str, Any] = {
     "abs": np.abs,
     "sqrt": np.sqrt,
+    "exp": portable_arrays.exp,
+    "log": portable_arrays.log,
     "rank": scaled_ranks,
     "place": competition_ranks,
 }
 _VARIADIC_FUNCTIONS: dict[str, Any] = {"min": np.minimum, "max": np.maximum}
-_GRAMMAR = "Use numbers, traits, + - * / ^, comparisons, min, max, abs, sqrt, rank and place."
+_GRAMMAR = (
+    "Use numbers, traits, + - * / ^, comparisons, min, max, abs, sqrt, exp, log, rank and place."
+)
 _TOO_DEEP = f"A formula nests {MAX_DEPTH} operations or brackets at most. Simplify it."
 
 
@@ -106,10 +113,10 @@ class Formula:
                 column = self._traits.index(choose(name, self._traits, "trait"))
                 self.traits_used.append(self._traits[column])
                 return lambda traits, _: traits[:, column]
-            case ast.BinOp(base, ast.Pow(), exponent):
-                times = _whole_exponent(exponent)
-                # Multiplying is exact on every processor, which pow is not.
-                return apply(lambda x: functools.reduce(np.multiply, [x] * times), base)
+            case ast.BinOp(base, ast.Pow(), ast.Constant(int() | float() as times)) if (
+                times in _SMALL_EXPONENTS
+            ):
+                return apply(lambda x: functools.reduce(np.multiply, [x] * int(times)), base)
             case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
                 return apply(_OPERATORS[type(op)], left, right)
             case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
@@ -135,19 +142,13 @@ def _function(name: str, arguments: int) -> Any:
     return lambda *values: functools.reduce(_VARIADIC_FUNCTIONS[name], values)
 
 
-def _whole_exponent(node: ast.expr) -> int:
-    if isinstance(node, ast.Constant) and node.value in range(1, MAX_EXPONENT + 1):
-        return int(node.value)  # type: ignore[arg-type]
-    raise InputError(f"A power is a whole number from 1 to {MAX_EXPONENT}. For a root, use sqrt.")
-
-
 def _chained_comparison(comparisons: Sequence[ast.cmpop], *values: Floats) -> Any:
     links = zip(comparisons, values, values[1:], strict=False)
     return np.all([_OPERATORS[type(op)](left, right) for op, left, right in links], axis=0)
 
 
 def _finite(values: Any, undefined: Bools) -> Floats:
-    """Dividing by zero, the root of a negative number and an overflow all give 0."""
+    """Dividing by zero, the root or logarithm of a negative number and an overflow all give 0."""
     finite = np.isfinite(values)
     undefined |= ~finite
     return np.where(finite, values, 0.0)

@@ -25,12 +25,21 @@ class GivenValue(NamedTuple):
     def origin_of_row(self, key: str, row: int) -> str:
         if self.text_begins:
             return f"{self.text_begins[0]}, line {self.text_begins[1] + row}"
+        if self.origin and isinstance(self.value, str) and not re.search(r"\n|\\n", self.value):
+            return self.origin
         return ": ".join(filter(None, [self.origin, f"{key}, line {row + 1}"]))
+
+
+class Default(GivenValue):
+    """A value that the user did not choose, such as a preset's formula. A task replaces it."""
 
 
 Layer: TypeAlias = dict[str, GivenValue]  # by dotted key
 
-_TABLE_LINE = re.compile(r"\s*\[([^\[\]=,]+)\]")
+# The settings for which a task has a value of its own, and the keys of those values.
+SET_BY_TASK = {"fitness": "task.fitness", "physics.seconds": "task.seconds"}
+
+_TABLE_LINE = re.compile(r"\s*\[\[?([^\[\]=,]+)\]")
 _KEY_LINE = re.compile(r"""\s*([\w.\-"' ]+?)\s*=""")
 _OPENS_TEXT = re.compile(r"=\s*(\"{3}|'{3})(.*)")
 
@@ -39,16 +48,19 @@ def layers_of(source: str | Path) -> list[Layer]:
     """Returns the layers for a preset's name or a settings file, the base first."""
     names = preset_names()
     if isinstance(source, str) and normal_name(source) in map(normal_name, names):
-        return _with_bases(_read_file(preset_path(source)))
+        return _preset_layers(preset_path(source))
     path = typed_path(source)
+    if path.stem in names and path == preset_path(path.stem):
+        return _preset_layers(path)
     if isinstance(source, str) and not path.suffix and len(path.parts) < 2 and not path.exists():
         advice = forgotten_suffix(source) or suggestion(source, names)
         raise InputError(f"No preset or file is called {quoted(source)}. {advice}")
-    layer = _read_file(path)
+    layer = read_layer(path)
     if any(key.partition(".")[0] in ("replicates", "conditions", "grid") for key in layer):
         raise InputError(f"{path} describes an experiment. Give it to lollop experiment.")
     if not layer:
         raise InputError(f'{path} holds no settings. Begin it with preset = "thesis".')
+    find_task_beside(path, layer)
     if "preset" not in layer:
         world = normal_name(str(layer["world"].value)) if "world" in layer else ""
         base = world_type(world if world in WORLDS else FIRST_WORLD).default_preset
@@ -65,6 +77,19 @@ def layer_from(values: Mapping[str, Any], origin: str) -> Layer:
     return {key: GivenValue(value, origin) for key, value in flattened(values)}
 
 
+def find_task_beside(path: Path, layer: Layer) -> None:
+    """A task's file that is named in another file is looked for in that file's folder."""
+    for key in ("task", "task.base"):
+        if key in layer and str(layer[key].value).lower().endswith(".toml"):
+            beside = path.parent / typed_path(str(layer[key].value))
+            layer[key] = layer[key]._replace(value=beside)
+
+
+def _preset_layers(path: Path) -> list[Layer]:
+    layer = read_layer(path)
+    return _with_bases(layer | {key: Default(*layer[key]) for key in SET_BY_TASK if key in layer})
+
+
 def _with_bases(layer: Layer) -> list[Layer]:
     if "preset" not in layer:
         return [layer]
@@ -73,7 +98,7 @@ def _with_bases(layer: Layer) -> list[Layer]:
         base = preset_path(str(name))
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
-    return [*_with_bases(_read_file(base)), layer]
+    return [*_preset_layers(base), layer]
 
 
 def read_toml(path: Path) -> tuple[str, dict[str, Any]]:
@@ -87,7 +112,7 @@ def read_toml(path: Path) -> tuple[str, dict[str, Any]]:
     return text, content
 
 
-def _read_file(path: Path) -> Layer:
+def read_layer(path: Path) -> Layer:
     text, content = read_toml(path)
     settings = flattened(content)
     lines, rows = key_lines(text), text.split("\n")
@@ -121,6 +146,8 @@ def key_lines(text: str) -> dict[str, int]:
             quotes = "" if quotes in line else quotes
         elif heading := _TABLE_LINE.match(line):
             table = f"{heading[1]}."
+            if line.lstrip().startswith("[["):  # an array of tables is the value of one key
+                lines.setdefault(normal_name(heading[1]), number)
         elif assignment := _KEY_LINE.match(line):
             lines[normal_name(re.sub(r"""[\s"']""", "", table + assignment[1]))] = number
             if (opening := _OPENS_TEXT.search(line)) and opening[1] not in opening[2]:

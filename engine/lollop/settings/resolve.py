@@ -11,10 +11,11 @@ from lollop.errors import InputError, SettingError
 from lollop.selection import scheme_type
 from lollop.selection.interface import Scheme
 from lollop.settings.checking import check_together, check_values, merge_layers
-from lollop.settings.fields import Field, fill
+from lollop.settings.fields import Field, fill, task_of
 from lollop.settings.formula import Formula
-from lollop.settings.layers import Layer, layer_from, layers_of
+from lollop.settings.layers import SET_BY_TASK, Default, Layer, layer_from, layers_of
 from lollop.store.reader import RunReader
+from lollop.tasks.table import Task
 from lollop.text import printable
 from lollop.worlds import world_type
 from lollop.worlds.evaluator import Evaluator
@@ -45,6 +46,17 @@ class Settings:
         return fill(world_type(self.values["world"]).settings_type, self.values)
 
     @property
+    def task(self) -> Task | None:
+        return task_of(self.values)
+
+    def rise_in_difficulty(self, measures: Mapping[str, Any]) -> dict[str, float]:
+        """Returns the change, if any, that a generation with these measures has earned."""
+        if not (task := self.task):
+            return {}
+        difficulty = task.difficulty_after(measures["mean_jittered_fitness"])
+        return {"task.difficulty": difficulty} if difficulty != task.difficulty else {}
+
+    @property
     def objective_key(self) -> tuple[str, Any]:
         """The settings that define fitness. Two scores are comparable only if this is equal."""
         return self.values["fitness"], self.world_settings
@@ -71,12 +83,25 @@ class Settings:
         self, changes: Mapping[str, Any], fixed: Sequence[str] = FIXED_FOR_A_RUN
     ) -> "Settings":
         """Returns these settings with changes. Changing a key in `fixed` raises SettingError."""
-        layers = [layer_from(self.values, ""), layer_from(changes, "")]
-        changed = resolve(layers, self.trait_names if "descriptors" in fixed else None)
+        current = layer_from(self.values, "")
+        current |= {key: Default(*current[key]) for key in self._keys_that_follow_a_task()}
+        layers, keeps_traits = [current, layer_from(changes, "")], "descriptors" in fixed
+        added = [key for key in layers[1] if key.partition(".")[0] == "task"]
+        if added and keeps_traits and not self.task:
+            raise SettingError("A run cannot gain a task. Start a new run, with --from.", *added)
+        changed = resolve(layers, self.trait_names if keeps_traits else None)
         for key in fixed:
             if changed.values[key] != self.values[key]:
                 raise SettingError(f"A run keeps its {key}. Fork it, or start another.", key)
         return changed
+
+    def _keys_that_follow_a_task(self) -> list[str]:
+        values = self.values
+        return [
+            key
+            for key, task_key in SET_BY_TASK.items()
+            if key in values and values[key] == values.get(task_key, values[key])
+        ]
 
     def for_new_run(self, changes: Mapping[str, Any]) -> "Settings":
         """Returns these settings with changes that may alter the seed and the recorded traits."""
@@ -85,8 +110,9 @@ class Settings:
     def to_toml(self, heading: Sequence[str] = (), with_seed: bool = True) -> str:
         """Returns a settings file with every setting and its help."""
         lines, table = [f"# {printable(line)}" for line in heading], ""
+        repeated = self._keys_that_follow_a_task() if self.task else []
         for key in sorted(self.values, key=lambda key: "." in key):
-            if key == "seed" and not with_seed:
+            if key in repeated or (key == "seed" and not with_seed):
                 continue
             table_of_key, _, name = key.rpartition(".")
             if table_of_key != table:

@@ -1,6 +1,7 @@
 """Auditing a champion: is its fitness due to a real gait, or to luck or a flaw of the simulation?
 
 The creature is simulated again with fresh jitter, half the time step, and twice the time.
+With a task, it also meets courses that vary even if those of its run did not.
 """
 
 import statistics
@@ -22,9 +23,11 @@ MIN_FITNESS_KEPT = 0.5  # the share of its fitness that a creature must keep
 MIN_SPEED_KEPT = 0.25  # the share of its speed that it must still have when given twice as long
 NUDGE = 1e-6  # in a world without jitter, settings are disturbed by this share instead
 BODY_LENGTH, MIN_TRAVEL = 4.0, 0.25  # in units of gait_size
+UNSEEN_VARIATION, UNSEEN_SCATTER = 0.2, 0.5  # the least that unseen trials have
 FLAGS = {
     "luck": "Under fresh jitter it keeps less than half of its fitness.",
     "integrator": "At half the time step it keeps less than half of its fitness.",
+    "memorised": "On unseen courses it keeps less than half of its fitness.",
     "one-push": "It goes far at first, and then stops.",
     "unfolding": "It moves no farther than its own length, as by falling, and then stops.",
 }
@@ -40,7 +43,7 @@ class Medians(Struct):
     failures: float  # the share of the simulations whose status was not ok
 
 
-class Audit(Struct):
+class Audit(Struct, omit_defaults=True):
     passes: bool
     verdict: str
     flags: list[str]
@@ -48,6 +51,7 @@ class Audit(Struct):
     fresh_jitter: Medians
     half_time_step: Medians
     twice_as_long: Medians
+    unseen_trials: Medians | None = None  # only with a task
 
 
 def can_audit(settings: Settings) -> bool:
@@ -70,11 +74,19 @@ def audit(subject: Subject, threads: int = 1) -> Audit:
     longer = _medians_with_jitter(
         subject, settings.changed({"physics.seconds": 2 * seconds}), threads
     )
+    unseen = None
+    if task := settings.task:
+        varied = {
+            "task.variation": max(task.variation, UNSEEN_VARIATION),
+            "task.scatter": max(task.scatter, UNSEEN_SCATTER),
+        }
+        unseen = _medians_with_jitter(subject, settings.changed(varied), threads)
 
     reach = float(_gait_columns(results)["gait_reach"][0])
-    # A creature that chases something may rightly stop when it gets there.
+    # A creature that chases something, or has a task, may rightly stop.
     stops = (
-        longer.late_speed < MIN_SPEED_KEPT * fresh.speed
+        not task
+        and longer.late_speed < MIN_SPEED_KEPT * fresh.speed
         and subject.start(False).frame().lure is None
     )
     # A formula with ranks always puts a lone creature first, so speed is compared instead.
@@ -89,18 +101,19 @@ def audit(subject: Subject, threads: int = 1) -> Audit:
     applies = {
         "luck": loses(clean, fresh),
         "integrator": loses(fresh, finer),
+        "memorised": unseen is not None and loses(fresh, unseen),
         "one-push": stops and reach > BODY_LENGTH,
         "unfolding": stops and MIN_TRAVEL < reach <= BODY_LENGTH,
     }
     flags = [flag for flag in FLAGS if applies[flag]]
     verdict = ", ".join(flags) or ("passes" if results.ok[0] else Status(results.status[0]).label)
-    return Audit(verdict == "passes", verdict, flags, clean, fresh, finer, longer)
+    return Audit(verdict == "passes", verdict, flags, clean, fresh, finer, longer, unseen)
 
 
 def _medians_with_jitter(subject: Subject, settings: Settings, threads: int) -> Medians:
     evaluator = settings.make_evaluator()
     world = evaluator.world
-    if not world.disturbed_by:
+    if not world.disturbed_by or (settings.task and settings.task.varies):
         keys = stream_keys(subject.id, "audit", np.arange(JITTERS))
         results = evaluator.evaluate([subject.genome] * JITTERS, keys, threads).jittered
         return _medians(results, settings)

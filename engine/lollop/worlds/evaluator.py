@@ -8,6 +8,7 @@ from lollop.numerics.arrays import Floats, Keys
 from lollop.numerics.threads import run_jobs
 from lollop.worlds.gaits.descriptors import GAIT_TRAITS, describe_gaits
 from lollop.worlds.interface import Evaluation, Results, Trait, World
+from lollop.worlds.trials import traits_of
 
 CREATURES_PER_JOB = 8
 
@@ -21,7 +22,7 @@ class Evaluator:
     def __init__(self, world: World, traits: Sequence[Trait]) -> None:
         self.world, self.traits = world, tuple(traits)
         self._with_gaits = GAIT_TRAITS[0] in self.traits
-        measured = [trait.name for trait in (*world.traits, *GAIT_TRAITS)]
+        measured = [trait.name for trait in (*traits_of(world), *GAIT_TRAITS)]
         self._columns = [measured.index(trait.name) for trait in self.traits]
 
     def evaluate(

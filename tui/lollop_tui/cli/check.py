@@ -3,7 +3,14 @@
 import click
 
 from lollop.text import printable
-from lollop_tui.cli.output import json_option, notify, print_json, print_table, threads_option
+from lollop_tui.cli.output import (
+    json_option,
+    notify,
+    print_json,
+    print_table,
+    task_option,
+    threads_option,
+)
 from lollop_tui.cli.show import outcome_values, with_units
 
 MISMATCH = FLAGGED = 1
@@ -16,6 +23,7 @@ PROBLEMS_SHOWN = 10
 @click.option(
     "--preset", metavar="NAME", help="A preset or settings file. Default: its own, or its world's."
 )
+@task_option
 @click.option("--seconds", type=float, metavar="S", help="Simulate for this long.")
 @click.option("--jittered", is_flag=True, help="Replay what selection saw, not the clean result.")
 @json_option
@@ -23,6 +31,7 @@ def simulate(
     name: str,
     who: str | None,
     preset: str | None,
+    task: str | None,
     seconds: float | None,
     jittered: bool,
     as_json: bool,
@@ -30,7 +39,7 @@ def simulate(
     """Simulate a genome's text, a creature file, or an individual of a run."""
     from lollop.reading import find_file, open_subject
 
-    subject = open_subject(find_file(name, "file"), who, preset).lasting(seconds)
+    subject = open_subject(find_file(name, "file"), who, preset).doing(task).lasting(seconds)
     if subject.warning:
         notify(subject.warning)
     outcome = subject.simulate(jittered)
@@ -79,17 +88,23 @@ def verify(name: str, sample: int, threads: int | None) -> int:
 @click.argument("name", metavar="RUN|FILE")
 @click.argument("who", required=False)
 @click.option("--preset", metavar="NAME", help="For a FILE: the preset or settings file.")
+@task_option
 @json_option
 @threads_option
 def audit(
-    name: str, who: str | None, preset: str | None, as_json: bool, threads: int | None
+    name: str,
+    who: str | None,
+    preset: str | None,
+    task: str | None,
+    as_json: bool,
+    threads: int | None,
 ) -> int:
     """Check that a champion is real. Exits with 1 if it is flagged."""
     from lollop.numerics.threads import thread_count
     from lollop.reading import find_file, open_subject
     from lollop.validation import audit as checks
 
-    subject = open_subject(find_file(name, "run or file"), who, preset)
+    subject = open_subject(find_file(name, "run or file"), who, preset).doing(task)
     if subject.warning:
         notify(subject.warning)
     result = checks.audit(subject, thread_count(threads))
@@ -97,8 +112,9 @@ def audit(
         print_json(result)
     else:
         rows = []
-        for key in ("clean", "fresh_jitter", "half_time_step", "twice_as_long"):
-            trial = getattr(result, key)
+        for key in ("clean", "fresh_jitter", "half_time_step", "twice_as_long", "unseen_trials"):
+            if (trial := getattr(result, key)) is None:
+                continue
             speeds = f"{trial.speed:.3f}", f"{trial.late_speed:.3f}"
             rows.append((key.replace("_", " "), f"{trial.fitness:.4g}", trial.gait, *speeds))
         print_table(rows, ("", "fitness", "gait", "m/s", "late m/s"), right=(1, 3, 4))

@@ -6,6 +6,7 @@ import click
 from click.shell_completion import CompletionItem, get_completion_class
 
 from lollop.presets import preset_names
+from lollop.tasks import BUILT_IN
 
 
 def _experiments() -> list[str]:
@@ -22,6 +23,7 @@ def _saved() -> list[str]:
 
 _NAMES_BY_COMMAND = dict.fromkeys(("run", "breed", "presets"), preset_names)
 _NAMES_BY_COMMAND["experiment"] = _experiments
+_NAMES_BY_COMMAND["tasks"] = lambda: list(BUILT_IN)
 
 
 def _completer(names: Callable[[], Iterable[str]]) -> Callable[..., list[CompletionItem]]:

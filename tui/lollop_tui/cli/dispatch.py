@@ -85,6 +85,7 @@ for _command in (
     view.send,
     ls.ls,
     ls.presets,
+    ls.tasks,
     show.show,
     check.simulate,
     check.verify,

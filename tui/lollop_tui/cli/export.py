@@ -8,7 +8,7 @@ import click
 
 from lollop.errors import InputError
 from lollop.exports.formats import FORMATS, GENOME_FORMATS, Format
-from lollop_tui.cli.output import notify
+from lollop_tui.cli.output import notify, task_option
 from lollop_tui.cli.show import open_saved_run
 
 
@@ -21,6 +21,7 @@ from lollop_tui.cli.show import open_saved_run
 @click.option("-o", "--out", type=Path, metavar="FILE", help="Default: standard output.")
 @click.option("--pruned", is_flag=True, help="For a tree: only the living and their ancestors.")
 @click.option("--preset", metavar="NAME", help="For a FILE: the preset or settings file.")
+@task_option
 @click.option("--force", is_flag=True, help="Replace FILE.")
 def export(
     name: str,
@@ -29,6 +30,7 @@ def export(
     out: Path | None,
     pruned: bool,
     preset: str | None,
+    task: str | None,
     force: bool,
 ) -> None:
     """Write a run, or one individual, for other programs.
@@ -49,16 +51,18 @@ def export(
     from lollop.reading import file_kind, find_experiment, find_file, open_subject
     from lollop.store.disk import write_file
 
+    if task is not None and file_format not in GENOME_FORMATS:
+        raise InputError(f"--task is for the formats {', '.join(GENOME_FORMATS)}.")
     if folder := find_experiment(name):
         if file_format != "stats" or who or pruned:
             raise InputError(
                 "An experiment is exported as stats. For the rest, name one of its runs."
             )
         chunks = _whole_experiment(folder)
-    elif (
-        file_kind(path := find_file(name, "run or file")) != "run" and file_format in GENOME_FORMATS
+    elif file_format in GENOME_FORMATS and (
+        file_kind(path := find_file(name, "run or file")) != "run" or task is not None
     ):
-        chunks = export.export_subject(open_subject(path, who, preset), file_format)
+        chunks = export.export_subject(open_subject(path, who, preset).doing(task), file_format)
     elif preset:
         raise InputError("--preset is for a genome or a creature file. A run has its own settings.")
     else:

@@ -1,9 +1,10 @@
-"""The commands that list things: `ls` for runs and experiments, and `presets`."""
+"""The commands that list things: `ls` for runs and experiments, `presets` and `tasks`."""
 
 import click
 
 from lollop.presets import preset_names, preset_path, preset_purpose
-from lollop_tui.cli.output import json_option, notify, print_json, print_table
+from lollop.tasks import BUILT_IN, task_path, task_purpose
+from lollop_tui.cli.output import json_option, notify, print_json, print_table, task_option
 
 
 @click.command()
@@ -58,12 +59,25 @@ def _list_experiments(as_json: bool) -> None:
 
 @click.command()
 @click.argument("name", required=False)
-def presets(name: str | None) -> None:
+@task_option
+def presets(name: str | None, task: str | None) -> None:
     """List the presets, or print one as TOML with every setting explained."""
+    if name is None and task is not None:
+        raise click.UsageError("--task needs the NAME of a preset.")
     if name is None:
         print_table([(preset, preset_purpose(preset)) for preset in preset_names()])
         return
     from lollop.settings.resolve import load_settings
 
-    settings = load_settings(preset_path(name))
+    settings = load_settings(preset_path(name), None if task is None else {"task": task})
     click.echo(settings.to_toml([preset_purpose(name)], with_seed=False), nl=False)
+
+
+@click.command()
+@click.argument("name", required=False)
+def tasks(name: str | None) -> None:
+    """List the built-in tasks, or print one as TOML to start from."""
+    if name is None:
+        print_table([(task, task_purpose(task)) for task in BUILT_IN])
+    else:
+        click.echo(task_path(name).read_text("utf-8"), nl=False)

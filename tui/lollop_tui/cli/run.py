@@ -12,7 +12,7 @@ from lollop.errors import InputError
 from lollop.presets import DEFAULT_PRESET, preset_names
 from lollop.text import normal_name, quoted
 from lollop_tui.cli.attach import low_bandwidth_option, on_a_terminal, open_dashboard, show_screen
-from lollop_tui.cli.output import notify, print_path, threads_option
+from lollop_tui.cli.output import notify, print_path, task_option, threads_option
 from lollop_tui.formatting import shell_path
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -57,6 +57,7 @@ class EngineLauncher:
     seed: str | None = None
     generations: str | None = None
     population: str | None = None
+    task: str | None = None
 
     def __post_init__(self) -> None:
         from lollop.numerics.threads import thread_count
@@ -74,6 +75,7 @@ class EngineLauncher:
                 raise InputError(f"{expected}, not {quoted(assignment)}.")
             changes[normal_name(key)] = value
         named = {"seed": self.seed, "generations": self.generations, "population": self.population}
+        named["task"] = self.task
         return changes | {key: value for key, value in named.items() if value is not None}
 
     @property
@@ -129,6 +131,7 @@ class EngineLauncher:
 @seed_option
 @click.option("--generations", metavar="N", help="Run generations 0 to N-1.")
 @click.option("--population", metavar="N", help="Individuals in each generation.")
+@task_option
 @founders_option
 @out_option
 @replace_option
@@ -195,6 +198,7 @@ def fork(
 @click.argument("source", metavar="[PRESET | FILE.toml | RUN]", default="sticks")
 @seed_option
 @click.option("--population", type=click.IntRange(2, 9), default=6, metavar="N", help="Default: 6.")
+@task_option
 @founders_option
 @set_option
 @out_option

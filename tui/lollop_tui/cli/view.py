@@ -13,7 +13,7 @@ import click
 
 from lollop.errors import InputError, LollopError
 from lollop_tui.cli.attach import low_bandwidth_option, on_a_terminal, show_screen
-from lollop_tui.cli.output import notify
+from lollop_tui.cli.output import notify, task_option
 
 if TYPE_CHECKING:
     from lollop.playback.display_options import DisplayOptions
@@ -59,7 +59,7 @@ def _pop_display_options(flags: dict[str, Any]) -> "DisplayOptions":
 
 @contextlib.contextmanager
 def _open_source(name: str, options: "ViewOptions") -> Iterator["PlaylistSource"]:
-    from lollop.playback.playlist import open_source
+    from lollop.playback.playlist import TaskSource, open_source
     from lollop.playback.remote import fetch_source, parse_remote_path
     from lollop.reading import find_file
 
@@ -72,7 +72,7 @@ def _open_source(name: str, options: "ViewOptions") -> Iterator["PlaylistSource"
     else:
         source = open_source(path, options)
     with contextlib.closing(source):
-        yield source
+        yield source if options.task is None else TaskSource(source, options.task)
 
 
 @click.command()
@@ -83,6 +83,7 @@ def _open_source(name: str, options: "ViewOptions") -> Iterator["PlaylistSource"
 @parade_option
 @click.option("--watch", is_flag=True, help="Play a genome's text anew whenever it is saved.")
 @preset_option
+@task_option
 @_with_display_options
 @click.option("--terminal", is_flag=True, help="Play in the terminal, not in a window.")
 @low_bandwidth_option
@@ -169,10 +170,18 @@ _seconds: dict[str, Any] = {
 @_with_display_options
 @click.option("--poses", type=click.IntRange(2, 40), metavar="N", help="Make a strip of N poses.")
 @preset_option
+@task_option
 @parade_option
 @click.option("--plain", is_flag=True, help="Draw without OpenGL.")
 @click.option("--force", "overwrite", is_flag=True, help="Replace FILE.")
-def render(name: str, who: tuple[str, ...], preset: str | None, parade: bool, **flags: Any) -> None:
+def render(
+    name: str,
+    who: tuple[str, ...],
+    preset: str | None,
+    task: str | None,
+    parade: bool,
+    **flags: Any,
+) -> None:
     """Make a film, a still or a web page. It needs no display. Several WHO race."""
     from lollop.playback.playlist import ViewOptions
     from lollop_tui.cli.progress import progress_counter
@@ -181,7 +190,7 @@ def render(name: str, who: tuple[str, ...], preset: str | None, parade: bool, **
     display_options = _pop_display_options(flags)
     options = renderer.RenderOptions(display=display_options, **flags)
     options.check()
-    selection = ViewOptions(who, preset=preset, parade=parade)
+    selection = ViewOptions(who, preset=preset, parade=parade, task=task)
     with _open_source(name, selection) as source, progress_counter("frames") as on_progress:
         warnings = renderer.render(source.playlist.clips[0], options, on_progress)
     for warning in filter(None, [source.playlist.warning, *warnings]):

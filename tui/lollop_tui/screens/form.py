@@ -10,6 +10,7 @@ from textual.widgets import Input, Static
 
 from lollop.errors import InputError, LollopError, SettingError
 from lollop.settings.resolve import FIXED_FOR_A_RUN, Settings
+from lollop.tasks import BUILT_IN
 from lollop.text import printable
 from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
@@ -94,15 +95,20 @@ class SettingsForm(Screen[None]):
                 for key in [key for key in remaining if key in blamed] or list(remaining):
                     self.errors[key] = str(error)
                     del remaining[key]
-        offered = [key for key in self.settings.values if key not in self._fixed]
+        offered = self.offered_keys()
         self._keys = offered + [key for key in self.errors if key not in offered]
         self._rows.show(len(self._keys), self._row)
         self._explain()
+
+    def offered_keys(self) -> list[str]:
+        return [key for key in self.settings.values if key not in self._fixed]
 
     def _value(self, key: str) -> str:
         return self.typed[key] if key in self.typed else as_typed(self.settings.values.get(key, ""))
 
     def _help(self, key: str) -> str:
+        if key == "task":
+            return f"A task's file, or one of {', '.join(BUILT_IN)}."
         return self.settings.fields[key].help if key in self.settings.fields else ""
 
     def _row(self, index: int) -> list[Span]:

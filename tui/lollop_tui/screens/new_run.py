@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from lollop.presets import preset_names, preset_purpose
 from lollop.run.creation import draw_seed
 from lollop.settings.resolve import load_settings
+from lollop.settings.task_layers import task_parts
 from lollop_tui.screens.form import SettingsForm
 from lollop_tui.widgets.rows import RowList, Span
 
@@ -28,6 +29,10 @@ class NewRunForm(SettingsForm):
         presets.border_title = "Preset"
         presets.show(len(self._presets), lambda index: [Span(self._presets[index])])
         yield presets
+
+    def offered_keys(self) -> list[str]:
+        keys = super().offered_keys()
+        return keys if task_parts(self.base.values["world"]) is None else ["task", *keys]
 
     def explanation(self) -> str:
         choosing = self.focused is None or self.focused.id == "presets"
