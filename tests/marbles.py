@@ -21,6 +21,7 @@ from lollop.tasks.surfaces import (
     obstacle_at,
 )
 from lollop.tasks.table import PARTS, Task
+from lollop.worlds.frame import Boxes
 from lollop.worlds.scenery import scenery
 from lollop.worlds.trials import TASK_TRAITS, TaskWorld
 
@@ -127,15 +128,15 @@ class Trial(ex.Simulation):
             array[...] = values
 
     def frame(self):
-        center, radius = self.state[PLACE].copy(), BODY_LENGTH / 2
-        ball = ex.Spheres(center[None] + (0, radius, 0), np.full(1, radius), np.full((1, 3), 0.8))
+        center, halves = self.state[PLACE].copy(), np.full((1, 3), BODY_LENGTH / 2)
+        body = Boxes(center + halves * (0, 1, 0), halves, np.eye(3)[None], np.full((1, 3), 0.8))
         objects = self.course.objects
         places = np.column_stack([objects["x"], objects["y"], objects["z"]])
         places[:1] = self.state[OBJECT]
         shapes = scenery(self.course, center, self.scores[0], places)
         handles = center + np.array([(0, 0, 0), (0, BODY_LENGTH, 0)])
         time = self.step * self.time_step
-        return ex.Frame(time, center, {"marble": ball}, center[None], handles, shapes)
+        return ex.Frame(time, center, {"marble": body}, center[None], handles, shapes)
 
     def finish(self):
         self.advance(self.steps)

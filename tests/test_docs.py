@@ -35,10 +35,17 @@ def test_the_reference_is_up_to_date():
 
 def test_the_public_interface_is_the_listed_one():
     """Lines may be added to the list. Once released, none may go."""
-    assert (
-        sorted(reference.interface())
-        == (ROOT / "tests" / "data" / "interface.txt").read_text().splitlines()
-    )
+    listed = (ROOT / "tests" / "data" / "interface.txt").read_text().splitlines()
+    current = sorted(reference.interface())
+    # An older signature holds while the function has only gained optional keyword arguments.
+    older = {line for line in listed if any(gained_keywords(line, now) for now in current)}
+    assert current == [line for line in listed if line not in older]
+
+
+def gained_keywords(before, now):
+    (start, _, old), (new_start, _, new) = before.partition("*, "), now.partition("*, ")
+    old, new = set(old.rstrip(")").split(", ")), set(new.rstrip(")").split(", "))
+    return start == new_start and old < new and all("=" in keyword for keyword in new - old)
 
 
 def test_the_tutorial_word_for_word():

@@ -31,7 +31,7 @@ RISING = {"task.difficulty": 0.2, "task.raise_by": 0.3, "task.raise_at": 1, "tas
 
 @pytest.fixture(autouse=True)
 def marbles(monkeypatch, tmp_path):
-    (preset := tmp_path / "marbles-preset.toml").write_text(
+    (preset := tmp_path / "marbles.toml").write_text(
         '# Marbles.\nworld = "marbles"\nseed = 1\npopulation = 12\ngenerations = 6\n'
         'fitness = "drive"\nbreeding.rate = 0.4\nphysics.seconds = 2\n'
     )

@@ -140,7 +140,7 @@ def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
 
 def key_lines(text: str) -> dict[str, int]:
     """Returns the line of each key, well enough for a message. tomllib keeps no positions."""
-    lines, table, quotes = {}, "", ""
+    lines, table, quotes = dict[str, int](), "", ""
     for number, line in enumerate(text.split("\n"), 1):
         if quotes:
             quotes = "" if quotes in line else quotes

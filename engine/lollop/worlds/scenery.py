@@ -10,6 +10,7 @@ from lollop.worlds.frame import Boxes, Links, Mesh, Shapes, Spheres
 
 AHEAD, ASIDE = 10, 3  # body lengths of ground that are drawn each way from the creature
 GROUND_COLORS = np.array([(0.30, 0.44, 0.33), (0.25, 0.38, 0.29)])  # of alternate squares
+PALER = (0.13, 0.10, 0.05)
 RISER_COLOR, PIT_COLOR = (0.52, 0.44, 0.33), (0.12, 0.13, 0.14)
 WALL_COLOR, BALL_COLOR, BOX_COLOR = (0.55, 0.58, 0.64), (0.96, 0.55, 0.22), (0.80, 0.62, 0.36)
 TARGET_COLOR, NEXT_TARGET_COLOR = (1.0, 0.88, 0.35), (0.50, 0.46, 0.28)
@@ -67,6 +68,9 @@ def ground_mesh(course: Course, center: Floats) -> Mesh:
 
     squares = np.floor((xs[:-1] + xs[1:]) / 2 / unit)[:, None] + rows[:-1]
     colors = GROUND_COLORS[(squares % 2).astype(int)]
+    # Every other stair is paler, since a camera that looks downstairs sees no risers.
+    risers = ground[1:, 0][np.diff(ground[:, 0]) == 0]
+    colors[np.searchsorted(risers, xs[:-1], "right") % 2 == 1] += PALER
     rises, is_riser = np.diff(ys), np.diff(xs) == 0
     colors[is_riser] = RISER_COLOR
     colors[np.roll(is_riser & (rises < 0), 1) & np.roll(is_riser & (rises > 0), -1)] = PIT_COLOR
