@@ -61,7 +61,7 @@ def take_step(state, nearby, dt):
     for axis in range(3):
         state[PLACE, axis] += state[VELOCITY, axis] * dt
     touching = False
-    if may_touch(nearby, state[PLACE, 1]):
+    if may_touch(nearby, state[PLACE, 0], state[PLACE, 1]):
         gap, normal_x, normal_y = ground_at(nearby, state[PLACE, 0], state[PLACE, 1])
         touching = push_out(state, gap, (normal_x, normal_y, 0.0))
         for index in range(nearby.counts[OBSTACLES]):

@@ -7,7 +7,7 @@ docs/tasks.md describes what users type. This text describes how a world takes t
     course     `make_course(task, body_length, key)` returns a `Course`: one trial, in metres
     surfaces   compiled: the gap and the normal of the ground and of boxes, for numbers or lanes
     scoring    compiled: moves the targets, gives the heading, and measures `traits.TRAITS`
-    mjcf       a course as MuJoCo geoms and bodies
+    mjcf       `course_mjcf` returns a course as MuJoCo geoms and bodies
     lollop.worlds.trials    `TaskWorld`, which runs an evaluation's trials and combines them
     lollop.worlds.scenery   a course as the shapes of a `Frame`
 
@@ -33,7 +33,7 @@ A world must move a body that reaches farther back along x.
        for each control interval:
            gather(nearby, course, origin, center, reach)
            for each step, and each point or vector of points that is about to move to `end`:
-               if may_touch(nearby, end.y):
+               if may_touch(nearby, end.x, end.y):
                    gap, normal_x, normal_y = ground_at(nearby, end.x, end.y)
                    ...  # the world's contact law
                    for index in range(nearby.counts[OBSTACLES]):
@@ -45,6 +45,8 @@ A world must move a body that reaches farther back along x.
    along the normal. That also holds it in the corner of a stair. The same surface lies
    `gap - normal · move` from the start of the move. A point cannot pass through the ground, nor
    through a wall unless one step takes it past the wall's middle (see `items.THINNEST`).
+   Keep unused lanes high above the ground, or `may_touch` saves nothing. Lanes share one `nearby`,
+   so a kernel whose lanes are different creatures calls these functions with numbers.
 
    For senses, use the score's `heading_x` and `heading_z`, its `target_x` and `target_z`, and
    `height_ahead`. A kernel may stop once the score is `done`. To let a user drag the target, set

@@ -80,9 +80,15 @@ def gather(nearby: Nearby, course: Course, origin: Vector, center: Vector, reach
 
 
 @inlined
-def may_touch(nearby: Nearby, y: Value) -> bool:
-    """Returns whether any of these heights is below the top of what is nearby."""
-    return _any(y < nearby.top[0])
+def may_touch(nearby: Nearby, x: Value, y: Value) -> bool:
+    """A quick test, which returns False only if no place is inside the ground or an obstacle."""
+    if not _any(y < nearby.top[0]):
+        return False
+    side = _from_segment(nearby.segments, 0, x, y)[0]
+    for index in range(1, nearby.counts[SEGMENTS]):
+        above = _from_segment(nearby.segments, index, x, y)[0]
+        side = _select(x < nearby.segments[index, 0], side, above)
+    return _any(side < 0.0) or nearby.counts[OBSTACLES] > 0
 
 
 @inlined
