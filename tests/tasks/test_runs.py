@@ -240,7 +240,7 @@ def test_an_experiment_sweeps_tasks_and_accepts_a_rising_difficulty(tmp_path):
     path = tmp_path / planned.file_name
     run = lollop.resume(create_from(stored_settings(planned.settings, path), "b", path))
     assert run.settings["task.difficulty"] > 0.2
-    assert status_of(planned, tmp_path).status.state == "finished"
+    assert status_of(planned, tmp_path).listing.state == "finished"
 
 
 @piloted
