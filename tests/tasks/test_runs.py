@@ -12,9 +12,10 @@ from lollop import presets
 from lollop.errors import InputError
 from lollop.experiments.folder import status_of
 from lollop.experiments.plan import load_plan
+from lollop.playback import remote
 from lollop.playback.playlist import Clip, Playlist, PlaylistSource, TaskSource
 from lollop.reading import open_subject
-from lollop.run.creation import create_from
+from lollop.run.creation import create_run_from_settings
 from lollop.run.engine import Engine
 from lollop.settings.resolve import load_settings, stored_settings
 from lollop.tasks import BUILT_IN, items
@@ -236,11 +237,13 @@ def test_an_experiment_sweeps_tasks_and_accepts_a_rising_difficulty(tmp_path):
 
     rising = "\n".join(f"{key} = {value}" for key, value in RISING.items())
     text = f'preset = "marbles"\ntask = "stairs"\n[settings]\n{rising}'
-    planned = next(load_plan(written(text, "b.toml")).slots())
+    planned = next(load_plan(written(text, "b.toml")).planned_runs())
     path = tmp_path / planned.file_name
-    run = lollop.resume(create_from(stored_settings(planned.settings, path), "b", path))
+    run = lollop.resume(
+        create_run_from_settings(stored_settings(planned.settings, path), "b", path)
+    )
     assert run.settings["task.difficulty"] > 0.2
-    assert status_of(planned, tmp_path).listing.state == "finished"
+    assert status_of(planned, tmp_path).status.state == "finished"
 
 
 @piloted
@@ -255,3 +258,12 @@ async def test_the_form_for_a_new_run_offers_a_task():
         await until(pilot, "stairs count=40")
         await pilot.press("s")
     assert load_settings(*started[0]).values["fitness"] == "progress"
+
+
+def test_a_task_is_applied_to_a_creature_from_another_computer(cli, monkeypatch):
+    playlist = Playlist([Clip("far", [open_subject(evolve(None).path, None, None)])])
+    monkeypatch.setattr(remote, "fetch_source", lambda *_: PlaylistSource(playlist))
+    options = "--plain", "--size", "96x64", "-o"
+    assert cli("render", "far:run", *options, "a.png").status == 0
+    assert cli("render", "far:run", "--task", "hills", *options, "b.png").status == 0
+    assert Path("a.png").read_bytes() != Path("b.png").read_bytes()

@@ -4,7 +4,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lollop.errors import InputError, SettingError
-from lollop.settings.layers import SET_BY_TASK, Default, GivenValue, Layer, forgotten_suffix, read_layer
+from lollop.settings.layers import (
+    SET_BY_TASK,
+    Default,
+    GivenValue,
+    Layer,
+    forgotten_suffix,
+    read_layer,
+)
 from lollop.tasks import BUILT_IN, task_path
 from lollop.tasks.table import Task
 from lollop.text import normal_name, quoted, typed_path
@@ -92,7 +99,9 @@ def _task_layers(name: str) -> list[Layer]:
 
 def _built_in_task(name: str) -> Layer:
     path = task_path(name)
-    return {key: GivenValue(given.value, f"Task {path.stem}") for key, given in read_layer(path).items()}
+    return {
+        key: GivenValue(given.value, f"Task {path.stem}") for key, given in read_layer(path).items()
+    }
 
 
 def _read_task(path: Path) -> Layer:
