@@ -59,8 +59,8 @@ def test_its_example_is_its_own_and_replays_exactly(preset):
     subject = open_subject(EXAMPLES / f"{preset}.creature", None, None)
     assert subject.settings == load_settings(preset, seed=subject.settings.seed)
     # A world on a library is exact on one platform only, and says when this is another.
-    remote_view_advice = subject.record.platform != subject.settings.make_world().platform()
-    assert subject.matches_record(subject.simulate(False), False) or remote_view_advice
+    other_platform = subject.record.platform != subject.settings.make_world().platform()
+    assert subject.matches_record(subject.simulate(False), False) or other_platform
     assert f"| `{preset}` | {subject.settings.seed} |" in (EXAMPLES / "README.md").read_text()
 
 
@@ -152,7 +152,7 @@ def test_every_command_works(run, cli):
     says("fork", run.path, "--generation=2", "--seed=3", "--out=saves/fork.msgpack")
     assert lollop.open_run("fork").digest == run.digest
     says("resume", "fork", "--generations=8", "--set=selection.scheme=rank")
-    says("run", preset, "--from=fork", "--generations=1", "--population=4")
+    says("run", preset, "--from=fork", "--generations=1", "--population=6")
     assert says("ls").count(run.settings["world"]) >= 2
     for name, start in (("first.png", 0), ("later.png", 1)):
         says("render", run.path, "-o", name, "--size=400x300", f"--start={start}")
@@ -161,6 +161,9 @@ def test_every_command_works(run, cli):
     assert says("export", run.path, "--format=newick").endswith(";\n")
     for name in ("a.gif", "a.html"):
         says("render", run.path, "best", "0", "-o", name, "--size=96x64", "--speed=20", "--plain")
+    with Image.open("a.gif") as film:
+        assert film.size == (96, 64)
+    assert "Race of 2" in Path("a.html").read_text()
 
 
 def test_the_window_s_every_camera_keeps_the_creature_in_view(run):

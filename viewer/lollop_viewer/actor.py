@@ -79,8 +79,13 @@ class Actor:
         return shown
 
     def to_stage(self, points: Floats) -> Floats:
-        placed: Floats = points @ self._rotation.T + self._shift
-        return placed
+        return points @ self._rotation.T + self._shift
+
+    @property
+    def heading(self) -> Floats | None:
+        """The frame's `heading` on the stage."""
+        heading = self.player.frame.heading
+        return None if heading is None else self._rotation @ heading
 
     @property
     def front(self) -> float:

@@ -3,7 +3,6 @@
 import io
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from PIL import GifImagePlugin, Image
@@ -12,12 +11,7 @@ from lollop_viewer import style
 from lollop_viewer.animation import FRAME_RATE
 
 _UNCHANGED = 255  # a GIF's transparent colour
-# Disposal method 1 draws each frame over the one before.
-_GIF_FRAME: dict[str, Any] = {
-    "duration": 1000 // FRAME_RATE,
-    "transparency": _UNCHANGED,
-    "disposal": 1,
-}
+_DRAW_OVER = 1  # the disposal method that draws each frame over the one before
 
 
 def png(picture: Image.Image) -> Iterator[bytes]:
@@ -34,7 +28,10 @@ def gif(frames: Iterable[Image.Image], samples: Sequence[Image.Image]) -> Iterat
         if previous is None:
             yield from GifImagePlugin.getheader(palette.resize(frame.size), info={"loop": 0})[0]
         changes = pixels if previous is None else np.where(pixels == previous, _UNCHANGED, pixels)
-        yield from GifImagePlugin.getdata(Image.fromarray(changes.astype(np.uint8)), **_GIF_FRAME)
+        image = Image.fromarray(changes.astype(np.uint8))
+        yield from GifImagePlugin.getdata(
+            image, duration=1000 // FRAME_RATE, transparency=_UNCHANGED, disposal=_DRAW_OVER
+        )
         previous = pixels
     yield b";"
 
@@ -73,13 +70,11 @@ def mp4(frames: Iterable[Image.Image], size: tuple[int, int]) -> Iterator[bytes]
             stream.pix_fmt = "yuv420p"
             # Without these tags a player guesses, and shifts the colours. The pictures are sRGB.
             stream.color_primaries, stream.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
-            stream.colorspace, stream.color_range = Colorspace.ITU709, ColorRange.MPEG
+            space, span = Colorspace.ITU709, ColorRange.MPEG
+            stream.colorspace, stream.color_range = space, span
             for frame in frames:
-                converted = av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24").reformat(
-                    format="yuv420p",
-                    dst_colorspace=Colorspace.ITU709,
-                    dst_color_range=ColorRange.MPEG,
-                )
-                film.mux(stream.encode(converted))
+                rgb = av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24")
+                yuv = rgb.reformat(format="yuv420p", dst_colorspace=space, dst_color_range=span)
+                film.mux(stream.encode(yuv))
             film.mux(stream.encode())
         yield from iter(lambda: file.read(1 << 20), b"")

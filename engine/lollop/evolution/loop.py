@@ -76,9 +76,8 @@ class Evolution:
         self._in_force, self._evaluator, self._scheme = new, new.make_evaluator(), scheme
         if old.world_settings == new.world_settings or not living.genomes:
             return []
-        again = self._evaluator.evaluate(
-            living.genomes, jitter_keys(old.seed, living.ids), self._threads
-        )
+        keys = jitter_keys(old.seed, living.ids)
+        again = self._evaluator.evaluate(living.genomes, keys, self._threads)
         if not living.differs(again).any():
             return []
         parents = np.column_stack([living.ids, np.full_like(living.ids, NOBODY)])
@@ -107,11 +106,8 @@ class Evolution:
             if verdict.ends_generation:
                 break
         self._living = pool.population()
-        if (
-            self._threads > 1
-            and self.generation + 1 < self.settings.generations
-            and will_continue()
-        ):
+        is_last = self.generation + 1 >= self.settings.generations
+        if self._threads > 1 and not is_last and will_continue():
             self._prefetch()
         generation = self._measure_and_record(before, rounds, started)
         self.generation += 1
@@ -158,11 +154,13 @@ class Evolution:
             living, fitness, effects, mrca, self._null, self._evaluator, stream, self._threads
         )
         best_outcome = outcome(living.clean, best, fitness[best], self._traits)
-        measures = fitness_measures(members, living.clean.ok, living.jittered.ok) | measures
-        measures["undefined_fitness_count"] = formula.count_undefined(newborn.jittered)
+        # This is the order of the exported columns, so a new measure goes last.
+        measures = dict.fromkeys(("best_fitness", "mean_fitness", "inferiority")) | measures
         measures["stagnation"] = self.stagnation.add_generation(
             best_outcome, newborn.clean, self.settings
         )
+        measures |= fitness_measures(members, living.clean.ok, living.jittered.ok)
+        measures["undefined_fitness_count"] = formula.count_undefined(newborn.jittered)
 
         results = newborn.clean, newborn.jittered
         self._digest = next_digest(self._digest, newborn.genomes, parents, results, living.ids)

@@ -49,11 +49,8 @@ class ListedRun:
 
     def refresh(self) -> bool:
         """Returns whether anything changed."""
-        signature = (
-            *file_signature(self.path),
-            live_holder(self.path),
-            lock_path(self.path).exists(),
-        )
+        engine = live_holder(self.path), lock_path(self.path).exists()
+        signature = *file_signature(self.path), *engine
         if signature == self._signature:
             return False
         # A new file may get the inode of an old one, unless the old one is still open.
@@ -81,8 +78,7 @@ class ListedRun:
         """Returns a value for each generation, interpolated between samples."""
         sampled = [0, *self._sampled_generations(CURVE_SAMPLES)]
         generations = np.arange(max(self.status.generations, 1))
-        curve: Floats = np.interp(generations, sampled, self._values_at(measure, sampled))
-        return curve
+        return np.interp(generations, sampled, self._values_at(measure, sampled))
 
     def _sampled_generations(self, most: int) -> list[int]:
         """The stride does not change as the run grows, so earlier samples stay valid."""

@@ -39,9 +39,8 @@ def behaviour(cases: Sequence[Case], threads: int) -> Iterator[ReportPart]:
     yield ReportTable.of_records("gaits", caption, [_gait_row(case, threads) for case in cases])
     if can_audit(first.champion.settings):
         caption = "The audit of each champion; see lollop audit."
-        yield ReportTable.of_records(
-            "audit", caption, [_audit_row(case, threads) for case in cases]
-        )
+        rows = [_audit_row(case, threads) for case in cases]
+        yield ReportTable.of_records("audit", caption, rows)
 
 
 def _successful_gaits(case: Case, ids: np.ndarray, threads: int) -> np.ndarray:
@@ -63,10 +62,8 @@ def _diversity_figure(case: Case, threads: int) -> Figure:
     shares = {gait.label: series[f"{gait.name.lower()}_share"][None] for gait in seen}
     colors = [gait + 1 for gait in seen]  # as in the tree
     richness = {"clusters": series["behaviour_richness"][None]}
-    plots = [
-        LinePlot("share of the population", shares, generations=sampled, colors=colors),
-        LinePlot("clusters of like gaits", richness, generations=sampled),
-    ]
+    by_gait = LinePlot("share of the population", shares, generations=sampled, colors=colors)
+    plots = [by_gait, LinePlot("clusters of like gaits", richness, generations=sampled)]
     return Figure("behaviour", f"Behavioural diversity in {case.name}.{how}", plots)
 
 

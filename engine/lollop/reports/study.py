@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -33,15 +34,16 @@ class Group:
         """Returns a measure as an array of shape (runs, generations)."""
         return stack_runs([run.series.get(name, np.zeros(0)) for run in self.runs])
 
-    def outcomes(self, name: str) -> Floats:
-        return np.array([run.outcomes.get(name, np.nan) for run in self.runs])
+    def final(self, name: str) -> Floats:
+        """Returns each run's final value of a measure, or NaN."""
+        return np.array([run.final.get(name, np.nan) for run in self.runs])
 
     def count(self, name: str) -> int:
-        """Returns how many runs have this outcome. A run may have no MRCA, for example."""
-        return int(np.count_nonzero(~np.isnan(self.outcomes(name))))
+        """Returns how many runs have a final value. A run may have no MRCA, for example."""
+        return int(np.count_nonzero(~np.isnan(self.final(name))))
 
     def best_first(self) -> list[Profile]:
-        return sorted(self.runs, key=lambda run: -run.outcomes["best_fitness"])
+        return sorted(self.runs, key=lambda run: -run.final["best_fitness"])
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,20 @@ def study_of_experiment(
         raise InputError(f"No run of {folder} is finished yet. Wait, or report on a single run.")
     warnings += filter(None, [unplanned_runs_warning(plan, folder)])
     measured = [group for group in groups.values() if group.runs]
+    _put_failures_last(measured)
     return Study(plan.name, plan, measured, warnings, bin_width)
+
+
+def _put_failures_last(groups: list[Group]) -> None:
+    """Gives a generation of failures the lowest fitness of any run with the same formula, or 0."""
+    lowest = dict[str, float]()
+    runs = [(group.settings.values["fitness"], run) for group in groups for run in group.runs]
+    for formula, run in runs:
+        lowest[formula] = run.series["worst_fitness"].min(initial=lowest.get(formula, 0.0))
+    for (formula, run), kind in product(runs, ("best", "mean", "lineage")):
+        series = run.series[name := f"{kind}_fitness"]
+        series[run.series["ok_count"] == 0] = lowest[formula]
+        run.outcomes[name] = float(series[-1])
 
 
 def _describe_unfinished(status: RunStatus) -> str:

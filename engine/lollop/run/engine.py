@@ -23,12 +23,9 @@ class Engine:
 
     def __init__(self, evolution: Evolution, writer: RunWriter) -> None:
         self._evolution, self._writer = evolution, writer
-        self._pitfalls = Pitfalls()
-        self.path, self.lock, self.check_file_is_ours = (
-            writer.path,
-            writer.lock,
-            writer.check_still_ours,
-        )
+        self.pitfalls = Pitfalls()
+        self.path, self.lock = writer.path, writer.lock
+        self.check_file_is_ours = writer.check_still_ours
 
     @classmethod
     def resume(
@@ -85,10 +82,9 @@ class Engine:
             lambda: will_continue() and not self._is_stagnant(self.settings, generations_ahead=1)
         )
         self._writer.add_generation(generation.number, generation.to_record())
-        for warning in self._pitfalls.check(
-            generation.number, generation.measures, self.settings.values
-        ):
-            logging.getLogger("lollop").warning(warning)
+        warnings = self.pitfalls.check(generation.number, generation.measures, self.settings.values)
+        for warning in warnings:
+            logging.getLogger("lollop.pitfalls").warning(warning)
         self._raise_difficulty(generation.measures)
         self._stop_if_stagnant()
         return generation
@@ -102,10 +98,8 @@ class Engine:
         return self._is_stagnant(self.settings)
 
     def _is_stagnant(self, settings: Settings, generations_ahead: int = 0) -> bool:
-        stagnant_for = (
-            self._evolution.stagnation.generations(settings.objective_key) + generations_ahead
-        )
-        return bool(0 < settings.values["stagnation_limit"] <= stagnant_for)
+        stagnant_for = self._evolution.stagnation.generations(settings.objective_key)
+        return bool(0 < settings.values["stagnation_limit"] <= stagnant_for + generations_ahead)
 
     def _stop_if_stagnant(self) -> None:
         """Stops the run by lowering its total, so that every reader sees it as finished."""

@@ -68,8 +68,8 @@ class _Launcher:
         from lollop.experiments.folder import status_of
 
         part, parts = self._options["shard"]
-        slots = list(self._plan.planned_runs())[part - 1 :: parts]
-        runs = (status_of(planned, self._folder, check_all) for planned in slots)
+        shard = list(self._plan.planned_runs())[part - 1 :: parts]
+        runs = (status_of(planned, self._folder, check_all) for planned in shard)
         return [run for run in runs if not run.finished]
 
     def launch(self, cleanup: contextlib.ExitStack) -> int:
@@ -143,26 +143,24 @@ class _Launcher:
         from lollop.experiments.worker import Job
         from lollop_tui.cli.progress import run_counter
 
-        permit_path = str(lease.absolute())
+        lease_path = str(lease.absolute())
         jobs = [
-            Job(
-                str(Path(status.path).absolute()),
-                planned.condition.name,
-                planned.settings,
-                permit_path,
-            )
-            for planned, status in unfinished
+            Job(str(Path(status.path).absolute()), run.condition.name, run.settings, lease_path)
+            for run, status in unfinished
             if status.state != "changed"
         ]
-        disk_failure = None
+        disk_failure, warned_of = None, set[str]()
         with run_counter(len(jobs)) as count:
-            endings = do_on_cluster(jobs, client) if client else do_locally(jobs, self._cores)
-            for job, ending in endings:
-                if ending.disk_failed:
-                    disk_failure = disk_failure or ending.problem
+            results = do_on_cluster(jobs, client) if client else do_locally(jobs, self._cores)
+            for job, result in results:
+                if result.disk_failed:
+                    disk_failure = disk_failure or result.problem
                     lease.unlink(missing_ok=True)
-                elif ending.problem:
-                    notify(f"{Path(job.path).name} failed. {ending.problem}")
+                elif result.problem:
+                    notify(f"{Path(job.path).name} failed. {result.problem}")
+                for cause in sorted(result.warnings.keys() - warned_of):
+                    notify(f"{Path(job.path).name}: {result.warnings[cause]}")
+                    warned_of.add(cause)
                 if lease.exists():
                     count()
         if disk_failure:

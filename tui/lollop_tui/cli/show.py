@@ -15,15 +15,13 @@ if TYPE_CHECKING:
 
 
 def open_saved_run(name: str) -> "SavedRun":
-    from lollop.reading import SavedRun, file_kind, find_file
+    from lollop.reading import find_file
+    from lollop.reading.files import file_kind, open_with_warning
 
     if file_kind(path := find_file(name)) == "creature":
         advice = "Use view, simulate or export on it."
         raise InputError(f"{path} is a creature file, not a run file. {advice}")
-    run = SavedRun(path)
-    if run.damage:
-        notify(run.damage)
-    return run
+    return open_with_warning(path)
 
 
 def outcome_values(outcome: "Outcome") -> dict[str, Any]:
@@ -94,7 +92,7 @@ def _show_run(run: "SavedRun", as_json: bool) -> None:
     if best:
         click.secho(f"\nThe best of generation {done - 1}", bold=True)
         print_table(with_units(best, run.info.traits))
-    if record and best and record.fitness > best["fitness"]:
+    if record and best and (best["status"] != "ok" or record.fitness > best["fitness"]):
         click.echo(f"\nThe run has lost its best creature. {_how_to_watch(run.path)}")
 
 

@@ -130,11 +130,8 @@ class SearchDialog(Dialog[int]):
 
     def _filter_options(self, typed: str) -> None:
         words, rows = typed.lower().split(), self.query_one(RowList)
-        self._matches = [
-            index
-            for index, option in enumerate(self._options)
-            if all(word in option.lower() for word in words)
-        ]
+        options = enumerate(map(str.lower, self._options))
+        self._matches = [n for n, option in options if all(word in option for word in words)]
 
         def row(index: int) -> list[Span]:
             color = ACCENT if index == rows.cursor else PLAIN
@@ -157,9 +154,7 @@ class HelpDialog(Dialog[None]):
 
     def __init__(self, bindings: Sequence[KeyHelp]) -> None:
         super().__init__("Keys")
-        self.lines = [
-            [Span(f"{keys:>17}  ", ACCENT, True), Span(text)] for keys, text, _ in bindings
-        ]
+        self.lines = [[Span(f"{key.keys:>17}  ", ACCENT, True), Span(key.text)] for key in bindings]
 
     def on_mount(self) -> None:
         self.query_one(RowList).show(len(self.lines), self.lines.__getitem__)
