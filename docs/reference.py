@@ -11,6 +11,8 @@ from lollop import extend
 from lollop.selection import SCHEMES, scheme_type
 from lollop.settings.fields import Field, fields_of
 from lollop.settings.resolve import as_toml, load_settings
+from lollop.tasks.table import Task
+from lollop.tasks.traits import TRAITS
 from lollop.worlds import WORLDS, world_type
 from lollop.worlds.interface import MinimalSimulation, MinimalWorld
 from lollop_tui.app import Dashboard
@@ -56,6 +58,9 @@ def settings() -> Iterator[str]:
     for name in SCHEMES:
         yield f"### Scheme `{name}`\n"
         yield from settings_table(fields_of(scheme_type(name).settings_type, "selection."))
+    yield "### Tasks\n\nA run with a [task](tasks.md) also has these settings and traits.\n"
+    yield from settings_table(fields_of(Task, "task."))
+    yield from table(("trait", "unit", "is"), ((f"`{name}`", *rest) for name, *rest in TRAITS))
     for name, world in zip(WORLDS, map(world_type, WORLDS), strict=True):
         yield f"### World `{name}`\n"
         yield from settings_table(fields_of(world.settings_type))

@@ -17,12 +17,13 @@ from lollop.settings.task_layers import (
     expand_named_tasks,
     task_keys,
 )
-from lollop.tasks.table import Task
+from lollop.tasks.table import COMBINATIONS, Task
 from lollop.tasks.traits import TRAITS_OF_PART
 from lollop.text import choose, quoted, suggestion
 from lollop.worlds import WORLDS, world_type
 from lollop.worlds.gaits.descriptors import GAIT_TRAITS
 from lollop.worlds.interface import Trait
+from lollop.worlds.repeated import may_jitter
 from lollop.worlds.trials import traits_of
 
 
@@ -79,6 +80,14 @@ def check_together(
         world = world_class(fill(world_class.settings_type, values))
         scheme_settings = fill(scheme_class.settings_type, values, "selection.")
         scheme = scheme_class(scheme_settings, values["population"])
+    with _naming_origin(given, "combine"):
+        choose(values["combine"], COMBINATIONS, "way to combine trials")
+    with _naming_origin(given, "trials"):
+        if values["trials"] > 1 and not task and not may_jitter(world):
+            raise InputError(
+                f"The world {values['world']} has no jitter, so without a task all trials would be "
+                "the same. Leave trials at 1."
+            )
     with _naming_origin(given, "descriptors"):
         if values["descriptors"] and not world.has_gaits:
             raise InputError(f"The world {values['world']} has no gaits. Leave descriptors out.")

@@ -6,6 +6,7 @@ import msgspec
 
 from lollop.schema import Table, about
 from lollop.selection import SCHEMES
+from lollop.tasks.table import COMBINATIONS, MAX_TRIALS
 from lollop.worlds import FIRST_WORLD, WORLDS
 
 MAX_POPULATION, MAX_GENERATIONS = 100_000, 10_000_000
@@ -29,6 +30,12 @@ class GeneralSettings(Table):
         ),
     ] = 0
     fitness: Annotated[str, about("A formula over the world's traits.")] = "0"
+    trials: Annotated[
+        int, about("The trials in an evaluation, with jitter or a task.", ge=1, le=MAX_TRIALS)
+    ] = 1
+    combine: Annotated[
+        str, about(f"How each trait is combined over the trials: {', '.join(COMBINATIONS)}.")
+    ] = "mean"
     descriptors: Annotated[bool, about("Add the gait descriptors to everyone's traits.")] = False
     extra_traits: Annotated[
         tuple[str, ...], about("Optional traits to record, besides those that selection uses.")

@@ -37,7 +37,12 @@ class Default(GivenValue):
 Layer: TypeAlias = dict[str, GivenValue]  # by dotted key
 
 # The settings for which a task has a value of its own, and the keys of those values.
-SET_BY_TASK = {"fitness": "task.fitness", "physics.seconds": "task.seconds"}
+SET_BY_TASK = {
+    "fitness": "task.fitness",
+    "physics.seconds": "task.seconds",
+    "trials": "task.trials",
+    "combine": "task.combine",
+}
 
 _TABLE_LINE = re.compile(r"\s*\[\[?([^\[\]=,]+)\]")
 _KEY_LINE = re.compile(r"""\s*([\w.\-"' ]+?)\s*=""")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import tomli_w
 
@@ -15,11 +15,12 @@ from lollop.settings.fields import Field, fill, task_of
 from lollop.settings.formula import Formula
 from lollop.settings.layers import SET_BY_TASK, Default, Layer, layer_from, layers_of
 from lollop.store.reader import RunReader
-from lollop.tasks.table import Task
-from lollop.text import printable
+from lollop.tasks.table import COMBINATIONS, Task
+from lollop.text import choose, printable
 from lollop.worlds import world_type
 from lollop.worlds.evaluator import Evaluator
 from lollop.worlds.interface import Trait, World
+from lollop.worlds.repeated import RepeatedWorld
 
 FIXED_FOR_A_RUN = ("world", "seed", "descriptors", "extra_traits")
 
@@ -57,12 +58,16 @@ class Settings:
         return {"task.difficulty": difficulty} if difficulty != task.difficulty else {}
 
     @property
-    def objective_key(self) -> tuple[str, Any]:
+    def objective_key(self) -> tuple[Any, ...]:
         """The settings that define fitness. Two scores are comparable only if this is equal."""
-        return self.values["fitness"], self.world_settings
+        return *(self.values[key] for key in ("fitness", "trials", "combine")), self.world_settings
 
     def make_world(self) -> World:
-        return world_type(self.values["world"])(self.world_settings)
+        world = world_type(self.values["world"])(self.world_settings)
+        if self.values["trials"] == 1 or self.task:  # a world with a task runs the trials itself
+            return world
+        combine = choose(self.values["combine"], COMBINATIONS, "way to combine trials")
+        return cast(World, RepeatedWorld(world, self.values["trials"], combine))
 
     def make_evaluator(self) -> Evaluator:
         return Evaluator(self.make_world(), self.traits)

@@ -19,6 +19,8 @@ from lollop.worlds import WORLDS, world_type
 
 # TOML cannot have both `task = "hills"` and a [task] table, so the table says `base = "hills"`.
 NAMING_KEYS = ("task", "task.base")
+# With a task, each of these keys of its table is the same setting as a key outside it.
+_SYNONYMS = {"seconds": "physics.seconds", "trials": "trials", "combine": "combine"}
 _NEEDS = {
     "ground": "uneven ground",
     "obstacles": "obstacles",
@@ -52,14 +54,15 @@ def expand_named_tasks(layers: Sequence[Layer]) -> list[Layer]:
 
 
 def apply_task_defaults(given: Layer, has_seconds: bool) -> Layer:
-    """Gives a run its task's formula unless the user set one, and one length for a trial."""
+    """Gives a run its task's formula unless the user set one, and makes synonyms agree."""
     given = {key: value for key, value in given.items() if not isinstance(value, Default)}
     formula = given.get(SET_BY_TASK["fitness"], GivenValue(Task().fitness, ""))
     given.setdefault("fitness", formula)
-    lengths = [key for key in given if key in ("physics.seconds", "task.seconds")]
-    given["task.seconds"] = given[lengths[-1]] if lengths else GivenValue(Task().seconds, "")
-    if has_seconds:
-        given["physics.seconds"] = given["task.seconds"]
+    for name, synonym in _SYNONYMS.items():
+        keys = [key for key in given if key in (synonym, f"task.{name}")]
+        given[f"task.{name}"] = given[keys[-1]] if keys else GivenValue(getattr(Task(), name), "")
+        if has_seconds or name != "seconds":
+            given[synonym] = given[f"task.{name}"]
     return given
 
 
@@ -75,8 +78,10 @@ def check_world_does(world: str, task: Task) -> None:
         if part not in (task_parts(world) or ()):
             able = [name for name in WORLDS if set(task.parts) <= set(task_parts(name) or ())]
             advice = f", or a preset of {', '.join(able)}" if able else ""
+            reason = getattr(world_type(world), "task_refusals", {}).get(part)
+            refusal = f"The world {world} cannot simulate {_NEEDS[part]}."
             raise SettingError(
-                f"The world {world} cannot simulate {_NEEDS[part]}. Choose another task{advice}.",
+                " ".join(filter(None, [refusal, reason, f"Choose another task{advice}."])),
                 f"task.{part}",
                 *NAMING_KEYS,
             )

@@ -19,12 +19,13 @@ A world must move a body that reaches farther back along x.
 1. Settings. Give the world's settings the field `task: Task | None = None`. With a task,
    `physics.seconds` equals `task.seconds`, and is the length of one trial.
 
-2. The world. Inherit `TaskWorld`, and set `task_parts` to those of `table.PARTS` that the world
-   can do; other tasks are then refused. In `__init__`, set `self.task` and `self.body_length`,
-   which is in metres and must not depend on the genome. Write `start_trial(genome, course)`,
-   whose results are the world's own traits and then `TRAITS`. If there is a task, return
-   `self.start_task(...)` from `start`, `self.evaluate_task(...)` from `evaluate`, and None from
-   `evaluate_with_gaits`. Override `evaluate_trials` if a batch is faster than single trials.
+2. The world. Inherit `TaskWorld`, and set `task_parts` to those of `table.PARTS` that the world can
+   do; other tasks are then refused, with any reason that `task_refusals` gives. In `__init__`, set
+   `self.task` and `self.body_length`, which is in metres and must not depend on the genome. Write
+   `start_trial(genome, course)`, whose results are the world's own traits and then `TRAITS`. If
+   there is a task, return `self.start_task(...)` from `start`, `self.evaluate_task(...)` from
+   `evaluate`, and None from `evaluate_with_gaits`. Override `evaluate_trials` if a batch is faster
+   than single trials.
 
 3. The kernel. Outside it, make `nearby = new_nearby(course, np.float32)` and
    `scores = new_scores()`. Both are state, which a snapshot must hold. Inside it:

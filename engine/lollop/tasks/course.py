@@ -49,7 +49,12 @@ def trial_keys(task: Task, jitter_keys: Keys | None) -> Keys:
     """Returns a row of trial keys for each jitter key. For None, the one held-out row."""
     if jitter_keys is None:
         jitter_keys = stream_keys(0, "held-out trials", np.zeros(1, np.int64))
-    return (uniforms(jitter_keys, task.trials) * 2.0**53).astype(np.uint64)
+    return split_keys(jitter_keys, task.trials)
+
+
+def split_keys(keys: Keys, count: int) -> Keys:
+    """Returns a row of `count` new keys for each key."""
+    return (uniforms(keys, count) * 2.0**53).astype(np.uint64)
 
 
 def make_course(task: Task, body_length: float, key: int) -> Course:
@@ -78,13 +83,20 @@ def make_course(task: Task, body_length: float, key: int) -> Course:
     )
 
 
+def ground_heights(ground: Floats, xs: Floats) -> Floats:
+    """Returns the ground's height at each x. Unlike `np.interp`, it is exact on every processor."""
+    xs = np.clip(xs, ground[0, 0] / 2, ground[-1, 0] / 2)
+    after = np.searchsorted(ground[:, 0], xs, "right")
+    (x0, x1), (y0, y1) = ground.T[:, [after - 1, after]]
+    heights: Floats = y0 + (y1 - y0) * (xs - x0) / (x1 - x0)
+    return heights
+
+
 def highest_ground(ground: Floats, x: float, reach: float = 0.0) -> float:
     """Returns the ground's greatest height within `reach` of x."""
     ends = np.clip([x - reach, x + reach], ground[0, 0] / 2, ground[-1, 0] / 2)
     after = np.searchsorted(ground[:, 0], ends, "right")
-    (x0, y0), (x1, y1) = ground[after - 1].T, ground[after].T
-    heights = y0 + (y1 - y0) * (ends - x0) / (x1 - x0)
-    return float(ground[after[0] : after[1], 1].max(initial=heights.max()))
+    return float(ground[after[0] : after[1], 1].max(initial=ground_heights(ground, ends).max()))
 
 
 def _ground(task: Task, stream: Stream) -> Floats:

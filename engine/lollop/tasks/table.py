@@ -15,6 +15,7 @@ COMBINATIONS = ("mean", "minimum", "median")
 MAX_PIECES, MAX_CORNERS, MAX_OBSTACLES, MAX_OBJECTS, MAX_TARGETS = 200, 2000, 50, 8, 200
 CLEARING = 0.75  # nothing may stand this near the creature's birthplace, along x and z
 SEGMENTS_PER_HILL = 8
+MAX_TRIALS = 32
 
 
 class Task(Table):
@@ -30,7 +31,7 @@ class Task(Table):
     ] = "creature"
     fitness: Annotated[str, about("The formula, unless the run sets its own.")] = "progress"
     seconds: Annotated[float, about("The length of a trial, in s.", gt=0, le=100_000)] = 10.0
-    trials: Annotated[int, about("The trials in an evaluation.", ge=1, le=32)] = 1
+    trials: Annotated[int, about("The trials in an evaluation.", ge=1, le=MAX_TRIALS)] = 1
     combine: Annotated[
         str, about(f"How each trait is combined over the trials: {', '.join(COMBINATIONS)}.")
     ] = "mean"

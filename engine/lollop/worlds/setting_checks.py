@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from lollop.errors import SettingError
+from lollop.errors import InputError, SettingError
+from lollop.text import choose
 
 MAX_TIME_STEPS = 10_000_000
 
@@ -17,6 +18,14 @@ def count_steps(seconds: float, time_step: float) -> int:
             "physics.time_step",
         )
     return steps
+
+
+def chosen(key: str, name: str, options: tuple[str, ...]) -> str:
+    """Returns the option that the setting `key` names, as it is properly spelt."""
+    try:
+        return choose(name, options, key.rpartition(".")[2])
+    except InputError as error:
+        raise SettingError(str(error), key) from None
 
 
 def check_ranges(ranges: Mapping[str, tuple[float, float]]) -> None:

@@ -13,7 +13,16 @@ from lollop.tasks.course import Course, make_course, trial_keys
 from lollop.tasks.table import Task
 from lollop.tasks.traits import TRAITS
 from lollop.worlds.frame import Frame
-from lollop.worlds.interface import Evaluation, Film, Pull, Results, Simulation, Trait, World
+from lollop.worlds.interface import (
+    Evaluation,
+    Film,
+    Pull,
+    Results,
+    Simulation,
+    Trait,
+    World,
+    supports,
+)
 
 TASK_TRAITS = tuple(Trait(*trait) for trait in TRAITS)
 TRIALS_PER_BATCH = 1024  # bounds the memory that courses take
@@ -23,6 +32,7 @@ class TaskWorld:
     """A base class for a world that can do tasks."""
 
     task_parts: ClassVar[tuple[str, ...]]  # those of `tasks.table.PARTS` that it can do
+    task_refusals: ClassVar[dict[str, str]] = {}  # for other parts, a sentence that says why not
     task: Task | None = None
     body_length: float  # m
     has_trial_noise = False  # whether the world itself draws from `Course.key`
@@ -150,8 +160,9 @@ class TrialSeries(Simulation):
         return film
 
     def tug(self, pull: Pull | None) -> None:
-        self._current.tug(pull)
-        self._tugged, self.steps = True, self._current.steps
+        if supports(self._current, "tug"):
+            self._current.tug(pull)
+            self._tugged, self.steps = True, self._current.steps
 
     def snapshot(self) -> object:
         states = [part.snapshot() for part in self._parts]

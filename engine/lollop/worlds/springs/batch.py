@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats, Records
+from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.worlds.interface import Film, SampleTimes
 from lollop.worlds.springs.measurements import measure_bodies, record_positions
 from lollop.worlds.springs.packing import POINTS, BodyInput, InputBatch, Workspace, pack, used_part
@@ -45,9 +45,9 @@ class SimdBatch:
         times = SampleTimes.of(self.steps, self._time_step, FILM_INTERVAL)
         counts, steps = self._point_counts, times.steps()
         positions = np.empty((len(counts), len(steps), counts.max(), 3), np.float32)
-        record_positions(self.state, self.model, steps[:1], positions[:, :1])
+        self._record(steps[:1], positions[:, :1])
         self.advance(steps[1])  # this passes the halfway measurement
-        record_positions(self.state, self.model, steps[1:], positions[:, 1:])
+        self._record(steps[1:], positions[:, 1:])
         self.step, heights = self.steps, np.full(counts.max(), FILM_CONTACT_HEIGHT)
         interval = times.every * self._time_step
         return [
@@ -66,8 +66,15 @@ class SimdBatch:
 
     def _advance_to(self, step: int) -> None:
         if step > self.step:
-            advance(self.state, self.model, self.step, step)
+            self._run_kernel(step)
             self.step = step
+
+    def _run_kernel(self, step: int) -> None:
+        advance(self.state, self.model, self.step, step)
+
+    def _record(self, steps: Ints, positions: Records) -> None:
+        """Runs from the first of `steps`, which is the current step, to the last."""
+        record_positions(self.state, self.model, steps, positions)
 
     def _measure(self, moment: int) -> None:
         measure_bodies(self.state, self._point_counts, self._measurements[moment])

@@ -8,8 +8,8 @@ from lollop.numerics.arrays import Floats
 from lollop.numerics.jit import compiled, no_alloc_kernel
 from lollop.numerics.threads import run_jobs
 from lollop.worlds.gaits.descriptors import GAIT_TRAITS, measure_films
-from lollop.worlds.springs.batch import SimdBatch
 from lollop.worlds.springs.compiled_model import CompiledModel
+from lollop.worlds.springs.contact_batch import level_batch
 from lollop.worlds.springs.measurements import measure_bodies
 from lollop.worlds.springs.packing import POINTS, BodyInput, InputBatch, Workspace, pack, used_part
 from lollop.worlds.springs.physics import advance
@@ -42,9 +42,10 @@ def simulate_all(
     rows = np.zeros((len(inputs), len(EMPTY_ROW)))
     batches = group_by_topology([model for model, _ in inputs], width)
 
-    def film(members: list[int]) -> None:
-        batch = SimdBatch([inputs[member] for member in members], settings, width)
-        rows[members, FIRST_GAIT_COLUMN:] = measure_films(batch.films())
+    def run_batch(members: list[int]) -> None:
+        batch = level_batch([inputs[member] for member in members], settings, width)
+        if filming:
+            rows[members, FIRST_GAIT_COLUMN:] = measure_films(batch.films())
         rows[members, :FIRST_GAIT_COLUMN] = batch.finish().reshape(-1, FIRST_GAIT_COLUMN)
 
     def run(members: list[int]) -> None:
@@ -53,8 +54,8 @@ def simulate_all(
         run_job(batch, Workspace.of(batch, settings, width), width, settings.steps, measurements)
         rows[members, :FIRST_GAIT_COLUMN] = np.hstack(list(measurements))
 
-    if filming:
-        run_jobs(film, batches, threads)
+    if filming or not settings.is_thesis_model:
+        run_jobs(run_batch, batches, threads)
     else:
         run_jobs(run, _make_jobs(batches, threads, MAX_JOB_STEPS // settings.steps), threads)
     return rows

@@ -7,8 +7,9 @@ from msgspec import field
 
 from lollop.errors import InputError, SettingError
 from lollop.schema import Table, about
+from lollop.tasks.table import Task
 from lollop.text import choose
-from lollop.worlds.setting_checks import count_steps
+from lollop.worlds.setting_checks import chosen, count_steps
 from lollop.worlds.springs.language import DEFAULT_SET, OPS_BY_NAME, Op
 
 # The builder's memory is sized for these limits.
@@ -18,6 +19,7 @@ MAX_BUILDER_STEPS = 100_000
 MAX_CALL_DEPTH = 100
 
 MUTATION_KINDS = ("insertion", "duplication", "deletion", "replacement", "parameter")
+GROUNDS = ("bounce", "coulomb")
 
 _Acceleration = Annotated[float, about("m/s²", ge=-1000, le=1000)]
 
@@ -104,7 +106,16 @@ class SpringsPhysics(Table):
     stroke: Annotated[
         float, about("The most that a rest length swings, as a share of itself.", ge=0, le=1)
     ] = 0.45
+    damping: Annotated[
+        float, about("A spring's damper over its stiffness, in s. Too much diverges.", ge=0, le=1)
+    ] = 0.0
     drag: Annotated[float, about("Air drag over speed squared, in kg/m.", ge=0, le=1000)] = 0.01
+    ground: Annotated[str, about("The law of contact: bounce, as in the thesis, or coulomb.")] = (
+        "bounce"
+    )
+    friction: Annotated[
+        float, about("The coefficient of friction, if the ground is coulomb.", ge=0, le=10)
+    ] = 1.0
     static_friction: Annotated[
         float, about("A resting point holds against this share of its weight.", ge=0, le=100)
     ] = 0.75
@@ -121,6 +132,12 @@ class SpringsPhysics(Table):
 
     def __post_init__(self) -> None:
         count_steps(self.seconds, self.time_step)
+        self.ground = chosen("physics.ground", self.ground, GROUNDS)
+
+    @property
+    def is_thesis_model(self) -> bool:
+        """Whether the thesis's kernel, which is the fastest, can simulate these settings."""
+        return self.ground == "bounce" and not self.damping
 
     @property
     def steps(self) -> int:
@@ -162,3 +179,4 @@ class SpringsSettings(Table):
     physics: SpringsPhysics = field(default_factory=SpringsPhysics)
     upright: Upright = field(default_factory=Upright)
     limits: SpringsLimits = field(default_factory=SpringsLimits)
+    task: Task | None = None

@@ -7,15 +7,19 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Records
 from lollop.numerics.lanes import native_width
+from lollop.tasks.course import Course, ground_heights
 from lollop.worlds.compiled import CompiledSimulation
 from lollop.worlds.frame import Frame, Links, Shapes, Spheres, drawable
 from lollop.worlds.interface import Film, Pull
+from lollop.worlds.scenery import scenery
 from lollop.worlds.springs.batch import SimdBatch
 from lollop.worlds.springs.builder import SpringBody
+from lollop.worlds.springs.contact_batch import TerrainBatch, level_batch
 from lollop.worlds.springs.evaluation import Phenotype
 from lollop.worlds.springs.packing import BodyInput
 from lollop.worlds.springs.settings import SpringsSettings
-from lollop.worlds.springs.traits import MEASURES, TRAIT_LIMIT, TRAITS, score
+from lollop.worlds.springs.traits import MEASURES, TRAIT_LIMIT, TRAITS, add_task_traits, score
+from lollop.worlds.trials import TASK_TRAITS
 
 POINT_RADIUS, SPRING_RADIUS = 0.017, 0.0046  # for drawing only: shares of the body's diagonal
 TUG_SECONDS = 0.04  # the time in which a dragged point covers most of the way to the mouse
@@ -32,19 +36,30 @@ class SpringsSimulation(CompiledSimulation):
     drag_interval, trait_limit = 1, TRAIT_LIMIT
 
     def __init__(
-        self, genome: bytes, phenotype: Phenotype, jitter_key: int | None, settings: SpringsSettings
+        self,
+        genome: bytes,
+        phenotype: Phenotype,
+        jitter_key: int | None,
+        settings: SpringsSettings,
+        course: Course | None = None,
     ) -> None:
-        super().__init__(TRAITS, settings.physics.time_step, settings.physics.steps)
-        self._settings = settings
+        """On a task's `course`, the jitter comes from that course's key."""
+        traits = TRAITS + TASK_TRAITS if course else TRAITS
+        super().__init__(traits, settings.physics.time_step, settings.physics.steps)
+        self._settings, self._course = settings, course
         self._sizes = np.array(phenotype.sizes(genome))
         self._body = phenotype.body or _NO_BODY
-        self._batch = None
+        self._batch: SimdBatch | None = None
         built = drawable(self._body.points)
         self._built_lengths = _lengths(built[self._body.ends])
         self._diagonal = max(float(np.linalg.norm(np.ptp(built, axis=0))) if len(built) else 0, 1)
-        if phenotype.model:
+        if phenotype.model and course:
+            self._batch = TerrainBatch(
+                [phenotype.model], [course], settings.physics, native_width()
+            )
+        elif phenotype.model:
             inputs = [BodyInput(phenotype.model, jitter_key)]
-            self._batch = SimdBatch(inputs, settings.physics, native_width())
+            self._batch = level_batch(inputs, settings.physics, native_width())
 
     @property
     def failed(self) -> bool:
@@ -67,6 +82,8 @@ class SpringsSimulation(CompiledSimulation):
     def measure(self, result: Any) -> None:
         measurements = self._batch.finish()[0] if self._batch else np.zeros((3, MEASURES))
         score(measurements, self._sizes, self._settings, result)
+        if isinstance(self._batch, TerrainBatch):
+            add_task_traits(self._batch.changing.traits[0], result)
 
     def film(self) -> Film | None:
         if not self._batch:
@@ -93,7 +110,11 @@ class SpringsSimulation(CompiledSimulation):
             "springs": Links(ends, np.full(len(ends), thickness), np.column_stack(colors)),
             "points": Spheres(points, np.full(count, radius), np.tile(POINT_COLOR, (count, 1))),
         }
-        return self.make_frame(layers, points[points[:, 1] < CONTACT_HEIGHT], handles=points)
+        heights, shapes = points[:, 1], {}
+        if self._course:
+            heights = heights - ground_heights(self._course.ground, points[:, 0])
+            shapes = scenery(self._course, self.center(), score=None)  # which has no targets
+        return self.make_frame(layers, points[heights < CONTACT_HEIGHT], points, scenery=shapes)
 
 
 def _lengths(ends: Floats) -> Floats:

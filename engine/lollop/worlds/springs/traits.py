@@ -9,6 +9,7 @@ from lollop.numerics.arrays import Floats, Ints
 from lollop.worlds.interface import Trait
 from lollop.worlds.springs.settings import SpringsSettings
 from lollop.worlds.status import Status
+from lollop.worlds.trials import TASK_TRAITS
 
 TRAIT_LIMIT = math.inf  # divergence is detected from the points' positions instead
 TRAITS = (
@@ -50,6 +51,12 @@ def score(measurements: Floats, sizes: Ints, settings: SpringsSettings, result: 
         Status.OUT_OF_BOUNDS: (end[DIAGONAL] > limits.diagonal) | (end[TOP] > limits.altitude),
     }
     result["status"] = np.select(list(failures.values()), list(map(int, failures)), int(Status.OK))
+
+
+def add_task_traits(values: Floats, result: Any) -> None:
+    """Follows `score`. The last axis of `values` is that of `TASK_TRAITS`."""
+    for trait, column in zip(TASK_TRAITS, values.T, strict=True):
+        result[trait.name] = np.where(result["status"] == Status.DIVERGED, 0.0, column)
 
 
 def _distance(before: Floats, after: Floats) -> Floats:

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from lollop.numerics.arrays import Bools, Keys
 from lollop.numerics.streams import Stream
-from lollop.worlds.interface import Evaluation, Simulation, World
+from lollop.tasks.course import Course
+from lollop.worlds.interface import Evaluation, Results, Simulation, World
 from lollop.worlds.offspring import Brood
 from lollop.worlds.springs import language, notation
 from lollop.worlds.springs.settings import MUTATION_KINDS, SpringsSettings
 from lollop.worlds.springs.traits import TRAITS
+from lollop.worlds.trials import TaskWorld
 
 if TYPE_CHECKING:
     from lollop.worlds.springs.evaluation import CachingEvaluator
@@ -22,7 +24,7 @@ LONGEST_RANDOM_GENOME = 80  # so the mean is 40, about that of evolved genomes
 MATURE_POINTS = 10
 
 
-class SpringsWorld(World):
+class SpringsWorld(TaskWorld, World):
     model_version = 1
     settings_type = SpringsSettings
     default_preset = "thesis"
@@ -30,12 +32,20 @@ class SpringsWorld(World):
     mutation_kinds = MUTATION_KINDS
     body_traits = ("points", "springs")
     traits = TRAITS
+    body_length = 2.0  # m; evolved bodies are a few metres long once they have collapsed
+    task_parts = ("ground",)
+    task_refusals: ClassVar[dict[str, str]] = {
+        "obstacles": "Only its points collide, so a wall could pass between them.",
+        "objects": "Only its points collide, so an object could pass between them.",
+        "targets": "Its creatures have no senses to find them with.",
+    }
 
     to_text = staticmethod(notation.to_text)
     from_text = staticmethod(notation.from_text)
 
     def __init__(self, settings: SpringsSettings) -> None:
-        self._settings = settings
+        self._settings, self.task = settings, settings.task
+        self.has_trial_noise = settings.physics.jitter > 0
 
     def founder(self, stream: Stream) -> bytes:
         return b""
@@ -60,18 +70,40 @@ class SpringsWorld(World):
     def evaluate(
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
     ) -> Evaluation:
+        if self.task:
+            return self.evaluate_task(genomes, jitter_keys, threads)
         return self._evaluator.evaluate(genomes, jitter_keys, threads)
 
     def evaluate_with_gaits(
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
-    ) -> Evaluation:
+    ) -> Evaluation | None:
+        if self.task:
+            return None
         return self._filming_evaluator.evaluate(genomes, jitter_keys, threads)
 
+    def evaluate_trials(
+        self, genomes: Sequence[bytes], courses: Sequence[Course], threads: int
+    ) -> Results:
+        from lollop.worlds.springs.task_trials import run_trials
+
+        phenotypes = self._evaluator.phenotypes(genomes)
+        return run_trials(genomes, phenotypes, courses, self._settings, threads)
+
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
+        if self.task:
+            return self.start_task(genome, jitter_key)
+        return self._simulation(genome, jitter_key, None)
+
+    def start_trial(self, genome: bytes, course: Course) -> Simulation:
+        return self._simulation(genome, None, course)
+
+    def _simulation(
+        self, genome: bytes, jitter_key: int | None, course: Course | None
+    ) -> Simulation:
         from lollop.worlds.springs.simulation import SpringsSimulation
 
         (phenotype,) = self._evaluator.phenotypes([genome])
-        return SpringsSimulation(genome, phenotype, jitter_key, self._settings)
+        return SpringsSimulation(genome, phenotype, jitter_key, self._settings, course)
 
     @cached_property
     def _mutator(self) -> "Mutator":

@@ -90,17 +90,24 @@ def reset(genes: Floats, growth: Embryology, params: StickParams, creature: Stic
 def advance(params: StickParams, creature: StickCreature, until: int) -> None:
     state = creature.state[0]
     while state.status == _OK and state.step < until:
-        if state.step == params.settled:
-            set_vector(creature.vectors, row.START, get_vector(creature.vectors, row.CENTER))
-        if state.step == params.steps // 2:
-            set_vector(creature.vectors, row.HALFWAY, get_vector(creature.vectors, row.CENTER))
-        if params.stimulus != NO_STIMULUS:
-            sense(params, creature)
+        before_step(params, creature)
         take_step(params, creature)
         if not state.target_held:
             move_target(params, creature)
         if state.step > params.settled:
             accumulate(creature)
+
+
+@inlined
+def before_step(params: StickParams, creature: StickCreature) -> None:
+    """Notes the places from which distances are measured, and updates the senses."""
+    state = creature.state[0]
+    if state.step == params.settled:
+        set_vector(creature.vectors, row.START, get_vector(creature.vectors, row.CENTER))
+    if state.step == params.steps // 2:
+        set_vector(creature.vectors, row.HALFWAY, get_vector(creature.vectors, row.CENTER))
+    if params.stimulus != NO_STIMULUS:
+        sense(params, creature)
 
 
 @inlined

@@ -49,6 +49,21 @@ class Motion(NamedTuple):
 
 @compiled
 def take_step(params: StickParams, creature: StickCreature) -> None:
+    motion, inv_inertia = free_motion(params, creature)
+    if params.water:
+        motion = water_resistance(motion, inv_inertia, params, creature)
+    else:
+        axes = rotation_matrix(orientation_of(creature))
+        motion = ground_contact(motion, inv_inertia, axes, params, creature)
+    apply_motion(motion, params, creature)
+    if not params.water:  # nodes move on curves, so a step can leave one below the ground
+        creature.vectors[row.CENTER, 1] -= min(clearance(creature), 0.0)
+    creature.state[0].step += 1
+
+
+@inlined
+def free_motion(params: StickParams, creature: StickCreature) -> tuple[Motion, Matrix]:
+    """Bends the joints. Returns the motion without ground or water, and the inverse inertia."""
     state, vectors, dt = creature.state[0], creature.vectors, params.time_step
     compute_shape((state.step + 1) * dt, params, creature)
     orientation = orientation_of(creature)
@@ -62,23 +77,21 @@ def take_step(params: StickParams, creature: StickCreature) -> None:
     motion = Motion(velocity, momentum, apply(inv_inertia, sub(momentum, joint_momentum)))
     if state.held >= 0:
         motion = pull_held_node(motion, inv_inertia, creature)
-    if params.water:
-        motion = water_resistance(motion, inv_inertia, params, creature)
-    else:
-        motion = ground_contact(motion, inv_inertia, rotation_matrix(orientation), params, creature)
+    return motion, inv_inertia
 
+
+@inlined
+def apply_motion(motion: Motion, params: StickParams, creature: StickCreature) -> None:
+    state, vectors, dt = creature.state[0], creature.vectors, params.time_step
     set_vector(vectors, row.VELOCITY, motion.velocity)
     set_vector(vectors, row.MOMENTUM, motion.momentum)
     set_vector(vectors, row.SPIN, motion.spin)
     set_vector(
         vectors, row.CENTER, add_scaled(get_vector(vectors, row.CENTER), motion.velocity, dt)
     )
-    set_orientation(creature, rotated(orientation, motion.spin, dt))
+    set_orientation(creature, rotated(orientation_of(creature), motion.spin, dt))
     for node in range(state.parts + 1):
         set_vector(creature.shape, node, get_vector(creature.next_shape, node))
-    if not params.water:  # nodes move on curves, so a step can leave one below the ground
-        vectors[row.CENTER, 1] -= min(clearance(creature), 0.0)
-    state.step += 1
 
 
 @inlined

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from msgspec import field
 
-from lollop.errors import InputError, SettingError
+from lollop.errors import SettingError
 from lollop.schema import Table, about
-from lollop.text import choose
+from lollop.tasks.table import Task
 from lollop.worlds.genes import Breeding
-from lollop.worlds.setting_checks import check_ranges, count_steps
+from lollop.worlds.setting_checks import check_ranges, chosen, count_steps
 
 MAX_PARTS = 12  # a genome has genes for this many
 EMBRYOLOGIES = ("fine", "constrained", "chain")
@@ -79,11 +79,12 @@ class SticksSettings(Table):
     target: MovingTarget = field(default_factory=MovingTarget)
     physics: StickPhysics = field(default_factory=StickPhysics)
     breeding: Breeding = field(default_factory=Breeding)
+    task: Task | None = None
 
     def __post_init__(self) -> None:
         count_steps(self.physics.seconds, self.physics.time_step)
-        self.body.embryology = _chosen("body.embryology", self.body.embryology, EMBRYOLOGIES)
-        self.senses.stimulus = _chosen("senses.stimulus", self.senses.stimulus, STIMULI)
+        self.body.embryology = chosen("body.embryology", self.body.embryology, EMBRYOLOGIES)
+        self.senses.stimulus = chosen("senses.stimulus", self.senses.stimulus, STIMULI)
         body = self.body
         ranges = {"body.parts": body.parts, "body.length": body.length, "body.radius": body.radius}
         check_ranges(ranges | {"motor.frequency": self.motor.frequency})
@@ -93,10 +94,8 @@ class SticksSettings(Table):
                 "body.parts",
                 "body.embryology",
             )
-
-
-def _chosen(key: str, name: str, options: tuple[str, ...]) -> str:
-    try:
-        return choose(name, options, key.rpartition(".")[2])
-    except InputError as error:
-        raise SettingError(str(error), key) from None
+        if self.task and self.physics.water:
+            raise SettingError(
+                "A task needs ground, and sticks in water have none. Choose a preset on land.",
+                *("physics.water", "task.name", "task"),
+            )

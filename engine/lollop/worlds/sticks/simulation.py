@@ -33,6 +33,7 @@ class SticksSimulation(CompiledSimulation):
             depths.append(depths[parent] + 1)
         self._colors = PART_COLORS[np.minimum(depths, len(PART_COLORS) - 1)]
         self.target_handle = self._nodes = len(self._parts) + 1
+        self._shows_target = params.stimulus == state.SEES_TARGET
 
     def run_until(self, step: int) -> None:
         evaluation.advance(self._params, self._creature, step)
@@ -81,7 +82,7 @@ class SticksSimulation(CompiledSimulation):
             layers={"parts": parts, "joints": Spheres(nodes, radii, colors)},
             contacts=nodes[creature.impulses[:count, 1] > 0],
             handles=nodes,
-            target=target if self._params.stimulus == state.SEES_TARGET else None,
+            target=target if self._shows_target else None,
             flat="side" if self._flat else None,
             floating=self._params.water,
         )

@@ -1,17 +1,20 @@
 """The sticks world: its traits, and its entry points for evaluating and simulating."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
-from lollop.numerics.arrays import Records
+from lollop.numerics.arrays import Keys, Records
+from lollop.tasks.course import Course
 from lollop.worlds.compiled import CompiledWorld
 from lollop.worlds.genes import GenesWorld
-from lollop.worlds.interface import Simulation, Trait
+from lollop.worlds.interface import Evaluation, Simulation, Trait
 from lollop.worlds.sticks.genome import GENES
 from lollop.worlds.sticks.settings import SticksSettings
 from lollop.worlds.sticks.state import embryology_of, new_workspace, params_of
+from lollop.worlds.trials import TaskWorld
 
 
-class SticksWorld(CompiledWorld, GenesWorld):
+class SticksWorld(TaskWorld, CompiledWorld, GenesWorld):
     model_version = 1
     settings_type = SticksSettings
     default_preset = "sticks"
@@ -35,10 +38,28 @@ class SticksWorld(CompiledWorld, GenesWorld):
         Trait("supports", "", "effective number of feet, to which every light prop adds"),
     )
     optional_traits = ("supports",)
+    body_length = 1.0  # m; about that of evolved bodies
+    task_parts = ("ground", "targets")
+    task_refusals: ClassVar[dict[str, str]] = {
+        "obstacles": "Only the ends of its parts collide, so a wall could pass between them.",
+        "objects": "Only the ends of its parts collide, so an object could pass between them.",
+    }
 
     def __init__(self, settings: SticksSettings) -> None:
         super().__init__(settings)
         self._embryology, self._params = embryology_of(settings), params_of(settings)
+        self.task = settings.task
+
+    def evaluate(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation:
+        evaluate = self.evaluate_task if self.task else super().evaluate
+        return evaluate(genomes, jitter_keys, threads)
+
+    def evaluate_with_gaits(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation | None:
+        return None if self.task else super().evaluate_with_gaits(genomes, jitter_keys, threads)
 
     def evaluate_batch(self, genomes: Sequence[bytes], results: Records) -> None:
         from lollop.worlds.sticks.evaluation import evaluate_batch
@@ -49,5 +70,13 @@ class SticksWorld(CompiledWorld, GenesWorld):
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
         from lollop.worlds.sticks.simulation import SticksSimulation
 
+        if self.task:
+            return self.start_task(genome, jitter_key)
         (genes,) = GENES.values([genome])
         return SticksSimulation(genes, self._embryology, self._params, self.traits)
+
+    def start_trial(self, genome: bytes, course: Course) -> Simulation:
+        from lollop.worlds.sticks.trial import SticksTrial
+
+        (genes,) = GENES.values([genome])
+        return SticksTrial(genes, self._embryology, self._params, self.traits, course)
