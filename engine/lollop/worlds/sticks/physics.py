@@ -41,7 +41,7 @@ def take_step(params: StickParams, creature: StickCreature) -> None:
 
 
 @inlined
-def free_motion(params: StickParams, creature: StickCreature) -> tuple[Motion, Matrix]:
+def free_motion(params: StickParams, creature: StickCreature) -> tuple[Motion, vec.Matrix]:
     """Bends the joints. Returns the motion without ground or water, and the inverse inertia."""
     state, vectors, dt = creature.state[0], creature.vectors, params.time_step
     pose.compute_shape((state.step + 1) * dt, params, creature)

@@ -61,7 +61,7 @@ def pose_vector(creature: VoxelCreature, row: int) -> Vector:
 
 
 @inlined
-def sense(creature: VoxelCreature, params: VoxelParams) -> None:
+def sense(creature: VoxelCreature, params: VoxelParams, slope_ahead: float) -> None:
     """Bring the signals up to date, after `measure_pose`."""
     sums, signals, progress = creature.sums, creature.signals, creature.progress[0]
     x, y, z = pose_vector(creature, FORWARD)
@@ -75,7 +75,7 @@ def sense(creature: VoxelCreature, params: VoxelParams) -> None:
         np.float64(sums[FRONT_CONTACTS, 0] > 0),
         np.float64(sums[HIND_CONTACTS, 0] > 0),
         STRETCH_SCALE * (length - 1),
-        TILT_SCALE * y / length,
+        TILT_SCALE * y / length - TILT_SCALE * slope_ahead,
     )
     for index in range(len(senses)):
         error = min(max(senses[index], -1.0), 1.0) - signals[state.BEARING + index]

@@ -179,17 +179,23 @@ def move_points(creature: VoxelCreature, params: VoxelParams) -> None:
     up = triple(zero, zero + 1.0, zero)
     for block in range(len(creature.points)):
         at, points = first + block * lane_count(zero), creature.points[block]
-        force = read_triple(table, FORCE, at, zero) + read_triple(table, FORCE_X, at - x, zero)
-        force = force + (
-            read_triple(table, FORCE_Y, at - y, zero)
-            + read_triple(table, FORCE_XY, at - x - y, zero)
-        )
-        move = fma(gravity, load(points, "present"), load(points, "move"))
-        move = fma(force, load(points, "inverse_mass"), move)
+        move = free_move(table, points, at, x, y, gravity)
         position = read_triple(table, POSITION, at, zero)
         move = with_contact(move, position.y, up, params.friction)
         store(points, "move", move)
         write(table, POSITION, at, position + move)
+
+
+@inlined
+def free_move(table: Records, points: Any, at: int, x: int, y: int, gravity: Triple) -> Triple:
+    """Returns a block's next move under its springs and gravity alone."""
+    force = read_triple(table, FORCE, at, gravity) + read_triple(table, FORCE_X, at - x, gravity)
+    force = force + (
+        read_triple(table, FORCE_Y, at - y, gravity)
+        + read_triple(table, FORCE_XY, at - x - y, gravity)
+    )
+    move = fma(gravity, load(points, "present"), load(points, "move"))
+    return fma(force, load(points, "inverse_mass"), move)
 
 
 @inlined

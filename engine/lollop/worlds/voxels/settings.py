@@ -7,9 +7,12 @@ from msgspec import field
 
 from lollop.errors import InputError, SettingError
 from lollop.schema import Table, about
+from lollop.tasks.table import Task
 from lollop.text import choose
 from lollop.worlds.setting_checks import check_ranges, count_steps
 from lollop.worlds.voxels.genome import DEFAULT_LATTICE, ENCODINGS, MAX_FREQUENCY, MAX_SIDE, PARTS
+
+SMALLEST_OBJECT = 1.5  # voxel sizes; a smaller ball fits between the corners of a voxel's face
 
 _Side = Annotated[int, about("voxels", ge=1, le=MAX_SIDE)]
 _Frequency = Annotated[float, about("Hz", ge=0, le=MAX_FREQUENCY)]
@@ -101,6 +104,7 @@ class VoxelsSettings(Table):
     trial: VoxelTrial = field(default_factory=VoxelTrial)
     physics: VoxelPhysics = field(default_factory=VoxelPhysics)
     breeding: VoxelBreeding = field(default_factory=VoxelBreeding)
+    task: Task | None = None
 
     def __post_init__(self) -> None:
         count_steps(self.physics.seconds, self.physics.time_step)
@@ -113,6 +117,14 @@ class VoxelsSettings(Table):
                 "Lower physics.time_step or tissue.stiffness.",
                 "physics.time_step",
                 *(f"tissue.{name}" for name in ("stiffness", "soft", "bone", "damping")),
+            )
+        smallest = SMALLEST_OBJECT / max(self.body.lattice)
+        if self.task and any(loose.size < smallest for loose in self.task.layout.objects):
+            raise SettingError(
+                f"An object smaller than {smallest:.2g} body lengths could slip between a "
+                "creature's points. Raise its size, or use a finer body.lattice.",
+                "task.objects",
+                "body.lattice",
             )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.worlds.compiled import CompiledSimulation, Target
-from lollop.worlds.frame import Frame, drawable
+from lollop.worlds.frame import Frame, Shapes, drawable
 from lollop.worlds.interface import Pull
 from lollop.worlds.voxels import state, trial
 from lollop.worlds.voxels.brain import TOUCH_HEIGHT
@@ -86,6 +86,12 @@ class VoxelsSimulation(CompiledSimulation):
             self.run_until(step)
             positions[sample] = self._surface()
 
+    def _layers(self, surface: Floats) -> dict[str, Shapes]:
+        return {
+            "skin": self._skin.mesh(surface, self._table[state.ACTIVATION]),
+            "eyes": self._skin.eyes(self._positions(), self._params.voxel_size),
+        }
+
     def frame(self) -> Frame:
         surface, vectors = self._surface(), self.creature.vectors
         length = self._progress["lattice_length"]
@@ -94,10 +100,7 @@ class VoxelsSimulation(CompiledSimulation):
             target = vectors[state.TARGET].copy()
         target[1] = radius = TARGET_RADIUS * length
         return self.make_frame(
-            layers={
-                "skin": self._skin.mesh(surface, self._table[state.ACTIVATION]),
-                "eyes": self._skin.eyes(self._positions(), self._params.voxel_size),
-            },
+            layers=self._layers(surface),
             contacts=surface[surface[:, 1] < self.contact_heights()],
             handles=surface,
             target=Target("target", target, radius),

@@ -156,6 +156,7 @@ def params_of(settings: VoxelsSettings) -> VoxelParams:
         turn_every=in_steps(trial.turn_every, 1),
         least_turn=trial.turn[0] / 360,
         most_turn=trial.turn[1] / 360,
+        pace=0.0 if settings.task else trial.pace,
         muscle=muscle,
         soft=muscle * tissue.soft,
         bone=muscle * tissue.bone,

@@ -37,7 +37,7 @@ def advance(
             brain.measure_pose(creature, params)
             keep_score(creature, params)
             move_target(creature, params)
-            brain.sense(creature, params)
+            brain.sense(creature, params, 0.0)
             brain.activate(creature, params)
             brain.drive_muscles(creature, params)
             recenter(creature, params)

@@ -6,8 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from lollop.numerics.arrays import Bools, Keys
 from lollop.numerics.streams import Stream
-from lollop.worlds.interface import Evaluation, Simulation, World
+from lollop.numerics.threads import run_jobs
+from lollop.tasks.course import Course
+from lollop.tasks.table import PARTS
+from lollop.worlds.interface import Evaluation, Results, Simulation, World
 from lollop.worlds.offspring import Brood
+from lollop.worlds.trait_records import blank_records, results_of
+from lollop.worlds.trials import TASK_TRAITS, TaskWorld
 from lollop.worlds.voxels import breeding, notation
 from lollop.worlds.voxels.genome import TOKEN_BYTES
 from lollop.worlds.voxels.settings import VoxelsSettings
@@ -17,7 +22,7 @@ if TYPE_CHECKING:
     from lollop.worlds.voxels.evaluation import TrialRunner
 
 
-class VoxelsWorld(World):
+class VoxelsWorld(TaskWorld, World):
     model_version = 1
     settings_type = VoxelsSettings
     default_preset = "voxels"
@@ -26,9 +31,11 @@ class VoxelsWorld(World):
     export_formats = ("layers",)
     body_traits = ("voxels", "muscles")
     traits = TRAITS
+    task_parts = PARTS
 
     def __init__(self, settings: VoxelsSettings) -> None:
-        self._settings = settings
+        self._settings, self.task = settings, settings.task
+        self.body_length = max(settings.body.lattice) * settings.body.voxel_size
 
     def lasting(self, seconds: float) -> dict[str, Any]:
         """A trial whose length was asked for never ends early."""
@@ -50,12 +57,37 @@ class VoxelsWorld(World):
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
     ) -> Evaluation:
         """A jitter key draws the target's turns. The clean trial has held-out turns."""
+        if self.task:
+            return self.evaluate_task(genomes, jitter_keys, threads)
         return self._runner.evaluate(genomes, jitter_keys, threads)
+
+    def evaluate_trials(
+        self, genomes: Sequence[bytes], courses: Sequence[Course], threads: int
+    ) -> Results:
+        """Unlike a simulation, this makes no skin and stops at the last target."""
+        from lollop.worlds.voxels.task_trial import TaskTrial
+
+        runner, records = self._runner, blank_records(TRAITS + TASK_TRAITS, len(genomes))
+
+        def run_trial(row: int) -> None:
+            trial = TaskTrial(runner.creature_of(genomes[row]), runner.params, courses[row])
+            trial.run_until(runner.params.steps, stop_at_end=True)
+            trial.measure(genomes[row], records[row])
+
+        run_jobs(run_trial, range(len(genomes)), threads)
+        return results_of(records)
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
         from lollop.worlds.voxels.simulation import VoxelsSimulation
 
+        if self.task:
+            return self.start_task(genome, jitter_key)
         return VoxelsSimulation(genome, jitter_key, self._runner)
+
+    def start_trial(self, genome: bytes, course: Course) -> Simulation:
+        from lollop.worlds.voxels.task_simulation import VoxelsTaskSimulation
+
+        return VoxelsTaskSimulation(genome, course, self._runner)
 
     def to_text(self, genome: bytes) -> str:
         return notation.to_text(genome)
