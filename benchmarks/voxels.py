@@ -1,4 +1,4 @@
-"""The voxels kernel beside scalar C, beside the divider's limit, and at ten times the voxels.
+"""The voxels kernel beside scalar C and the divider's limit, at ten times the voxels, and on tasks.
 
     python -m benchmarks.voxels RUN [RUN ...]
 
@@ -22,14 +22,17 @@ from lollop.numerics.jit import no_alloc_kernel
 from lollop.numerics.lanes import aligned_zeros, load, store
 from lollop.run.founders import import_founders
 from lollop.settings.resolve import load_settings
+from lollop.tasks.course import make_course
 from lollop.worlds.voxels import state, trial
 from lollop.worlds.voxels.evaluation import TrialRunner
 from lollop.worlds.voxels.genome import GenomeHeader
 from lollop.worlds.voxels.state import VoxelCreature, VoxelParams
+from lollop.worlds.voxels.task_trial import TaskTrial
 
 TURNS, SAMPLE, UPDATES = 5, 40, 150  # a creature runs for 3 s in each turn
 CHECKED_UPDATES, AGREEMENT = 15, 1e-3  # chaos rules out a longer comparison; m
 LARGER = (11, 9, 8)  # 9.9 times the places of the default lattice
+TASKS = ("run", "hills", "stairs", "gaps", "dribble", "push")
 SETTINGS = load_settings("voxels", {"trial.pace": 0, "trial.first_turn": 1000})
 
 
@@ -165,8 +168,28 @@ def compare(name: str, genomes: Sequence[bytes], simulate: Any) -> None:
     )
 
 
+def compare_tasks(genomes: Sequence[bytes]) -> None:
+    """Prints the cost of a step on each task's course, over that of a step without a task."""
+    runner = TrialRunner(SETTINGS.world_settings)
+    params, tasks = runner.params, [load_settings("voxels", {"task": name}).task for name in TASKS]
+    length = max(SETTINGS.values["body.lattice"]) * params.voxel_size
+    courses = [make_course(task, length, 0) for task in tasks if task]
+
+    def turn(genome: bytes) -> list[float]:
+        trials = [TaskTrial(runner.creature_of(genome), params, course) for course in courses]
+        steps = UPDATES * params.interval
+        on_courses = [cpu_seconds(on_course.run_until, steps, False) for on_course in trials]
+        return [kernel_seconds(runner, genome), *on_courses]
+
+    turns = np.array([[turn(genome) for genome in genomes] for _ in range(TURNS)])
+    plain, *costs = np.median(turns, axis=0).sum(axis=0)
+    ratios = (f"{name} {cost / plain:.2f}" for name, cost in zip(TASKS, costs, strict=True))
+    print(f"  a task's step over a plain step: {', '.join(ratios)}")
+
+
 if __name__ == "__main__":
     for run in map(Path, sys.argv[1:] or sys.exit(__doc__)):
         population = import_founders(run, SETTINGS)
         sample = population[:: max(len(population) // SAMPLE, 1)]
         compare(run.name, sample, compiled("voxels.c").simulate)
+        compare_tasks(sample)
