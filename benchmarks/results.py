@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import lollop
+from lollop.numerics.arrays import Ints, Keys
 from lollop.numerics.streams import Stream, stream_keys
 from lollop.numerics.threads import thread_count
 from lollop.presets import preset_names
@@ -70,6 +71,11 @@ def evolved(folder: Path, preset: str, seed: int, control: bool = False) -> loll
     return lollop.evolve(preset, seed=seed, out=path, settings=CONTROLS[preset] if control else {})
 
 
+def search_keys(settings: Settings, rows: Ints) -> Keys:
+    """Returns the keys from which these rows of a random search draw their genomes."""
+    return stream_keys(settings.seed, "search", rows)
+
+
 def random_search(folder: Path, settings: Settings) -> Results:
     """As many random genomes as a run has individuals. Presets of one world setup share them."""
     setup = {key: value for key, value in settings.values.items() if key != "fitness"}
@@ -77,9 +83,9 @@ def random_search(folder: Path, settings: Settings) -> Results:
     if not path.exists():
         evaluator, size, parts = settings.make_evaluator(), settings.values["population"], []
         for generation in range(settings.generations):
-            keys = stream_keys(settings.seed, "search", generation * size + np.arange(size))
+            keys = search_keys(settings, generation * size + np.arange(size))
             genomes = [evaluator.world.random_genome(Stream(key)) for key in keys.tolist()]
-            parts.append(evaluator.evaluate(genomes, keys, thread_count()).clean)
+            parts.append(evaluator.evaluate(genomes, None, thread_count()).clean)
         found = Results.joined(parts)
         np.savez_compressed(path, status=found.status, traits=found.traits)
     with np.load(path) as stored:

@@ -188,5 +188,5 @@ class CompiledWorld(World):
 
     def evaluate_with_gaits(
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
-    ) -> Evaluation:
+    ) -> Evaluation | None:
         return evaluate_while_filming(self, genomes, threads)

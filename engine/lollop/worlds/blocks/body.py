@@ -5,9 +5,11 @@ Here x is ahead, y left and z up, as in MuJoCo. At birth every block lies along 
 
 import functools
 from dataclasses import dataclass, field
-from itertools import accumulate, combinations
+from itertools import accumulate, chain, combinations
 from typing import TypeAlias
 
+from lollop.tasks.course import Course
+from lollop.tasks.table import CLEARING
 from lollop.worlds.blocks.genome import BACK, JOINTS, LEFT, RIGHT, Description, Graph
 from lollop.worlds.blocks.settings import BodyLimits
 from lollop.worlds.status import Status
@@ -100,6 +102,26 @@ def total_volume(blocks: list[Block]) -> float:
 
 def lowest_point(blocks: list[Block]) -> float:
     return min(block.bounds()[2][0] for block in blocks)
+
+
+def birth_shift(blocks: list[Block], course: Course) -> tuple[float, float]:
+    """Returns the root's x and y on a course. A long body is moved back, out of the way."""
+    xs, ys, _ = (list(chain(*axis)) for axis in zip(*map(Block.bounds, blocks), strict=True))
+    x = min(-(min(xs) + max(xs)) / 2, CLEARING * course.body_length - max(xs))
+    return x, -(min(ys) + max(ys)) / 2
+
+
+def fits_course(blocks: list[Block], course: Course) -> bool:
+    """Returns whether, seen from above, a newborn body is clear of every wall and object."""
+    things = [wall[:4] for wall in course.obstacles.tolist()]
+    things += [(x, z, radius, radius) for x, _, z, radius, *_ in course.objects.tolist()]
+    shift_x, shift_y = birth_shift(blocks, course)
+    return not any(
+        max(back + shift_x - x, x - front - shift_x) < half_length - _TOLERANCE
+        and max(right + shift_y + z, -z - left - shift_y) < half_width - _TOLERANCE
+        for (back, front), (right, left), _ in map(Block.bounds, blocks)
+        for x, z, half_length, half_width in things
+    )
 
 
 def legality(blocks: list[Block], legal: BodyLimits) -> Status:

@@ -16,6 +16,12 @@ MUTATION_KINDS = (*MATING_KINDS, "size", "weight", "timing", "neuron", "link", "
 CROSSOVER, GRAFT, SIZE, WEIGHT, TIMING, NEURON, LINK, BLOCK, JOINT = range(len(MUTATION_KINDS))
 FOUNDING_TRIES = 100
 _ANY_CHILD = -1
+_SENSE_OF_PART = {
+    "ground": genome.GROUND,
+    "obstacles": genome.GROUND,
+    "objects": genome.OBJECT,
+    "targets": genome.TARGET,
+}
 
 
 class GraphBreeder:
@@ -27,6 +33,9 @@ class GraphBreeder:
         neurons = [genome.SELF, genome.SELF, genome.PARENT, genome.PARENT, _ANY_CHILD]
         lights = [genome.LIGHT] * 3 if settings.light.distance else []
         self._sources = [genome.ONE, *neurons, genome.ANGLE, genome.TOUCH, *lights]
+        if settings.task:
+            senses = [_SENSE_OF_PART[part] for part in settings.task.parts]
+            self._sources += [genome.HEADING] * 3 + senses
 
     def founder(self) -> bytes:
         """Returns the first legal random genome, or the last of `FOUNDING_TRIES` illegal ones."""

@@ -62,29 +62,44 @@ def advance(
     state, vectors = progress.state[0], progress.vectors
     while not state.status and state.step < until:
         if state.step % params.steps_per_brain_update == 0:
-            seconds = state.step * params.time_step
             sense(params, wiring, brain, body, get_vector(vectors, row.LIGHT))
-            update_neurons(wiring, brain, seconds, params.steps_per_brain_update * params.time_step)
-            full_angle = params.joint_limit * min(seconds / params.warm_up, 1.0)
-            for motor in range(len(brain.aims)):
-                error = clamp(brain.drives[motor], 1.0) - brain.aims[motor]
-                brain.aims[motor] += params.smoothing_factor * error
-                body.ctrl[motor] = full_angle * brain.aims[motor]
-        if state.interactive:
-            pull_held_block(params, body, progress)
-        call_c(body.mj_step, body.model, body.data)
-        state.step += 1
-        middle = center(wiring, body)
-        set_vector(
-            vectors,
-            row.VELOCITY,
-            scale(sub(middle, get_vector(vectors, row.CENTER)), 1 / params.time_step),
-        )
-        set_vector(vectors, row.CENTER, middle)
-        if has_diverged(body):
-            state.status = _DIVERGED
-        elif not state.interactive:
-            accumulate(params, wiring, body, progress)
+            drive_motors(params, wiring, brain, body, state.step)
+        take_step(params, wiring, body, progress)
+        if not state.status and not state.interactive:
+            touching = params.water
+            for index in range(len(wiring.blocks)):
+                touching = touching or touches(index, params, wiring, body)
+            accumulate(params, body, progress, touching)
+
+
+@inlined
+def drive_motors(
+    params: BlockParams, wiring: Wiring, brain: Activity, body: MujocoViews, step: int
+) -> None:
+    seconds = step * params.time_step
+    update_neurons(wiring, brain, seconds, params.steps_per_brain_update * params.time_step)
+    full_angle = params.joint_limit * min(seconds / params.warm_up, 1.0)
+    for motor in range(len(brain.aims)):
+        error = clamp(brain.drives[motor], 1.0) - brain.aims[motor]
+        brain.aims[motor] += params.smoothing_factor * error
+        body.ctrl[motor] = full_angle * brain.aims[motor]
+
+
+@inlined
+def take_step(
+    params: BlockParams, wiring: Wiring, body: MujocoViews, progress: TrialProgress
+) -> None:
+    state, vectors = progress.state[0], progress.vectors
+    if state.interactive:
+        pull_held_block(params, body, progress)
+    call_c(body.mj_step, body.model, body.data)
+    state.step += 1
+    middle = center(wiring, body)
+    move = sub(middle, get_vector(vectors, row.CENTER))
+    set_vector(vectors, row.VELOCITY, scale(move, 1 / params.time_step))
+    set_vector(vectors, row.CENTER, middle)
+    if has_diverged(body):
+        state.status = _DIVERGED
 
 
 @inlined
@@ -108,19 +123,34 @@ def sense(
     params: BlockParams, wiring: Wiring, brain: Activity, body: MujocoViews, lamp: Vector
 ) -> None:
     for index in range(len(wiring.blocks)):
-        block, rotation = wiring.blocks[index], body.xmat[index]
-        first = FIRST_SENSE + SENSES * index
-        for motor in range(block.motors):
-            angle = body.qpos[FIRST_ANGLE + block.first_motor + motor]
-            brain.signals[first + ANGLES + motor] = angle / params.joint_limit
-        brain.signals[first + TOUCHES] = touches(index, params, wiring, body)
+        sense_angles(index, params, wiring, brain, body)
+        brain.signals[FIRST_SENSE + SENSES * index + TOUCHES] = touches(index, params, wiring, body)
         if params.light_distance > 0:
             direction = sub(lamp, get_vector(body.xpos, index))
-            x, y, z = scale(direction, 1 / (norm(direction) + 1e-9))
-            for axis in range(3):
-                bearing = rotation[axis] * x + rotation[3 + axis] * y + rotation[6 + axis] * z
-                brain.signals[first + LIGHTS + axis] = bearing
-            brain.signals[first + LIGHTS + 1] *= block.handedness
+            sense_direction(index, LIGHTS, direction, wiring, brain, body)
+
+
+@inlined
+def sense_angles(
+    index: int, params: BlockParams, wiring: Wiring, brain: Activity, body: MujocoViews
+) -> None:
+    block = wiring.blocks[index]
+    for motor in range(block.motors):
+        angle = body.qpos[FIRST_ANGLE + block.first_motor + motor]
+        brain.signals[FIRST_SENSE + SENSES * index + ANGLES + motor] = angle / params.joint_limit
+
+
+@inlined
+def sense_direction(
+    index: int, offset: int, direction: Vector, wiring: Wiring, brain: Activity, body: MujocoViews
+) -> None:
+    """Writes a direction, in a block's own axes, into its three senses from `offset` on."""
+    first, rotation = FIRST_SENSE + SENSES * index + offset, body.xmat[index]
+    x, y, z = scale(direction, 1 / (norm(direction) + 1e-9))
+    for axis in range(3):
+        bearing = rotation[axis] * x + rotation[3 + axis] * y + rotation[6 + axis] * z
+        brain.signals[first + axis] = bearing
+    brain.signals[first + 1] *= wiring.blocks[index].handedness
 
 
 @inlined
@@ -136,7 +166,7 @@ def has_diverged(body: MujocoViews) -> bool:
 
 @inlined
 def accumulate(
-    params: BlockParams, wiring: Wiring, body: MujocoViews, progress: TrialProgress
+    params: BlockParams, body: MujocoViews, progress: TrialProgress, touching: bool
 ) -> None:
     state, vectors = progress.state[0], progress.vectors
     middle = get_vector(vectors, row.CENTER)
@@ -145,9 +175,6 @@ def accumulate(
     if state.step <= params.settling_steps:
         set_vector(vectors, row.START, middle)
         return
-    touching = params.water
-    for index in range(len(wiring.blocks)):
-        touching = touching or touches(index, params, wiring, body)
     state.airborne += not touching
     for motor in range(len(progress.directions)):
         speed = body.qvel[FIRST_ANGLE - 1 + motor]

@@ -15,8 +15,13 @@ FUNCTIONS = (
     *("min", "max", "abs", "if", "interpolate", "sin", "squash", "integrate", "differentiate"),
     *("smooth", "memory"),
 )
-SOURCES = (*FACES, "parent", "self", "one", "angle", "touch", "light")  # a face means its child
-PARENT, SELF, ONE, ANGLE, TOUCH, LIGHT = range(len(FACES), len(SOURCES))
+SOURCES = (
+    *(*FACES, "parent", "self", "one", "angle", "touch", "light"),  # a face means its child
+    *("heading", "ground", "object", "target"),  # 0 without a task
+)
+PARENT, SELF, ONE, ANGLE, TOUCH, LIGHT, HEADING, GROUND, OBJECT, TARGET = range(
+    len(FACES), len(SOURCES)
+)
 MAX_DESCRIPTIONS, MAX_NEURONS, INPUTS, MAX_REPEAT = 16, 6, 3, 8
 WEIGHT_STEP, MAX_WEIGHT = 0.05, 100  # a weight is a whole number of steps
 

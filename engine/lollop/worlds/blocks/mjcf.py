@@ -3,7 +3,18 @@
 import functools
 import math
 
-from lollop.worlds.blocks.body import Block, X, Y, Z, child_axes, gap_to_parent, lowest_point
+from lollop.tasks.course import Course
+from lollop.tasks.mjcf import course_mjcf
+from lollop.worlds.blocks.body import (
+    Block,
+    X,
+    Y,
+    Z,
+    birth_shift,
+    child_axes,
+    gap_to_parent,
+    lowest_point,
+)
 from lollop.worlds.blocks.settings import BlocksSettings
 
 COLORS = (  # by description
@@ -16,13 +27,14 @@ COLORS = (  # by description
 )
 SWIMMING_DEPTH = 1.2  # m above the floor that a picture shows
 CLEARANCE = 0.01  # m above the ground at birth
+COURSE_MEMORY = 32  # MB for contacts with a course, whose ground may have many small pieces
 
 
 def color_of(block: Block) -> tuple[float, float, float]:
     return COLORS[block.number % len(COLORS)]
 
 
-def mjcf(blocks: list[Block], settings: BlocksSettings) -> str:
+def mjcf(blocks: list[Block], settings: BlocksSettings, course: Course | None = None) -> str:
     physics = settings.physics
     height = (SWIMMING_DEPTH if physics.water else CLEARANCE) - lowest_point(blocks)
     medium = f'integrator="implicitfast" gravity="0 0 {-physics.gravity}"'
@@ -31,27 +43,48 @@ def mjcf(blocks: list[Block], settings: BlocksSettings) -> str:
         medium = f'integrator="RK4" gravity="0 0 0" density="{physics.water_density}"'
     ground = '    <geom name="ground" type="plane" size="0 0 1" conaffinity="1"/>'
     actuators: list[str] = []
-    tree = _body(blocks, 0, f'pos="0 0 {height}"', settings, actuators, "    ")
+    x, y = birth_shift(blocks, course) if course else (0, 0)
+    tree = _body(blocks, 0, f'pos="{x} {y} {height}"', settings, actuators, "    ")
+    # The midphase finds the few pieces of a course that are near a block. Otherwise it only costs.
+    has_pieces = course and (len(course.ground) > 2 or len(course.obstacles))
+    midphase = "enable" if has_pieces else "disable"
     lines = [
         '<mujoco model="lollop">',
         '  <compiler angle="radian"/>',
         # The memory is ample, since running out is fatal. Unused pages cost nothing.
-        f'  <size memory="{1 + len(blocks) ** 2 // 8}M"/>',
+        f'  <size memory="{1 + len(blocks) ** 2 // 8 + (COURSE_MEMORY if course else 0)}M"/>',
         f'  <option timestep="{physics.time_step}" {medium} '
-        'tolerance="1e-6"><flag island="disable" midphase="disable"/></option>',
+        f'tolerance="1e-6"><flag island="disable" midphase="{midphase}"/></option>',
         f'  <default><geom type="box" density="{physics.density}" '
         f'friction="{physics.friction}" '
         f'conaffinity="{int(physics.self_collision)}"/></default>',
         "  <worldbody>",
-        *([] if physics.water else [ground]),
+        *([] if physics.water or course else [ground]),
         *tree,
         "  </worldbody>",
+        *([course_mjcf(course, physics.density)] if course and not physics.water else []),
         "  <actuator>",
         *actuators,
         "  </actuator>",
+        *(_sensors(blocks) if course else []),
         "</mujoco>\n",
     ]
     return "\n".join(lines)
+
+
+def _sensors(blocks: list[Block]) -> list[str]:
+    """Each block's count of all contacts, and of those with blocks; then each motor's torque."""
+    contacts = [
+        f'    <contact body1="block{index}"{other} data="found"/>'
+        for index in range(len(blocks))
+        for other in ("", ' subtree2="block0"')
+    ]
+    torques = [
+        f'    <jointactuatorfrc joint="{name}{index}"/>'
+        for index, block in enumerate(blocks)
+        for name in block.joint_axes
+    ]
+    return ["  <sensor>", *contacts, *torques, "  </sensor>"]
 
 
 @functools.lru_cache(maxsize=4096)

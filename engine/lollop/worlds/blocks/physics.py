@@ -41,6 +41,7 @@ class MujocoBody:
         self.views = MujocoViews(
             *(step, self._model._address, data._address, mass, data.qpos, data.qvel, data.ctrl),
             *(data.xpos[1:], data.xmat[1:], data.xfrc_applied[1:], data.warning.number),
+            data.sensordata,
         )
 
     def reset(self) -> None:

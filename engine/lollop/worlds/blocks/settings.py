@@ -4,7 +4,9 @@ from typing import Annotated
 
 from msgspec import field
 
+from lollop.errors import SettingError
 from lollop.schema import Table, about
+from lollop.tasks.table import Task
 from lollop.worlds.setting_checks import check_ranges, count_steps
 
 _Side = Annotated[float, about("m", ge=0.01, le=10)]
@@ -77,7 +79,20 @@ class BlocksSettings(Table):
     light: BlockLight = field(default_factory=BlockLight)
     physics: BlockPhysics = field(default_factory=BlockPhysics)
     breeding: GraphBreeding = field(default_factory=GraphBreeding)
+    task: Task | None = None
 
     def __post_init__(self) -> None:
         count_steps(self.physics.seconds, self.physics.time_step)
         check_ranges({"legal.side": self.legal.side})
+        if self.task and self.light.distance:
+            raise SettingError(
+                "A task has its own targets and trials, so it cannot have a light as well. "
+                "Set light.distance = 0.",
+                "light.distance",
+            )
+        if self.task and self.physics.water and set(self.task.parts) - {"targets"}:
+            raise SettingError(
+                "In water there is no ground, so a task can have only targets. "
+                "Choose another task, or the preset blocks.",
+                "physics.water",
+            )

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints, Records
+from lollop.tasks.course import Course
 from lollop.worlds.blocks import evaluation
-from lollop.worlds.blocks.body import grow, legality, lowest_point, total_volume
+from lollop.worlds.blocks.body import fits_course, grow, legality, lowest_point, total_volume
 from lollop.worlds.blocks.genome import Graph
 from lollop.worlds.blocks.mjcf import color_of, mjcf
 from lollop.worlds.blocks.physics import MujocoBody
@@ -18,6 +19,7 @@ from lollop.worlds.blocks.wiring import UNITY, new_activity, wire
 from lollop.worlds.compiled import LIGHT_COLOR, CompiledSimulation, Target
 from lollop.worlds.frame import Boxes, Frame, drawable
 from lollop.worlds.interface import CONTACT_HEIGHT, Pull, Trait
+from lollop.worlds.status import Status
 
 # From MuJoCo's axes to a frame's.
 Y_UP = np.array([(1.0, 0.0, 0.0), (0.0, 0.0, 1.0), (0.0, -1.0, 0.0)])
@@ -27,7 +29,12 @@ _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 class BlocksSimulation(CompiledSimulation):
     def __init__(
-        self, genome: bytes, settings: BlocksSettings, params: BlockParams, traits: Sequence[Trait]
+        self,
+        genome: bytes,
+        settings: BlocksSettings,
+        params: BlockParams,
+        traits: Sequence[Trait],
+        course: Course | None = None,
     ) -> None:
         super().__init__(traits, params.time_step, params.trials * params.steps)
         self.trials, self._params = TRIALS if params.trials > 1 else (), params
@@ -40,9 +47,11 @@ class BlocksSimulation(CompiledSimulation):
         self._progress = new_progress(motors=len(self._activity.aims))
         self._state = self._progress.state[0]
         self._state["held"], self._state["status"] = -1, legality(self._blocks, settings.legal)
+        if course and not self.failed and not fits_course(self._blocks, course):
+            self._state["status"] = Status.TOO_LARGE
         self.body: MujocoBody | None = None  # an illegal body is never given to MuJoCo
         if not self.failed:
-            self.body = MujocoBody(mjcf(self._blocks, settings), self._mass)
+            self.body = MujocoBody(mjcf(self._blocks, settings, course), self._mass)
             self._begin_trial(self.body)
 
     def _begin_trial(self, body: MujocoBody) -> None:
@@ -118,12 +127,19 @@ class BlocksSimulation(CompiledSimulation):
         # A matrix product would round differently on different processors.
         offsets = sum(rotations[:, :, None, :, axis] * local[..., axis, None] for axis in range(3))
         corners = (centers[:, :, None] + offsets).reshape(len(steps), -1, 3)
-        positions[:] = corners[..., [0, 2, 1]] * (1, 1, -1)
+        corners = corners[..., [0, 2, 1]] * (1, 1, -1)
+        corners[..., 1] = self._heights(corners)
+        positions[:] = corners
+
+    def _heights(self, points: Floats) -> Floats:
+        """Returns the heights above the ground of points in a frame's axes."""
+        return points[..., 1]
 
     def _poses(self) -> tuple[Floats, Floats]:
         """Returns the blocks' centres and rotations, with z up. An illegal body stays as grown."""
         if self.body:
-            return self.body.views.xpos, self.body.views.xmat.reshape(-1, 3, 3)
+            views, count = self.body.views, len(self._blocks)
+            return views.xpos[:count], views.xmat[:count].reshape(-1, 3, 3)
         centers = np.array([block.center for block in self._blocks])
         rotations = np.transpose([block.axes for block in self._blocks], (0, 2, 1))
         return centers - (0, 0, lowest_point(self._blocks)), rotations
@@ -141,7 +157,7 @@ class BlocksSimulation(CompiledSimulation):
         light = Target("light", Y_UP @ self._progress.vectors[LIGHT], LIGHT_RADIUS, LIGHT_COLOR)
         return self.make_frame(
             layers={"blocks": Boxes(centers, half_sizes, rotations, colors)},
-            contacts=corners[corners[:, 1] < self.contact_heights()],
+            contacts=corners[self._heights(corners) < self.contact_heights()],
             handles=centers,
             target=light if self._params.light_distance and self.body else None,
             floating=self._params.water,

@@ -24,6 +24,7 @@ STATE = np.dtype(
     [(name, "i8") for name in ("status", "step", "trial", "held", "interactive")]
     + [(name, "i8") for name in ("airborne", "reversals")]
     + [(name, "f8") for name in ("gap", "start_gap", "distance", "late_distance", "approach")]
+    + [("work", "f8")]
 )
 
 
@@ -45,7 +46,10 @@ class BlockParams(NamedTuple):
 
 
 class MujocoViews(NamedTuple):
-    """The addresses of `mj_step`, the model and the data, and views of the creature's data."""
+    """The addresses of `mj_step`, the model and the data, and views of the data.
+
+    In each view a course's loose objects follow the creature.
+    """
 
     mj_step: int
     model: int
@@ -58,6 +62,7 @@ class MujocoViews(NamedTuple):
     xmat: Floats
     forces: Floats  # xfrc_applied, through which the user drags a block
     warnings: Records
+    sensors: Floats  # sensordata, in the order of `mjcf._sensors`; empty without a course
 
 
 class TrialProgress(NamedTuple):

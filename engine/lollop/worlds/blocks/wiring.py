@@ -14,7 +14,16 @@ from lollop.worlds.blocks.body import Block, total_volume
 from lollop.worlds.blocks.genome import INPUTS, Input
 
 NOTHING, UNITY, FIRST_SENSE = range(3)
-ANGLES, TOUCHES, LIGHTS, SENSES = 0, 3, 4, 7  # offsets within a block's senses; and their number
+# Offsets within a block's senses; and their number.
+ANGLES, TOUCHES, LIGHTS, HEADINGS, GROUNDS, OBJECTS, TARGETS, SENSES = 0, 3, 4, 7, 10, 13, 17, 21
+_SENSE_RANGES = {  # by source
+    genome.TOUCH: range(TOUCHES, LIGHTS),
+    genome.LIGHT: range(LIGHTS, HEADINGS),
+    genome.HEADING: range(HEADINGS, GROUNDS),
+    genome.GROUND: range(GROUNDS, OBJECTS),
+    genome.OBJECT: range(OBJECTS, TARGETS),
+    genome.TARGET: range(TARGETS, SENSES),
+}
 NO_MOTOR = -1
 
 BLOCK = np.dtype(
@@ -56,10 +65,8 @@ def wire(blocks: list[Block], frequency: float) -> Wiring:
                 return UNITY
             case genome.ANGLE:
                 return senses + ANGLES + wanted.index % motors[index] if motors[index] else NOTHING
-            case genome.TOUCH:
-                return senses + TOUCHES
-            case genome.LIGHT:
-                return senses + LIGHTS + wanted.index % 3
+        if offsets := _SENSE_RANGES.get(wanted.source):
+            return senses + offsets[wanted.index % len(offsets)]
         neighbours = block.children | {genome.SELF: index, genome.PARENT: block.parent}
         other = neighbours.get(wanted.source, -1)
         if other < 0 or not counts[other]:

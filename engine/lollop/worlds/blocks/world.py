@@ -8,6 +8,8 @@ import numpy as np
 
 from lollop.numerics.arrays import Keys, Records
 from lollop.numerics.streams import Stream
+from lollop.tasks.course import Course
+from lollop.tasks.table import PARTS
 from lollop.worlds.blocks import notation
 from lollop.worlds.blocks.body import grow
 from lollop.worlds.blocks.breeding import MUTATION_KINDS, GraphBreeder
@@ -16,11 +18,12 @@ from lollop.worlds.blocks.mjcf import mjcf
 from lollop.worlds.blocks.settings import BlocksSettings
 from lollop.worlds.blocks.state import params_of
 from lollop.worlds.compiled import CompiledSimulation, CompiledWorld
-from lollop.worlds.interface import Evaluation, Trait
+from lollop.worlds.interface import Evaluation, Simulation, Trait
 from lollop.worlds.offspring import Brood
+from lollop.worlds.trials import TaskWorld
 
 
-class BlocksWorld(CompiledWorld):
+class BlocksWorld(TaskWorld, CompiledWorld):
     model_version = 1
     settings_type = BlocksSettings
     default_preset = "blocks"
@@ -28,6 +31,7 @@ class BlocksWorld(CompiledWorld):
     export_formats = ("mjcf",)
     disturbed_by = ("physics.density",)
     body_traits = ("blocks", "motors")
+    task_parts, body_length = PARTS, 1.0
     traits = (
         Trait("distance", "m", "level travel of the centre of mass, from settling to the end"),
         Trait("late_distance", "m", "the same over the second half"),
@@ -42,6 +46,7 @@ class BlocksWorld(CompiledWorld):
 
     def __init__(self, settings: BlocksSettings) -> None:
         self._settings, self._params = settings, params_of(settings)
+        self.task = settings.task
 
     def platform(self) -> str:
         version = importlib.metadata.version("mujoco-core")
@@ -58,20 +63,37 @@ class BlocksWorld(CompiledWorld):
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
     ) -> Evaluation:
         """An evaluation is slow, so equal genomes share one."""
+        if self.task:
+            return self.evaluate_task(genomes, jitter_keys, threads)
         rows = {genome: row for row, genome in enumerate(dict.fromkeys(genomes))}
         distinct = super().evaluate(list(rows), None, threads).clean
         results = distinct.take(np.array([rows[genome] for genome in genomes], np.int64))
         return Evaluation(results, results)
 
+    def evaluate_with_gaits(
+        self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
+    ) -> Evaluation | None:
+        return None if self.task else super().evaluate_with_gaits(genomes, jitter_keys, threads)
+
     def job_count(self, genomes: int, threads: int) -> int:
         return genomes
 
     def evaluate_batch(self, genomes: Sequence[bytes], results: Records) -> None:
-        for simulation, result in zip(map(self.start, genomes), results, strict=True):
+        for simulation, result in zip(map(self._start_without_task, genomes), results, strict=True):
             simulation.run_to_end()
             simulation.measure(result)
 
-    def start(self, genome: bytes, jitter_key: int | None = None) -> CompiledSimulation:
+    def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
+        return (
+            self.start_task(genome, jitter_key) if self.task else self._start_without_task(genome)
+        )
+
+    def start_trial(self, genome: bytes, course: Course) -> Simulation:
+        from lollop.worlds.blocks.task_trial import BlocksTrial
+
+        return BlocksTrial(genome, self._settings, self._params, self.traits, course)
+
+    def _start_without_task(self, genome: bytes) -> CompiledSimulation:
         from lollop.worlds.blocks.simulation import BlocksSimulation
 
         return BlocksSimulation(genome, self._settings, self._params, self.traits)
@@ -83,4 +105,5 @@ class BlocksWorld(CompiledWorld):
         return notation.from_text(text, source).encode()
 
     def export(self, genome: bytes, form: str) -> str:
-        return mjcf(grow(Graph.decode(genome), self._settings.legal.blocks), self._settings)
+        blocks = grow(Graph.decode(genome), self._settings.legal.blocks)
+        return mjcf(blocks, self._settings, self.courses()[0] if self.task else None)
