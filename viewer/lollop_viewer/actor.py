@@ -7,7 +7,9 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats
 from lollop.playback.player import Player
+from lollop.worlds.frame import Terrain
 from lollop.worlds.interface import Pull
+from lollop.worlds.scenery import WATCHED
 from lollop_viewer.scene import Diagonals, Solids, to_solids
 
 TRAIL_POINTS = 300  # the points of a trail that are kept once a creature is tugged
@@ -17,7 +19,7 @@ class Actor:
     """A `Player`, with the rotation and shift that put its shapes on the stage.
 
     Only the picture is moved and turned, never the simulation. On open ground the creature is
-    turned so that it travels along x.
+    turned so that it travels along x, unless it is on a task's course.
     """
 
     def __init__(self, player: Player, number: int) -> None:
@@ -27,11 +29,12 @@ class Actor:
         self.name = f"#{subject.id}" if subject.record else ""
         self.label = f"{self.name} gen {subject.record.generation}" if subject.record else ""
         self.on_open_ground = frame.flat != "map"  # a map has directions of its own
-        x, _, z = path[-1] - path[0] if self.on_open_ground and not player.trials else (1, 0, 0)
-        self._rotation = _yaw_matrix(-math.atan2(z, x))
-        self._origin: Floats = path[0] if self.on_open_ground else np.zeros(3)
         self.corridor_z, self.max_drift = 0.0, math.inf  # m: its line in a race, and its leeway
         self.tugged = self.roaming = self._held = False
+        self._is_turnable = self.on_open_ground and self.terrain is None
+        x, _, z = path[-1] - path[0] if self._is_turnable and not player.trials else (1, 0, 0)
+        self._rotation = _yaw_matrix(-math.atan2(z, x))
+        self._origin: Floats = path[0] if self._is_turnable else np.zeros(3)
         self._tug_trail: deque[Floats] = deque(maxlen=TRAIL_POINTS)  # the trail since the first tug
         self._diagonals: Diagonals = {}
         offsets = to_solids(frame.layers.values(), self._diagonals).points() - frame.center
@@ -73,7 +76,8 @@ class Actor:
         """Positions centres of mass on the stage. In a race, x is the distance from the start."""
         shown: Floats = (centers - self._origin) @ self._rotation.T
         if self.on_open_ground and self.max_drift < math.inf:
-            shown[..., 0] = np.hypot(shown[..., 0], shown[..., 2])
+            if self._is_turnable:
+                shown[..., 0] = np.hypot(shown[..., 0], shown[..., 2])
             shown[..., 2] = self.max_drift * np.tanh(shown[..., 2] / self.max_drift)
         shown[..., 2] += self.corridor_z
         return shown
@@ -81,6 +85,30 @@ class Actor:
     def to_stage(self, points: Floats) -> Floats:
         placed: Floats = points @ self._rotation.T + self._shift
         return placed
+
+    @property
+    def terrain(self) -> Terrain | None:
+        """The ground of its course, which has the stage's x and y. None if it has no task."""
+        ground = self.player.frame.scenery.get("ground")
+        return ground if isinstance(ground, Terrain) and not self.roaming else None
+
+    def on_ground(self, points: Floats) -> Floats:
+        """Returns the points of the ground that lie under points of the stage."""
+        below: Floats = points * (1.0, 0.0, 1.0)
+        if self.terrain:
+            below[..., 1] = self.terrain.height(below[..., 0])
+        return below
+
+    def watched(self, reach: float) -> Floats:
+        """Returns points of the course's objects and target, for a camera to keep in view.
+
+        Beyond `reach` m a point is drawn in towards the creature, which it meets at twice that.
+        """
+        shapes = [shapes for name, shapes in self.player.frame.scenery.items() if name in WATCHED]
+        offsets = self.to_stage(to_solids(shapes).points()) - self.center
+        distances = np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), reach)
+        points: Floats = self.center + offsets * np.maximum(2 * reach - distances, 0) / distances
+        return points
 
     @property
     def front(self) -> float:

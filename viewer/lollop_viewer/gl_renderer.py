@@ -51,6 +51,7 @@ class GLRenderer:
         self._ground, self._strokes = _RenderPass(shaders.GROUND), _RenderPass(shaders.STROKES)
         self._decals, self._faces = _RenderPass(shaders.QUADS), _RenderPass(shaders.QUADS)
         self._rods, self._sprites = _RenderPass(shaders.RODS), _RenderPass(shaders.SPRITES)
+        self._terrain = _RenderPass(shaders.QUADS)
         self._masks = gloo.Texture2D(np.zeros((1, 4), np.uint8), format="luminance")
 
     def draw(self, scene: Scene, view: CameraView, sprites: Sequence[Sprite] = ()) -> None:
@@ -63,6 +64,7 @@ class GLRenderer:
         self._draw_quads(self._decals, scene.decals, view, rim=0.12)
         self._draw_strokes(scene.strokes, view)
         gloo.set_state(depth_test=True)
+        self._draw_quads(self._terrain, view.front_faces(scene.terrain), view, rim=0.0)
         self._draw_quads(self._faces, view.front_faces(scene.faces), view, rim=0.45)
         self._draw_rods(scene.rods, view)
         gloo.set_state(depth_test=False)

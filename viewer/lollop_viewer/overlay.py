@@ -156,7 +156,8 @@ def _add_ruler(overlay: Overlay, stage: Stage) -> None:
     across = edges[-1] if len(edges) and not stage.followed else view.target[2] + 0.72 * view.size
     first = math.ceil((view.target[0] - reach) / step)
     for mark in step * np.arange(max(first, 0), first + 2 * reach / step):
-        if (spot := overlay.locate(np.array([mark, 0, across]))) and spot[1] < overlay.height - 70:
+        spot = overlay.locate(stage.actors[0].on_ground(np.array([mark, 0, across])))
+        if spot and spot[1] < overlay.height - 70:
             overlay.text(f"{mark:g} m", spot[0], spot[1], SMALL, style.MUTED, 0.5)
 
 
@@ -165,7 +166,7 @@ def _add_race_labels(overlay: Overlay, stage: Stage) -> None:
     occupied: list[tuple[float, float, float]] = []
     for actor in stage.ranking():
         ahead = np.array([actor.front + 0.02 * overlay.view.size, 0, actor.center[2]])
-        if not (spot := overlay.locate(ahead)):
+        if not (spot := overlay.locate(actor.on_ground(ahead))):
             continue
         details, record = "" if actor.roaming else actor.distance_text, actor.player.subject.record
         if stage.ended and record and actor.player.outcome and overlay.width > 1000:

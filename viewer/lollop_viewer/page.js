@@ -37,6 +37,26 @@ const series = {};
 for (const [name, packed] of Object.entries(replay.series)) series[name] = await unpack(packed);
 const trails = Array.from({ length: frames }, (_, frame) => chunks(series.actors(frame), 5));
 
+const lightOn = (normal) => 0.62 + (0.1 * normal[1] + 0.36 * dot(normal, style.light)) / Math.hypot(...normal); // as in scene.py
+const normalOf = (corners) => cross(minus(corners[1], corners[0]), minus(corners[3], corners[0]));
+
+// As Patch.quads in terrain.py.
+for (const trial of replay.trials) {
+  trial.quads = trial.patches.flatMap(({ profile, zs, shades, foot }) => {
+    const grid = profile.map(([x, y]) => [[x, foot, zs[0]], ...zs.map((z) => [x, y, z]), [x, foot, zs.at(-1)]]);
+    return shades.flatMap((row, i) => row.map((shade, j) => (
+      { corners: [grid[i][j], grid[i][j + 1], grid[i + 1][j + 1], grid[i + 1][j]], color: replay.terrainColors[shade] })));
+  });
+}
+
+function groundHeight(trial, x, actor = 0) {
+  const profile = trial.patches[actor]?.profile ?? [];
+  const after = profile.findIndex((corner) => corner[0] > x);
+  if (after < 1) return 0;
+  const [[x0, y0], [x1, y1]] = profile.slice(after - 1, after + 1);
+  return y0 + ((y1 - y0) * (x - x0)) / (x1 - x0);
+}
+
 const [firstRight, , firstAhead] = replay.camera.axes;
 const state = {
   time: start, playing: true, speed: replay.speed, zoom: 1, gridStep: 1,
@@ -105,9 +125,13 @@ function drawGround(view) {
     context.fillRect(-10, top, 20, 1e3);
   }
   context.resetTransform();
+}
+
+function drawRuler(view, trial) {
+  const reach = style.fade * view.size, step = state.gridStep;
   const side = replay.corridorEdges.at(-1) ?? view.z + 0.72 * view.size;
   for (let n = Math.max(Math.ceil((view.x - 0.6 * reach) / step / 5), 0); replay.ruler && 5 * n * step < view.x + 0.6 * reach; n++) {
-    const point = view.project([5 * n * step, 0, side]);
+    const point = view.project([5 * n * step, groundHeight(trial, 5 * n * step), side]);
     if (point.y < 0.9 * canvas.height) label(`${+(5 * n * step).toPrecision(6)} m`, point, "#a8b5cc", view, "center");
   }
 }
@@ -147,6 +171,44 @@ function drawShadows(outlines) {
   context.fill();
 }
 
+// Draws the shadows and the trails. `fall` takes a caster's point to its shadow, and `lay` an x and z to the ground.
+function drawMarks(view, { faces, rods, trails }, fall, lay) {
+  drawShadows(faces.map((corners) => corners.map(fall).map(view.project)));
+  for (const { points, color } of trails) line(points.map(lay).map(view.project), 2.5 * view.lineWidth, css(color));
+  for (const { ends, radius } of rods) {
+    const shadow = ends.map(fall).map(view.project);
+    shadow[1].x += 0.01; // a line of no length is not drawn
+    line(shadow, radius * shadow[0].scale * (1 + view.sinP), css(style.shadow, 1, 0.5));
+  }
+}
+
+// Draws uneven ground from far to near. Each square gets the marks that fall on its plane, clipped to it.
+function drawTerrain(view, quads, marks) {
+  const slant = style.light[2] / style.light[1], away = (corners, axis) => Math.abs((corners[0][axis] + corners[2][axis]) / 2 - view.eye[axis]);
+  const shown = quads.filter(({ corners }) => dot(normalOf(corners), minus(view.eye, corners[0])) > 0);
+  shown.sort((a, b) => away(b.corners, 2) - away(a.corners, 2) || away(b.corners, 0) - away(a.corners, 0));
+  for (const { corners, color } of shown) {
+    const points = corners.map(view.project), normal = normalOf(corners);
+    if (!points.every((point) => point.visible)) continue;
+    line([...points, points[0]], 1, css(color, lightOn(normal))); // closes the seams
+    context.fillStyle = context.strokeStyle;
+    context.fill();
+    if (normal[1] <= 0) continue;
+    const [[x0, y0], , [x1, y1]] = corners, height = (x) => y0 + ((y1 - y0) * (x - x0)) / (x1 - x0);
+    const reaches = (places, margin = 0) => places.some(([x]) => x + margin > x0) && places.some(([x]) => x - margin < x1);
+    const near = {
+      faces: marks.faces.filter((face) => reaches(face)),
+      rods: marks.rods.filter(({ ends, radius }) => reaches(ends, radius)),
+      trails: marks.trails.filter((trail) => reaches(trail.points)),
+    };
+    if (!Object.values(near).flat().length) continue;
+    context.save();
+    context.clip();
+    drawMarks(view, near, ([x, y, z]) => [x, height(x), z - slant * (y - height(x))], ([x, , z]) => [x, height(x), z]);
+    context.restore();
+  }
+}
+
 function draw() {
   const ratio = Math.min(devicePixelRatio, 2);
   Object.assign(canvas, { width: Math.round(innerWidth * ratio), height: Math.round(innerHeight * ratio) });
@@ -155,7 +217,8 @@ function draw() {
   const view = viewAt(frame), actors = chunks(series.actors(frame), 5);
   drawGround(view);
 
-  const solids = [], shadows = [];
+  const trial = replay.trials.findLast(({ firstFrame }) => firstFrame <= frame);
+  const solids = [], marks = { faces: [], rods: [] };
   const quadColors = chunks(series.quadColors(frame), 3), rodColors = chunks(series.rodColors(frame), 3);
   chunks(series.quads(frame), 12).forEach((quad, n) => {
     const corners = chunks(quad, 3), points = corners.map(view.project);
@@ -164,33 +227,30 @@ function draw() {
       context.fillStyle = css(quadColors[n]);
       return context.fill();
     }
-    const normal = cross(minus(corners[1], corners[0]), minus(corners[3], corners[0]));
-    if (dot(normal, style.light) > 0) shadows.push(corners.map(shadowOf).map(view.project));
+    const normal = normalOf(corners);
+    if (dot(normal, trial.quads.length ? [0, ...style.light.slice(1)] : style.light) > 0) marks.faces.push(corners);
     if (dot(normal, minus(view.eye, corners[0])) > 0) {
-      const light = 0.62 + (0.1 * normal[1] + 0.36 * dot(normal, style.light)) / Math.hypot(...normal); // as in scene.py
-      solids.push([(points[0].depth + points[2].depth) / 2, () => drawFace(points, quadColors[n], light)]);
+      solids.push([(points[0].depth + points[2].depth) / 2, () => drawFace(points, quadColors[n], lightOn(normal))]);
     }
   });
-  drawShadows(shadows);
-  replay.actors.forEach(({ color }, n) => {
-    const trail = [...trails.slice(0, frame + 1).map((centers) => centers[n]), actors[n]];
-    line(trail.map(([x, , z]) => view.project([x, 0, z])), 2.5 * view.lineWidth, css(color));
-  });
+  marks.trails = replay.actors.map(({ color }, n) => (
+    { color, points: [...trails.slice(trial.firstFrame, frame + 1).map((centers) => centers[n]), actors[n]] }));
   chunks(series.rods(frame), 7).forEach((rod, n) => {
     const ends = chunks(rod.slice(0, 6), 3), points = ends.map(view.project), radius = rod[6];
     if (!radius || !points.every((point) => point.visible)) return;
-    const shadow = ends.map(shadowOf).map(view.project);
-    shadow[1].x += 0.01; // a line of no length is not drawn
-    line(shadow, radius * shadow[0].scale * (1 + view.sinP), css(style.shadow, 1, 0.5));
+    marks.rods.push({ ends, radius });
     // Links end inside spheres, so a sphere counts as nearer than they are.
     const depth = points[0].depth === points[1].depth ? points[0].depth - radius : Math.max(points[0].depth, points[1].depth);
     solids.push([depth, () => drawRod(points, radius, rodColors[n])]);
   });
+  if (trial.quads.length) drawTerrain(view, trial.quads, marks);
+  else drawMarks(view, marks, shadowOf, ([x, , z]) => [x, 0, z]);
+  drawRuler(view, trial);
   for (const [, paint] of solids.sort((a, b) => b[0] - a[0])) paint();
   if (actors.length > 1) {
     replay.actors.forEach(({ name, color }, n) => {
       const [, , z, distance, front] = actors[n];
-      label(`${name}  ${distance.toFixed(1)} m`, view.project([front + 0.05 * view.size, 0, z]), css(color), view, "left");
+      label(`${name}  ${distance.toFixed(1)} m`, view.project([front + 0.05 * view.size, groundHeight(trial, front, n), z]), css(color), view, "left");
     });
   }
 

@@ -14,6 +14,7 @@ from lollop.numerics.arrays import Floats
 from lollop_viewer import style
 from lollop_viewer.animation import FRAME_RATE, Animation
 from lollop_viewer.overlay import titles, verdicts
+from lollop_viewer.terrain import COLORS, Patch
 
 LENGTH_LEVELS, COLOR_LEVELS = 1500, 40  # steps in a view size, and in a colour channel
 
@@ -24,6 +25,8 @@ def web_page(animation: Animation) -> Iterator[bytes]:
     lengths: dict[str, list[Floats]] = {name: [] for name in ("view", "actors", "rods", "quads")}
     colors: dict[str, list[Floats]] = {"rodColors": [], "quadColors": []}
     tiles = 0
+    trials: list[str | None] = []  # of each frame
+    patches: dict[str | None, list[list[Patch]]] = {}  # by trial, frame and actor
     for done, view in enumerate(animation.views(times), 1):
         solids = stage.solids()
         # Tiles come first, and their number is assumed not to change.
@@ -36,6 +39,8 @@ def web_page(animation: Animation) -> Iterator[bytes]:
         lengths["quads"].append(np.concatenate([part.corners.ravel() for part in quads]))
         colors["rodColors"].append(rods.colors.ravel())
         colors["quadColors"].append(np.concatenate([part.colors[:, :3].ravel() for part in quads]))
+        trials.append(stage.first.trial)
+        patches.setdefault(trials[-1], []).append(stage.patches(view))
         animation.on_progress(done, len(times))
 
     finest = min(row[3] for row in lengths["view"]) / LENGTH_LEVELS
@@ -48,6 +53,11 @@ def web_page(animation: Animation) -> Iterator[bytes]:
         "interval": animation.speed / FRAME_RATE,
         "speed": animation.speed,
         "tiles": tiles,
+        "trials": [
+            {"firstFrame": trials.index(trial), "patches": list(map(_whole_patch, *shown))}
+            for trial, shown in patches.items()
+        ],
+        "terrainColors": COLORS.tolist(),
         "ruler": stage.actors[0].on_open_ground,
         "camera": {"axes": camera.axes().tolist(), "distance": view.distance / view.size},
         "actors": labels,
@@ -69,6 +79,15 @@ def web_page(animation: Animation) -> Iterator[bytes]:
     template = (files / "page.html").read_text("utf-8")
     filled = re.sub(r"\{\{(\w+)\}\}", lambda placeholder: parts[placeholder[1]], template)
     yield filled.encode(errors="replace")
+
+
+def _whole_patch(*patches: Patch) -> dict[str, object]:
+    """Returns one patch that covers all of these, which are of the same terrain."""
+    left, right = min(p.profile[0, 0] for p in patches), max(p.profile[-1, 0] for p in patches)
+    zs = np.unique(np.concatenate([patch.zs for patch in patches]))
+    whole = Patch.of(patches[0].terrain, left, right, zs)
+    profile, shades = whole.profile.round(4).tolist(), whole.shades.tolist()
+    return {"profile": profile, "zs": zs.tolist(), "shades": shades, "foot": whole.foot}
 
 
 def _compress(rows: list[Floats], quantum: float) -> dict[str, object]:

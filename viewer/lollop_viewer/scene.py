@@ -1,7 +1,7 @@
 """A frame's shapes, reduced to the three kinds that renderers draw: rods, quads and strokes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -10,11 +10,14 @@ from numpy.typing import ArrayLike
 from lollop.numerics.arrays import Floats, Ints
 from lollop.worlds.frame import Boxes, Links, Mesh, Shapes, Spheres, Tiles
 from lollop_viewer.style import LIGHT, SHADOW, Color
+from lollop_viewer.terrain import COLORS, Patch, capsules
 
 _SQUARE = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 # (6, 4, 3): a cube's faces, each anticlockwise from outside.
 _SIDES = [np.column_stack([np.full(4, side), _SQUARE[::side]]) for side in (1, -1)]
 _CUBE = np.array([np.roll(face, axis, axis=1) for axis in range(3) for face in _SIDES])
+
+_LIFT = 0.002  # m between uneven ground and its shadows, and between those and other marks
 
 # A cache of `_as_quads` for each mesh's first frame, keyed by the bytes of its triangles.
 Diagonals: TypeAlias = dict[bytes, Ints]
@@ -86,30 +89,31 @@ class Scene:
     strokes: Strokes
     faces: Quads
     rods: Rods
+    terrain: Quads = field(default_factory=Quads)  # uneven ground, and the marks that lie on it
 
     @classmethod
-    def of(cls, solids: Solids, marks: Strokes, shadow: Color = SHADOW) -> "Scene":
+    def of(
+        cls, solids: Solids, marks: Strokes, shadow: Color = SHADOW, patches: Sequence[Patch] = ()
+    ) -> "Scene":
         """Returns the scene of some solids, with lit faces, shadows, and marks on the ground."""
         rods, faces, tiles = solids
-        normals = faces.normals
-        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
-        facing = normals @ LIGHT
-        lit = faces.colors.copy()
-        lit[:, :3] *= (0.62 + 0.10 * normals[:, 1] + 0.36 * facing)[:, None]
-        casters = faces.corners[facing > 0]
+        if patches:
+            terrain = [_marked_terrain(patch, solids, marks, shadow) for patch in patches]
+            return cls(tiles, Strokes(), _lit(faces), rods, concatenate(terrain))
+        casters = faces.corners[faces.normals @ LIGHT > 0]
         outlines = Quads(_shadow_of(casters), np.tile(shadow, (len(casters), 1)))
         blurs = 0.6 * rods.radii + 0.012 * np.abs(rods.ends[:, :, 1]).mean(axis=1)
         shades = np.tile(shadow, (len(blurs), 1))
         shades[:, 3] *= np.minimum(1.6 * rods.radii / np.maximum(blurs, 1e-30), 1)
         marks = concatenate([marks, Strokes(_shadow_of(rods.ends), rods.radii, blurs, shades)])
-        return cls(concatenate([tiles, outlines]), marks, faces._replace(colors=lit), rods)
+        return cls(concatenate([tiles, outlines]), marks, _lit(faces), rods)
 
 
 Primitive = TypeVar("Primitive", Rods, Quads, Strokes)
 
 
 def concatenate(parts: Sequence[Primitive]) -> Primitive:
-    return type(parts[0])(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+    return type(parts[0])(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 
 
 def to_solids(layers: Iterable[Shapes], diagonals: Diagonals | None = None) -> Solids:
@@ -145,6 +149,37 @@ def strokes(ends: ArrayLike, radius: float, color: Color, blur: float = 0.0) -> 
 
 def polyline(points: Floats, radius: float, color: Color) -> Strokes:
     return strokes(np.stack([points[:-1], points[1:]], axis=1), radius, color)
+
+
+def _lit(faces: Quads) -> Quads:
+    normals = faces.normals
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+    colors = faces.colors.copy()
+    colors[:, :3] *= (0.62 + 0.10 * normals[:, 1] + 0.36 * (normals @ LIGHT))[:, None]
+    return faces._replace(colors=colors)
+
+
+def _marked_terrain(patch: Patch, solids: Solids, marks: Strokes, shadow: Color) -> Quads:
+    """Returns a patch with its shadows and marks, which are opaque so that they can overlap.
+
+    These shadows slant only along z, in which the ground is level, so that none is hidden.
+    """
+    slant, rods, faces = LIGHT[2] / LIGHT[1], solids.rods, solids.faces
+    to_floor = np.array([(1, 0), (0, -slant), (0, 1)])
+    corners, colors = patch.quads()
+    parts = [_lit(Quads(corners, _opaque(colors)))]
+    casters = faces.corners[faces.normals @ (0, 1, slant) > 0]
+    for outlines in (casters @ to_floor, capsules(rods.ends @ to_floor, rods.radii)):
+        corners, _ = patch.drape(outlines, slant)
+        corners[..., 1] += _LIFT
+        parts.append(Quads(corners, _over_terrain(np.tile(shadow, (len(corners), 1)))))
+    corners, owners = patch.drape(capsules(marks.ends[..., ::2], marks.radii))
+    corners[..., 1] += _LIFT * (2 + owners[:, None] / max(len(marks.radii), 1))  # later ones on top
+    return concatenate([*parts, Quads(corners, _over_terrain(marks.colors[owners]))])
+
+
+def _over_terrain(colors: Floats) -> Floats:
+    return _opaque(COLORS[0] + (colors[:, :3] - COLORS[0]) * colors[:, 3:])
 
 
 def _as_quads(mesh: Mesh) -> Ints:

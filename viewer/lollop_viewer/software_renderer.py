@@ -45,6 +45,8 @@ def rasterize(scene: Scene, view: CameraView, checkers: ArrayLike | None = None)
         shape_colors = _contiguous(shapes.colors[kept])
         raster.capsules(image, depth_buffer, _contiguous(ends), shape_colors, light, y_scale)
     _polygons(image, depths, view.front_faces(scene.faces), view, 0.45 if detailed else 0.0)
+    if len(scene.terrain.corners):
+        _polygons(image, depths, view.front_faces(scene.terrain), view, 0.0)
     return Framebuffer(image, depths)
 
 

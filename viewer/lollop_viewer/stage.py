@@ -12,11 +12,15 @@ from lollop_viewer import style
 from lollop_viewer.actor import Actor
 from lollop_viewer.camera import Camera, CameraView
 from lollop_viewer.scene import Rods, Scene, Solids, Strokes, concatenate, polyline, strokes
+from lollop_viewer.terrain import Patch, grid_lines
 
 PREBUFFER_SECONDS = 0.3  # spent simulating ahead at first, to learn each creature's heading
 SURROUNDINGS = np.array([(4, 0, 4), (-4, 0, -4), (4, 0, -4), (-4, 0, 4)])  # m
 GROUND_REACH = 1.5  # body sizes within which the ground is kept in view
 NEAR_LURE = 2.5  # m within which a lure is kept in view; for a small body, as many body sizes
+# In body lengths: how near a course's object or target must be to stay in view; how much uneven
+# ground is in view behind and ahead; and the least and most that is drawn along x, and aside.
+WATCHED_REACH, GROUND_IN_VIEW, PATCH_REACH, PATCH_ASIDE = 5.0, (-1.0, 2.0), (10.0, 100.0), 2.0
 
 
 class Stage:
@@ -60,11 +64,18 @@ class Stage:
     def ended(self) -> bool:
         return self.time >= self.duration and not self.tugged
 
+    @property
+    def camera_kind(self) -> tuple[object, ...]:
+        """Stages for which this is equal start with the same camera."""
+        return self.flat, self.is_race, self.actors[0].terrain is None
+
     def camera(self, mode: CameraMode | None = None) -> Camera:
         default: CameraMode = "flat" if self.flat and not self.is_race else "follow"
         camera = Camera(mode or default, flat_from="top" if self.flat in ("top", "map") else "side")
         if self.is_race or self.flat in ("top", "map"):
             camera.yaw, camera.pitch = 0.22, 0.55
+        if self.actors[0].terrain:  # from behind, to see risers and what the creature heads for
+            camera.yaw, camera.pitch = -0.35, max(camera.pitch, 0.45)
         return camera
 
     def seek(self, seconds: float) -> None:
@@ -129,11 +140,17 @@ class Stage:
         for actor in [self.followed] if self.followed else successful:
             body = np.vstack([actor.body.points(), actor.center])
             size = max(float(np.ptp(body, axis=0).max()), 0.1)
-            below = np.clip(actor.center[1], -GROUND_REACH * size, GROUND_REACH * size)
+            height = actor.center[1] - actor.on_ground(actor.center)[1]
+            below = np.clip(height, -GROUND_REACH * size, GROUND_REACH * size)
             points += [body, actor.center[None] - (0, below, 0)]
             if not actor.on_open_ground:  # enough of the map to see what the creature is up to
                 points.append(actor.center + SURROUNDINGS)
-            if (lure := actor.player.frame.lure) is not None and not actor.roaming:
+            if terrain := actor.terrain:
+                points.append(actor.watched(WATCHED_REACH * terrain.body_length))
+                if not terrain.is_level:
+                    offsets = np.outer(GROUND_IN_VIEW, (terrain.body_length, 0, 0))
+                    points.append(actor.center + offsets)
+            elif (lure := actor.player.frame.lure) is not None and not actor.roaming:
                 offset = actor.to_stage(actor.player.frame.handles[[lure]]) - actor.center
                 near = NEAR_LURE * (3 if self.flat else min(size, 1))  # a flat picture has no depth
                 # The lure's pull on the view fades, and ends at twice `near`.
@@ -162,7 +179,23 @@ class Stage:
                 strokes(trail[[0, 0]], 2.4 * line_radius, color),
                 strokes(contacts, glow, style.CONTACT, blur=glow / 2),
             ]
-        return Scene.of(solids, concatenate(ground_marks))
+        return Scene.of(solids, concatenate(ground_marks), patches=self.patches(view))
+
+    def patches(self, view: CameraView) -> list[Patch]:
+        """Returns the uneven ground that is in view. Each racer has its own, in its corridor."""
+        edges, patches = self.corridor_edges(), []
+        for actor in self.actors:
+            if (terrain := actor.terrain) is None or terrain.is_level:
+                continue
+            unit, middle = terrain.body_length, view.target[0]
+            reach = np.clip(style.FADE * view.size, *np.multiply(PATCH_REACH, unit))
+            zs = edges[actor.number : actor.number + 2]
+            if not self.is_race:
+                shown = np.append(actor.watched(WATCHED_REACH * unit)[:, 2], actor.center[2])
+                aside = PATCH_ASIDE * unit
+                zs = grid_lines(shown.min() - aside, shown.max() + aside, unit)
+            patches.append(Patch.of(terrain, middle - reach, middle + reach, zs))
+        return patches
 
     def corridor_edges(self) -> Floats:
         """Returns the z of the lines between racers, in m. It is empty if none are drawn."""

@@ -54,7 +54,22 @@ class Mesh:
     colors: Floats  # (m, 3) for each triangle
 
 
-Shapes: TypeAlias = Spheres | Links | Boxes | Tiles | Mesh
+@dataclass(frozen=True)
+class Terrain:
+    """A task's ground, whose height varies only along x. A viewer draws the part that it needs."""
+
+    corners: Floats  # (n, 2) the x and y of each; level ground has two
+    body_length: float  # m
+
+    @property
+    def is_level(self) -> bool:
+        return len(self.corners) == 2
+
+    def height(self, x: Floats) -> Floats:
+        return np.asarray(np.interp(x, *self.corners.T))
+
+
+Shapes: TypeAlias = Spheres | Links | Boxes | Tiles | Mesh | Terrain
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lollop.numerics.arrays import Floats
-from lollop.worlds.frame import Boxes, Frame, Links, Mesh, Shapes, Spheres
+from lollop.worlds.frame import Boxes, Frame, Links, Mesh, Shapes, Spheres, Terrain
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.palette import VIOLET, from_rgb
 
@@ -73,6 +73,7 @@ class MapView:
 
 def _rectangles(shapes: Shapes) -> tuple[Floats, Floats, Floats]:
     """Returns each shape's bounding box in x and z, as (n, 2, 2); its top; and its colour."""
+    assert not isinstance(shapes, Terrain), "a map has no uneven ground"
     if isinstance(shapes, Spheres):
         centers, halves = shapes.centers, shapes.radii[:, None] * np.ones(3)
     elif isinstance(shapes, Links):

@@ -33,12 +33,22 @@ def draw_scene(canvas: Canvas, stage: Stage, view: CameraView, grid_gap: int = 2
         canvas.lines(pixels[:, 0], pixels[:, 1], color, rank, every)
 
     has_corridors = len(lines := stage.corridor_lines(view).ends) > 0
-    if has_corridors:
-        draw_lines(lines, FAINT, _GROUND, grid_gap + 2)
-    draw_lines(_grid(view, has_corridors), FAINT, _GROUND, grid_gap + (2 if has_corridors else 0))
+    patches = stage.patches(view)
+    for grid in (
+        patch.grid() for patch in patches
+    ):  # its sides, which show the profile; and across
+        draw_lines(
+            np.stack([grid[:-1], grid[1:]], 2)[:, [0, -1]].reshape(-1, 2, 3), FAINT, _GROUND, 1
+        )
+        draw_lines(grid[:, [0, -1]], FAINT, _GROUND, grid_gap + 1)
+    if not patches:
+        if has_corridors:
+            draw_lines(lines, FAINT, _GROUND, grid_gap + 2)
+        gap = grid_gap + (2 if has_corridors else 0)
+        draw_lines(_grid(view, has_corridors), FAINT, _GROUND, gap)
     for actor in stage.actors:
         color = _actor_code(actor.number) if stage.is_race else VIOLET
-        canvas.dots(pixels_of(actor.trail() * (1, 0, 1)), color, _TRAIL)
+        canvas.dots(pixels_of(actor.on_ground(actor.trail())), color, _TRAIL)
 
     solids = stage.solids()
     pixels = view.to_pixels(view.to_camera(solids.tiles.corners)).reshape(-1, 4, 2)
@@ -67,7 +77,7 @@ def draw_labels(canvas: Canvas, stage: Stage, view: CameraView) -> None:
     """Labels each racer. A row has room for one label, and the leader gets it."""
     taken = {0, canvas.rows - 1}
     for actor in stage.ranking():
-        local = view.to_camera(np.array([actor.front, 0, actor.center[2]]))
+        local = view.to_camera(actor.on_ground(np.array([actor.front, 0, actor.center[2]])))
         column, row = (view.to_pixels(local) // (2, 4)).astype(int).tolist()
         if local[2] > view.near and 0 <= column < canvas.columns and row not in taken:
             taken.add(row)

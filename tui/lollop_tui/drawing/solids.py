@@ -52,10 +52,10 @@ def draw_filled(
     for actor in stage.actors:
         color = actor_color(actor.number) if stage.is_race else _grey(greys.trail)
         marks.append(polyline(actor.trail(), dot, color))
-    scene = Scene.of(stage.solids(), concatenate(marks), _grey(greys.shadow))
+    scene = Scene.of(stage.solids(), concatenate(marks), _grey(greys.shadow), stage.patches(view))
     # The palette has few dark colours, so shaded faces are brightened, keeping their hue.
-    colors = scene.faces.colors[:, :3]
-    colors /= np.maximum(colors.max(axis=1, keepdims=True), 0.01) ** 0.4
+    for colors in (scene.faces.colors[:, :3], scene.terrain.colors[:, :3]):
+        colors /= np.maximum(colors.max(axis=1, keepdims=True), 0.01) ** 0.4
     image = rasterize(scene, view, np.outer(greys[:3], np.ones(3)) / 255).image
     canvas.fill(*block_cells(image, true_color))
 

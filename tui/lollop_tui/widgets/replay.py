@@ -146,7 +146,7 @@ class Replay(Picture, can_focus=True):
         self.border_title = self._title
         self.stage = loaded.result if isinstance(loaded.result, Stage) else None
         self._message = loaded.result if isinstance(loaded.result, str) else ""
-        if self.stage and (kind := (self.stage.flat, self.stage.is_race)) != self._camera_for:
+        if self.stage and (kind := self.stage.camera_kind) != self._camera_for:
             self.camera, self._camera_for = self.stage.camera(), kind
             self.camera.margin, self.camera.grid_scale = MARGIN, GRID_SCALE
         trial = None if self._options.grow else self._options.trial
