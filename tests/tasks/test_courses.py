@@ -23,10 +23,11 @@ from lollop.tasks.surfaces import (
 )
 from lollop.tasks.table import Task
 from lollop.tasks.traits import TRAITS
+from lollop.worlds.frame import Terrain
 from lollop.worlds.interface import Results
-from lollop.worlds.scenery import ground_mesh
 from lollop.worlds.status import Status
 from lollop.worlds.trials import combine_trials
+from lollop_viewer.terrain import Patch
 from tests.marbles import PLACE, VELOCITY, take_step, vector
 
 ROUGH = Task(
@@ -244,10 +245,10 @@ def test_trials_are_combined_and_one_failure_fails_all(how, value):
     assert combined.traits[0].tolist() == [value]
 
 
-def test_the_mesh_lies_on_the_ground_and_faces_out():
+def test_the_drawn_patch_lies_on_the_ground_and_faces_out():
     course = make_course(ROUGH, 0.5, 3)
-    mesh = ground_mesh(course, np.array([3.0, 0, 0]))
-    a, b, c = mesh.vertices[mesh.triangles].transpose(1, 0, 2)
+    patch = Patch.of(Terrain(course.ground, 0.5), -2, 8, np.arange(-1.0, 2))
+    a, b, c, _ = patch.quads()[0].transpose(1, 0, 2)
     normals = np.cross(b - a, c - a)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     on_top = np.abs(normals[:, 2]) < 0.5

@@ -190,7 +190,9 @@ class Stage:
             unit, middle = terrain.body_length, view.target[0]
             reach = np.clip(style.FADE * view.size, *np.multiply(PATCH_REACH, unit))
             zs = edges[actor.number : actor.number + 2]
-            if not self.is_race:
+            if self.flat == "side" and not self.is_race:  # narrow, so that its profile shows
+                zs = np.array([-0.25, 0.25]) * unit
+            elif not self.is_race:
                 shown = np.append(actor.watched(WATCHED_REACH * unit)[:, 2], actor.center[2])
                 aside = PATCH_ASIDE * unit
                 zs = grid_lines(shown.min() - aside, shown.max() + aside, unit)

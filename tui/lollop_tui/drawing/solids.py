@@ -11,6 +11,7 @@ from lollop_viewer.camera import CameraView
 from lollop_viewer.scene import Quads, Rods, Scene, Solids, Strokes, concatenate, polyline
 from lollop_viewer.stage import Stage
 from lollop_viewer.style import Color, actor_color
+from lollop_viewer.terrain import COLORS as TERRAIN_COLORS
 
 
 class Greys(NamedTuple):
@@ -54,8 +55,13 @@ def draw_filled(
         marks.append(polyline(actor.trail(), dot, color))
     scene = Scene.of(stage.solids(), concatenate(marks), _grey(greys.shadow), stage.patches(view))
     # The palette has few dark colours, so shaded faces are brightened, keeping their hue.
-    for colors in (scene.faces.colors[:, :3], scene.terrain.colors[:, :3]):
-        colors /= np.maximum(colors.max(axis=1, keepdims=True), 0.01) ** 0.4
+    colors = scene.faces.colors[:, :3]
+    colors /= np.maximum(colors.max(axis=1, keepdims=True), 0.01) ** 0.4
+    # For the same reason the terrain's dark greens become greys, or its squares would merge.
+    terrain = scene.terrain.colors[:, :3]
+    red, green, blue = terrain.T
+    is_green = (green > 1.1 * np.maximum(red, blue)) & (green < 0.6)
+    terrain[is_green] = green[is_green, None] + min(greys[1:3]) / 255 - TERRAIN_COLORS[1, 1]
     image = rasterize(scene, view, np.outer(greys[:3], np.ones(3)) / 255).image
     canvas.fill(*block_cells(image, true_color))
 
