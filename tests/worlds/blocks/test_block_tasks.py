@@ -153,6 +153,12 @@ def test_nothing_tunnels_through_the_ground_or_a_thin_wall(seed):
     assert farthest > 6.3 and not trial.failed
 
 
+def test_a_fast_ball_is_not_the_creature_s_fault():
+    simulation = statue({"objects": "ball x=2 size=0.1", "seconds": 1})
+    simulation.body.views.qvel[-2] = 400
+    assert simulation.finish().ok[0]
+
+
 def test_a_tugged_creature_goes_on_past_its_trial():
     simulation = statue({"objects": "ball x=2", "seconds": 1, "scatter": 0.1, "trials": 2})
     simulation.tug(Pull(0, np.array([0.0, 2, 0])))

@@ -159,8 +159,8 @@ def has_diverged(body: MujocoViews) -> bool:
     faults = 0
     for count in body.warnings:
         faults += count
-    for speed in body.qvel:
-        faults += not abs(speed) < FASTEST
+    for index in range(FIRST_ANGLE - 1 + len(body.ctrl)):  # a loose ball may rightly spin faster
+        faults += not abs(body.qvel[index]) < FASTEST
     return faults > 0
 
 
