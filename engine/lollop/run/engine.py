@@ -53,8 +53,10 @@ class Engine:
             evolution.change(settings)
             writer.continue_from(reader, cut_damage)
             engine = cls(evolution, writer)
+            # The last engine may have died between a generation and the changes that follow it.
             if reader.changes[-1][0] < reader.generations:
-                engine._stop_if_stagnant()  # the last engine may have died before this check
+                engine._raise_difficulty(reader.measures(reader.generations - 1))
+                engine._stop_if_stagnant()
             engine.change(changes)
         except BaseException:
             writer.close()
@@ -83,8 +85,13 @@ class Engine:
         warnings = self.pitfalls.check(generation.number, generation.measures, self.settings.values)
         for warning in warnings:
             logging.getLogger("lollop.pitfalls").warning(warning)
+        self._raise_difficulty(generation.measures)
         self._stop_if_stagnant()
         return generation
+
+    def _raise_difficulty(self, measures: Mapping[str, Any]) -> None:
+        if changes := self.settings.rise_in_difficulty(measures):
+            self.change(changes)
 
     @property
     def stagnant(self) -> bool:

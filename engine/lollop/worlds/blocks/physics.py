@@ -32,9 +32,9 @@ _SIGNATURES = {  # each function's result, and then its arguments
     **dict.fromkeys(("mj_getState", "mj_setState"), (None, _POINTER, _POINTER, _POINTER, _INT)),
 }
 _WHOLE_STATE = int(_STATE.mjSTATE_INTEGRATION)
-_ARRAYS = ("qpos", "qvel", "ctrl", "xpos", "xmat", "xfrc_applied")
+_ARRAYS = ("qpos", "qvel", "ctrl", "xpos", "xmat", "xfrc_applied", "sensordata")
 _SAMPLE = """<mujoco><worldbody><body><joint name="j"/><geom size="1"/></body></worldbody>
-<actuator><position joint="j"/></actuator></mujoco>"""
+<actuator><position joint="j"/></actuator><sensor><clock/></sensor></mujoco>"""
 
 
 @functools.cache
@@ -68,7 +68,8 @@ def _data_layout() -> tuple[dict[str, int], Records]:
 class MujocoBody:
     """A model and its data. The addresses in `views` are valid only while this object exists."""
 
-    def __init__(self, xml: str, mass: float) -> None:
+    def __init__(self, xml: str, mass: float, sensors: int = 0) -> None:
+        """`sensors` is the number of values that the sensors in `xml` give."""
         c, error = _library(), ctypes.create_string_buffer(500)
         spec = c.mj_parseXMLString(xml.encode(), None, error, len(error))
         self._model = model = spec and c.mj_compile(spec, None)
@@ -94,6 +95,7 @@ class MujocoBody:
             xmat=self._view("xmat", 9 * bodies).reshape(-1, 9)[1:],
             forces=self._view("xfrc_applied", 6 * bodies).reshape(-1, 6)[1:],
             warnings=np.ndarray(sample.shape, sample.dtype, warnings, strides=sample.strides),
+            sensors=self._view("sensordata", sensors),
         )
 
     def _view(self, name: str, size: int) -> Floats:
