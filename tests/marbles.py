@@ -133,7 +133,7 @@ class Trial(ex.Simulation):
         objects = self.course.objects
         places = np.column_stack([objects["x"], objects["y"], objects["z"]])
         places[:1] = self.state[OBJECT]
-        shapes = scenery(self.course, center, self.scores[0], places)
+        shapes = scenery(self.course, self.scores[0], places)
         handles = center + np.array([(0, 0, 0), (0, BODY_LENGTH, 0)])
         time = self.step * self.time_step
         return ex.Frame(time, center, {"marble": body}, center[None], handles, shapes)

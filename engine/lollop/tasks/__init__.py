@@ -58,7 +58,7 @@ A world must move a body that reaches farther back along x.
    touches a surface where the gap at its centre is below its radius. `box_at` serves for a point
    against a loose box, in that box's own axes.
 
-5. Pictures. Pass `scenery(course, center, score, ...)` as the frame's `scenery`. Viewers then draw
+5. Pictures. Pass `scenery(course, score, ...)` as the frame's `scenery`. Viewers then draw
    the ground, leave the course unturned, and keep the target and the objects in view.
 """
 

@@ -16,12 +16,11 @@ _ANGLES = np.linspace(0, 2 * np.pi, 25)
 
 def scenery(
     course: Course,
-    center: Floats,
     score: Any,
     object_centers: Floats | None = None,
     object_rotations: Floats | None = None,
 ) -> dict[str, Shapes]:
-    """Returns the shapes around a creature at `center`. `score` is its record of `scoring.SCORE`.
+    """Returns a course's shapes. `score` is the creature's record of `scoring.SCORE`.
 
     The objects' (n, 3) centres and (n, 3, 3) rotations are by default those of the start.
     """

@@ -62,5 +62,5 @@ class BlocksTrial(BlocksSimulation):
             views, first = self.body.views, len(self._blocks)
             centers = drawable(views.xpos[first:]) @ Y_UP.T
             rotations = Y_UP @ drawable(views.xmat[first:]).reshape(-1, 3, 3)
-        shapes = scenery(self._course, frame.center, self._scores[0], centers, rotations)
+        shapes = scenery(self._course, self._scores[0], centers, rotations)
         return replace(frame, scenery=shapes)

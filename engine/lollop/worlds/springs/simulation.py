@@ -113,7 +113,7 @@ class SpringsSimulation(CompiledSimulation):
         heights, shapes = points[:, 1], {}
         if self._course:
             heights = heights - ground_heights(self._course.ground, points[:, 0])
-            shapes = scenery(self._course, self.center(), score=None)  # which has no targets
+            shapes = scenery(self._course, score=None)  # which has no targets
         return self.make_frame(layers, points[heights < CONTACT_HEIGHT], points, scenery=shapes)
 
 

@@ -52,5 +52,5 @@ class SticksTrial(SticksSimulation):
 
     def frame(self) -> Frame:
         frame = super().frame()
-        course = scenery(self._course, frame.center, self._trial.scores[0])
+        course = scenery(self._course, self._trial.scores[0])
         return replace(frame, scenery=frame.scenery | course)

@@ -59,9 +59,7 @@ class VoxelsTaskSimulation(VoxelsSimulation):
             contacts=surface[task.by_point[TOUCHING, self._skin.points] > 0],
             handles=surface,
             target=self._knob() if len(course.targets) else None,
-            scenery=scenery(
-                course, self.center(), self._score, bodies[:, objects.CENTER], rotations
-            ),
+            scenery=scenery(course, self._score, bodies[:, objects.CENTER], rotations),
         )
 
     def _knob(self) -> Target:
