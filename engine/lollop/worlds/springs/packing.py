@@ -96,11 +96,11 @@ def pack(batch: InputBatch, first: int, last: int, workspace: Workspace) -> Size
 
     pair_keys, drive_keys = workspace.pair_keys[:pairs], workspace.drive_keys[:drives]
     for point in range(points):
-        model.row_ends[point] = np.searchsorted(pair_keys, (point + 1) * POINT_RADIX)
+        model.row_ends[point] = count_below(pair_keys, (point + 1) * POINT_RADIX)
     for row in range(pairs):
         model.partners[row] = pair_keys[row] % POINT_RADIX
     for row in range(drives):
-        model.drive_pairs[row] = np.searchsorted(pair_keys, drive_keys[row] // WAVE_RADIX)
+        model.drive_pairs[row] = count_below(pair_keys, drive_keys[row] // WAVE_RADIX)
         model.drive_waves[row] = drive_keys[row] % WAVE_RADIX
 
     for item in range(first, last):
@@ -111,11 +111,11 @@ def pack(batch: InputBatch, first: int, last: int, workspace: Workspace) -> Size
                 position = batch.points[starts[POINTS, item] + row, axis]
                 state.points[row].position[axis, lane] = shift + position
         for row in range(starts[PAIRS, item], starts[PAIRS, item + 1]):
-            pair = model.pairs[np.searchsorted(pair_keys, batch.pair_keys[row])]
+            pair = model.pairs[count_below(pair_keys, batch.pair_keys[row])]
             pair.stiffness[lane], pair.amplitude[lane] = batch.pairs[row, 0], batch.pairs[row, 2]
             pair.force[lane] = pair.base_force[lane] = batch.pairs[row, 1]
         for row in range(starts[DRIVES, item], starts[DRIVES, item + 1]):
-            drive = model.drives[np.searchsorted(drive_keys, batch.drive_keys[row])]
+            drive = model.drives[count_below(drive_keys, batch.drive_keys[row])]
             drive.amplitude[lane] = batch.drives[row]
         for row in range(batch.counts[WAVES, item]):
             wave, values = state.waves[row], batch.waves[starts[WAVES, item] + row]
@@ -142,9 +142,19 @@ def sorted_union(keys: Ints, union: Ints) -> int:
     """Writes the distinct keys into `union` in ascending order. Returns their number."""
     count = 0
     for key in keys:
-        index = np.searchsorted(union[:count], key)
+        index = count_below(union[:count], key)
         if index == count or union[index] != key:
             for later in range(count, index, -1):
                 union[later] = union[later - 1]
             union[index], count = key, count + 1
     return count
+
+
+@compiled
+def count_below(ordered: Ints, key: int) -> int:
+    """np.searchsorted, whose numba version would make every run import SciPy when it starts."""
+    low, high = 0, len(ordered)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ordered[middle] < key else (low, middle)
+    return low
