@@ -25,6 +25,7 @@ from lollop.worlds.interface import Results
 SEEDS, THESIS_SEEDS = range(1, 6), range(1, 11)
 # The trait that decides whether a preset beats random search, and others to show beside it.
 JUDGED = {
+    "voxels": ("speed", "airborne"),
     "walker": ("meals", "time_up", "food_speed", "airborne"),
     "sticks": ("distance", "airborne", "feet"),
     "sticks-2d": ("distance", "airborne", "quadrature"),

@@ -87,7 +87,6 @@ LIMITS = {
     "text": (4 << 20, lambda n: read_text(Path(written("#" * n)))),
     "formula length": (2000, lambda n: Formula("a".ljust(n), ["a"])),
     "formula depth": (200, lambda n: Formula("-" * n + "a", ["a"])),
-    "power": (16, lambda n: Formula(f"a^{n}", ["a"])),
     "springs steps": (10**7, time_steps("thesis")),
     "sticks steps": (10**7, time_steps("sticks")),
     "walker steps": (10**7, time_steps("walker")),

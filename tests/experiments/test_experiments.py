@@ -43,7 +43,12 @@ def under_way(folder):
 def test_the_built_in_ones_are_as_large_as_the_thesis_s():
     plans = {name: load_plan(name) for name in built_in_names()}
     sizes = {name: (len(plan.conditions), plan.replicates) for name, plan in plans.items()}
-    assert sizes == {"instruction-sets": (2, 50), "thesis-ch3": (1, 50), "thesis-ch4": (7, 50)}
+    assert sizes == {
+        "encodings": (2, 10),
+        "instruction-sets": (2, 50),
+        "thesis-ch3": (1, 50),
+        "thesis-ch4": (7, 50),
+    }
     assert len({planned.seed for planned in plans["thesis-ch4"].planned_runs()}) == 350
 
 

@@ -100,8 +100,8 @@ def test_an_experiment_warns_once_and_ranks_its_failed_runs_last(cli, saves):
     )
     assert cli("experiment", "low.toml", "--threads=1").err.count("negative or zero") == 1
     long, empty = study_of_experiment(saves / "low", 0, lambda *_: None).groups
-    assert not empty.outcomes("ok_count").any()
-    assert empty.outcomes("best_fitness").max() <= long.outcomes("best_fitness").min() < 0
+    assert not empty.final("ok_count").any()
+    assert empty.final("best_fitness").max() <= long.final("best_fitness").min() < 0
 
 
 def test_a_report_on_a_run_in_which_every_creature_failed(cli, monkeypatch):

@@ -1,14 +1,17 @@
 """A run's traits follow from its settings, and are matched to its world's by name."""
 
 import shutil
+from typing import Annotated
 
 import numpy as np
 import pytest
+from msgspec import field
 
 import lollop
 from lollop import extend
+from lollop.experiments.folder import difference
 from lollop.settings.resolve import load_settings
-from tests.dials import Dials, Glide
+from tests.dials import Dials, Glide, Settings
 from tests.samples import example, traits_of
 
 
@@ -79,3 +82,41 @@ def test_light_props_count_as_supports_though_not_as_feet():
         traits = dict(zip(names, simulation.finish().traits[0], strict=True))
         assert (traits["feet"], traits["supports"]) == (2, pytest.approx(supports, abs=0.01))
     assert traits_of(world, example("sticks"))["supports"] >= 1
+
+
+class OwnTask(extend.Table):
+    name: Annotated[str, extend.about("Its own idea of a task.")] = "climb"
+
+
+class OwnWords(Settings):
+    trials: Annotated[int, extend.about("Its own idea of trials.", ge=1, le=9)] = 3
+    task: OwnTask = field(default_factory=OwnTask)
+
+
+def test_a_plug_in_keeps_its_own_settings_called_task_and_trials(dials, cli, monkeypatch):
+    plain = dials(physics={"jitter": 1}, generations=4)
+    monkeypatch.setattr(Dials, "settings_type", OwnWords)
+    run = dials(physics={"jitter": 1}, generations=2, task={"name": "dig"}, trials=5)
+    run = lollop.resume(run, generations=4, settings={"task.name": "swim"})
+    assert (run.digest, run.settings["trials"], run.settings["task.name"]) == (
+        plain.digest,
+        5,
+        "swim",
+    )
+    assert cli("export", run.path, "--format=config", "--out=again.toml").status == 0
+    assert lollop.evolve("again.toml").digest == plain.digest
+
+
+def test_the_living_are_evaluated_again_when_the_trials_change(dials):
+    run = dials(physics={"jitter": 1}, generations=2, selection={"scheme": "champion"})
+    born = lollop.resume(run, generations=3, settings={"trials": 4}).individuals()
+    assert (born["generation"] == 2).sum() == 2 * (born["generation"] == 1).sum()
+
+
+def test_a_setting_that_a_stored_run_lacks_counts_at_its_default():
+    wanted = load_settings("sticks").values
+    stored = {key: value for key, value in wanted.items() if key not in ("trials", "combine")}
+    assert difference(wanted, stored) is None
+    assert "combine" in difference(wanted | {"combine": "median"}, stored)
+    task = load_settings("sticks", {"task": "hills", "fitness": wanted["fitness"]}).values
+    assert difference(task | {"trials": 1, "task.trials": 1}, stored, "physics.seconds")

@@ -17,6 +17,7 @@ from lollop.numerics.streams import Stream
 from lollop.numerics.threads import in_background
 from lollop.replay.subject import jitter_keys
 from lollop.selection.interface import NOBODY, Births
+from lollop.settings.fields import trials_of
 from lollop.settings.resolve import Settings, settings_of_run
 from lollop.store.generation import Generation, Members, NullState, next_digest, outcome
 from lollop.store.genomes import Edits, Snapshot
@@ -74,7 +75,8 @@ class Evolution:
         if type(scheme) is type(self._scheme):
             scheme.restore(self._scheme.save())
         self._in_force, self._evaluator, self._scheme = new, new.make_evaluator(), scheme
-        if old.world_settings == new.world_settings or not living.genomes:
+        same_trials = trials_of(old.values) == trials_of(new.values)
+        if (same_trials and old.world_settings == new.world_settings) or not living.genomes:
             return []
         keys = jitter_keys(old.seed, living.ids)
         again = self._evaluator.evaluate(living.genomes, keys, self._threads)

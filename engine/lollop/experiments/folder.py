@@ -108,9 +108,13 @@ def store_plan(plan: ExperimentPlan, folder: Path) -> None:
 
 
 def difference(wanted: Mapping[str, Any], stored: Mapping[str, Any], *ignored: str) -> str | None:
-    """Describes the first setting that differs. Settings that either side lacks are skipped."""
-    for key in (key for key in wanted if key in stored and key not in ignored):
-        now, then = (msgspec.json.encode(side[key]).decode() for side in (wanted, stored))
+    """Describes the first setting that differs."""
+    if wanted.keys() != stored.keys():  # settings from an older lollop lack the newer keys
+        from lollop.settings.resolve import stored_settings
+
+        wanted, stored = (stored_settings(side, Path()).values for side in (wanted, stored))
+    for key in (key for key in {**wanted, **stored} if key not in ignored):
+        now, then = (msgspec.json.encode(side.get(key)).decode() for side in (wanted, stored))
         if now != then:
             return f"{key} = {quoted(then)}, not {quoted(now)}"
     return None

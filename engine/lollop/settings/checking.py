@@ -6,7 +6,7 @@ from typing import Any
 
 from lollop.errors import InputError, SettingError
 from lollop.selection import SCHEMES, scheme_type
-from lollop.settings.fields import Field, fields_of, fill, task_of
+from lollop.settings.fields import Field, declares, fields_of, fill, task_of, trials_of
 from lollop.settings.formula import Formula
 from lollop.settings.general import GeneralSettings, SchemeChoice
 from lollop.settings.layers import Layer
@@ -31,7 +31,9 @@ def merge_layers(layers: Sequence[Layer]) -> Layer:
     """Later layers win. A layer that changes the scheme drops the old scheme's settings."""
     given: Layer = {}
     scheme = SchemeChoice().scheme
-    for layer in expand_named_tasks(layers):
+    world = _choice({key: layer[key] for layer in layers for key in layer}, "world", WORLDS)
+    has_own_task = declares(world, "task")
+    for layer in layers if has_own_task else expand_named_tasks(layers):
         previous, scheme = scheme, _choice(given | layer, "selection.scheme", SCHEMES)
         if previous != scheme:
             # A key that both schemes have is kept only if both declare it alike.
@@ -41,9 +43,8 @@ def merge_layers(layers: Sequence[Layer]) -> Layer:
                 key: given[key] for key in given if key in kept or not key.startswith("selection.")
             }
         given = {key: given[key] for key in given if key not in layer} | layer
-    if not task_keys(given):
+    if has_own_task or not task_keys(given):
         return given
-    world = _choice(given, "world", WORLDS)
     with _naming_origin(given):
         check_world_does_tasks(world, task_keys(given))
     has_seconds = "physics.seconds" in fields_of(world_type(world).settings_type)
@@ -54,8 +55,9 @@ def check_values(given: Layer) -> tuple[dict[str, Any], dict[str, Field]]:
     """Checks each value alone. Returns every setting's value and declaration, by dotted key."""
     world, scheme = _choice(given, "world", WORLDS), _choice(given, "selection.scheme", SCHEMES)
     world_fields = fields_of(world_type(world).settings_type)
-    fields = fields_of(GeneralSettings) | _scheme_fields(scheme) | world_fields
-    if task_keys(given):
+    fields = {key: f for key, f in fields_of(GeneralSettings).items() if not declares(world, key)}
+    fields |= _scheme_fields(scheme) | world_fields
+    if task_keys(given) and not declares(world, "task"):
         fields |= fields_of(Task, "task.")
     values = {key: field.default for key, field in fields.items()}
     for key in given:
@@ -80,10 +82,11 @@ def check_together(
         world = world_class(fill(world_class.settings_type, values))
         scheme_settings = fill(scheme_class.settings_type, values, "selection.")
         scheme = scheme_class(scheme_settings, values["population"])
+    trials, combine = trials_of(values)
     with _naming_origin(given, "combine"):
-        choose(values["combine"], COMBINATIONS, "way to combine trials")
+        choose(combine, COMBINATIONS, "way to combine trials")
     with _naming_origin(given, "trials"):
-        if values["trials"] > 1 and not task and not may_jitter(world):
+        if trials > 1 and not task and not may_jitter(world):
             raise InputError(
                 f"The world {values['world']} has no jitter, so without a task all trials would be "
                 "the same. Leave trials at 1."

@@ -12,6 +12,7 @@ from msgspec import inspect
 from lollop.errors import InputError
 from lollop.tasks.table import Task
 from lollop.text import plain, quoted
+from lollop.worlds import world_type
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,22 @@ def fill(table: type[msgspec.Struct], values: dict[str, Any], prefix: str = "") 
     return table(**filled)
 
 
+def declares(world: str, name: str) -> bool:
+    """Whether a world has a setting or a table of this name. A plug-in's own meaning then wins."""
+    return any(key.partition(".")[0] == name for key in fields_of(world_type(world).settings_type))
+
+
 def task_of(values: dict[str, Any]) -> Task | None:
     """Returns the task among checked values, if they have one."""
-    return fill(Task, values, "task.") if "task.name" in values else None
+    has_task = "task.name" in values and not declares(values["world"], "task")
+    return fill(Task, values, "task.") if has_task else None
+
+
+def trials_of(values: dict[str, Any]) -> tuple[int, str]:
+    """Returns the number of trials in an evaluation, and how they are combined."""
+    if declares(values["world"], "trials") or declares(values["world"], "combine"):
+        return 1, "mean"
+    return values["trials"], values["combine"]
 
 
 def _is_table(annotation: Any) -> bool:

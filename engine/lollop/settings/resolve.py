@@ -11,7 +11,7 @@ from lollop.errors import InputError, SettingError
 from lollop.selection import scheme_type
 from lollop.selection.interface import Scheme
 from lollop.settings.checking import check_together, check_values, merge_layers
-from lollop.settings.fields import Field, fill, task_of
+from lollop.settings.fields import Field, declares, fill, task_of, trials_of
 from lollop.settings.formula import Formula
 from lollop.settings.layers import SET_BY_TASK, Default, Layer, layer_from, layers_of
 from lollop.store.reader import RunReader
@@ -60,14 +60,15 @@ class Settings:
     @property
     def objective_key(self) -> tuple[Any, ...]:
         """The settings that define fitness. Two scores are comparable only if this is equal."""
-        return *(self.values[key] for key in ("fitness", "trials", "combine")), self.world_settings
+        return self.values["fitness"], trials_of(self.values), self.world_settings
 
     def make_world(self) -> World:
         world = world_type(self.values["world"])(self.world_settings)
-        if self.values["trials"] == 1 or self.task:  # a world with a task runs the trials itself
+        trials, combine = trials_of(self.values)
+        if trials == 1 or self.task:  # a world with a task runs the trials itself
             return world
-        combine = choose(self.values["combine"], COMBINATIONS, "way to combine trials")
-        return cast(World, RepeatedWorld(world, self.values["trials"], combine))
+        combine = choose(combine, COMBINATIONS, "way to combine trials")
+        return cast(World, RepeatedWorld(world, trials, combine))
 
     def make_evaluator(self) -> Evaluator:
         return Evaluator(self.make_world(), self.traits)
@@ -92,7 +93,7 @@ class Settings:
         current |= {key: Default(*current[key]) for key in self._keys_that_follow_a_task()}
         layers, keeps_traits = [current, layer_from(changes, "")], "descriptors" in fixed
         added = [key for key in layers[1] if key.partition(".")[0] == "task"]
-        if added and keeps_traits and not self.task:
+        if added and keeps_traits and not (self.task or declares(self.values["world"], "task")):
             raise SettingError("A run cannot gain a task. Start a new run, with --from.", *added)
         changed = resolve(layers, self.trait_names if keeps_traits else None)
         for key in fixed:
