@@ -1,12 +1,13 @@
 """What evolves: `thesis` beside its published figures, and each preset beside random search.
 
-    python -m benchmarks.results FOLDER [PRESET ...]
+    python -m benchmarks.results FOLDER [PRESET ...] [--seeds 1 2 3] [--traits NAME ...] [--audit]
 
 It prints the tables of docs/results.md. Runs and searches are kept in FOLDER and are not repeated.
 """
 
 import argparse
 import hashlib
+import itertools
 import statistics
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,8 +19,10 @@ from lollop.numerics.arrays import Ints, Keys
 from lollop.numerics.streams import Stream, stream_keys
 from lollop.numerics.threads import thread_count
 from lollop.presets import preset_names
+from lollop.reading import open_subject
 from lollop.selection.interface import best_first
 from lollop.settings.resolve import Settings, load_settings
+from lollop.validation.audit import audit
 from lollop.worlds.interface import Results
 
 SEEDS, THESIS_SEEDS = range(1, 6), range(1, 11)
@@ -66,7 +69,7 @@ THESIS_COLUMNS = {
 
 
 def evolved(folder: Path, preset: str, seed: int, control: bool = False) -> lollop.Run:
-    path = folder / f"{preset}{'-control' * control}-{seed}.msgpack"
+    path = folder / f"{Path(preset).stem}{'-control' * control}-{seed}.msgpack"
     if path.exists():
         return lollop.resume(path, generations=load_settings(preset).generations)
     return lollop.evolve(preset, seed=seed, out=path, settings=CONTROLS[preset] if control else {})
@@ -127,11 +130,13 @@ def champions(folder: Path, preset: str, seed: int) -> tuple[dict[str, float], d
     return own, dict(zip(names, best.tolist(), strict=True))
 
 
-def search_table(folder: Path, presets: Sequence[str]) -> None:
+def search_table(
+    folder: Path, presets: Sequence[str], seeds: Sequence[int], chosen: Sequence[str]
+) -> None:
     print_heading("preset", "individuals", "trait", "evolved", "random", "passes")
     for preset in presets:
-        sides = list(zip(*(champions(folder, preset, seed) for seed in SEEDS), strict=True))
-        settings, traits = load_settings(preset), JUDGED.get(preset, USUALLY_JUDGED)
+        sides = list(zip(*(champions(folder, preset, seed) for seed in seeds), strict=True))
+        settings, traits = load_settings(preset), chosen or JUDGED.get(preset, USUALLY_JUDGED)
         for trait in traits:
             ours, theirs = ([champion[trait] for champion in side] for side in sides)
             sign = -1 if trait in LOWER_IS_BETTER else 1
@@ -144,9 +149,18 @@ def search_table(folder: Path, presets: Sequence[str]) -> None:
                 print_row("", "", *row, verdict * (trait in ALSO_JUDGED))
 
 
-def control_table(folder: Path, preset: str) -> None:
+def audit_table(folder: Path, presets: Sequence[str], seeds: Sequence[int]) -> None:
+    print_heading("preset", "seed", "audit", "gait", "% of its fitness at half the time step")
+    for preset, seed in itertools.product(presets, seeds):
+        found = audit(open_subject(evolved(folder, preset, seed).path, None, None), thread_count())
+        usual, finer = found.fresh_jitter.fitness, found.half_time_step.fitness
+        kept = round(100 * finer / usual) if usual and finer is not None else ""
+        print_row(f"`{preset}`", seed, found.verdict, found.clean.gait, kept)
+
+
+def control_table(folder: Path, preset: str, seeds: Sequence[int]) -> None:
     print_heading(f"`{preset}` with `{CONTROLS[preset]}`", "evolved")
-    runs = [evolved(folder, preset, seed, control=True).statistics() for seed in SEEDS]
+    runs = [evolved(folder, preset, seed, control=True).statistics() for seed in seeds]
     for trait in JUDGED[preset]:
         print_row(trait, spread([float(stats[f"best_{trait}"][-1]) for stats in runs]))
 
@@ -157,12 +171,20 @@ def main() -> None:
     presets = {name: load_settings(name) for name in preset_names()}
     evolutions = [name for name, own in presets.items() if not (own.is_ecosystem or own.contest)]
     parser.add_argument("presets", nargs="*", default=evolutions)
+    parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
+    parser.add_argument(
+        "--traits", nargs="+", default=(), help="the first decides whether it passes"
+    )
+    parser.add_argument("--audit", action="store_true", help="audit each champion too")
     options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
     if "thesis" in options.presets:
         thesis_table(options.folder)
-    search_table(options.folder, options.presets)
+    search_table(options.folder, options.presets, options.seeds, options.traits)
+    if options.audit:
+        audit_table(options.folder, options.presets, options.seeds)
     for preset in CONTROLS.keys() & options.presets:
-        control_table(options.folder, preset)
+        control_table(options.folder, preset, options.seeds)
 
 
 if __name__ == "__main__":
