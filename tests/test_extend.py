@@ -40,8 +40,11 @@ def test_a_package_adds_a_world_a_scheme_and_a_preset_that_keep_the_contract(tmp
 
     (checks,) = blocks(ROOT / "docs" / "extending.md", "python")
     run(sys.executable, "-c", f"{checks}\ntest_the_contract()")
-    run(*LOLLOP, "run", "worm", "--seed=1")
-    audit = json.loads(run(*LOLLOP, "audit", "worm-1", "--json"))
+    (script,) = blocks(ROOT / "docs" / "extending.md", "sh")
+    install, start, check = map(str.split, script.splitlines())
+    assert (ROOT / install[-1]).resolve() == PACKAGE
+    run(*LOLLOP, *start[1:])
+    audit = json.loads(run(*LOLLOP, *check[1:], "--json"))
     assert audit["passes"]
     assert audit["clean"]["fitness"] > 0.8
 

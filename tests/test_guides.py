@@ -24,6 +24,7 @@ HOW_TO = (DOCS / "README.md").read_text().split("## How-to guides")[1].split("\n
 # tests/test_extend.py runs extending.md, whose package must be installed first, and
 # tests/api/test_examples.py runs python.md with the real presets.
 GUIDES = sorted(set(re.findall(r"\]\((\S+\.md)\)", HOW_TO)) - {"extending.md", "python.md"})
+WORLDS = ["voxels.md", "pond.md"]  # the worlds' pages that have a reader save a file
 
 # These lines are only parsed, by tests/test_docs.py.
 NOT_RUN = (
@@ -50,12 +51,8 @@ TINY_ON_A_PAGE = {
 GIVEN = {
     "viewer.md": ["run quick --seed 1", "export quick-1 --format genome -o mine.genome"],
     "behaviour.md": ["breed --seed 123"],
-    "tasks.md": ["run voxels --task stairs --seed 1"],
-    "contests.md": [
-        f"run {name} --seed {n}" for name in ("blocks-cube", "voxels-tag") for n in (1, 2)
-    ],
+    "tasks.md": ["run voxels --seed 1"],
 }
-FIRST_TOML = {"experiments.md": "rates.toml"}  # the name under which the reader is told to save it
 OPENS_A_SCREEN = ((), ("attach",), ("view",), ("breed",))
 
 
@@ -108,26 +105,43 @@ def reader(page, cli, saves, monkeypatch):
     return type_command
 
 
-@pytest.mark.parametrize("page", ["../README.md", "tutorial.md", *GUIDES])
+@pytest.mark.parametrize("page", ["../README.md", "tutorial.md", *GUIDES, *WORLDS])
 def test_every_command_and_snippet_runs(page, reader):
     for command in GIVEN.get(page, ()):
         reader(command.split())
     first_run = min(Path("saves").glob("*.msgpack"), default=None)
-    blocks = re.findall(
-        r"^```(\w+)\n(.*?)^```$", (DOCS / page).read_text(), re.DOTALL | re.MULTILINE
-    )
+    blocks = blocks_of((DOCS / page).read_text())
     assert blocks
     variables = {}
-    for language, code in blocks:
-        if language == "python":
+    for language, code, saved_as in blocks:
+        if saved_as:
+            assert any(saved_as in other for _, other, _ in blocks), f"nothing uses {saved_as}"
+            Path(saved_as).write_text(code)
+        elif language == "python":
             exec(code, variables)
-        elif language == "toml" and page in FIRST_TOML and not Path(FIRST_TOML[page]).exists():
-            Path(FIRST_TOML[page]).write_text(code)
         elif language == "sh":
             for line in commands_in(code):
                 program, *words = shlex.split(line, comments=True)
                 assert program == "lollop", f"add it to NOT_RUN, with a reason: {line}"
                 reader([first_run.stem if word == "RUN" else word for word in words])
+        else:
+            is_output = language == "text" and not code.startswith("world ")
+            assert is_output, f"say 'Save it as `NAME`' above this block, and use it:\n{code}"
+
+
+@pytest.mark.parametrize(
+    ("page", "languages"), [("python.md", {"python"}), ("extending.md", {"python", "sh"})]
+)
+def test_the_guides_that_other_tests_run_have_only_blocks_that_those_read(page, languages):
+    assert {language for language, _, _ in blocks_of((DOCS / page).read_text())} == languages
+
+
+def blocks_of(page):
+    """Returns each block's language, its code, and any name under which the reader must save it."""
+    pattern = r"^(?:.*Save \w+ as `(\S+)`.*\n\n)?```(\w*)\n((?:.*\n)*?)```$"
+    blocks = [(kind, code, name) for name, kind, code in re.findall(pattern, page, re.MULTILINE)]
+    assert 2 * len(blocks) == page.count("```"), "a block is indented or not closed"
+    return blocks
 
 
 def commands_in(script):
@@ -136,5 +150,5 @@ def commands_in(script):
     for name, text, line in re.findall(pattern, script.replace("\\\n", ""), re.MULTILINE):
         if name:
             Path(name).write_text(text)
-        elif not any(re.fullmatch(skipped, line) for skipped in NOT_RUN):
+        elif not any(re.fullmatch(skipped, line) for skipped in ("#.*", *NOT_RUN)):
             yield line

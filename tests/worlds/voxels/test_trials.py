@@ -156,8 +156,9 @@ def test_the_camera_keeps_the_target_to_the_right_through_the_turns():
 def test_the_manual_s_genomes_are_read_and_its_drawn_creature_runs():
     page = (ROOT / "docs" / "voxels.md").read_text()
     texts = re.findall(r"```text\n(world voxels\n.*?)```", page, re.DOTALL)
-    drawn, grown = (traits_of(text, {"trial.first_turn": 100}) for text in texts)
-    assert drawn["speed"] > 0.5
+    straight = {"trial.first_turn": 100, "physics.seconds": 60}
+    drawn, grown = (traits_of(text, straight) for text in texts)
+    assert drawn["distance"] > 50 and drawn["upright"] > 0.95
     assert grown["arch"] > 0
 
 
