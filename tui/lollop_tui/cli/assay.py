@@ -2,23 +2,26 @@
 
 import click
 
-from lollop_tui.cli.output import json_option, print_json, print_table, threads_option
+from lollop_tui.cli.options import UnboundedOption, json_option, threads_option
+from lollop_tui.cli.output import print_json, print_table
 
 
 @click.command()
 @click.argument("name", metavar="RUN")
 @click.option(
     "--epoch",
+    cls=UnboundedOption,
     type=click.IntRange(min=0),
     metavar="N",
-    help="The latest to test. Default: the last.",
+    help="The latest epoch to test. Default: the last.",
 )
 @json_option
 @threads_option
 def assay(name: str, epoch: int | None, as_json: bool, threads: int | None) -> None:
-    """Compare a pond's founders and descendants in identical fresh ponds.
+    """Check that a pond has adapted.
 
-    The control is a shadow run, with the same births and deaths but no selection.
+    This compares how much its founders and their descendants eat in identical fresh ponds.
+    The control is a shadow run, which has the same births and deaths but no selection.
     """
     from lollop.numerics.threads import thread_count
     from lollop.reading import SavedEcosystem, find_file

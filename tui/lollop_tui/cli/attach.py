@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from lollop.errors import InputError
+from lollop_tui.cli.options import low_bandwidth_option
 from lollop_tui.cli.output import notify
 from lollop_tui.cli.show import final_summary
 from lollop_tui.formatting import (
@@ -25,14 +26,6 @@ if TYPE_CHECKING:
     from lollop.run.control import Command
 
 QUIET_WAIT_SECONDS = 1.0  # a longer wait is announced
-
-low_bandwidth_option = click.option(
-    "--low-bandwidth",
-    is_flag=True,
-    # The flag may also come before the command's name.
-    callback=lambda context, _, on: on or context.find_root().params.get("low_bandwidth", False),
-    help="Update the dashboard rarely, and play animations only on request.",
-)
 
 
 def on_a_terminal() -> bool:
@@ -84,10 +77,10 @@ def show_screen(screen: "Callable[[], Screen[None]]", low_bandwidth: bool) -> in
 
 
 @click.command()
-@click.argument("name", metavar="RUN")
+@click.argument("name", metavar="RUN|DIR")
 @low_bandwidth_option
 def attach(name: str, low_bandwidth: bool) -> int:
-    """Open a run or an experiment in the dashboard, whether or not it is running."""
+    """Open a run or an experiment in the dashboard. It need not be running."""
     from lollop.reading import find_experiment, find_file
 
     path = find_experiment(name) or find_file(name)
@@ -99,15 +92,15 @@ def attach(name: str, low_bandwidth: bool) -> int:
 @click.command()
 @click.argument("name", metavar="RUN")
 def pause(name: str) -> None:
-    """Pause a run after its generation in progress."""
+    """Pause a run. It finishes the generation in progress, and waits to be resumed."""
     _send_and_wait(name, "pause")
 
 
 @click.command()
-@click.argument("name", metavar="RUN")
+@click.argument("name", metavar="RUN|DIR")
 @click.option("--now", is_flag=True, help="Abandon the generation in progress.")
 def stop(name: str, now: bool) -> None:
-    """End a run's engine, or all of an experiment's, after the generation in progress."""
+    """Stop a run or an experiment. It finishes the generation in progress, and can be resumed."""
     from lollop.experiments.folder import abandon_generations, revoke_leases
     from lollop.reading import find_experiment
     from lollop.store.lock_status import live_holder, suspension_message

@@ -5,14 +5,14 @@ import math
 import click
 
 from lollop.text import printable
-from lollop_tui.cli.output import (
+from lollop_tui.cli.options import (
+    UnboundedOption,
     json_option,
-    notify,
-    print_json,
-    print_table,
+    preset_option,
     task_option,
     threads_option,
 )
+from lollop_tui.cli.output import notify, print_json, print_table
 from lollop_tui.cli.show import outcome_values, with_units
 from lollop_tui.formatting import step_name
 
@@ -22,14 +22,14 @@ SAMPLED_INDIVIDUALS, SAMPLED_EPOCHS = 200, 20
 
 
 @click.command()
-@click.argument("name", metavar="FILE|RUN")
+@click.argument("name", metavar="RUN|FILE")
 @click.argument("who", required=False)
-@click.option(
-    "--preset", metavar="NAME", help="A preset or settings file. Default: its own, or its world's."
-)
+@preset_option
 @task_option
 @click.option("--seconds", type=float, metavar="S", help="Simulate for this long.")
-@click.option("--jittered", is_flag=True, help="Replay what selection saw, not the clean result.")
+@click.option(
+    "--jittered", is_flag=True, help="Replay the randomly disturbed trial that selection used."
+)
 @json_option
 def simulate(
     name: str,
@@ -40,7 +40,7 @@ def simulate(
     jittered: bool,
     as_json: bool,
 ) -> int:
-    """Simulate a genome's text, a creature file, or an individual of a run."""
+    """Simulate one creature, and print its results."""
     from lollop.reading import find_file, open_subject
 
     subject = open_subject(find_file(name, "file"), who, preset).doing(task).lasting(seconds)
@@ -67,14 +67,18 @@ def simulate(
 @click.argument("name", metavar="RUN")
 @click.option(
     "--sample",
+    cls=UnboundedOption,
     type=click.IntRange(min=0),
     metavar="N",
-    help="Simulate N individuals or matches again, besides the best's. Default: 200. "
-    "In a pond, N epochs: 20.",
+    help="Simulate N individuals or matches again, besides the champion. Default: 200. "
+    "In a pond, N counts epochs, and the default is 20.",
 )
 @threads_option
 def verify(name: str, sample: int | None, threads: int | None) -> int:
-    """Check every record, and simulate a sample again. Exits with 1 on a mismatch."""
+    """Check that a run's file is whole and repeats exactly.
+
+    This reads every record, and simulates a sample again. It exits with 1 on a mismatch.
+    """
     from lollop.numerics.threads import thread_count
     from lollop.reading import find_file, is_ecosystem
     from lollop.validation import verify as checks
@@ -102,7 +106,7 @@ def verify(name: str, sample: int | None, threads: int | None) -> int:
 @click.command()
 @click.argument("name", metavar="RUN|FILE")
 @click.argument("who", required=False)
-@click.option("--preset", metavar="NAME", help="For a FILE: the preset or settings file.")
+@preset_option
 @task_option
 @json_option
 @threads_option
@@ -114,7 +118,11 @@ def audit(
     as_json: bool,
     threads: int | None,
 ) -> int:
-    """Check that a champion is real. Exits with 1 if it is flagged."""
+    """Check that a champion's skill is real.
+
+    This simulates it again with fresh disturbances, with half the time step, and for twice as long.
+    It exits with 1 if the creature owes its fitness to luck or to a flaw of the physics.
+    """
     from lollop.numerics.threads import thread_count
     from lollop.reading import find_file, open_subject
     from lollop.validation import audit as checks

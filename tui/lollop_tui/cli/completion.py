@@ -48,7 +48,7 @@ def add_completion(command: click.Command) -> None:
 @click.argument("shell", type=click.Choice(("bash", "zsh", "fish"), case_sensitive=False))
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:
-    """Print the script that makes a shell complete commands, presets and runs.
+    """Print a shell's completion script. It completes commands, presets and runs.
 
     \b
     bash:  eval "$(lollop completion bash)"   in ~/.bashrc; likewise for zsh

@@ -4,6 +4,7 @@ Each command imports the engine only when it runs, so that `--help` and `ls` sta
 """
 
 import contextlib
+import itertools
 import logging
 import os
 import sys
@@ -30,9 +31,21 @@ from lollop_tui.cli import (
     show,
     view,
 )
+from lollop_tui.cli.options import low_bandwidth_option
 from lollop_tui.cli.output import NoticeHandler, print_error
 
 FAILURE, BAD_INPUT, BROKEN_PIPE = 1, 2, 141
+# As --help lists them.
+COMMANDS: dict[str, tuple[click.Command, ...]] = {
+    "Evolve": (
+        *(ls.presets, ls.tasks, run.run, attach.pause, attach.stop, run.resume, run.fork),
+        *(run.breed, experiment.experiment, meddle.meddle),
+    ),
+    "Look": (attach.attach, ls.ls, show.show, view.view),
+    "Check": (check.simulate, match.match, check.verify, check.audit, assay.assay),
+    "Publish": (view.render, plot.plot, report.report, export.export),
+    "Set up": (doctor.doctor, completion.completion),
+}
 
 
 @contextlib.contextmanager
@@ -44,7 +57,21 @@ def _exit_on_broken_pipe() -> Iterator[None]:
 
 
 class _Group(click.Group):
-    """Exits with 141 on a closed pipe, as in `lollop … | head`. Click alone would exit with 1."""
+    """Lists the commands by purpose, and exits with 141 on a closed pipe, as in `lollop … | head`.
+
+    Click alone would exit with 1.
+    """
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for purpose, commands in COMMANDS.items():
+            with formatter.section(purpose):
+                formatter.write_dl(
+                    [
+                        (str(each.name).ljust(width), each.get_short_help_str(80))
+                        for each in commands
+                    ]
+                )
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _exit_on_broken_pipe():  # --help and --version print here
@@ -61,14 +88,17 @@ class _Group(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="lollop", message="lollop %(version)s")
-@attach.low_bandwidth_option
+@low_bandwidth_option
 @click.pass_context
 def lollop(context: click.Context, low_bandwidth: bool) -> int:
     """A terminal lab for evolving virtual creatures. With no command, it opens the dashboard.
 
-    RUN is a path, or a name in the saves folder (./saves, or LOLLOP_SAVES).
-    WHO is an id, best, best-ever, best@GENERATION or mrca;
-    in a pond, an id, oldest or most-prolific.
+    \b
+    RUN   a run's path, or its name in the saves folder (./saves or LOLLOP_SAVES)
+    DIR   an experiment's folder, or its name there
+    FILE  a creature file, or a genome as text
+    WHO   an individual: its id, best, best-ever, best@GENERATION or mrca;
+          in a pond, its id, oldest or most-prolific
     """
     if context.invoked_subcommand is None:
         if attach.on_a_terminal():
@@ -77,34 +107,7 @@ def lollop(context: click.Context, low_bandwidth: bool) -> int:
     return 0
 
 
-for _command in (
-    run.run,
-    run.resume,
-    run.fork,
-    run.breed,
-    attach.attach,
-    attach.pause,
-    attach.stop,
-    meddle.meddle,
-    match.match,
-    view.view,
-    view.render,
-    view.send,
-    ls.ls,
-    ls.presets,
-    ls.tasks,
-    show.show,
-    check.simulate,
-    check.verify,
-    export.export,
-    experiment.experiment,
-    report.report,
-    plot.plot,
-    check.audit,
-    assay.assay,
-    doctor.doctor,
-    completion.completion,
-):
+for _command in (*itertools.chain(*COMMANDS.values()), view.send):
     lollop.add_command(_command)
     completion.add_completion(_command)
 

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import click
 
 from lollop.plugins import how_to_install
-from lollop_tui.cli.output import json_option, print_json, print_table
+from lollop_tui.cli.options import json_option
+from lollop_tui.cli.output import print_json, print_table
 
 EXTRAS = {
     "video": ("av", "MP4 films"),

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lollop.errors import InputError, SaveError
-from lollop_tui.cli.output import notify, print_path, print_table, threads_option
+from lollop_tui.cli.options import detach_option, threads_option
+from lollop_tui.cli.output import notify, print_path, print_table
 from lollop_tui.formatting import shell_path
 from lollop_tui.signals import STOPPING, catching_signals
 
@@ -30,15 +31,32 @@ def _parse_shard(_: click.Context, __: click.Parameter, text: str | None) -> tup
 
 @click.command()
 @click.argument("source", metavar="[NAME | FILE.toml]", required=False)
-@click.option("--replicates", type=int, metavar="N", help="Runs of each condition.")
-@click.option("--out", type=Path, metavar="DIR", help="Default: its name, in the saves folder.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on Dask. DIR must be on a shared disk.")
-@click.option("--shard", metavar="K/N", callback=_parse_shard, help="Do only part K of N, from 1.")
+@click.option("--replicates", type=int, metavar="N", help="The number of runs of each condition.")
+@click.option(
+    "-o",
+    "--out",
+    type=Path,
+    metavar="DIR",
+    help="Save the runs here. Default: the experiment's name, in the saves folder.",
+)
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster. DIR must be on a shared disk."
+)
+@click.option(
+    "--shard",
+    metavar="K/N",
+    callback=_parse_shard,
+    help="Split the runs into N parts, and do only part K. K counts from 1.",
+)
 @threads_option
-@click.option("--detach", is_flag=True, help="Leave it going in the background.")
+@detach_option
 @click.option("--dry-run", is_flag=True, help="Check it and print the estimate, and start nothing.")
 def experiment(source: str | None, **options: Any) -> int:
-    """Run an experiment, or what is missing of it. With no name, list the built-in ones."""
+    """Compare settings over many runs.
+
+    Given again, this does only the runs that are missing. With no name, it lists the built-in
+    experiments.
+    """
     from lollop.experiments.plan import BUILT_IN, built_in_names
 
     if source is None:

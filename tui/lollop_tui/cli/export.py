@@ -8,7 +8,8 @@ import click
 
 from lollop.errors import InputError
 from lollop.exports.formats import FORMATS, GENOME_FORMATS, Format
-from lollop_tui.cli.output import notify, task_option
+from lollop_tui.cli.options import preset_option, replace_option, task_option
+from lollop_tui.cli.output import notify
 from lollop_tui.cli.show import open_saved_run
 
 EXPERIMENT_FORMATS = ("stats", "individuals", "champions")
@@ -18,14 +19,26 @@ EXPERIMENT_FORMATS = ("stats", "individuals", "champions")
 @click.argument("name", metavar="RUN|DIR|FILE")
 @click.argument("who", required=False)
 @click.option(
-    "--format", "file_format", type=click.Choice(FORMATS, case_sensitive=False), required=True
+    "--format",
+    "file_format",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    metavar="FORMAT",
+    required=True,
+    help="One of those above.",
 )
-@click.option("-o", "--out", type=Path, metavar="FILE", help="Default: standard output.")
-@click.option("--pruned", is_flag=True, help="For a tree: only the living and their ancestors.")
-@click.option("--preset", metavar="NAME", help="For a FILE: the preset or settings file.")
+@click.option(
+    "-o", "--out", type=Path, metavar="FILE", help="Write to this file. Default: standard output."
+)
+@click.option("--pruned", is_flag=True, help="Keep only the living and their ancestors in a tree.")
+@preset_option
 @task_option
-@click.option("--interval", type=float, metavar="SECONDS", help="For a trajectory. Default: 0.05.")
-@click.option("--force", is_flag=True, help="Replace FILE.")
+@click.option(
+    "--interval",
+    type=float,
+    metavar="S",
+    help="The seconds between a trajectory's samples. Default: 0.05.",
+)
+@replace_option
 def export(
     name: str,
     who: str | None,
@@ -40,22 +53,22 @@ def export(
     """Write a run, or one individual, for other programs.
 
     \b
-    stats        CSV, a row a generation; for an experiment's DIR, of all its runs
-    individuals  CSV, a row a birth, also of a DIR; in a pond, with its parents and its death
-    champions    CSV, a row for each run of a DIR: its champion, also on held-out trials
+    stats        CSV, a row for each generation of a RUN, or of all a DIR's runs
+    individuals  CSV, a row for each birth of a RUN, or of all a DIR's runs
+    champions    CSV, a row for the champion of each run of a DIR
     matches      CSV, a row for each match of a contest
     lineage      CSV, a row for each ancestor of WHO
-    alife        the phylogeny as the ALife standard's CSV
-    newick       the phylogeny as a Newick tree
+    alife        the family tree, as the ALife standard's CSV
+    newick       the family tree, in Newick format
     genome       WHO's genome as text
-    condensed    that, without what does not change its fitness
+    condensed    that text, without the parts that do not change its fitness
     creature     WHO as a small file that replays on its own
     config       the settings as TOML, which repeat the run
     mjcf         WHO's body for MuJoCo, in the blocks world
     layers       WHO as layers of letters to edit, in the voxels world
     trajectory   WHO's motion as numpy arrays, in an .npz file
 
-    In a contest, WHO may be a species, for its own table or tree.
+    In a contest, give a species as WHO to get that species' table or tree.
     """
     from lollop.exports import export
     from lollop.reading import file_kind, find_experiment, find_file, open_subject

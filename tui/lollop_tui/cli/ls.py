@@ -5,7 +5,8 @@ import click
 from lollop.presets import preset_names, preset_path, preset_purpose
 from lollop.tasks import BUILT_IN, task_path, task_purpose
 from lollop.text import printable
-from lollop_tui.cli.output import json_option, notify, print_json, print_table, task_option
+from lollop_tui.cli.options import json_option, task_option
+from lollop_tui.cli.output import notify, print_json, print_table
 from lollop_tui.gallery import EXHIBITS
 
 
@@ -65,7 +66,7 @@ def _list_experiments(as_json: bool) -> None:
 @click.argument("name", required=False)
 @task_option
 def presets(name: str | None, task: str | None) -> None:
-    """List the presets by world, or print one as TOML with every setting explained."""
+    """List the presets, or print one. It is printed as TOML, with every setting explained."""
     if name is None and task is not None:
         raise click.UsageError("--task needs the NAME of a preset.")
     if name is None:
@@ -99,7 +100,7 @@ def _list_presets() -> None:
 @click.command()
 @click.argument("name", required=False)
 def tasks(name: str | None) -> None:
-    """List the built-in tasks, or print one as TOML to start from."""
+    """List the built-in tasks, or print one. It is printed as TOML, for you to edit."""
     if name is None:
         print_table([(task, task_purpose(task)) for task in BUILT_IN])
     else:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import click
 
-from lollop_tui.cli.output import json_option, notify, print_json, print_table, threads_option
-from lollop_tui.cli.view import key_type
+from lollop_tui.cli.options import json_option, key_option, preset_option, threads_option
+from lollop_tui.cli.output import notify, print_json, print_table
 
 MAX_MATCHES, MATCHES_LISTED = 10_000, 20
 
@@ -20,32 +20,35 @@ MAX_MATCHES, MATCHES_LISTED = 10_000, 20
     type=click.IntRange(1, MAX_MATCHES),
     default=10,
     metavar="N",
-    help="How many to play, each from another start. Default: 10.",
+    help="The number of matches. Each uses the next key. Default: 10.",
 )
-@click.option(
-    "--key", type=key_type, default=0, metavar="K", help="Of the first start; the rest count on."
-)
-@click.option("--preset", metavar="NAME", help="A preset or settings file. Default: A's settings.")
-@click.option("--seconds", type=float, metavar="S", help="The length of a match.")
+@key_option
+@preset_option
+@click.option("--seconds", type=float, metavar="S", help="The length of each match.")
 @json_option
 @threads_option
 def match(
     first: str,
     second: str,
     count: int,
-    key: int,
+    key: int | None,
     preset: str | None,
     seconds: float | None,
     as_json: bool,
     threads: int | None,
 ) -> None:
-    """Stage matches between two creatures of a world. A and B are each FILE, RUN or RUN:WHO."""
+    """Stage matches between two creatures.
+
+    A and B are each a FILE, a RUN or RUN:WHO, and must be of one world. The matches have A's
+    settings, unless --preset names others.
+    """
     from lollop.numerics.threads import thread_count
     from lollop.playback.staging import open_creature, split_creature, staged
     from lollop.replay.match import contest_in, side_names
     from lollop.worlds.matches import DRAW
     from lollop.worlds.status import Status
 
+    key = key or 0
     subject = staged(open_creature(first, preset), open_creature(second), key).lasting(seconds)
     if subject.warning:
         notify(subject.warning)

@@ -27,18 +27,36 @@ _ACTIONS = {
 
 @click.command()
 @click.argument("name", metavar="RUN")
-@click.option("--food", type=float, metavar="FACTOR", help="Multiply the settings' rate of food.")
+@click.option(
+    "--food",
+    type=float,
+    metavar="FACTOR",
+    help="Make food appear at this multiple of its usual rate.",
+)
 @click.option("--drop-food", metavar="X,Y", help="Scatter food around this place.")
-@click.option("--cull", metavar="WHO,…|N%", help="Kill these, or this share of the living.")
+@click.option(
+    "--cull", metavar="WHO,…|N%", help="Kill these swimmers, or this share of the living."
+)
 @click.option("--clone", metavar="WHO", help="Add a copy of a living swimmer beside it.")
 @click.option("--introduce", metavar="RUN|FILE", help="Bring in a swimmer from a pond or a genome.")
 @click.option("--who", metavar="WHO", help="Whom to bring from that pond. Default: most-prolific.")
 @click.option("--at", metavar="X,Y", help="Where to bring it in. Default: anywhere.")
-@click.option("--count", type=int, metavar="N", help="How many pieces of food, or copies.")
-@click.option("--time", type=float, metavar="S", help="The pond's time. Default: the next epoch.")
+@click.option(
+    "--count",
+    type=int,
+    metavar="N",
+    help="The number of pieces of food, or of copies of a swimmer.",
+)
+@click.option(
+    "--time",
+    type=float,
+    metavar="S",
+    help="When to do it, in the pond's seconds. Default: the next epoch.",
+)
 def meddle(name: str, time: float | None, **options: Any) -> None:
-    """Meddle with a pond, running or not. With no option, list what has been done to it.
+    """Change a pond's food or its swimmers.
 
+    The pond need not be running. With no option, this lists what has been done to it.
     The run records each intervention, so it still repeats exactly.
     """
     from lollop.reading import SavedEcosystem, find_file

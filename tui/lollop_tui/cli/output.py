@@ -11,14 +11,6 @@ import click
 
 from lollop.text import printable, text_width
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-task_option = click.option(
-    "--task", metavar="NAME|FILE.toml", help="A task to do. 'lollop tasks' lists the built-in ones."
-)
-threads_option = click.option(
-    "--threads", type=int, metavar="N", help="Default: all the cores that this job may use."
-)
-
 
 def notify(message: str) -> None:
     with contextlib.suppress(OSError):  # a lost terminal must not stop a run

@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from lollop.errors import InputError
-from lollop_tui.cli.output import notify, threads_option
+from lollop_tui.cli.options import replace_option, threads_option
+from lollop_tui.cli.output import notify
 from lollop_tui.cli.report import open_study
 
 WIDTHS = {"column": 85.0, "page": 178.0}  # mm, as in most journals with two columns
@@ -32,13 +33,20 @@ def _parse_size(_: click.Context, __: click.Parameter, text: str) -> list[float]
 @click.command()
 @click.argument("name", metavar="RUN|DIR")
 @click.argument("measure", required=False)
-@click.option("-o", "--out", type=Path, metavar="FILE", required=True, help="A PDF, SVG or PNG.")
+@click.option(
+    "-o", "--out", type=Path, metavar="FILE", required=True, help="The figure: .pdf, .svg or .png."
+)
 @click.option(
     "--against",
     metavar="AXIS",
-    help="generation, evaluations, condition, or a setting of the grid.",
+    help="The x axis: generation, evaluations, condition, or a setting of the grid.",
 )
-@click.option("--only", metavar="CONDITION", multiple=True, help="Show these, in this order.")
+@click.option(
+    "--only",
+    metavar="CONDITION",
+    multiple=True,
+    help="Show this condition. Repeat it to show several, in order.",
+)
 @click.option(
     "--label",
     "labels",
@@ -57,13 +65,13 @@ def _parse_size(_: click.Context, __: click.Parameter, text: str) -> list[float]
 @click.option(
     "--font-size", type=click.FloatRange(4, 40), default=8, metavar="POINTS", help="Default: 8."
 )
-@click.option("--title", metavar="TEXT", help="Default: none.")
-@click.option("--xlabel", metavar="TEXT")
-@click.option("--ylabel", metavar="TEXT")
-@click.option("--xscale", type=_SCALES, default="linear")
-@click.option("--yscale", type=_SCALES, default="linear")
+@click.option("--title", metavar="TEXT", help="Default: no title.")
+@click.option("--xlabel", metavar="TEXT", help="Default: the name of the x axis.")
+@click.option("--ylabel", metavar="TEXT", help="Default: the name of the measure.")
+@click.option("--xscale", type=_SCALES, default="linear", help="Default: linear.")
+@click.option("--yscale", type=_SCALES, default="linear", help="Default: linear.")
 @threads_option
-@click.option("--force", is_flag=True, help="Replace FILE.")
+@replace_option
 def plot(
     name: str,
     measure: str | None,
@@ -81,7 +89,7 @@ def plot(
     threads: int | None,
     force: bool,
 ) -> None:
-    """Draw one measure of a run or an experiment, as a figure for a paper.
+    """Draw a figure for a paper. It shows one measure of a run or an experiment.
 
     MEASURE is a column of `lollop export --format stats`, or a champion's result on fresh trials,
     such as held_out_fitness. The default is an experiment's primary measure.

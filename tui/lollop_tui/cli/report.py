@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from lollop.errors import InputError
-from lollop_tui.cli.output import notify, threads_option
+from lollop_tui.cli.options import UnboundedOption, threads_option
+from lollop_tui.cli.output import notify
 
 if TYPE_CHECKING:
     from lollop.reports.parts import ReportPart
@@ -16,11 +17,14 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("name", metavar="RUN|DIR")
-@click.option("-o", "--out", type=Path, metavar="FILE.html", required=True)
+@click.option(
+    "-o", "--out", type=Path, metavar="FILE.html", required=True, help="The page to write."
+)
 @click.option(
     "--sections",
     metavar="NAMES",
-    help="Such as answer,methods, or all. By default, a comparison of conditions gets a few.",
+    help="The sections to write, such as answer,methods or all. A run gets all by default, "
+    "and a comparison of conditions gets a few.",
 )
 @click.option(
     "--files", type=Path, metavar="DIR", help="Also save each figure, and its data as CSV."
@@ -35,15 +39,16 @@ if TYPE_CHECKING:
 @click.option(
     "--bin",
     "bin_width",
+    cls=UnboundedOption,
     type=click.FloatRange(0, 1e9),
     default=0.0,
     metavar="WIDTH",
-    help="Class phenotypes in bins. Default: by exact value.",
+    help="In measures of diversity, count values within a bin of this width as equal.",
 )
 @click.option("--log", is_flag=True, help="Put swept numbers on a log axis.")
 @click.option("--no-knockouts", is_flag=True, help="Leave out condensed genomes, which are slow.")
 @threads_option
-@click.option("--force", is_flag=True, help="Replace what is there.")
+@click.option("--force", is_flag=True, help="Replace files that already exist.")
 def report(
     name: str,
     out: Path,
@@ -56,7 +61,7 @@ def report(
     threads: int | None,
     force: bool,
 ) -> None:
-    """Write a run's or an experiment's figures and tables as one web page."""
+    """Write a web page of figures and tables. It is about one run or one experiment."""
     from lollop.numerics.threads import thread_count
     from lollop.reports import contents, page
     from lollop.store.disk import explaining_disk_errors, prepare_path, write_file

@@ -11,31 +11,27 @@ import click
 from lollop.errors import InputError
 from lollop.presets import DEFAULT_PRESET, preset_names
 from lollop.text import normal_name, quoted
-from lollop_tui.cli.attach import low_bandwidth_option, on_a_terminal, open_dashboard, show_screen
-from lollop_tui.cli.output import notify, print_path, task_option, threads_option
+from lollop_tui.cli.attach import on_a_terminal, open_dashboard, show_screen
+from lollop_tui.cli.options import (
+    UnboundedOption,
+    detach_option,
+    founders_option,
+    low_bandwidth_option,
+    out_option,
+    replace_option,
+    seed_option,
+    set_option,
+    task_option,
+    threads_option,
+)
+from lollop_tui.cli.output import notify, print_path
 from lollop_tui.formatting import shell_path
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-set_option = click.option(
-    "--set",
-    "assignments",
-    multiple=True,
-    metavar="KEY=VALUE",
-    help="Change a setting, such as physics.seconds=30. 'lollop presets NAME' lists them.",
-)
 headless_option = click.option(
-    "--headless", is_flag=True, help="Show only progress, in the foreground."
+    "--headless", is_flag=True, help="Run in the foreground, with a progress bar and no dashboard."
 )
-detach_option = click.option("--detach", is_flag=True, help="Leave it going in the background.")
-founders_option = click.option(
-    "--from", "founders", metavar="RUN|FILE", help="Start from this population or genome."
-)
-seed_option = click.option("--seed", metavar="N", help="Default: one is drawn and printed.")
-out_option = click.option(
-    "--out", type=Path, metavar="PATH", help="Default: a new name in the saves folder."
-)
-replace_option = click.option("--force", is_flag=True, help="Replace the file named by --out.")
 
 
 def engine_options(command: F) -> F:
@@ -129,7 +125,9 @@ class EngineLauncher:
 @click.command()
 @click.argument("source", metavar="[PRESET | FILE.toml]", default=DEFAULT_PRESET)
 @seed_option
-@click.option("--generations", metavar="N", help="Run generations, or a pond's epochs, 0 to N-1.")
+@click.option(
+    "--generations", metavar="N", help="The number of generations, or of a pond's epochs."
+)
 @click.option(
     "--population", metavar="N", help="Individuals in each generation, or a pond's founders."
 )
@@ -139,7 +137,7 @@ class EngineLauncher:
 @replace_option
 @engine_options
 def run(source: str, founders: str | None, out: Path | None, force: bool, **options: Any) -> int:
-    """Start a run, by default of the preset 'thesis'."""
+    """Start a run. 'lollop presets' lists the presets, and the default is 'thesis'."""
     from lollop.run.creation import create_run
 
     launcher = EngineLauncher(**options)
@@ -150,7 +148,11 @@ def run(source: str, founders: str | None, out: Path | None, force: bool, **opti
 @click.command()
 @click.argument("name", metavar="RUN")
 @click.option("--generations", metavar="TOTAL", help="A new total, to extend the run.")
-@click.option("--force", is_flag=True, help="Drop everything from a damaged generation on.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="If the file is damaged, drop the first damaged generation and all later ones.",
+)
 @engine_options
 def resume(name: str, force: bool, **options: Any) -> int:
     """Carry on a run that was stopped or paused."""
@@ -171,10 +173,25 @@ def resume(name: str, force: bool, **options: Any) -> int:
 
 @click.command()
 @click.argument("name", metavar="RUN")
-@click.option("--generation", type=click.IntRange(min=0), metavar="N", help="Default: the last.")
-@click.option("--from", "who", metavar="WHO", help="Start afresh from this individual.")
+@click.option(
+    "--generation",
+    cls=UnboundedOption,
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Branch off after this generation. Default: the last.",
+)
+@click.option(
+    "--from",
+    "who",
+    metavar="WHO",
+    help="Found a new run with this individual, and keep no history.",
+)
 @seed_option
-@click.option("--generations", metavar="TOTAL", help="Default: as planned, or as many again.")
+@click.option(
+    "--generations",
+    metavar="TOTAL",
+    help="The new total. Default: the original's, or as many again if it has finished.",
+)
 @out_option
 @replace_option
 @engine_options
@@ -186,7 +203,7 @@ def fork(
     force: bool,
     **options: Any,
 ) -> int:
-    """Start another run from a generation, with its history, or from an individual."""
+    """Start another run from this one. The fork keeps the history up to where it branches."""
     from lollop.reading import find_file
     from lollop.run.forking import fork_run
 
@@ -199,14 +216,20 @@ def fork(
 @click.command()
 @click.argument("source", metavar="[PRESET | FILE.toml | RUN]", default="sticks")
 @seed_option
-@click.option("--population", type=click.IntRange(2, 9), default=6, metavar="N", help="Default: 6.")
+@click.option(
+    "--population",
+    type=click.IntRange(2, 9),
+    default=6,
+    metavar="N",
+    help="The creatures on the screen. Default: 6.",
+)
 @task_option
 @founders_option
 @set_option
 @out_option
 @replace_option
 def breed(source: str, founders: str | None, out: Path | None, force: bool, **options: Any) -> int:
-    """Breed by eye, by default from the preset 'sticks'. Name a RUN to go on with it."""
+    """Choose the parents yourself. The default preset is 'sticks'. Name a RUN to go on with it."""
     from lollop.reading import SavedRun, file_kind, find_file
     from lollop.run.creation import create_run
     from lollop.settings.checking import world_named

@@ -8,7 +8,8 @@ import click
 from lollop.errors import InputError
 from lollop.text import printable
 from lollop_tui.cli import show_ecosystem
-from lollop_tui.cli.output import cell_text, json_option, notify, print_json, print_table
+from lollop_tui.cli.options import json_option
+from lollop_tui.cli.output import cell_text, notify, print_json, print_table
 from lollop_tui.formatting import duration_text, origin_rows, shell_path
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def with_units(values: dict[str, Any], units: dict[str, str]) -> list[tuple[str,
 @click.argument("who", required=False)
 @json_option
 def show(name: str, who: str | None, as_json: bool) -> None:
-    """Describe a run and its best, or one individual and its genome."""
+    """Describe a run, or one individual. An individual is printed with its genome."""
     from lollop.reading import SavedEcosystem
 
     run = open_saved_run(name)

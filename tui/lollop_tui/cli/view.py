@@ -13,8 +13,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lollop.errors import InputError, LollopError
-from lollop_tui.cli.attach import low_bandwidth_option, on_a_terminal, show_screen
-from lollop_tui.cli.output import notify, task_option
+from lollop_tui.cli.attach import on_a_terminal, show_screen
+from lollop_tui.cli.options import (
+    UnboundedOption,
+    key_option,
+    low_bandwidth_option,
+    preset_option,
+    task_option,
+)
+from lollop_tui.cli.output import notify
 
 if TYPE_CHECKING:
     from textual.screen import Screen
@@ -27,20 +34,17 @@ SMALLEST_SIDE, LARGEST_SIDE = 64, 4096
 SECONDS_BETWEEN_SENDS = 1.0
 
 lineage_option = click.option(
-    "--lineage", is_flag=True, help="Play the ancestors at which WHO's line improved."
+    "--lineage", is_flag=True, help="Play the ancestors that made WHO's line fitter."
 )
-follow_option = click.option("--follow", is_flag=True, help="Keep to a live run's champion.")
+follow_option = click.option(
+    "--follow", is_flag=True, help="Switch to each new champion of a live run."
+)
 parade_option = click.option(
     "--parade", is_flag=True, help="Race the good creatures that move least alike."
-)
-preset_option = click.option(
-    "--preset", metavar="NAME", help="For a FILE: the preset or settings file to simulate it in."
 )
 against_option = click.option(
     "--against", metavar="FILE|RUN[:WHO]", help="Play a match against this creature."
 )
-key_type = click.IntRange(0, 2**62)
-key_option = click.option("--key", type=key_type, metavar="K", help="Chooses a match's start.")
 
 
 def _require_finite(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
@@ -50,6 +54,7 @@ def _require_finite(_: click.Context, __: click.Parameter, value: float | None) 
 
 
 _seconds: dict[str, Any] = {
+    "cls": UnboundedOption,
     "type": click.FloatRange(min=0),
     "metavar": "S",
     "callback": _require_finite,
@@ -60,13 +65,17 @@ def _with_display_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds an option for each field of DisplayOptions. --help lists the last one first."""
     cameras = click.Choice(("follow", "free", "top", "flat"), case_sensitive=False)
     default_camera = "Default: follow, or flat in a 2D world."
-    chase_help = "Walkers chase and flee one another. Not for the terminal."
+    chase_help = "For walkers: chase and flee one another. Not for a replay in the terminal."
     for option in (
-        click.option("--camera", type=cameras, help=f"Not for the terminal. {default_camera}"),
+        click.option(
+            "--camera", type=cameras, help=f"{default_camera} Not for a replay in the terminal."
+        ),
         click.option("--chase", is_flag=True, help=chase_help),
         click.option("--grow", is_flag=True, help="For cells: begin with the body growing."),
         click.option("--view", metavar="NAME", help="For cells: anatomy or springs."),
-        click.option("--trial", metavar="NAME", help="Where there are several, as in left."),
+        click.option(
+            "--trial", metavar="NAME", help="Play this trial, such as left, if there are several."
+        ),
     ):
         command = option(command)
     return command
@@ -130,12 +139,15 @@ def _open_pond(
 @against_option
 @key_option
 @_with_display_options
-@click.option("--start", **_seconds, help="For a pond: its time. Default: the last epoch.")
+@click.option(
+    "--start", **_seconds, help="For a pond: start at this second. Default: the last epoch."
+)
 @click.option("--terminal", is_flag=True, help="Play in the terminal, not in a window.")
 @low_bandwidth_option
 def view(name: str, start: float | None, terminal: bool, low_bandwidth: bool, **flags: Any) -> int:
-    """Watch a creature move, in a 3D window. Several WHO race. In a pond, WHO is followed.
+    """Watch a creature move, in a 3D window or the terminal.
 
+    If you name several creatures, they race. In a pond, the camera follows the one you name.
     HOST:PATH in place of RUN gets the creature from another computer, through ssh.
     """
     from lollop.playback.playlist import ViewOptions
@@ -222,13 +234,28 @@ def _parse_size(_: click.Context, __: click.Parameter, text: str | None) -> tupl
 @click.argument("name", metavar="RUN|FILE")
 @click.argument("who", nargs=-1)
 @click.option(
-    "-o", "--out", type=Path, metavar="FILE", required=True, help=".gif, .mp4, .png or .html"
+    "-o",
+    "--out",
+    type=Path,
+    metavar="FILE",
+    required=True,
+    help="The file to write: .gif, .mp4, .png or .html.",
 )
 @click.option(
-    "--size", metavar="WxH", callback=_parse_size, help="In pixels; for a strip, of each pose."
+    "--size",
+    metavar="WxH",
+    callback=_parse_size,
+    help="The size in pixels of the picture, or of each pose.",
 )
-@click.option("--start", **_seconds, help="Default: 0; a still's middle; a pond's last epoch.")
-@click.option("--end", **_seconds, help="Default: the end; for a GIF, after 10 s of film.")
+@click.option(
+    "--start",
+    **_seconds,
+    help="Start at this second. Default: 0 for a film, the middle for a still, and the last "
+    "epoch for a pond.",
+)
+@click.option(
+    "--end", **_seconds, help="End at this second. Default: the end, but a GIF lasts 10 s at most."
+)
 @click.option(
     "--speed",
     type=click.FloatRange(0.01, 1000),
@@ -244,9 +271,11 @@ def _parse_size(_: click.Context, __: click.Parameter, text: str | None) -> tupl
 @against_option
 @key_option
 @parade_option
-@click.option("--lineage", is_flag=True, help="Show WHO's founder, and each large step from it.")
+@click.option(
+    "--lineage", is_flag=True, help="Show WHO's first ancestor, and each large step after it."
+)
 @click.option("--plain", is_flag=True, help="Draw without OpenGL.")
-@click.option("--force", "overwrite", is_flag=True, help="Replace FILE.")
+@click.option("--force", "overwrite", is_flag=True, help="Replace the file named by --out.")
 def render(
     name: str,
     who: tuple[str, ...],
@@ -258,7 +287,10 @@ def render(
     lineage: bool,
     **flags: Any,
 ) -> None:
-    """Make a film, a still or a web page. It needs no display. Several WHO race."""
+    """Make a film, a still or a web page.
+
+    It needs no display. If you name several creatures, they race.
+    """
     from lollop.playback.playlist import ViewOptions
     from lollop_tui.cli.progress import progress_counter
     from lollop_viewer import render as renderer
