@@ -1,6 +1,6 @@
 """The dashboard on a 160 × 45 pseudo-terminal: opening, keys, its cost to an engine, and idling.
 
-    python -m benchmarks.dashboard FOLDER [open] [keys] [watch] [idle] [first]
+    python -m benchmarks.dashboard FOLDER [open] [keys] [watch] [idle] [first] [bandwidth]
 
 The runs that it needs are made in FOLDER, once. It reads /proc, so it needs Linux.
 """
@@ -23,6 +23,7 @@ from lollop.run import control, daemon
 from lollop.run.forking import fork_run
 from lollop_tui.base_app import IDLE_AFTER_SECONDS
 
+PARTS = ("open", "keys", "watch", "idle", "first", "bandwidth")
 SIZE = 160, 45
 UP, DOWN, RIGHT, LEFT = (f"\x1b[{letter}" for letter in "ABCD")
 KEYS = {
@@ -32,7 +33,8 @@ KEYS = {
     "population": ("4", [DOWN] * 8 + [RIGHT, RIGHT, "o", "[", "[", "]"]),
     "individual": ("5", [LEFT] * 8 + [RIGHT] * 4),
 }
-QUIET_SECONDS = 0.08  # a key's output has ended when nothing comes for this long
+QUIET_SECONDS = 0.12  # a key's output has ended when nothing comes for this long
+LOW_BANDWIDTH_SECONDS = 20.0  # two of the dashboard's updates
 TRAFFIC_SECONDS, WINDOW_SECONDS, WINDOWS = 60.0, 5.0, 12
 
 
@@ -51,13 +53,24 @@ def measure_opening(path: Path) -> None:
 
 
 def answer_time(terminal: Terminal, key: str) -> float | None:
-    """Milliseconds from a key press to the last byte of its output, or None if it had none."""
-    first, pressed = len(terminal.arrivals), time.perf_counter()
+    """Milliseconds from a key press to the last change on the screen, or None if there was none.
+
+    What comes after a pause is from work in the background, such as a replay, and does not count.
+    """
+    terminal.last_change()
+    pressed = time.perf_counter()
     terminal.type(key)
-    time.sleep(0.6)
-    times = terminal.arrivals[first:]
-    gaps = itertools.pairwise([*times, float("inf")])
-    return next((1e3 * (a - pressed) for a, b in gaps if b - a > QUIET_SECONDS), None)
+    time.sleep(QUIET_SECONDS)
+    while time.perf_counter() - terminal.arrivals[-1] < QUIET_SECONDS:
+        time.sleep(0.01)
+    changed = terminal.last_change()
+    time.sleep(0.4)
+    return changed and 1e3 * (changed - pressed)
+
+
+def print_answers(label: str, terminal: Terminal, keys: Sequence[str]) -> None:
+    times = [milliseconds for key in keys if (milliseconds := answer_time(terminal, key))]
+    print(f"{label}: {statistics.median(times):.0f} ms, {max(times):.0f} worst of {len(times)}")
 
 
 def measure_keys(path: Path) -> None:
@@ -65,16 +78,11 @@ def measure_keys(path: Path) -> None:
     with open_dashboard(path, "--low-bandwidth") as terminal:
         time.sleep(4)
         for name, (tab, presses) in KEYS.items():
-            first = answer_time(terminal, tab) or 0.0
-            times = [
-                milliseconds for key in presses if (milliseconds := answer_time(terminal, key))
-            ]
-            print(
-                f"{path.stem}, {name}: keys {statistics.median(times):.0f} ms median, "
-                f"{max(times):.0f} worst of {len(times)}; first opened in {first:.0f}"
-            )
-        switches = [answer_time(terminal, tab) or 0.0 for tab in "1234512345"]
-        print(f"{path.stem}: another tab in {statistics.median(switches):.0f} ms median")
+            if first := answer_time(terminal, tab):
+                print(f"{path.stem}, first opening of {name}: {first:.0f} ms")
+            print_answers(f"{path.stem}, keys in {name}", terminal, presses)
+        print_answers(f"{path.stem}, another tab", terminal, "123456" * 2)
+        print_answers(f"{path.stem}, opening and closing the help", terminal, "?" * 12)
 
 
 def measure_watching(path: Path, windows: int, *options: str) -> None:
@@ -126,15 +134,32 @@ def measure_idling(path: Path) -> None:
         print(f"idle: {(cpu(terminal) - before) / 15:.1%} of a core")
 
 
-def cpu_for_key(terminal: Terminal, key: str) -> float:
-    """The milliseconds of CPU time that the main thread uses in the 0.25 s after a key."""
-    file = Path(f"/proc/{terminal.process.pid}/schedstat")
-    before = int(file.read_text().split()[0])
-    terminal.type(key)
-    time.sleep(0.25)
-    used = int(file.read_text().split()[0]) - before
-    time.sleep(0.6)
-    return used / 1e6
+def measure_low_bandwidth(folder: Path) -> None:
+    """What each screen sends in low-bandwidth mode, while its run goes on."""
+    screens = {
+        "voxels": {f"tab {tab}": tab for tab in "123456"} | {"replay": "v", "all runs": "\x1b" * 3},
+        "voxels-tag": {"overview": "1", "progress": "7"},
+        "pond": {f"tab {tab}": tab for tab in "123"},
+    }
+    for preset, keys in screens.items():
+        with tempfile.TemporaryDirectory(dir=folder) as saves:
+            live = Path(saves) / "live.msgpack"
+            lollop.evolve(preset, seed=1, generations=2, out=live)
+            resume = ["resume", str(live), "--generations=5000", "--threads=1", "--low-bandwidth"]
+            try:
+                with Terminal([*LOLLOP, *resume], SIZE, {"LOLLOP_SAVES": saves}) as terminal:
+                    terminal.wait_for("running")
+                    for name, presses in keys.items():
+                        for key in presses:
+                            terminal.type(key)
+                            time.sleep(1)
+                        sent = len(terminal.received)
+                        time.sleep(LOW_BANDWIDTH_SECONDS)
+                        rate = (len(terminal.received) - sent) / LOW_BANDWIDTH_SECONDS / 1e3
+                        print(f"{preset}, {name}: {rate:.1f} kB/s", flush=True)
+            finally:
+                control.send(live, control.Request("stop"))
+                control.wait_until_idle(live, accept_paused=False)
 
 
 def measure_first_screens(voxels: Path, size: tuple[int, int]) -> None:
@@ -160,16 +185,14 @@ def measure_first_screens(voxels: Path, size: tuple[int, int]) -> None:
                 label = f"{name} at {size[0]} × {size[1]}{', low bandwidth' * low}"
                 rate, share = (len(terminal.received) - sent) / 1e4, (cpu(terminal) - busy) / 10
                 print(f"{label}: {rate:.1f} kB/s, {share:.0%} of a core")
-                for kind, presses in (keys | {"opening the help": "?" * 12}).items() if low else ():
-                    times = [cpu_for_key(terminal, key) for key in presses]
-                    times = times[::2] if "?" in presses else times  # every other one closes it
-                    print(f"  {kind}: {statistics.median(times):.0f} ms, {max(times):.0f} worst")
+                for kind, presses in (keys | {"the help": "?" * 12}).items() if low else ():
+                    print_answers(f"  {kind}", terminal, presses)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("parts", nargs="*", default=["open", "keys", "watch", "idle", "first"])
+    parser.add_argument("parts", nargs="*", default=PARTS)
     options = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     thesis, long = options.folder / "thesis-1.msgpack", options.folder / "long.msgpack"
@@ -178,7 +201,9 @@ def main() -> None:
             lollop.evolve("voxels", seed=1, out=voxels)
         for size in ((80, 24), SIZE):
             measure_first_screens(voxels, size)
-    if options.parts == ["first"]:
+    if "bandwidth" in options.parts:
+        measure_low_bandwidth(options.folder)
+    if set(options.parts) <= {"first", "bandwidth"}:
         return
     if not thesis.exists():
         lollop.evolve(seed=1, out=thesis)

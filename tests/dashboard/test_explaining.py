@@ -3,10 +3,12 @@
 import re
 import shutil
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lollop.analysis.ancestry import Ancestry
 from lollop.reading import SavedRun
 from lollop.run.forking import fork_run
 from lollop_tui.bindings import focused_help
@@ -154,9 +156,18 @@ async def test_the_descent_goes_to_the_largest_gains_and_names_all_their_mutatio
         gains = {line[n]: fitness[n] - fitness[:n].max() for n in range(1, len(line))}
         for individual in sorted(gains, key=gains.get, reverse=True)[:3]:
             await pilot.press("m")
-            await until(pilot, f": {gains[individual]:.3g} above all")
+            await until(pilot, f"ancestors by {gains[individual]:.3g}")
             assert pilot.app.screen.run.selected == individual
             details = " ".join(row[:77] for row in shown(pilot.app).splitlines()[-4:-1])
             assert all(
                 one.split("@")[0] in details for one in everyone["mutations"][individual].split()
             )
+
+
+def test_a_failed_founder_does_not_make_its_child_the_largest_gain():
+    ancestry = Ancestry()
+    parents = np.array([[-1, -1], [0, -1], [1, -1], [0, -1]])
+    ok = np.repeat([[False], [True], [True], [True]], 2, axis=1)
+    ancestry.add(0, parents, np.array([0, 1, 5, -128]), ok)
+    assert ancestry.fitness_of_line(ancestry.line_of_descent(2)).tolist() == [0, 1, 5]
+    assert ancestry.fitness_of_line(ancestry.line_of_descent(3)).tolist() == [-128, -128]

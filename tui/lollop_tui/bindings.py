@@ -8,6 +8,7 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 _UNUSED_ACTIONS = ("scroll_", "page_", "screen.copy")  # Textual's defaults, which do nothing here
+_PLAINER = {"Focus Next": "Next panel", "Focus Previous": "Previous panel"}  # than Textual's words
 
 
 def bind(keys: str, action: str, text: str, label: str = "", symbol: str | None = None) -> Binding:
@@ -31,7 +32,7 @@ def active_keys(screen: Screen[Any]) -> list[KeyHelp]:
     """The keys that work on a screen right now, starting with those of the focused widget."""
     by_action: dict[tuple[int, str], KeyHelp] = {}
     for node, binding, _, _ in screen.active_bindings.values():
-        text = binding.tooltip or binding.description
+        text = binding.tooltip or _PLAINER.get(binding.description, binding.description)
         if binding.system or not text or binding.action.startswith(_UNUSED_ACTIONS):
             continue
         keys = screen.app.get_key_display(Binding(binding.key, ""))

@@ -61,6 +61,14 @@ class Ancestry:
             individual = first_parent(individual)
         return np.array(line[::-1])
 
+    def fitness_of_line(self, line: Ints) -> Floats:
+        """Returns the fitness of these ids, with a failure's at 0 or at their own lowest.
+
+        The whole run's lowest would make the first success in a line look like a great gain.
+        """
+        fitness, ok = self.fitness[line], self.ok[line, 0]
+        return np.where(ok, fitness, fitness.min(where=ok, initial=0.0))
+
     def changes_of_fitness(self, line: Ints) -> Ints:
         """Returns the ids in a line of descent whose fitness differs from their parent's."""
         changed: Ints = line[1:][np.diff(self.fitness[line]) != 0]
@@ -76,4 +84,4 @@ class Ancestry:
         """Returns for each generation the fitness of the latest ancestor born by then, or NaN."""
         line = self.line_of_descent(individual)
         latest = self.generation[line].searchsorted(np.arange(generations), "right") - 1
-        return np.where(latest >= 0, self.fitness[line][latest], np.nan)
+        return np.where(latest >= 0, self.fitness_of_line(line)[latest], np.nan)

@@ -116,7 +116,7 @@ def _clusters(case: Case) -> Iterator[dict[str, Any]]:
 
 def _ancestors(case: Case) -> Iterator[list[Any]]:
     line, ancestry, mrca = case.line, case.run.ancestry(), case.summary.mrca_id
-    fitness, born = ancestry.fitness[line], ancestry.generation[line]
+    fitness, born = ancestry.fitness_of_line(line), ancestry.generation[line]
     last = len(line) if mrca is None else int(line.searchsorted(mrca))
     for index, share in fitness_steps(fitness, last).items():
         yield [case.name, f"{share:.0%}", line[index], born[index], fitness[index]]

@@ -7,7 +7,7 @@ from lollop.tasks import BUILT_IN, task_path, task_purpose
 from lollop.text import printable
 from lollop_tui.cli.options import json_option, task_option
 from lollop_tui.cli.output import notify, print_json, print_table
-from lollop_tui.gallery import EXHIBITS
+from lollop_tui.gallery import EXHIBITS, FIRST_PRESETS, presets_by_world
 
 
 @click.command()
@@ -79,19 +79,12 @@ def presets(name: str | None, task: str | None) -> None:
 
 
 def _list_presets() -> None:
-    """The worlds come in the gallery's order, and then those of plug-ins."""
-    from lollop.settings.layers import preset_world
-
     exhibits = {exhibit.world: exhibit for exhibit in EXHIBITS}
-    firsts = {exhibit.preset for exhibit in EXHIBITS}
-    by_world: dict[str, list[str]] = {world: [] for world in exhibits}
-    for preset in sorted(preset_names(), key=lambda preset: preset not in firsts):
-        by_world.setdefault(preset_world(preset) or "unreadable", []).append(preset)
     width = max(map(len, preset_names()))
-    for world, names in by_world.items():
+    for world, names in presets_by_world().items():
         about = f": {exhibits[world].creatures}" if world in exhibits else ""
         click.secho(printable(world + about), bold=True)
-        labels = [f"{'*' if name in firsts else ' '} {name:{width}}" for name in names]
+        labels = [f"{'*' if name in FIRST_PRESETS else ' '} {name:{width}}" for name in names]
         print_table(list(zip(labels, map(preset_purpose, names), strict=True)))
         click.echo()
     click.echo(f"* marks where to begin in each world. Try: lollop run {EXHIBITS[0].preset}")

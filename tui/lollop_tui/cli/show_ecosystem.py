@@ -6,6 +6,7 @@ import click
 
 from lollop.text import printable
 from lollop_tui.cli.output import cell_text, print_json, print_table
+from lollop_tui.explaining.measures import measure_phrase
 from lollop_tui.formatting import counted, duration_text, origin_rows, shell_path
 
 if TYPE_CHECKING:
@@ -68,7 +69,11 @@ def _show_run(run: "SavedEcosystem", as_json: bool) -> None:
     print_table([row for row in rows if row[1]])
     if measures:
         click.secho(f"\nEpoch {done - 1}", bold=True)
-        print_table(list(measures.items()))
+        traits = {f"mean_{trait.name}": trait for trait in run.world().heritable_traits}
+        meanings = {name: f"mean: {trait.meaning}" for name, trait in traits.items()}
+        print_table(
+            [(*row, meanings.get(row[0], measure_phrase(row[0]))) for row in measures.items()]
+        )
 
 
 def _show_life(run: "SavedEcosystem", who: str, as_json: bool) -> None:

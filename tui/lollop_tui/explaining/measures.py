@@ -23,6 +23,7 @@ _EFFECT = f"(?P<effect>{'|'.join(_EFFECTS)})"
 # The first pattern that matches explains a measure. Each text follows "The chart shows".
 _MEANINGS = {
     DIVERSITY: "how much two living creatures' genomes differ, on average",
+    "fitness": "the best and the mean fitness",
     "similarity": "how alike two living creatures' genomes are on average, from 0 to 1",
     "compared": "how many genomes were compared to measure diversity",
     "mrca_generation": "when the most recent common ancestor of all the living was born",
@@ -32,6 +33,13 @@ _MEANINGS = {
     "food": "how many pieces of food lie uneaten",
     "species": "how many species, or groups of close relatives, are alive",
     "mean_depth": "how many generations lie between the living and the founders, on average",
+    "time": "how many seconds have passed in the pond",
+    "(?P<name>births|deaths)": "how many {name} there were in the epoch",
+    "added": "how many of the births were founders, clones or newcomers",
+    "deaths_(?P<name>.+)": "how many of the deaths had the cause '{name}'",
+    "energy_in_(?P<name>.+)": "the energy that is now in {name}",
+    "energy_(?P<name>.+)": "the energy {name} since the start",
+    "food_factor": "the multiple of the usual rate at which food appears",
     "null_(?P<name>.+)": "the {name} to expect if parents were chosen by chance",
     "(?P<classes>genotype|phenotype|behaviour)_richness": "how many different {classes} are alive",
     "(?P<classes>genotype|phenotype|behaviour)_.+": (
@@ -62,10 +70,14 @@ def measure_title(measure: str) -> str:
 
 def measure_meaning(measure: str) -> str:
     """One sentence on what a chart of this measure shows."""
+    return f"The chart shows {measure_phrase(measure)}."
+
+
+def measure_phrase(measure: str) -> str:
     matches = ((re.fullmatch(pattern, measure, re.DOTALL), t) for pattern, t in _MEANINGS.items())
     parts, text = next((match.groupdict(), text) for match, text in matches if match)
     words = {part: (_CLASSES | _EFFECTS).get(name, _as_words(name)) for part, name in parts.items()}
-    return f"The chart shows {text.format(**words)}."
+    return text.format(**words)
 
 
 def _as_words(name: str) -> str:

@@ -7,6 +7,8 @@ replay would first have to compile its world's physics, and so would show nothin
 from pathlib import Path
 from typing import NamedTuple
 
+from lollop.presets import preset_names
+
 FRAME_RATE = 12.5  # a GIF's delays come in hundredths of a second
 
 
@@ -83,3 +85,14 @@ EXHIBITS = (
         "Small shapes on a grid evolve the senses and the brain to solve a maze.",
     ),
 )
+FIRST_PRESETS = {exhibit.preset for exhibit in EXHIBITS}
+
+
+def presets_by_world() -> dict[str, list[str]]:
+    """Returns the gallery's worlds and then those of plug-ins, each with its first preset first."""
+    from lollop.settings.layers import preset_world
+
+    by_world: dict[str, list[str]] = {exhibit.world: [] for exhibit in EXHIBITS}
+    for preset in sorted(preset_names(), key=lambda preset: preset not in FIRST_PRESETS):
+        by_world.setdefault(preset_world(preset) or "unreadable", []).append(preset)
+    return by_world

@@ -32,7 +32,7 @@ class ExperimentScreen(Screen[None]):
         "run of each condition, and dots around the middle half of its runs."
     )
     BINDINGS = [
-        bind("enter,o", "open", "Open this run", "open"),
+        bind("enter,o", "open", "Open this run", "open", "⏎"),
         bind("m", "measure", "Compare the conditions by another measure", "measure"),
         COMPARE_KEY,
         bind("s", "stop", "Stop all its runs", "stop"),

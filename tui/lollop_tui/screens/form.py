@@ -38,7 +38,7 @@ class SettingsForm(Screen[None]):
         "happens until you press s."
     )
     BINDINGS = [
-        bind("s", "submit", "Go ahead with these settings", "start"),
+        bind("s", "submit", "Go ahead with these settings", "go ahead"),
         bind("e", "edit", "Edit this setting", "edit", "⏎"),
         bind("u", "undo", "Undo the change to this setting", "undo"),
         bind("escape", "back", "Cancel", "back"),

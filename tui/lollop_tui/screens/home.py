@@ -62,7 +62,7 @@ class HomeScreen(Screen[None]):
     )
     AUTO_FOCUS = ""
     BINDINGS = [
-        bind("enter,o", "open", "Open this run", "open"),
+        bind("enter,o", "open", "Open this run", "open", "⏎"),
         bind("s", "start", "Start a run of this world", "start", "⏎"),
         bind("n", "new", "Start a new run, choosing its preset and settings", "new run"),
         bind("w", "gallery(True)", "Show the gallery of worlds", "worlds"),

@@ -5,24 +5,25 @@ from typing import Any
 
 from textual.app import ComposeResult
 
-from lollop.presets import preset_names, preset_purpose
+from lollop.presets import preset_purpose
 from lollop.run.creation import draw_seed
 from lollop.settings.resolve import load_settings
 from lollop.settings.task_layers import task_parts
+from lollop_tui.gallery import FIRST_PRESETS, presets_by_world
 from lollop_tui.screens.form import SettingsForm
 from lollop_tui.widgets.rows import RowList, Span
 
 
 class NewRunForm(SettingsForm):
     help_text = (
-        "A preset is a complete set of settings: choose one on the left, and press s to start it. "
-        "To change a setting first, press enter to go to the list on the right, and enter again to "
-        "edit a row. The text at the bottom explains whatever is selected."
+        "A preset is a complete set of settings, and the bold ones are where to begin in each "
+        "world. Choose one on the left, and press s to start it. To change a setting first, press "
+        "enter to go to the list on the right, and enter again to edit a row."
     )
 
     def __init__(self, start: Callable[[str, dict[str, Any]], object], preset: str | None) -> None:
-        self._presets, seed = preset_names(), draw_seed()
-        self._preset = preset or self._presets[0]
+        self._presets = [name for names in presets_by_world().values() for name in names]
+        self._preset, seed = preset or "quick", draw_seed()
         base = load_settings(self._preset, seed=seed)
 
         def submit(typed: dict[str, str]) -> None:
@@ -34,8 +35,13 @@ class NewRunForm(SettingsForm):
         presets = RowList(id="presets", classes="panel")
         presets.border_title = "Preset"
         cursor = self._presets.index(self._preset)
-        presets.show(len(self._presets), lambda index: [Span(self._presets[index])], cursor=cursor)
+        presets.show(len(self._presets), self._preset_row, cursor=cursor)
         yield presets
+
+    def _preset_row(self, index: int) -> list[Span]:
+        """The preset to begin with in each world heads that world's others."""
+        name = self._presets[index]
+        return [Span(name, bold=True) if name in FIRST_PRESETS else Span(f" {name}")]
 
     def offered_keys(self) -> list[str]:
         keys = super().offered_keys()

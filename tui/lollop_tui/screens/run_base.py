@@ -72,6 +72,11 @@ class BaseRunScreen(Generic[Model], Screen[None]):
         self._shown_at, self._stale = 0.0, False
         self._updated_at = 0.0  # when a poll last found news; a screen may be shown more often
 
+    @property
+    def unlisted_actions(self) -> tuple[str, ...]:
+        """The actions that the key bar leaves out for now. Their keys still say why they fail."""
+        return ("pause",) if self.run.state in ("finished", "stopped", "died") else ()
+
     def state_hint(self) -> list[Span]:
         """What takes the place of the progress bar, if anything."""
         return []

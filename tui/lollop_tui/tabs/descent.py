@@ -59,7 +59,7 @@ class DescentTab(RunTab):
             rows.move_to(int(self.line.searchsorted(selected)))
         else:
             self.line = self.run.ancestry.line_of_descent(selected)
-            fitness = self.run.ancestry.fitness[self.line]
+            fitness = self.run.ancestry.fitness_of_line(self.line)
             self._scaled_fitness = relative_fitness(fitness)
             self._gains = np.diff(np.maximum.accumulate(fitness), prepend=fitness[0])
             rows.border_title = f"Ancestors of #{selected}, oldest first"
@@ -84,8 +84,9 @@ class DescentTab(RunTab):
         sentences += [] if mate == NOBODY else [f"Its second parent is #{mate}."]
         if index in (largest := self._largest_gains()):
             place = largest.index(index) + 1
-            which = "The largest gain" if place == 1 else f"Gain {place} of {len(largest)} by size"
-            sentences.insert(0, f"{which}: {self._gains[index]:.3g} above all its ancestors.")
+            which = "The largest gain" if place == 1 else f"Gain number {place} in size"
+            gain = f"{self._gains[index]:.3g}"
+            sentences.insert(0, f"{which}: it is fitter than all its ancestors by {gain}.")
         return " ".join(sentences)
 
     def _row(self, index: int) -> list[Span]:

@@ -14,7 +14,7 @@ from lollop.errors import LollopError
 from lollop.text import printable
 from lollop_tui.base_app import app_of
 from lollop_tui.bindings import KeyHelp
-from lollop_tui.drawing.palette import ACCENT, PLAIN
+from lollop_tui.drawing.palette import ACCENT, MUTED, PLAIN
 from lollop_tui.widgets.rows import RowList, Span
 
 T = TypeVar("T")
@@ -119,9 +119,11 @@ class SearchDialog(Dialog[int]):
 
     BINDINGS = [Binding("up", "move(-1)"), Binding("down", "move(1)")]
 
-    def __init__(self, title: str, options: Sequence[str]) -> None:
+    def __init__(
+        self, title: str, options: Sequence[str], remark: Callable[[str], str] = lambda _: ""
+    ) -> None:
         super().__init__(title)
-        self._options = options
+        self._options, self._remark = options, remark
         self._matches: list[int] = []
 
     def body(self) -> ComposeResult:
@@ -141,7 +143,8 @@ class SearchDialog(Dialog[int]):
 
         def row(index: int) -> list[Span]:
             color = ACCENT if index == rows.cursor else PLAIN
-            return [Span(f" {self._options[self._matches[index]]}", color)]
+            option = self._options[self._matches[index]]
+            return [Span(f" {option:18} ", color), Span(self._remark(option), MUTED)]
 
         rows.show(len(self._matches), row, cursor=0)
 

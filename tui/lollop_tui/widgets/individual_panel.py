@@ -26,7 +26,8 @@ def fitness_change(run: RunModel, individual: int, width: int = 0) -> Span:
     """The difference from the first parent's fitness, in green or red."""
     parent, fitness = run.ancestry.parents[individual, 0], run.ancestry.fitness
     change = 0.0 if parent == NOBODY else fitness[individual] - fitness[parent]
-    comparable = run.ancestry.ok[individual, 0] and not run.saved.species  # or opponents differ
+    # A failure has no score, and in a contest the two met different opponents.
+    comparable = run.ancestry.ok[[individual, parent], 0].all() and not run.saved.species
     text = f"{change:+.3g}" if change and comparable else ""
     return Span(text.rjust(width), GREEN if change > 0 else RED)
 
@@ -81,4 +82,7 @@ class IndividualPanel(Widget):
         return len(self._lines)
 
     def render_line(self, y: int) -> Strip:
-        return render_spans(self, self._lines[y] if y < len(self._lines) else ())
+        line = self._lines[y] if y < len(self._lines) else []
+        if sum(len(span.text) for span in line) > self.size.width:  # give up the alignment first
+            line = [line[0]._replace(text=f"{line[0].text.rstrip()} "), *line[1:]]
+        return render_spans(self, line)

@@ -16,7 +16,7 @@ class KeyBar(Banner):
     def _update(self, screen: Screen[object]) -> None:
         local_keys: list[Span] = []
         global_keys: list[Span] = []
-        seen = set()
+        seen = set(getattr(screen, "unlisted_actions", ()))
         for node, binding, _, _ in screen.active_bindings.values():
             if binding.show and binding.action not in seen:
                 seen.add(binding.action)

@@ -6,7 +6,7 @@ from lollop_tui.bindings import bind
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import Series, line_chart
 from lollop_tui.drawing.palette import MUTED
-from lollop_tui.explaining.measures import measure_meaning, measure_title
+from lollop_tui.explaining.measures import measure_meaning, measure_phrase, measure_title
 from lollop_tui.widgets.dialogs import SearchDialog
 from lollop_tui.widgets.picture import Picture
 
@@ -27,7 +27,7 @@ class MeasureChooser(Picture, can_focus=True):
             self.repaint()
 
         names = self.measure_names()
-        SearchDialog("Chart a measure", names).ask(chart)
+        SearchDialog("Chart a measure", names, measure_phrase).ask(chart)
 
 
 class ComparisonChart(MeasureChooser):

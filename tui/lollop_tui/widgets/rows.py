@@ -44,10 +44,13 @@ def heading_row(names: Sequence[str], widths: Sequence[int]) -> list[Span]:
 
 
 def render_spans(widget: Widget, spans: Sequence[Span], highlighted: bool = False) -> Strip:
-    """One line, as wide as the widget."""
+    """One line, as wide as the widget. If it is cut short, it ends in an ellipsis."""
     style = functools.partial(app_of(widget).style_for, highlighted=highlighted)
     segments = [Segment(printable(span.text), style(span.color, span.bold)) for span in spans]
-    return Strip(segments).adjust_cell_length(widget.size.width, style(PLAIN))
+    line, width = Strip(segments), widget.size.width
+    if line.cell_length > width and cell_len(line.text.rstrip()) > width > 0:
+        return Strip([*line.crop(0, width - 1), Segment("…", style(MUTED))])
+    return line.adjust_cell_length(width, style(PLAIN))
 
 
 class Banner(Widget):
