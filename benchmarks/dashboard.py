@@ -6,10 +6,12 @@ The runs that it needs are made in FOLDER, once. It reads /proc, so it needs Lin
 """
 
 import argparse
+import contextlib
 import itertools
 import os
 import signal
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
@@ -34,7 +36,11 @@ KEYS = {
     "individual": ("5", [LEFT] * 8 + [RIGHT] * 4),
 }
 QUIET_SECONDS = 0.12  # a key's output has ended when nothing comes for this long
-LOW_BANDWIDTH_SECONDS = 20.0  # two of the dashboard's updates
+LIVE_SCREENS = {  # the keys that lead to each
+    "voxels": {f"tab {tab}": tab for tab in "123456"} | {"replay": "v", "help": "?", "export": "x"},
+    "voxels-tag": {"overview": "", "progress": "7"},
+    "pond": {f"tab {tab}": tab for tab in "123"},
+}
 TRAFFIC_SECONDS, WINDOW_SECONDS, WINDOWS = 60.0, 5.0, 12
 
 
@@ -135,28 +141,30 @@ def measure_idling(path: Path) -> None:
 
 
 def measure_low_bandwidth(folder: Path) -> None:
-    """What each screen sends in low-bandwidth mode, while its run goes on."""
-    screens = {
-        "voxels": {f"tab {tab}": tab for tab in "123456"} | {"replay": "v", "all runs": "\x1b" * 3},
-        "voxels-tag": {"overview": "1", "progress": "7"},
-        "pond": {f"tab {tab}": tab for tab in "123"},
-    }
-    for preset, keys in screens.items():
-        with tempfile.TemporaryDirectory(dir=folder) as saves:
+    """What each screen sends in low-bandwidth mode, while its run goes on. Each has a terminal."""
+    for preset, screens in LIVE_SCREENS.items():
+        with tempfile.TemporaryDirectory(dir=folder) as saves, contextlib.ExitStack() as stack:
             live = Path(saves) / "live.msgpack"
             lollop.evolve(preset, seed=1, generations=2, out=live)
-            resume = ["resume", str(live), "--generations=5000", "--threads=1", "--low-bandwidth"]
+            commands = {name: (["attach", "live"], keys) for name, keys in screens.items()}
+            if preset == "voxels":
+                commands |= {"all runs": ([], ""), "breeding": (["breed"], "")}
+            terminals = {}
+            for name, (command, keys) in commands.items():
+                arguments = [*LOLLOP, "--low-bandwidth", *command]
+                terminal = stack.enter_context(Terminal(arguments, SIZE, {"LOLLOP_SAVES": saves}))
+                terminal.wait_for("quit")
+                terminal.type(keys)
+                terminals[name] = terminal
+            resume = ["resume", str(live), "--generations=5000", "--threads=1", "--detach"]
+            subprocess.run([*LOLLOP, *resume], check=True, capture_output=True)
             try:
-                with Terminal([*LOLLOP, *resume], SIZE, {"LOLLOP_SAVES": saves}) as terminal:
-                    terminal.wait_for("running")
-                    for name, presses in keys.items():
-                        for key in presses:
-                            terminal.type(key)
-                            time.sleep(1)
-                        sent = len(terminal.received)
-                        time.sleep(LOW_BANDWIDTH_SECONDS)
-                        rate = (len(terminal.received) - sent) / LOW_BANDWIDTH_SECONDS / 1e3
-                        print(f"{preset}, {name}: {rate:.1f} kB/s", flush=True)
+                time.sleep(20)
+                sent = {name: len(terminal.received) for name, terminal in terminals.items()}
+                time.sleep(TRAFFIC_SECONDS)
+                for name, terminal in terminals.items():
+                    rate = (len(terminal.received) - sent[name]) / TRAFFIC_SECONDS / 1e3
+                    print(f"{preset}, {name}: {rate:.1f} kB/s", flush=True)
             finally:
                 control.send(live, control.Request("stop"))
                 control.wait_until_idle(live, accept_paused=False)

@@ -4,6 +4,7 @@ import os
 import shlex
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -114,3 +115,17 @@ def test_without_a_terminal_there_is_a_plain_answer(cli, finished):
     for command in (["attach"], ["view", "--terminal"]):
         reply = cli(*command, finished.path)
         assert (reply.status, "needs a terminal" in reply.err) == (2, True)
+
+
+def test_a_covered_screen_sends_nothing_more(finished):
+    with Terminal([*LOLLOP, "attach", str(finished.path), "--low-bandwidth"]) as terminal:
+        terminal.wait_for("Champion")
+        terminal.type("x")
+        terminal.wait_for("Export")
+
+        def is_quiet():
+            sent = len(terminal.received)
+            time.sleep(1)  # four of the screen's polls
+            return len(terminal.received) == sent
+
+        eventually(is_quiet)

@@ -12,6 +12,7 @@ from typing import cast
 from rich.style import Style
 from textual.app import App
 from textual.dom import DOMNode
+from textual.driver import Driver
 from textual.screen import Screen
 
 from lollop.errors import LollopError
@@ -23,12 +24,14 @@ from lollop_tui.filters import HIGHLIGHTS, Background
 from lollop_tui.windows import WindowProcess
 
 IDLE_AFTER_SECONDS = 30.0
+LOW_BYTES_PER_SECOND, LONGEST_WAIT_SECONDS = 2000, 60.0
 
 
 class BaseApp(App[None]):
     glyphs: Glyphs = "braille"
     background_mode: Background = "dark"
     low_bandwidth = False
+    bytes_sent = 0  # to the terminal, since the start
     window: WindowProcess | None = None
     marked_run: Path | None = None  # the first of two runs to compare
 
@@ -41,6 +44,14 @@ class BaseApp(App[None]):
         self._home_screen, self.run_screen = home_screen, run_screen
         self._last_activity, self._last_message = time.monotonic(), ""
 
+    def get_driver_class(self) -> type[Driver]:
+        class CountingDriver(super().get_driver_class()):  # type: ignore[misc]
+            def write(_, data: str) -> None:
+                self.bytes_sent += len(data.encode(errors="replace"))
+                super().write(data)
+
+        return CountingDriver
+
     def leave_screen(self, shown: Path) -> None:
         """Go back one screen. From the first screen, go to the list of runs and select `shown`."""
         if len(self.screen_stack) > 2:  # Textual keeps an empty screen at the bottom
@@ -51,6 +62,14 @@ class BaseApp(App[None]):
     @property
     def seconds_between_updates(self) -> float:
         return 10.0 if self.low_bandwidth else 1.0
+
+    def seconds_to_wait(self, sent_before: int) -> float:
+        """The time between two updates. On a slow link, a large update is followed by a long wait.
+
+        `sent_before` is what `bytes_sent` was before the first of them.
+        """
+        sending = (self.bytes_sent - sent_before) / LOW_BYTES_PER_SECOND * self.low_bandwidth
+        return max(self.seconds_between_updates, min(sending, LONGEST_WAIT_SECONDS))
 
     @property
     def seconds_per_champion(self) -> float:

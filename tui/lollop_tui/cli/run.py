@@ -228,6 +228,7 @@ def fork(
 @set_option
 @out_option
 @replace_option
+@low_bandwidth_option
 def breed(source: str, founders: str | None, out: Path | None, force: bool, **options: Any) -> int:
     """Choose the parents yourself. The default preset is 'sticks'. Name a RUN to go on with it."""
     from lollop.reading import SavedRun, file_kind, find_file
@@ -240,6 +241,7 @@ def breed(source: str, founders: str | None, out: Path | None, force: bool, **op
 
     if not on_a_terminal():
         raise InputError("This needs a terminal (over SSH, use ssh -t).")
+    low_bandwidth = options.pop("low_bandwidth")
     is_preset = normal_name(source) in map(normal_name, preset_names())
     if is_preset or file_kind(path := find_file(source, "preset, file or run")) != "run":
         if (world := world_named(layers_of(source))) in ECOSYSTEMS:
@@ -251,7 +253,7 @@ def breed(source: str, founders: str | None, out: Path | None, force: bool, **op
         raise InputError(
             f"{path} was not bred by eye. Start from it: lollop breed PRESET --from RUN"
         )
-    status = show_screen(lambda: BreedingScreen(path), low_bandwidth=False)
+    status = show_screen(lambda: BreedingScreen(path), low_bandwidth)
     release_locks()  # the user may have quit in mid-generation
     notify(f"To go on: lollop breed {shell_path(path)}")
     return status

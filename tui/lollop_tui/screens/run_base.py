@@ -71,6 +71,7 @@ class BaseRunScreen(Generic[Model], Screen[None]):
         self._tabs: dict[str, Tab[Any]] = {}
         self._shown_at, self._stale = 0.0, False
         self._updated_at = 0.0  # when a poll last found news; a screen may be shown more often
+        self._sent = 0  # the dashboard's `bytes_sent` at that time
 
     @property
     def unlisted_actions(self) -> tuple[str, ...]:
@@ -99,7 +100,8 @@ class BaseRunScreen(Generic[Model], Screen[None]):
     async def on_mount(self) -> None:
         await self.show()
         # Through the message queue, so that a poll never runs in the middle of a key's work.
-        self.set_interval(POLL_SECONDS, lambda: self.call_later(self.poll))
+        # Never while covered: after each message to it, Textual would send the whole screen again.
+        self.set_interval(POLL_SECONDS, lambda: self.is_active and self.call_later(self.poll))
 
     async def on_screen_resume(self) -> None:
         if self._stale:
@@ -119,11 +121,11 @@ class BaseRunScreen(Generic[Model], Screen[None]):
         if self._tabs and (unmounted := [tab for tab in self._offered() if tab not in self._tabs]):
             await self._mounted_tab(unmounted[0])  # in advance, so that its key answers quickly
         if state == "running" and self.run.generations:
-            too_soon = time.monotonic() - self._updated_at < app.seconds_between_updates
+            too_soon = time.monotonic() - self._updated_at < app.seconds_to_wait(self._sent)
             if too_soon and (engine := live_holder(self.run.path)) and engine.activity == state:
                 return
         if self.run.poll():
-            self._updated_at = time.monotonic()
+            self._updated_at, self._sent = time.monotonic(), app.bytes_sent
             app.note_activity()
             if self.run.state != state:
                 self.refresh_bindings()

@@ -173,7 +173,8 @@ class Replay(Picture, can_focus=True):
         elapsed = now - self._ticked_at
         mode = "low bandwidth" if app.low_bandwidth else self._mode
         drawing = min(self.size.area / CELLS_PER_SECOND[mode], 2.0 if app.low_bandwidth else 0.24)
-        interval = max(drawing, self.bytes_sent / BYTES_PER_SECOND[mode])
+        sharing = 1 if self.pauses_when_idle or not app.low_bandwidth else len(self.siblings) + 1
+        interval = max(drawing, sharing * self.bytes_sent / BYTES_PER_SECOND[mode])
         if self._resting != (self._preview and app.previews_paused and self.pauses_when_idle):
             self._resting = not self._resting
             self.repaint()
