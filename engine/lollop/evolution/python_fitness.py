@@ -60,7 +60,7 @@ class ScoringEvaluator(Evaluator):
     """Fills in the trait `python_fitness`. The function never sees a creature that failed."""
 
     def __init__(self, settings: Settings, fitness: PythonFitness) -> None:
-        super().__init__(settings.make_world(), settings.traits)
+        super().__init__(settings.make_world(), settings.traits, settings.values["gait_rules"])
         self._fitness = fitness
 
     def evaluate(

@@ -4,7 +4,13 @@ import numpy as np
 
 from lollop.numerics.arrays import Bools
 from lollop.replay.subject import Subject
-from lollop.worlds.gaits.descriptors import PERIOD, Gait, describe_gaits, gait_name
+from lollop.worlds.gaits.descriptors import (
+    PERIOD,
+    Gait,
+    classify_by_first_rules,
+    describe_gaits,
+    gait_name,
+)
 
 
 def footfalls(subject: Subject) -> tuple[Bools, float]:
@@ -20,6 +26,9 @@ def footfalls(subject: Subject) -> tuple[Bools, float]:
 
 
 def gait_in_words(subject: Subject) -> str:
-    row = describe_gaits([subject.start(False).film()])[0]
+    rows = describe_gaits([subject.start(False).film()])
+    if subject.settings.with_descriptors().values["gait_rules"] == 1:
+        rows[:, -1] = classify_by_first_rules(rows)
+    row = rows[0]
     name, is_periodic = gait_name(row[-1]), row[PERIOD] and row[-1] > Gait.ONE_PUSH
     return f"{name}, every {row[PERIOD]:.2g} s" if is_periodic else name

@@ -50,6 +50,7 @@ _NOT_IN_ECOSYSTEMS = {
     "combine": _NO_TRIALS,
     "shared_trials": _NO_TRIALS,
     "descriptors": "gaits are measured of a creature that is simulated alone",
+    "gait_rules": "gaits are measured of a creature that is simulated alone",
     "extra_traits": "all its traits are always recorded",
 }
 

@@ -24,12 +24,14 @@ class GeneralSettings(Table):
     seed: _Seed = 0
     population: Annotated[int, about("Individuals alive at once.", ge=1, le=MAX_POPULATION)] = 500
     generations: Annotated[
-        int, about("How many to run; they are numbered from 0.", ge=1, le=MAX_GENERATIONS)
+        int, about("How many generations to run. The first is 0.", ge=1, le=MAX_GENERATIONS)
     ] = 500
     stagnation_limit: Annotated[
         int,
         about(
-            "Stop after this many without a better best; 0 never does.", ge=0, le=MAX_GENERATIONS
+            "Stop after this many generations without a record. 0 never stops.",
+            ge=0,
+            le=MAX_GENERATIONS,
         ),
     ] = 0
     fitness: Annotated[str, about("A formula over the world's traits.")] = "0"
@@ -43,6 +45,9 @@ class GeneralSettings(Table):
         bool, about("Give a whole generation the same random trials, and not each birth its own.")
     ] = False
     descriptors: Annotated[bool, about("Add the gait descriptors to everyone's traits.")] = False
+    gait_rules: Annotated[
+        int, about("The rules that label recorded gaits: 1, or the more accurate 2.", ge=1, le=2)
+    ] = 1
     extra_traits: Annotated[
         tuple[str, ...], about("Optional traits to record, besides those that selection uses.")
     ] = ()

@@ -69,7 +69,8 @@ class Settings:
         """The keys that not even a fork may change, if it keeps the run's history."""
         if self.is_ecosystem:
             return "world", "population", *ecosystem_type(self.values["world"]).fixed_settings
-        return "world", "descriptors", "extra_traits", *["contest.species"] * bool(self.contest)
+        traits = "descriptors", "gait_rules", "extra_traits"
+        return "world", *traits, *["contest.species"] * bool(self.contest)
 
     @property
     def fixed_for_a_run(self) -> tuple[str, ...]:
@@ -127,7 +128,7 @@ class Settings:
         return cast(World, RepeatedWorld(world, trials, combine))
 
     def make_evaluator(self) -> Evaluator:
-        return Evaluator(self.make_world(), self.traits)
+        return Evaluator(self.make_world(), self.traits, self.values["gait_rules"])
 
     @property
     def trait_names(self) -> list[str]:
@@ -148,7 +149,10 @@ class Settings:
         return self.values.get("selection.scheme") == EXTERNAL
 
     def with_descriptors(self) -> "Settings":
-        return self.for_new_run({"descriptors": True})
+        """Gaits that a run did not record are labelled by the newest rules."""
+        if self.values["descriptors"]:
+            return self
+        return self.for_new_run({"descriptors": True, "gait_rules": 2})
 
     def make_scheme(self) -> Scheme:
         scheme = scheme_type(self.values["selection.scheme"])

@@ -6,7 +6,7 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Keys
 from lollop.numerics.threads import run_jobs
-from lollop.worlds.gaits.descriptors import GAIT_TRAITS, describe_gaits
+from lollop.worlds.gaits.descriptors import GAIT_TRAITS, classify_by_first_rules, describe_gaits
 from lollop.worlds.interface import Evaluation, Film, Results, Trait, World
 from lollop.worlds.trials import traits_of
 
@@ -21,9 +21,12 @@ class Evaluator:
     No world measures `PYTHON_FITNESS`, so that column is 0 unless a subclass fills it in.
     """
 
-    def __init__(self, world: World, traits: Sequence[Trait]) -> None:
+    def __init__(self, world: World, traits: Sequence[Trait], gait_rules: int = 1) -> None:
         self.world, self.traits = world, tuple(traits)
         self._with_gaits = GAIT_TRAITS[0] in self.traits
+        self._relabels = (
+            self._with_gaits and gait_rules == 1
+        )  # the worlds label by the newest rules
         measured = [trait.name for trait in (*traits_of(world), *GAIT_TRAITS)]
         self._columns = [measured.index(t.name) for t in self.traits if t != PYTHON_FITNESS]
 
@@ -43,6 +46,8 @@ class Evaluator:
     def recorded(self, results: Results) -> Results:
         """Picks the columns of `traits` from the world's own results."""
         traits = results.traits.take(self._columns, axis=1)
+        if self._relabels:
+            traits[:, -1] = classify_by_first_rules(traits[:, -len(GAIT_TRAITS) :])
         if PYTHON_FITNESS in self.traits:
             traits = np.insert(traits, self.traits.index(PYTHON_FITNESS), 0.0, axis=1)
         return Results(results.status, traits)

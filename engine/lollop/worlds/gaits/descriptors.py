@@ -56,7 +56,29 @@ def by_name(rows: Floats) -> dict[str, Floats]:
 
 
 def classify(rows: Floats) -> Ints:
-    """Returns each row's `Gait`, by the first rule that applies."""
+    """Returns each row's `Gait`, by the first rule that applies. This is `gait_rules = 2`."""
+    gaits = {name.removeprefix("gait_"): column for name, column in by_name(rows).items()}
+    air, contact, slip = gaits["air"], gaits["contact"], gaits["slip"]
+    # A body is about 3 sizes long.
+    stops = (gaits["stride"] < 1.5) | ((gaits["steadiness"] < 0.1) & (air < 0.125))
+    # A creature that wriggles on the spot has a path, but a short one that leads nowhere.
+    stays = (gaits["reach"] < 1.6) & (gaits["stride"] < 8)
+    rules = {
+        Gait.STILL: stays,
+        Gait.ONE_PUSH: stops,
+        Gait.SWIM: contact == 0,
+        # A body that lies on the ground and writhes also turns, without rolling.
+        Gait.ROLL: (gaits["rolling"] >= 0.5) & (contact < 0.35),
+        # Runners with a firm footing leave the ground briefly too.
+        Gait.HOP: (air >= 0.2) | ((air >= 0.125) & (slip >= 0.3)),
+        Gait.WALK: (slip < 0.35) | ((contact < 0.2) & (slip < 1.2)),
+        Gait.SLIDE: (gaits["period"] == 0) & (contact >= 0.5),
+    }
+    return np.select(list(rules.values()), list(map(int, rules)), int(Gait.CRAWL))
+
+
+def classify_by_first_rules(rows: Floats) -> Ints:
+    """Like `classify`, by `gait_rules = 1`. Stored runs and the digest of `zoo` depend on these."""
     gaits = by_name(rows)
     stops = (gaits["gait_stride"] < 1) | (gaits["gait_steadiness"] < 0.1)
     rules = {
