@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import lollop
+from lollop.analysis.epistasis import epistatic_pairs
 from lollop.analysis.knockouts import condense, lines_that_matter
 from lollop.analysis.relatives import fitness_steps, kin_clusters, settled_from
 from lollop.reading import SavedRun
@@ -40,6 +41,21 @@ def test_knockouts_find_what_matters_and_epistasis():
         1,
     )[0]
     assert (twice.genome, twice.epistasis) == (b"", True)
+
+
+def test_each_pair_of_instructions_that_stand_in_for_each_other_is_found():
+    settings = load_settings("thesis", {"physics.seconds": 1})
+    world, evaluator = settings.make_world(), settings.make_evaluator()
+    strong, weak = "set-spring-fluctuations(1, 0, 1)", "set-spring-fluctuations(0.3, 0.5, 1)"
+    lines = ["nop", "split(up)", strong, "pop", strong, "split(0.1, 1, 0)", weak, weak, "nop"]
+    twice, plain = (
+        world.from_text("\n".join([*own, "split-dup(1, -0.5, 0)"]), "")
+        for own in (lines, lines[:3] + lines[5:7])
+    )
+    condensed = condense([twice, plain], evaluator, settings.formula, 1)
+    by_genome = {twice: condensed[0], plain: condensed[1]}
+    pairs = epistatic_pairs(by_genome, evaluator, settings.formula, 1)
+    assert pairs == {twice: [(2, 4), (6, 7)], plain: []}
 
 
 def test_genes_of_parts_that_a_body_lacks_do_not_matter():

@@ -44,6 +44,7 @@ def test_the_built_in_ones_are_as_large_as_the_thesis_s():
     plans = {name: load_plan(name) for name in built_in_names()}
     sizes = {name: (len(plan.conditions), plan.replicates) for name, plan in plans.items()}
     assert sizes == {
+        "body-plans": (2, 10),
         "encodings": (2, 10),
         "instruction-sets": (2, 50),
         "thesis-ch3": (1, 50),

@@ -19,6 +19,7 @@ from lollop.experiments.question import find_condition
 from lollop.numerics.streams import stream_keys
 from lollop.reading import SavedRun
 from lollop.reports.answer import _told_apart
+from lollop.reports.study import study_of_experiment
 from lollop_tui.cli import main
 from tests.samples import ROOT
 
@@ -347,3 +348,18 @@ def test_worlds_that_share_a_task_are_compared(cli):
     }
     Path("worlds.toml").write_text(text.replace("'sticks'", "'sticks', task.seconds = 7"))
     assert "differ in task.seconds" in cli("experiment", "worlds.toml").err
+
+
+def test_body_plans_last_without_mutation_and_their_report_shows_it(cli, saves, monkeypatch):
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+    Path("plans.toml").write_text(
+        'preset = "quick"\nreplicates = 2\n[question]\nmeasure = "body_plan_age"\n'
+        "[settings]\npopulation = 10\ngenerations = 30\nphysics.seconds = 0.02\n"
+        "fitness = 'min(points, 6)'\nselection.elites = 0\n[grid]\nmutation.genome_rate = [0, 20]\n"
+    )
+    assert cli("experiment", "plans.toml", "--threads=1").status == 0
+    still, changing = study_of_experiment(saves / "plans").results("body_plan_age").values()
+    assert still.tolist() == [29, 29]
+    assert changing.max() < 10
+    assert cli("report", "plans", "--out=plans.html").status == 0
+    assert "fixed in generation" in Path("plans.html").read_text()

@@ -28,6 +28,19 @@ def can_knock_out(world: World, genome: bytes) -> bool:
     return world.without(genome, np.zeros(len(genome) // world.token_bytes, bool)) is not None
 
 
+def fitness_differs(
+    pairs: Sequence[tuple[bytes, bytes]], evaluator: Evaluator, formula: Scorer, threads: int
+) -> list[bool]:
+    """Returns for each pair of genomes whether their clean fitness differs."""
+    if not pairs:
+        return []
+    # All are scored together, so that a formula with ranks can compare them.
+    distinct = list(dict.fromkeys(chain.from_iterable(pairs)))
+    results = evaluator.evaluate(distinct, None, threads).clean
+    fitness = dict(zip(distinct, np.where(results.ok, formula(results), -np.inf), strict=True))
+    return [bool(fitness[whole] != fitness[reduced]) for whole, reduced in pairs]
+
+
 def condense(
     genomes: Sequence[bytes], evaluator: Evaluator, formula: Scorer, threads: int
 ) -> list[Condensed]:
@@ -36,28 +49,20 @@ def condense(
     def without(genome: bytes, tokens: Bools) -> bytes:
         return world.without(genome, tokens) or b""
 
-    def fitness_differs(pairs: Sequence[tuple[bytes, bytes]]) -> list[bool]:
-        if not pairs:
-            return []
-        # All are scored together, so that a formula with ranks can compare them.
-        distinct = list(dict.fromkeys(chain.from_iterable(pairs)))
-        results = evaluator.evaluate(distinct, None, threads).clean
-        fitness = dict(zip(distinct, np.where(results.ok, formula(results), -np.inf), strict=True))
-        return [bool(fitness[whole] != fitness[reduced]) for whole, reduced in pairs]
-
     wholes = sorted(set(genomes))
     tokens = {genome: np.arange(len(genome) // world.token_bytes) for genome in wholes}
     pairs_to_try = ((genome, token) for genome in tokens for token in tokens[genome])
     knockouts = ((genome, without(genome, tokens[genome] == n)) for genome, n in pairs_to_try)
     changes: list[bool] = []
     while batch := list(islice(knockouts, BATCH_SIZE)):
-        changes += fitness_differs(batch)
+        changes += fitness_differs(batch, evaluator, formula, threads)
     ends = np.cumsum([len(of_genome) for of_genome in tokens.values()])
     matters = dict(zip(tokens, np.split(np.array(changes, bool), ends[:-1]), strict=True))
     pairs = [(genome, without(genome, ~matters[genome])) for genome in matters]
+    differs = fitness_differs(pairs, evaluator, formula, threads)
     condensed = {
         genome: Condensed(matters[genome], reduced, epistasis)
-        for (genome, reduced), epistasis in zip(pairs, fitness_differs(pairs), strict=True)
+        for (genome, reduced), epistasis in zip(pairs, differs, strict=True)
     }
     return [condensed[genome] for genome in genomes]
 

@@ -1,14 +1,22 @@
-"""Signs in a run's measures that its fitness formula does not do what its author meant."""
+"""Signs that a run's fitness formula or its selection does not do what its author meant."""
 
 from collections.abc import Mapping
 from typing import Any
 
 NARROW_RANGE = 0.01  # as a share of the best fitness
 _USE_RANKS = "Set selection.scheme to tournament or rank."
+_WATCHED = ("fitness", "selection.scheme", "selection.crossover")
+UNUSED_MATE = (
+    "Second parents pass nothing on, as springs are crossed only with mutation.crossover = true."
+)
+
+
+def ignores_mates(settings: Mapping[str, Any]) -> bool:
+    return settings.get("world") == "springs" and not settings.get("mutation.crossover")
 
 
 class Pitfalls:
-    """Collects each warning once, and keeps it until the formula or the scheme is changed."""
+    """Collects each warning once, and keeps it until the formula or selection is changed."""
 
     def __init__(self) -> None:
         self.warnings: dict[str, str] = {}  # by cause
@@ -20,11 +28,15 @@ class Pitfalls:
         """Returns the warnings that are new in this generation."""
         if generation < self.generations_checked:
             return []
-        under = settings.get("fitness"), settings.get("selection.scheme")
+        under = [settings.get(key) for key in _WATCHED]
         if under != self._checked_under:
             self.warnings = {}
         self.generations_checked, self._checked_under = generation + 1, under
         warnings = {}
+        if settings.get("selection.crossover") and ignores_mates(settings):
+            warnings["crossover"] = (
+                f"{UNUSED_MATE} Start a run with that setting, or set selection.crossover to 0."
+            )
         if count := measures.get("undefined_fitness_count"):
             warnings["undefined"] = (
                 f"In generation {generation} part of the formula had no value for {count:,} "

@@ -3,6 +3,7 @@
 import copy
 import os
 import threading
+import warnings
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lollop.analysis.pitfalls import UNUSED_MATE, ignores_mates
 from lollop.api.arguments import (
     AnyPath,
     Fitness,
@@ -136,13 +138,15 @@ class Problem:
     ) -> list[Genome]:
         """Returns a child of each pair from the two lists, crossed and then mutated.
 
-        Springs have no crossover, so their second parents pass nothing on.
+        Springs are crossed only with the setting `mutation.crossover`. Without it, this warns.
         """
         ones, others = self._bytes(first, "first"), self._bytes(second, "second")
         if len(ones) != len(others):
             raise InputError(
                 f"first has {len(ones)} genomes, and second {len(others)}. Match them."
             )
+        if ignores_mates(self._source.values):
+            warnings.warn(UNUSED_MATE, stacklevel=2)
         return self._children([list(pair) for pair in zip(ones, others, strict=True)], seed)
 
     def evaluate(

@@ -1,16 +1,46 @@
 """The report's section on genomes without their neutral parts: the thesis's tables 5.2 to 5.4."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lollop.analysis.comparison import mean_and_margin
-from lollop.analysis.knockouts import can_knock_out, condense
+from lollop.analysis.epistasis import epistatic_pairs
+from lollop.analysis.knockouts import Condensed, can_knock_out, condense
 from lollop.analysis.variation import similarity_to, variation
 from lollop.numerics.streams import Stream
 from lollop.reports.cases import Case
 from lollop.reports.parts import ReportPart, ReportTable
+
+
+class Epistasis(NamedTuple):
+    """Epistasis in a population. The shares are of the whole population."""
+
+    share: float
+    least_fit: float  # the share that has both epistasis and the lowest fitness
+    pairs: int  # the distinct pairs of tokens in the others
+    commonest: float  # the share that carries the commonest of those pairs
+
+
+def count_epistasis(
+    case: Case, genomes: Sequence[bytes], condensed: Sequence[Condensed], threads: int
+) -> Epistasis:
+    """The least fit are counted apart: at a floor of fitness, such as 0, few losses can show."""
+    affected = np.array([result.epistasis for result in condensed])
+    least_fit = case.living.fitness == case.living.fitness.min()
+    least_fit &= not least_fit.all()
+    rows = np.flatnonzero(affected & ~least_fit).tolist()
+    evaluator = case.settings.make_evaluator()
+    by_genome = {genomes[row]: condensed[row] for row in rows}
+    pairs = epistatic_pairs(by_genome, evaluator, case.settings.formula, threads)
+    carriers = Counter[tuple[bytes, bytes]]()
+    for genome in (genomes[row] for row in rows):
+        tokens = np.frombuffer(genome, f"V{evaluator.world.token_bytes}").tolist()
+        carriers.update({(tokens[first], tokens[second]) for first, second in pairs[genome]})
+    commonest = max(carriers.values(), default=0) / len(genomes)
+    return Epistasis(affected.mean(), (affected & least_fit).mean(), len(carriers), commonest)
 
 
 def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[ReportPart]:
@@ -22,6 +52,7 @@ def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[ReportPar
         return
     yield "A condensed genome lacks all instructions or genes whose loss alone changes no fitness."
     richness: list[list[Any]] = []
+    by_cause: list[list[Any]] = []
     within: list[list[Any]] = []
     from_mrca: list[list[Any]] = []
     for case in cases:
@@ -29,9 +60,11 @@ def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[ReportPar
         whole = case.run.genomes(case.living.ids.tolist() + ([] if mrca is None else [mrca]))
         condensed = condense(whole, case.settings.make_evaluator(), case.settings.formula, threads)
         both = whole, [result.genome for result in condensed]
-        epistasis = np.mean([result.epistasis for result in condensed[:size]])
+        epistasis = count_epistasis(case, whole[:size], condensed[:size], threads)
         counts = [len(set(values[:size])) for values in (*both, case.living.fitness.tolist())]
-        richness.append([case.name, *counts, f"{epistasis:.0%}"])
+        richness.append([case.name, *counts, f"{epistasis.share:.0%}"])
+        shares = [f"{share:.0%}" for share in (epistasis.share, epistasis.least_fit)]
+        by_cause.append([case.name, *shares, epistasis.pairs, f"{epistasis.commonest:.0%}"])
         before, after = (variation(kind[:size], token_bytes, Stream(0), threads) for kind in both)
         unlike = before.dissimilarity, after.dissimilarity
         within.append([case.name, *unlike, before.similarity, after.similarity])
@@ -43,6 +76,12 @@ def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[ReportPar
     heading = ["run", "genomes", "condensed genomes", "fitness values", "with epistasis"]
     caption = "Richness of the final population (table 5.2)."
     yield ReportTable("condensed-richness", caption, heading, richness)
+    heading = ["run", "with epistasis", "and the lowest fitness", "distinct pairs in the rest"]
+    caption = (
+        "Epistasis in the final population. Two instructions or genes are a pair if they matter "
+        "together but not alone. Relatives inherit a pair, so one pair can be in many genomes."
+    )
+    yield ReportTable("epistasis", caption, [*heading, "with the commonest pair"], by_cause)
     heading = ["run", "dissimilarity", "dissimilarity, condensed"]
     heading += ["similarity", "similarity, condensed"]
     caption = "Within the final population (table 5.3)."

@@ -6,14 +6,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lollop.errors import InputError
+from lollop.reading.body_plans import has_body_plans
 from lollop.reports import contest, dynamics, ecosystem
 from lollop.reports.answer import Comparison, answer_section, compare
 from lollop.reports.behaviour import behaviour
+from lollop.reports.body_plans import body_plans
 from lollop.reports.cases import Case, PoseRenderer, case_studies, choose_cases
 from lollop.reports.champions import AncestorsRenderer, champions_section
 from lollop.reports.condensed import condensed_genomes
 from lollop.reports.exploratory import exploratory_section, summary
 from lollop.reports.front import pareto_front
+from lollop.reports.measured_run import BODY_PLAN_AGE
 from lollop.reports.methods import methods_section
 from lollop.reports.parts import ReportPart
 from lollop.reports.study import Study
@@ -53,6 +56,7 @@ class Section(NamedTuple):
     parts: Callable[[Report], Iterator[ReportPart]]
     applies: Callable[[Study], bool] = _has_fixed_fitness
     in_short_report: bool = False
+    explains: str = ""  # a short report also has the section if this is the question's measure
 
 
 SECTIONS = {
@@ -114,6 +118,12 @@ SECTIONS = {
     "condensed": Section(
         "Condensed genomes", lambda report: condensed_genomes(report.cases, report.threads)
     ),
+    "body-plans": Section(
+        "Body plans",
+        lambda report: body_plans(report.study),
+        applies=lambda study: all(has_body_plans(group.settings) for group in study.groups),
+        explains=BODY_PLAN_AGE,
+    ),
     "behaviour": Section(
         "Behaviour",
         lambda report: behaviour(report.cases, report.threads),
@@ -139,7 +149,11 @@ def parse_sections(typed: str) -> list[str]:
 
 def chosen_sections(study: Study, asked: list[str] | None, short: bool) -> dict[str, Section]:
     """Returns the sections that were asked for, or else those of a short or a full report."""
-    default = [name for name, section in SECTIONS.items() if section.in_short_report or not short]
+    default = [
+        name
+        for name, section in SECTIONS.items()
+        if section.in_short_report or not short or section.explains == study.primary_measure
+    ]
     wanted = {name: section for name, section in SECTIONS.items() if name in (asked or default)}
     if not (chosen := {name: one for name, one in wanted.items() if one.applies(study)}):
         possible = [name for name, section in SECTIONS.items() if section.applies(study)]

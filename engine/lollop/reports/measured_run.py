@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lollop.analysis.body_plans import distances_to, plan_age
 from lollop.analysis.diversity import Diversity
 from lollop.experiments import held_out
 from lollop.numerics.arrays import Floats
 from lollop.reading import AnyRun, Opponent, SavedRun
+from lollop.reading.body_plans import LineageShapes, has_body_plans, lineage_shapes
 from lollop.reading.profile import Profile, profile
 from lollop.settings.resolve import Settings
 
 MRCA_MEASURES = ("mrca_dissimilarity", "mrca_similarity")  # of the last generation only
+BODY_PLAN_AGE = "body_plan_age"  # likewise
 FAILURES_LAST = ("best_fitness", "mean_fitness")  # these need a value where every creature failed
 
 
@@ -24,13 +27,14 @@ class MeasureOptions(NamedTuple):
 
 
 def profile_measures(settings: Settings, classed_traits: Sequence[str]) -> list[str]:
-    """Returns the names of the measures that a run does not record, but its `Profile` has."""
+    """Returns the names of the measures that a run does not record, but a report works out."""
     if settings.is_ecosystem:
         return []
     lineage = [f"lineage_{name}" for name in ("fitness", *settings.trait_names)]
     classed = ("fitness", *classed_traits)
     diversity = [f"{name}_{index}" for name in classed for index in Diversity._fields]
-    return [*lineage, *diversity, "scaled_inferiority", *MRCA_MEASURES]
+    of_bodies = [BODY_PLAN_AGE] if has_body_plans(settings) else []
+    return [*lineage, *diversity, "scaled_inferiority", *MRCA_MEASURES, *of_bodies]
 
 
 class MeasuredRun:
@@ -69,10 +73,14 @@ class MeasuredRun:
         token_bytes = self.test_settings.make_world().token_bytes
         return profile(SavedRun(self.path, check_all=False), token_bytes, list(classed), bin_width)
 
+    @cached_property
+    def lineage_shapes(self) -> LineageShapes:
+        return lineage_shapes(SavedRun(self.path, check_all=False), self.last)
+
     def series(self, measure: str) -> Floats:
         """Returns a value for each generation, or an empty array if the run has no such series."""
         values = self.recorded.get(measure, np.zeros(0))
-        if measure in self._profile_measures and not len(values):
+        if measure in self._profile_measures and measure != BODY_PLAN_AGE and not len(values):
             values = self.profile.series.get(measure, values)[: self.last + 1]
         if (of_failure := self.failure_values.get(measure)) is not None:
             return np.where(self.recorded["ok_count"] == 0, of_failure, values)
@@ -92,6 +100,10 @@ class MeasuredRun:
             return self.held_out(generation)[measure]
         if measure in MRCA_MEASURES and measure in self._profile_measures:
             return self.profile.final[measure] if generation == self.last else np.nan
+        if measure == BODY_PLAN_AGE and measure in self._profile_measures:
+            generations, shapes, _ = self.lineage_shapes
+            age = plan_age(generations, distances_to(shapes[-1], shapes))
+            return age if generation == self.last else np.nan
         values = self.series(measure)
         return float(values[generation]) if len(values) else np.nan
 

@@ -70,7 +70,11 @@ class Settings:
         if self.is_ecosystem:
             return "world", "population", *ecosystem_type(self.values["world"]).fixed_settings
         traits = "descriptors", "gait_rules", "extra_traits"
-        return "world", *traits, *["contest.species"] * bool(self.contest)
+        return "world", *traits, *["contest.species"] * bool(self.contest), *self._fixed_by_world
+
+    @property
+    def _fixed_by_world(self) -> tuple[str, ...]:
+        return getattr(any_world_type(self.values["world"]), "fixed_settings", ())
 
     @property
     def fixed_for_a_run(self) -> tuple[str, ...]:
@@ -182,7 +186,8 @@ class Settings:
         changed = resolve(layers, self.trait_names if keeps_traits else None)
         for key in fixed:
             if changed.values[key] != self.values[key]:
-                may_fork = key == "seed" or not (self.is_ecosystem or self.contest)
+                is_final = self.is_ecosystem or self.contest or key in self._fixed_by_world
+                may_fork = key == "seed" or not is_final
                 advice = "Fork it, or start another" if may_fork else "Start another, with --from"
                 raise SettingError(f"A run keeps its {key}. {advice}.", key)
         return replace(changed, opponents=self.opponents)

@@ -76,6 +76,9 @@ class MutationRates(Table):
     nudge_factor: Annotated[
         float, about("A nudge scales one component by up to this factor.", ge=1, le=100)
     ] = 1.1
+    crossover: Annotated[
+        bool, about("Cross the parents of the births to which selection.crossover gives two.")
+    ] = False
 
     def __post_init__(self) -> None:
         total = math.fsum(self.shares())
@@ -157,6 +160,9 @@ class Upright(Table):
     center_height: Annotated[
         float, about("The height of the centre of mass to exceed, in m.", ge=0, le=1e6)
     ] = 0.0254
+    tests_center: Annotated[
+        bool, about("Test the centre of mass's height too. Off tests only the body's height.")
+    ] = True
 
 
 class SpringsLimits(Table):

@@ -40,9 +40,9 @@ def score(measurements: Floats, sizes: Ints, settings: SpringsSettings, result: 
     rule, limits = settings.upright, settings.limits
     result["distance"], result["late_distance"] = _distance(start, end), _distance(halfway, end)
     result["height"], result["center_height"] = end[HEIGHT], end[CENTER_HEIGHT]
-    result["upright"] = (end[HEIGHT] > np.maximum(rule.share * start[HEIGHT], rule.height)) & (
-        end[CENTER_HEIGHT] > np.maximum(rule.share * start[CENTER_HEIGHT], rule.center_height)
-    )
+    tall = end[HEIGHT] > np.maximum(rule.share * start[HEIGHT], rule.height)
+    raised = end[CENTER_HEIGHT] > np.maximum(rule.share * start[CENTER_HEIGHT], rule.center_height)
+    result["upright"] = tall & raised if rule.tests_center else tall
     result["points"], result["springs"], result["genome_length"] = np.maximum(sizes, 0).T
     failures = {  # the first that applies is the status
         Status.TOO_LARGE: sizes[..., 0] == TOO_LARGE,

@@ -11,7 +11,7 @@ from lollop.numerics.streams import Stream
 from lollop.tasks.course import Course
 from lollop.worlds.interface import Evaluation, Results, Simulation, World
 from lollop.worlds.offspring import Brood
-from lollop.worlds.springs import language, notation
+from lollop.worlds.springs import crossover, language, notation
 from lollop.worlds.springs.settings import MUTATION_KINDS, SpringsSettings
 from lollop.worlds.springs.traits import TRAITS
 from lollop.worlds.trials import TaskWorld
@@ -29,7 +29,8 @@ class SpringsWorld(TaskWorld, World):
     settings_type = SpringsSettings
     default_preset = "thesis"
     token_bytes = language.INSTRUCTION.size
-    mutation_kinds = MUTATION_KINDS
+    mutation_kinds: ClassVar[tuple[str, ...]] = MUTATION_KINDS
+    fixed_settings = ("mutation.crossover",)  # a run's file lists its kinds of mutation once
     body_traits = ("points", "springs")
     traits = TRAITS
     body_length = 2.0  # m; evolved bodies are a few metres long once they have collapsed
@@ -46,6 +47,8 @@ class SpringsWorld(TaskWorld, World):
     def __init__(self, settings: SpringsSettings) -> None:
         self._settings, self.task = settings, settings.task
         self.has_trial_noise = settings.physics.jitter > 0
+        if settings.mutation.crossover:
+            self.mutation_kinds = crossover.KINDS_WITH_CROSSOVER  # type: ignore[misc]
 
     def founder(self, stream: Stream) -> bytes:
         return b""
@@ -64,8 +67,12 @@ class SpringsWorld(TaskWorld, World):
         return np.frombuffer(genome, f"V{self.token_bytes}")[~tokens].tobytes()
 
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
-        """The thesis has no crossover, so a second parent passes nothing on."""
-        return self._mutator.mutate([genomes[0] for genomes in parents], keys)
+        """Without `mutation.crossover`, as in the thesis, a second parent passes nothing on."""
+        if not self._settings.mutation.crossover:
+            return self._mutator.mutate([genomes[0] for genomes in parents], keys)
+        crossed = crossover.cross_all(parents, keys)
+        mutated = self._mutator.mutate([child.genome for child in crossed], keys)
+        return crossover.with_crossovers(crossed, mutated)
 
     def evaluate(
         self, genomes: Sequence[bytes], jitter_keys: Keys | None, threads: int
