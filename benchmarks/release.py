@@ -8,6 +8,7 @@ generations are left out, as those load or compile the kernels.
 
 import argparse
 import json
+import math
 import os
 import subprocess
 import sys
@@ -78,7 +79,7 @@ def compare(earlier: Path, preset: str, changes: dict[str, Any]) -> None:
             sys.exit(f"{preset}: the digests differ from generation {number} on.")
         ours = now.measures(number)
         for name, value in then.measures(number).items():
-            if ours[name] != value:
+            if ours[name] != value and not math.isclose(ours[name], value, abs_tol=1e-12):
                 sys.exit(f"{preset}: {name} differs in generation {number}.")
     print(
         f"| `{preset}` | {run_then:.1f} s | {run_now:.1f} s | {run_then / run_now:.2f} × "

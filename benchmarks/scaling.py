@@ -26,7 +26,7 @@ from lollop.run.engine import Engine
 from lollop.store.reader import RunReader
 from lollop.worlds.springs import jobs, phenotypes
 
-TURNS, GENERATIONS_A_TURN, SERIAL_GENERATIONS, CORES = 7, 25, 50, 64
+TURNS, GENERATIONS_A_TURN, SERIAL_GENERATIONS, CORES = 7, 25, 125, 64
 # Simulating, building bodies, and comparing genomes. None of these holds the GIL.
 SHARED_BY_THREADS = (
     (jobs, "run_job"),

@@ -122,3 +122,9 @@ def test_empty_genomes_and_a_population_of_one(population):
     ones = {name for name in first if name.endswith("richness")} | {"similarity"}
     everyone = {"compared": population, "not_viable_count": population}
     assert first == dict.fromkeys(first, 0) | dict.fromkeys(ones, 1) | everyone
+
+
+@pytest.mark.parametrize("state", [[[3, 2, 1, 0], [6, 0, 0, 0], [2, 2, 1, 1]], [[1]], [[4, 0]]])
+def test_the_null_model_s_diversity_is_the_mean_over_its_populations(state):
+    each = [diversity(sizes) for sizes in np.array(state)]
+    assert null_model.expected_diversity(np.array(state)) == pytest.approx(np.mean(each, axis=0))

@@ -55,7 +55,11 @@ MOTIONS = {
     "roll": (roll, Gait.ROLL, 2.1),
     "swim": (lambda t: crawl(t) + np.array([0, 2, 0]), Gait.SWIM, 1.7),
     "an early jump": (lambda t: hop(min(t, 2.4)), Gait.ONE_PUSH, 0),
-    "a late jump": (lambda t: hop(np.clip(t - 13, 0, 1)) * (2, 1, 1) - BOX * (1, 0, 0), Gait.ONE_PUSH, 0),
+    "a late jump": (
+        lambda t: hop(np.clip(t - 13, 0, 1)) * (2, 1, 1) - BOX * (1, 0, 0),
+        Gait.ONE_PUSH,
+        0,
+    ),
 }
 
 

@@ -75,25 +75,31 @@ def _differ(tokens: Any, first: int, second: int) -> bool:
     return bool(column < tokens.shape[1])
 
 
-def normalised(distances: NDArray[np.int32], lengths: Ints, threads: int) -> tuple[Floats, Floats]:
-    """Returns the similarity and the dissimilarity of each pair."""
-    similarity, dissimilarity = np.empty(distances.shape), np.empty(distances.shape)
+def normalised_sums(
+    distances: NDArray[np.int32], lengths: Ints, weights: Floats, threads: int
+) -> tuple[float, float]:
+    """Returns the sums of similarity and of dissimilarity over all pairs, times both weights."""
+    sums = np.empty((2, len(lengths)))
     jobs = min(threads, 1 + len(lengths) // ROWS_PER_THREAD)
-    tables = distances, lengths, similarity, dissimilarity
-    run_jobs(lambda job: _normalise(*tables, job, jobs), range(jobs), threads)
+    run_jobs(
+        lambda job: _normalise(distances, lengths, weights, sums, job, jobs), range(jobs), threads
+    )
+    similarity, dissimilarity = (sums @ weights).tolist()
     return similarity, dissimilarity
 
 
 @no_alloc_kernel
 def _normalise(
-    distances: Any, lengths: Ints, similarity: Floats, dissimilarity: Floats, job: int, jobs: int
+    distances: Any, lengths: Ints, weights: Floats, sums: Floats, job: int, jobs: int
 ) -> None:
     for row in range(job, len(lengths), jobs):
-        for column in range(len(lengths)):
+        similar, dissimilar = weights[row], 0.0  # with itself
+        for column in range(row):
             distance, own, other = distances[row, column], lengths[row], lengths[column]
-            similarity[row, column] = (max(own, other) - distance) / max(min(own, other), 1)
-            dissimilarity[row, column] = distance / max(own, other, 1)
-        similarity[row, row] = 1.0
+            weight = 2 * weights[column]  # for both orders of the pair
+            similar += weight * (max(own, other) - distance) / max(min(own, other), 1)
+            dissimilar += weight * distance / max(own, other, 1)
+        sums[0, row], sums[1, row] = similar, dissimilar
 
 
 @no_alloc_kernel

@@ -8,7 +8,7 @@ from copy import copy
 
 import numpy as np
 
-from lollop.analysis.diversity import Diversity, diversity
+from lollop.analysis.diversity import Diversity
 from lollop.numerics.arrays import Ints
 from lollop.numerics.streams import Stream
 
@@ -40,7 +40,17 @@ def drift(state: Ints, individuals: int, novelty: float, stream: Stream) -> Ints
 
 
 def expected_diversity(state: Ints) -> Diversity:
-    return Diversity(*np.mean([diversity(sizes) for sizes in state], axis=0).tolist())
+    """Returns the mean of `diversity` over the populations, which all have the same size."""
+    total = int(state[0].sum())
+    if total < 2:
+        return Diversity(float(total), 0.0, 0.0, 0.0)
+    squares, shares = (state * state).sum(axis=1), state[state > 0] / total
+    return Diversity(
+        richness=len(shares) / len(state),
+        entropy=abs(float(shares @ np.log(shares) / np.log(total))) / len(state),
+        simpson=1.0 - float(squares.mean() - total) / (total * (total - 1)),
+        mcintosh=float(total - np.sqrt(squares).mean()) / (total - total**0.5),
+    )
 
 
 def _padded(sizes: Ints, length: int) -> Ints:

@@ -44,11 +44,10 @@ def variation(
         texts = edit_distances.as_texts(distinct, token_bytes)
         distance = cdist(texts, texts, scorer=Levenshtein.distance, dtype=np.int32, workers=threads)
     lengths = np.fromiter(map(len, distinct), np.int64) // token_bytes
-    similarity, dissimilarity = edit_distances.normalised(distance, lengths, threads)
-    weights = np.array(list(copies.values()), np.float64)
+    weights = np.fromiter(copies.values(), np.float64)
+    similar, dissimilar = edit_distances.normalised_sums(distance, lengths, weights, threads)
     pairs = compared * (compared - 1)
-    mean_similarity = float(weights @ similarity @ weights - compared) / pairs
-    return Variation(mean_similarity, float(weights @ dissimilarity @ weights) / pairs, compared)
+    return Variation((similar - compared) / pairs, dissimilar / pairs, compared)
 
 
 def similarity_to(

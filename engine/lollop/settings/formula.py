@@ -4,6 +4,7 @@ import ast
 import functools
 import re
 import warnings
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -60,6 +61,7 @@ class Formula:
         self._traits, self.traits_used = list(traits), list[str]()
         self.compares = False  # whether a creature's fitness depends on the others, as with rank
         self._code = self._tidy(text)
+        self._latest: deque[tuple[bytes, tuple[Floats, Bools]]] = deque(maxlen=4)
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(self._code, mode="eval")
@@ -90,6 +92,14 @@ class Formula:
         return int(self._evaluate(results)[1].sum())
 
     def _evaluate(self, results: Results) -> tuple[Floats, Bools]:
+        """Remembers the latest few, as a generation's results are scored at several stages."""
+        key = results.status.tobytes() + results.traits.tobytes()
+        scored = next((scored for known, scored in tuple(self._latest) if known == key), None)
+        if scored is None:
+            self._latest.append((key, scored := self._compute(results)))
+        return scored[0].copy(), scored[1]
+
+    def _compute(self, results: Results) -> tuple[Floats, Bools]:
         ok = results.ok
         fitness, undefined = np.zeros(len(ok)), np.zeros(ok.sum(), bool)
         with np.errstate(all="ignore"):

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.worlds.interface import Film, Trait
 from lollop.worlds.trait_records import blank_records, rounded, trait_table
 
@@ -27,6 +27,11 @@ GAIT_TRAITS = (
     LABEL,
 )
 PERIOD = GAIT_TRAITS.index(PERIOD_TRAIT)
+# Runs do not record these, since more traits would change their digests.
+_ONLY_FOR_LABELS = (
+    Trait("duty_factor", "", "share of the time that a part which touches the ground is on it"),
+    Trait("bounce", "", "standard deviation of the centre's height, over its mean"),
+)
 
 
 class Gait(IntEnum):
@@ -55,30 +60,27 @@ def by_name(rows: Floats) -> dict[str, Floats]:
     return {trait.name: column for trait, column in zip(GAIT_TRAITS, rows.T, strict=True)}
 
 
-def classify(rows: Floats) -> Ints:
-    """Returns each row's `Gait`, by the first rule that applies. This is `gait_rules = 2`."""
-    gaits = {name.removeprefix("gait_"): column for name, column in by_name(rows).items()}
-    air, contact, slip = gaits["air"], gaits["contact"], gaits["slip"]
-    # A body is about 3 sizes long.
-    stops = (gaits["stride"] < 1.5) | ((gaits["steadiness"] < 0.1) & (air < 0.125))
-    # A creature that wriggles on the spot has a path, but a short one that leads nowhere.
-    stays = (gaits["reach"] < 1.6) & (gaits["stride"] < 8)
+def classify(measured: Records) -> Ints:
+    """Returns each record's `Gait`, by the first rule that applies. This is `gait_rules = 2`."""
+    air, slip, stride = measured["gait_air"], measured["gait_slip"], measured["gait_stride"]
+    duty = measured["duty_factor"]
     rules = {
-        Gait.STILL: stays,
-        Gait.ONE_PUSH: stops,
-        Gait.SWIM: contact == 0,
+        # A body is about 3 sizes long. One that wriggles on the spot has a short path to nowhere.
+        Gait.STILL: (measured["gait_reach"] < 1.6) & (stride < 8),
+        Gait.ONE_PUSH: (stride < 1.4) | ((measured["gait_steadiness"] < 0.1) & (air < 0.09)),
+        Gait.SWIM: measured["gait_contact"] == 0,
         # A body that lies on the ground and writhes also turns, without rolling.
-        Gait.ROLL: (gaits["rolling"] >= 0.5) & (contact < 0.35),
-        # Runners with a firm footing leave the ground briefly too.
-        Gait.HOP: (air >= 0.2) | ((air >= 0.125) & (slip >= 0.3)),
-        Gait.WALK: (slip < 0.35) | ((contact < 0.2) & (slip < 1.2)),
-        Gait.SLIDE: (gaits["period"] == 0) & (contact >= 0.5),
+        Gait.ROLL: (measured["gait_rolling"] >= 0.5) & (duty < 0.4),
+        # A runner with a firm footing leaves the ground briefly too.
+        Gait.HOP: (air >= 0.2) | ((air >= 0.09) & (slip >= 0.35)),
+        Gait.WALK: (duty < 0.65) & (measured["bounce"] < 0.5) & (slip < 1.5),
+        Gait.SLIDE: (measured["gait_period"] == 0) & (duty >= 0.9),
     }
     return np.select(list(rules.values()), list(map(int, rules)), int(Gait.CRAWL))
 
 
 def classify_by_first_rules(rows: Floats) -> Ints:
-    """Like `classify`, by `gait_rules = 1`. Stored runs and the digest of `zoo` depend on these."""
+    """Labels rows of `GAIT_TRAITS` by `gait_rules = 1`, on which older runs and `zoo` depend."""
     gaits = by_name(rows)
     stops = (gaits["gait_stride"] < 1) | (gaits["gait_steadiness"] < 0.1)
     rules = {
@@ -95,21 +97,16 @@ def classify_by_first_rules(rows: Floats) -> Ints:
 
 def describe_gaits(films: Sequence[Film | None]) -> Floats:
     """Returns a row of `GAIT_TRAITS` for each film: zeros for None, or if the physics diverged."""
-    return round_and_label(measure_films(films))
+    return rounded(measure_films(films))[0]
 
 
 def measure_films(films: Sequence[Film | None]) -> Floats:
-    """Returns the rows of `describe_gaits` before they are rounded and labelled."""
+    """Returns the rows of `describe_gaits` before they are rounded."""
     from lollop.worlds.gaits.measuring import measure_gait  # it imports numba
 
-    records = blank_records(GAIT_TRAITS, len(films))
+    records = blank_records((*GAIT_TRAITS, *_ONLY_FOR_LABELS), len(films))
     for film, record in zip(films, records, strict=True):
         if film is not None:
             measure_gait(*film, record)
-    return trait_table(records)
-
-
-def round_and_label(rows: Floats) -> Floats:
-    rows, _ = rounded(rows)
-    by_name(rows)[LABEL.name][:] = classify(rows)
-    return rows
+    records[LABEL.name] = classify(records)
+    return trait_table(records)[:, : len(GAIT_TRAITS)]

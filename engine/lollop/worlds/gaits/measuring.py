@@ -24,11 +24,13 @@ def measure_gait(film: Records, ground: Floats, interval: float, result: Any) ->
     centers = np.empty((samples + 1, 3))
     signals = np.zeros((2 * parts, samples + BLOCK), np.float32)
     touches = airborne = held_down = 0
-    size = slid = 0.0
+    size = slid = heights = squared_heights = 0.0
+    samples_down = np.zeros(parts, np.int64)
     set_vector(centers, 0, center(film, 0))
     for now in range(1, samples + 1):
         middle, spread, touching = center(film, now), 0.0, 0
         set_vector(centers, now, middle)
+        heights, squared_heights = heights + middle[1], squared_heights + middle[1] * middle[1]
         for part in range(parts):
             here = position(film, now, part)
             offset = sub(here, middle)
@@ -37,6 +39,7 @@ def measure_gait(film: Records, ground: Floats, interval: float, result: Any) ->
             signals[2 * part + 1, now - 1] = norm(horizontal(offset))
             if here[1] < ground[part]:
                 touching += 1
+                samples_down[part] += 1
                 if now > 1 and film[now - 1, part, 1] < ground[part]:
                     held_down += 1
                     slid += norm(horizontal(sub(here, position(film, now - 1, part))))
@@ -45,6 +48,13 @@ def measure_gait(film: Records, ground: Floats, interval: float, result: Any) ->
     size = max(size, SMALLEST_SIZE)
     result.gait_size, result.gait_air = size, airborne / samples
     result.gait_contact = touches / samples / parts
+    # Each part counts by its time on the ground, so that one which seldom touches hardly does.
+    squared_touches = 0
+    for part in range(parts):
+        squared_touches += samples_down[part] * samples_down[part]
+    result.duty_factor = squared_touches / max(touches, 1) / samples
+    spread = math.sqrt(max(samples * squared_heights - heights * heights, 0.0))
+    result.bounce = spread / max(heights, 1e-9)
     path = measure_path(film, centers, size, result)
     result.gait_slip = min(slid / max(held_down, 1) / max(path / max(samples - 1, 1), 1e-9), 2.0)
     changes = np.zeros((samples // 2 // BLOCK + 1) * BLOCK, np.float32)

@@ -6,14 +6,13 @@ import numpy as np
 
 from lollop.numerics.arrays import Floats, Ints, Keys
 from lollop.numerics.lanes import native_width
-from lollop.worlds.gaits.descriptors import round_and_label
 from lollop.worlds.interface import Evaluation, Results
 from lollop.worlds.springs.jobs import EMPTY_ROW, FIRST_GAIT_COLUMN, simulate_all
 from lollop.worlds.springs.packing import BodyInput
 from lollop.worlds.springs.phenotypes import Phenotype, build_phenotypes, sizes_of
 from lollop.worlds.springs.settings import SpringsSettings
 from lollop.worlds.springs.traits import MEASURES, TRAIT_LIMIT, TRAITS, score
-from lollop.worlds.trait_records import blank_records, results_of
+from lollop.worlds.trait_records import blank_records, results_of, rounded
 
 CACHED_CALLS = 6  # the cache holds up to this many times the genomes of the largest call
 
@@ -57,7 +56,7 @@ class CachingEvaluator:
         results = results_of(records, TRAIT_LIMIT)
         if not self._filming:
             return results
-        gaits = round_and_label(rows[:, FIRST_GAIT_COLUMN:]) * results.ok[:, None]
+        gaits = rounded(rows[:, FIRST_GAIT_COLUMN:])[0] * results.ok[:, None]
         return Results(results.status, np.hstack([results.traits, gaits]))
 
     def phenotypes(self, genomes: Sequence[bytes], threads: int = 1) -> list[Phenotype]:
