@@ -156,7 +156,7 @@ async def test_the_descent_goes_to_the_largest_gains_and_names_all_their_mutatio
         gains = {line[n]: fitness[n] - fitness[:n].max() for n in range(1, len(line))}
         for individual in sorted(gains, key=gains.get, reverse=True)[:3]:
             await pilot.press("m")
-            await until(pilot, f"ancestors by {gains[individual]:.3g}")
+            await until(pilot, f": {gains[individual]:+.3g} over")
             assert pilot.app.screen.run.selected == individual
             details = " ".join(row[:77] for row in shown(pilot.app).splitlines()[-4:-1])
             assert all(

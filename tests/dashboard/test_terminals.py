@@ -11,7 +11,9 @@ import pytest
 
 import lollop
 from benchmarks.terminal import Terminal
+from lollop.playback.playlist import ViewOptions
 from lollop.run import control
+from lollop_tui.windows import remote_view_advice
 from tests.samples import LOLLOP, SMALL_ARGUMENTS, WALKER, activity, eventually, saved, small_run
 
 RESTORED = b"\x1b[?1049l"
@@ -129,3 +131,10 @@ def test_a_covered_screen_sends_nothing_more(finished):
             return len(terminal.received) == sent
 
         eventually(is_quiet)
+
+
+def test_the_advice_for_a_window_names_an_unusual_port(finished, monkeypatch):
+    monkeypatch.setenv("SSH_CONNECTION", "127.0.0.2 50000 127.0.0.1 2222")
+    assert "LOLLOP_SSH='ssh -p 2222' lollop view" in remote_view_advice(
+        str(finished.path), ViewOptions()
+    )

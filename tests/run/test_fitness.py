@@ -137,7 +137,7 @@ def test_a_negative_record_is_lost_when_only_failures_are_left(dials, cli):
     drifting = {"population": 2, "breeding": {"rate": 1, "reset": 1}, "physics.failures": 0.8}
     run = dials(fitness="x - 10", selection={"elites": 0}, **drifting)
     assert run.statistics()["ok_count"][-1] == 0
-    assert "has lost its best" in cli("show", run.path).out
+    assert "record holder is no longer alive" in cli("show", run.path).out
 
 
 def test_a_failed_child_of_a_perfect_parent_is_detrimental(dials):

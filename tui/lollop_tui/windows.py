@@ -30,13 +30,15 @@ def remote_view_advice(name: str, options: ViewOptions) -> str:
         return ""
     record_python_path()
     # The address that the user reached us at may work where our own name does not.
-    address = (os.environ.get("SSH_CONNECTION", "").split()[2:] or [socket.gethostname()])[0]
+    address, *port = os.environ.get("SSH_CONNECTION", "").split()[2:] or [socket.gethostname()]
     host = f"[{address}]" if ":" in address else address
     with contextlib.suppress(KeyError, OSError):  # a container's user may have no name
         host = f"{getpass.getuser()}@{host}"
     flags = [*options.flags(), *(["--task", options.task] if options.task else [])]
     flags += [] if options.key is None else ["--key", str(options.key)]
     command = shlex.join(["lollop", "view", f"{host}:{path}", *options.who, *flags])
+    if port not in ([], ["22"]):
+        command = f"LOLLOP_SSH={shlex.quote(f'ssh -p {port[0]}')} {command}"
     return f"On your own computer, run: {command}"
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import shlex
 from pathlib import Path
 
 import click
@@ -114,3 +115,7 @@ def plot(
     for warning in figure_warnings(study, figure, only):
         notify(warning)
     notify(f"Wrote {out}")
+    if len(study.groups) > 1:
+        sizes = " or ".join(map(str, sorted({len(group.runs) for group in study.groups})))
+        advice = f"For the test and a methods paragraph: lollop report {shlex.quote(name)} -o FILE"
+        notify(f"For the caption: n = {sizes} runs of each condition. {advice}.html")

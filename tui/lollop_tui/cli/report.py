@@ -108,7 +108,7 @@ def open_study(name: str, bin_width: float, threads: int) -> "Study":
     from lollop_tui.cli.progress import progress_counter
 
     if folder := find_experiment(name):
-        with progress_counter("runs") as count:
+        with progress_counter("runs read") as count:
             study = study_of_experiment(folder, bin_width, count, threads)
     elif name.lower().endswith(".toml"):
         raise InputError(

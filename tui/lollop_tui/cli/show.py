@@ -15,6 +15,12 @@ from lollop_tui.formatting import duration_text, origin_rows, shell_path
 if TYPE_CHECKING:
     from lollop.reading import AnyRun, BestEver, Outcome, SavedRun
 
+RECORD_NOT_ALIVE = "The record holder is no longer alive, but it is saved."
+TWO_RESULTS = (
+    "Selection used the jittered results, which come from randomly varied trials.\n"
+    "The dashboard and replays show the clean ones."
+)
+
 
 def open_saved_run(name: str) -> "AnyRun":
     from lollop.reading import find_file
@@ -113,7 +119,7 @@ def _show_run(run: "SavedRun", as_json: bool) -> None:
     if run.species and done:
         click.echo(f"\n{_about_progress(run.path)}")
     if record and best and (best["status"] != "ok" or record.fitness > best["fitness"]):
-        click.echo(f"\nThe run has lost its best creature. {_how_to_watch(run.path)}")
+        click.echo(f"\n{RECORD_NOT_ALIVE} {_how_to_watch(run.path)}")
 
 
 def _best_of(run: "SavedRun", generation: int | None = None) -> dict[str, Any]:
@@ -203,6 +209,10 @@ def _show_individual(run: "SavedRun", who: str, as_json: bool) -> None:
         played = _matches_of(run, individual.id)
         print_table([list(map(cell_text, row.values())) for row in played], list(played[0]))
     else:
-        print_table([(*left, right) for left, (_, right) in columns], ("", "clean", "jittered"))
+        meanings = {trait.name: trait.meaning for trait in run.settings().traits}
+        rows = [(*left, right, meanings.get(left[0], "")) for left, (_, right) in columns]
+        print_table(rows, ("", "clean", "jittered", ""))
+        if clean != jittered:
+            click.echo(f"\n{TWO_RESULTS}")
     click.secho("\nGenome", bold=True)
     click.echo(genome or "(empty)\n", nl=False)

@@ -102,7 +102,11 @@ def _show_life(run: "SavedEcosystem", who: str, as_json: bool) -> None:
     ]
     print_table(rows)
     click.echo()
-    units = {trait.name: trait.unit for trait in run.world().heritable_traits} | run.info.traits
-    print_table([(name, f"{cell_text(own)} {units[name]}") for name, own in life.traits.items()])
+    traits = [
+        t for t in (*run.world().heritable_traits, *run.world().traits) if t.name in life.traits
+    ]
+    print_table([(t.name, f"{cell_text(life.traits[t.name])} {t.unit}", t.meaning) for t in traits])
+    if died is None:
+        click.echo("\nIts meals are saved when it dies. Until then, the dashboard shows them.")
     click.secho("\nGenome", bold=True)
     click.echo(genome, nl=False)

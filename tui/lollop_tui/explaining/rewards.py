@@ -85,8 +85,13 @@ class Rewards(NamedTuple):
     mixed: list[str]  # more is sometimes better and sometimes worse
 
 
-def reward_sentence(settings: Mapping[str, Any], traits: Sequence[str], width: int = 9999) -> str:
-    """One sentence, from a run's setting values. It drops the last traits to fit `width`."""
+def reward_sentence(
+    settings: Mapping[str, Any], traits: Sequence[str], width: int = 9999, named: bool = False
+) -> str:
+    """One sentence, from a run's setting values. It drops the last traits to fit `width`.
+
+    If `named`, each phrase is followed by the name of its trait.
+    """
     if settings.get("selection.scheme") == "by-eye":
         return "Rewards whatever you pick: this run is bred by eye."
     try:
@@ -95,7 +100,7 @@ def reward_sentence(settings: Mapping[str, Any], traits: Sequence[str], width: i
             texts = [re.sub(rf"(?i)\b{FITNESS}\b", own, text) for text in objectives]
         else:
             texts = [settings[FITNESS]]
-        found = [rewards_of(text, tuple(traits)) for text in texts]
+        found = [rewards_of(text, tuple(traits), named) for text in texts]
     except InputError:  # a later release may have stored a formula that this one cannot read
         return f"Rewards {settings[FITNESS]}"
     lists = [
@@ -118,7 +123,7 @@ def _listed(phrases: Sequence[str], most: int) -> str:
 
 
 @functools.lru_cache(16)
-def rewards_of(text: str, traits: tuple[str, ...]) -> Rewards:
+def rewards_of(text: str, traits: tuple[str, ...], named: bool = False) -> Rewards:
     formula, rewards = Formula(text, traits), Rewards([], [], [])
     numbers = np.array(list(dict.fromkeys(map(float, _NUMBER.findall(text))))[:MAX_NUMBERS])
     values = np.unique([*_SWEPT, *numbers, *(numbers * 1.001)])  # to get past each threshold
@@ -127,6 +132,7 @@ def rewards_of(text: str, traits: tuple[str, ...]) -> Rewards:
     others = np.column_stack([generator.choices(one.tolist(), k=SWEEPS) for one in ranges])
     for name in dict.fromkeys(formula.traits_used):
         column, phrase = traits.index(name), PHRASES.get(name, name.replace("_", " "))
+        phrase += f" ({name})" * (named and name in PHRASES)
         rows = others[:, None].repeat(len(ranges[column]), axis=1)
         rows[..., column] = ranges[column]
         fitness = formula.where_defined(rows.reshape(-1, len(traits))).reshape(SWEEPS, -1)

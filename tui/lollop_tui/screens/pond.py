@@ -21,7 +21,7 @@ from lollop_viewer.display import has_display
 
 NEED_THE_PICTURE = ("epochs", "start", "present", "follow", "find", "fork", "window")
 LEGEND = [
-    *(Span("[ ]", PLAIN), Span(" followed  ", MUTED)),
+    *(Span("[ ]", PLAIN), Span(" the followed one  ", MUTED)),
     *(Span(symbols.FOOD, GREEN), Span(" food  ", MUTED)),
     *(Span(symbols.BIRTH, symbols.BIRTH_COLOR), Span(" birth  ", MUTED)),
     Span(f"{symbols.DEATH} death ", MUTED),
@@ -35,8 +35,8 @@ class PondScreen(BaseRunScreen[PondModel]):
         bind("d", "meddle('d')", ACTIONS["d"][1], "feed"),
         bind("m", "offer_meddling", "Meddle: feed, starve, cull, clone or bring in", "meddle"),
         *(bind(key, f"meddle('{key}')", text) for key, (_, text) in ACTIONS.items() if key != "d"),
-        bind("left_square_bracket", "epochs(-1)", "Go back one epoch", "time", "[]"),
-        bind("right_square_bracket", "epochs(1)", "Go on one epoch"),
+        bind("left_square_bracket", "epochs(-1)", "Go back one epoch", "earlier", "["),
+        bind("right_square_bracket", "epochs(1)", "Go on one epoch", "later", "]"),
         bind("left_curly_bracket,pageup", "epochs(-10)", "Go back ten epochs"),
         bind("right_curly_bracket,pagedown", "epochs(10)", "Go on ten epochs"),
         bind("home", "start", "Go back to the founders"),
@@ -62,7 +62,7 @@ class PondScreen(BaseRunScreen[PondModel]):
         self._has_player = False
 
     async def on_mount(self) -> None:
-        self.set_interval(1 / 20, lambda: self.call_later(self._finish_jobs))
+        self.set_interval(1 / 20, lambda: self.is_active and self.call_later(self._finish_jobs))
 
     async def _finish_jobs(self) -> None:
         app, had_player = app_of(self), self._has_player
@@ -116,7 +116,8 @@ class PondScreen(BaseRunScreen[PondModel]):
     def action_follow(self, who: str) -> None:
         if player := self.run.player:
             self.run.follow(player.oldest() if who == "oldest" else player.most_prolific())
-            player.tell("The oldest alive" if who == "oldest" else "The one with most children")
+            news = "is the oldest alive" if who == "oldest" else "has had the most children"
+            player.tell(f"#{player.selected} {news}")
             self._changed("pond" if self.tab == "history" else None)
 
     def action_find(self) -> None:

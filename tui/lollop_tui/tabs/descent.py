@@ -80,13 +80,17 @@ class DescentTab(RunTab):
         if parent == NOBODY:
             return f"#{individual} has no parent."
         mutations = self._mutations(individual)
-        sentences = [f"Mutations: {mutations}." if mutations else "No mutation."]
-        sentences += [] if mate == NOBODY else [f"Its second parent is #{mate}."]
+        sentences = [f"Mutations: {mutations}." if mutations else "It has no mutation."]
+        if mate != NOBODY:
+            second = f"Its second parent is #{mate}."
+            sentences.append("Its parent was crossed with itself." if mate == parent else second)
         if index in (largest := self._largest_gains()):
             place = largest.index(index) + 1
             which = "The largest gain" if place == 1 else f"Gain number {place} in size"
-            gain = f"{self._gains[index]:.3g}"
-            sentences.insert(0, f"{which}: it is fitter than all its ancestors by {gain}.")
+            best = self.line[self._scaled_fitness[:index].argmax()]
+            is_parent = self._scaled_fitness[index - 1] == self._scaled_fitness[:index].max()
+            over = "its parent" if is_parent else f"#{best}, the fittest of its ancestors"
+            sentences.insert(0, f"{which}: {self._gains[index]:+.3g} over {over}.")
         return " ".join(sentences)
 
     def _row(self, index: int) -> list[Span]:

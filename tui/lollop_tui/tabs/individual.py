@@ -126,6 +126,9 @@ class IndividualTab(RunTab):
         self._wrapped_rows = [
             (line, piece) for line, text in enumerate(texts) for piece in _wrapped(text, width)
         ]
+        self._changed_words = {"+": set[str](), "-": set[str]()}
+        for (mark, _, _), text in zip(self.lines, texts, strict=True):
+            self._changed_words.get(mark, set()).update(text.split())
         marks = [self.lines[line][0] for line, _ in self._wrapped_rows]
         first_change = next((row for row, mark in enumerate(marks) if mark != " "), 0)
         rows.show(len(marks), self._row, cursor=first_change - 1)
@@ -155,9 +158,18 @@ class IndividualTab(RunTab):
         if self.essential_lines is not None and not matters and mark == " ":
             color = MUTED
         if index and self._wrapped_rows[index - 1][0] == line:
-            return [Span(f"      {text}", color)]
+            return [Span("      "), *self._words(text, mark, color)]
         dot = Span("●" if matters else " ", GOLD)
-        return [Span(f"{number:>3}", MUTED), dot, Span(f"{mark} {text}", color)]
+        start = Span(f"{number:>3}", MUTED), dot, Span(f"{mark} ", color)
+        return [*start, *self._words(text, mark, color)]
+
+    def _words(self, text: str, mark: str, color: int) -> list[Span]:
+        """In a changed line, only the words that the other genome's changes lack are coloured."""
+        shared = self._changed_words.get({"+": "-", "-": "+"}.get(mark, ""))
+        if not shared or shared.issuperset(text.split()):
+            return [Span(text, color)]
+        pieces = re.split(r"(\s+)", text)
+        return [Span(word) if word in shared else Span(word, color, True) for word in pieces]
 
     def action_parent(self) -> None:
         parent = int(self.run.ancestry.parents[self.run.selected, 0])

@@ -63,7 +63,8 @@ class RunMeasureChart(TimeChart, MeasureChooser):
             return f"{meaning} Generations run from left to right.{null}"
         values = run.saved.setting_values(run.generation)
         formula = textwrap.shorten(values["fitness"], MAX_FORMULA, placeholder=" …")
-        rewards = reward_sentence(values, list(run.saved.info.traits)).replace("; ", ", and ")
+        rewards = reward_sentence(values, list(run.saved.info.traits), named=True)
+        rewards = rewards.replace("; ", ", and ")
         return (
             "Fitness is a creature's score, and the fitter ones have more children. The chart "
             "shows the best and the mean of each generation. "

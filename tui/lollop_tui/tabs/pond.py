@@ -42,8 +42,8 @@ class HistoryTab(BasePondTab):
     help_text = (
         "Time runs from left to right in epochs, which are fixed stretches of the pond's time. At "
         "the top each colour is a species, or group of close relatives, and its height is its "
-        "share of the population. Below are the numbers of swimmers and of pieces of food, and the "
-        "average of an inherited trait, which shows how the swimmers are evolving."
+        "share of the population; grey is the founders' small families. Below are the numbers "
+        "of swimmers and of pieces of food, and the average of an inherited trait."
     )
     BINDINGS = [
         bind("left", "screen.epochs(-1)", "Go back one epoch", "epoch", "←→"),

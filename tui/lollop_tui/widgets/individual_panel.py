@@ -52,7 +52,7 @@ class IndividualPanel(Widget):
             fitness = [Span("fitness ", MUTED), value, fitness_change(run, individual.id)]
         if LABEL.name in outcome.traits:
             fitness.append(Span(f" {gait_name(outcome.traits[LABEL.name])}", GOLD))
-        parents = " and ".join(f"#{parent}" for parent in individual.parents)
+        parents = " and ".join(f"#{parent}" for parent in dict.fromkeys(individual.parents))
         mutations = mutations_text(run, individual.id)
         unmutated = "from an outside optimiser" if run.is_recording else "no mutation"
         lines = [

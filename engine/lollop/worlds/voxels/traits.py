@@ -3,13 +3,13 @@
 from lollop.worlds.interface import Trait
 
 TRAITS = (
-    Trait("speed", "lengths/s", "towards the target, in lengths of the lattice's longest side"),
-    Trait("completed", "", "share of the trial that passed before it fell below trial.pace"),
+    Trait("speed", "lengths/s", "its speed towards the target, in lengths of the lattice"),
+    Trait("completed", "", "share of the trial that it lasted, before it fell below trial.pace"),
     Trait("distance", "m", "level travel of the centre of mass, in a straight line"),
     Trait("airborne", "", "share of the time with nothing on the ground"),
     Trait("upright", "", "from 1 as it stood at birth to -1 upside down; the mean"),
     Trait("lean", "", "the sine of its tilt to either side; the root mean square"),
-    Trait("work", "J", "that the muscles put into the body; braking is free"),
+    Trait("work", "J", "done by the muscles, after settling; braking is free"),
     Trait("cost_of_transport", "", "work over weight and travel towards the target"),
     Trait("frequency", "Hz", "of the brain's clock"),
     Trait("arch", "voxels", "area of the gap between fore and hind feet, seen from the side"),
