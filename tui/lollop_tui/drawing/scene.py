@@ -21,7 +21,9 @@ _GRID_SIDES = np.array([[(x, 0, z), (x + n, 0, z + 1 - n)] for x, z in _CORNERS 
 _DISC = np.array([(x, y) for x in range(-8, 9) for y in range(-8, 9)])
 
 
-def draw_scene(canvas: Canvas, stage: Stage, view: CameraView, grid_gap: int = 2) -> None:
+def draw_scene(
+    canvas: Canvas, stage: Stage, view: CameraView, grid_gap: int = 2, light: bool = False
+) -> None:
     """Draws the ground, trails and creatures. `grid_gap` is the spacing of the ground's dots."""
 
     def pixels_of(points: Floats) -> Floats:
@@ -64,7 +66,9 @@ def draw_scene(canvas: Canvas, stage: Stage, view: CameraView, grid_gap: int = 2
     pixels, depths, radii, colors = view.project_rods(rods)
     depth, is_sphere = depths.mean(axis=1), (pixels[:, 0] == pixels[:, 1]).all(axis=1)
     nearness = np.clip((view.distance - depth) / view.size, -1, 1)
-    codes = from_rgb(colors * (0.74 + 0.2 * nearness)[:, None])
+    # Nearer parts stand out more: they are brighter on a dark background, and darker on a light one.
+    brightness = 0.55 - 0.12 * nearness if light else 0.74 + 0.2 * nearness
+    codes = from_rgb(colors * brightness[:, None])
     canvas.lines(pixels[:, 0], pixels[:, 1], codes, -depth)
     sphere, dot = np.nonzero(np.hypot(*_DISC.T) <= np.clip(radii[is_sphere, :1], 0.8, 8))
     sphere = np.flatnonzero(is_sphere)[sphere]

@@ -12,6 +12,7 @@ _TITLES = {
     "phenotype_richness": "Diversity: distinct fitnesses",
     "behaviour_richness": "Diversity: distinct gaits",
     "mrca_generation": "Birth of the common ancestor",
+    "beneficial": "Mutations: the share that helped",
     "stagnation": "Generations without a gain",
     "living": "Population",
     "mean_depth": "Generations since the founders",

@@ -15,7 +15,7 @@ from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.measure_charts import ComparisonChart
 from lollop_tui.widgets.rows import Banner, breadcrumbs
 
-MEASURES = ("best_fitness", "mean_fitness", "genotype_richness", "dissimilarity")
+MEASURES = ("best_fitness", "mean_fitness", "dissimilarity", "beneficial")
 POND_MEASURES = ("living", "food", "species", "mean_depth")
 COMPARE_KEY = bind("c", "compare", "Mark this run, or overlay it on the marked one", "compare")
 

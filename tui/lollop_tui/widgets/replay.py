@@ -237,7 +237,8 @@ class Replay(Picture, can_focus=True):
             greys = LIGHT if app.background_mode == "light" else DARK
             draw_filled(canvas, stage, view, greys, app.console.color_system == "truecolor")
         else:
-            draw_scene(canvas, stage, view, 5 if app.glyphs == "blocks" or canvas.rows < 8 else 2)
+            grid_gap = 5 if app.glyphs == "blocks" or canvas.rows < 8 else 2
+            draw_scene(canvas, stage, view, grid_gap, app.background_mode == "light")
         if stage.is_race:
             draw_labels(canvas, stage, view)
         if not self._preview:
