@@ -49,8 +49,14 @@ def test_the_built_in_ones_are_as_large_as_the_thesis_s():
         "instruction-sets": (2, 50),
         "thesis-ch3": (1, 50),
         "thesis-ch4": (7, 50),
+        "thesis-text": (7, 50),
     }
     assert len({planned.seed for planned in plans["thesis-ch4"].planned_runs()}) == 350
+    by_program, by_text = (
+        {condition.name: condition.settings["fitness"] for condition in plans[name].conditions}
+        for name in ("thesis-ch4", "thesis-text")
+    )
+    assert by_text == by_program
 
 
 def test_running_again_does_only_what_is_missing_and_more_replicates_add_runs(cli, saves):

@@ -20,7 +20,7 @@ class Epistasis(NamedTuple):
 
     share: float
     least_fit: float  # the share that has both epistasis and the lowest fitness
-    pairs: int  # the distinct pairs of tokens in the others
+    pairs: Counter[tuple[bytes, bytes]]  # each pair of tokens in the others, and its genomes
     commonest: float  # the share that carries the commonest of those pairs
 
 
@@ -40,7 +40,7 @@ def count_epistasis(
         tokens = np.frombuffer(genome, f"V{evaluator.world.token_bytes}").tolist()
         carriers.update({(tokens[first], tokens[second]) for first, second in pairs[genome]})
     commonest = max(carriers.values(), default=0) / len(genomes)
-    return Epistasis(affected.mean(), (affected & least_fit).mean(), len(carriers), commonest)
+    return Epistasis(affected.mean(), (affected & least_fit).mean(), carriers, commonest)
 
 
 def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[ReportPart]:
@@ -64,7 +64,7 @@ def condensed_genomes(cases: Sequence[Case], threads: int) -> Iterator[ReportPar
         counts = [len(set(values[:size])) for values in (*both, case.living.fitness.tolist())]
         richness.append([case.name, *counts, f"{epistasis.share:.0%}"])
         shares = [f"{share:.0%}" for share in (epistasis.share, epistasis.least_fit)]
-        by_cause.append([case.name, *shares, epistasis.pairs, f"{epistasis.commonest:.0%}"])
+        by_cause.append([case.name, *shares, len(epistasis.pairs), f"{epistasis.commonest:.0%}"])
         before, after = (variation(kind[:size], token_bytes, Stream(0), threads) for kind in both)
         unlike = before.dissimilarity, after.dissimilarity
         within.append([case.name, *unlike, before.similarity, after.similarity])

@@ -22,3 +22,11 @@ def test_the_example_walker_stays_up_and_keeps_going():
     assert traits["upright"] == 1
     assert traits["late_distance"] > 3
     assert traits["late_distance"] > 0.4 * traits["distance"]
+
+
+def test_the_texts_rule_for_upright_has_no_least_height_and_ignores_the_centre():
+    low_triangle = "split(up)\nsplit(1, 0, 0)\nsplit-dup(-0.5, 0.02, 0)"
+    for preset, upright in ("thesis", 0), ("thesis-text", 1):
+        assert (
+            lollop.simulate(low_triangle, preset=preset, seconds=0.02).traits["upright"] == upright
+        )
