@@ -63,18 +63,21 @@ def by_name(rows: Floats) -> dict[str, Floats]:
 def classify(measured: Records) -> Ints:
     """Returns each record's `Gait`, by the first rule that applies. This is `gait_rules = 2`."""
     air, slip, stride = measured["gait_air"], measured["gait_slip"], measured["gait_stride"]
-    duty = measured["duty_factor"]
+    reach, straightness = measured["gait_reach"], measured["gait_straightness"]
+    duty, bounce = measured["duty_factor"], measured["bounce"]
+    # Lengths are in sizes, of which a body has about 3. One that wriggles has a path to nowhere.
+    wriggles = (reach < 1.6) & (straightness < 0.4) & (stride > 1.5)
+    stops = (stride * straightness < 0.55) & (stride < 3)
     rules = {
-        # A body is about 3 sizes long. One that wriggles on the spot has a short path to nowhere.
-        Gait.STILL: (measured["gait_reach"] < 1.6) & (stride < 8),
-        Gait.ONE_PUSH: (stride < 1.4) | ((measured["gait_steadiness"] < 0.1) & (air < 0.09)),
+        Gait.STILL: ((reach < 1) | wriggles) & (stride < 8),
+        Gait.ONE_PUSH: stops | ((measured["gait_steadiness"] < 0.1) & (air < 0.09)),
         Gait.SWIM: measured["gait_contact"] == 0,
         # A body that lies on the ground and writhes also turns, without rolling.
-        Gait.ROLL: (measured["gait_rolling"] >= 0.5) & (duty < 0.4),
+        Gait.ROLL: (measured["gait_rolling"] >= 0.5) & (duty < 0.45),
         # A runner with a firm footing leaves the ground briefly too.
         Gait.HOP: (air >= 0.2) | ((air >= 0.09) & (slip >= 0.35)),
-        Gait.WALK: (duty < 0.65) & (measured["bounce"] < 0.5) & (slip < 1.5),
-        Gait.SLIDE: (measured["gait_period"] == 0) & (duty >= 0.9),
+        Gait.WALK: (slip < 1.2) & (bounce < 0.44) & (duty < 0.8),
+        Gait.SLIDE: (measured["gait_period"] == 0) & (bounce < 0.05),
     }
     return np.select(list(rules.values()), list(map(int, rules)), int(Gait.CRAWL))
 
