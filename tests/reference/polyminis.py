@@ -2,6 +2,7 @@
 
 import struct
 from collections import deque
+from itertools import accumulate, pairwise
 
 SIDES = (-1j, 1, 1j, -1)  # up, right, down and left; multiplying by 1j turns clockwise
 COLORS = {"r": "d94141", "g": "41b35a", "b": "3f6fd9", "y": "e6c83c", "m": "c74fc0", "o": "eb8a2f"}
@@ -162,6 +163,7 @@ def evaluate(genome, rows, start, values):
     return "ok", {
         "distance": abs(root - start),
         "visited": len(set(route)),
+        "winding": winding(route),
         "moves": len(route) - 1,
         "turns": turns,
         "collisions": collisions,
@@ -176,3 +178,10 @@ def evaluate(genome, rows, start, values):
         "camouflage": camouflage(),
         "tile_score": sum(tile_scores) / max(steps, 1),
     }
+
+
+def winding(route):
+    simple = [square for n, square in enumerate(route) if len(set(route[: n + 1])) == n + 1]
+    moves = [b - a for a, b in pairwise(simple)]
+    bends = [(b / a).imag / 4 for a, b in pairwise(moves)]
+    return max(map(abs, accumulate(bends, initial=0)))

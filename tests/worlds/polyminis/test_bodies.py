@@ -11,6 +11,7 @@ from lollop.worlds.polyminis.arena import Arena
 from lollop.worlds.polyminis.settings import PolyminisSettings
 from lollop.worlds.status import Status
 from tests.reference import polyminis as twin
+from tests.samples import example, traits_of, world_of
 
 ROOM = "\n".join(["." * 9] * 4 + ["....S...."] + ["." * 9] * 4)
 HALF = "1"  # a bias that gives an output of 1 / (1 + 1)
@@ -144,3 +145,22 @@ def test_the_kernel_agrees_with_the_twin(preset, changes):
     reached = dict(zip(names, results.traits[results.ok].max(axis=0), strict=True))
     assert min(reached["turns"], reached["collisions"], reached["distance"]) > 3
     assert changes is not EVERYTHING or (reached["goal"], len(set(results.status))) == (1, 4)
+
+
+SPIRAL = """world polyminis
+color 1 1 1
+cell u 8 0 0 15 0
+cell - 8 0 0 15 2
+neuron -0.016 0 -1 0 0 -> 30 0
+neuron -0.024 -1 0 0 0 -> 0 30
+neuron 0.948 30 0 0 0 -> -0.66 0.228
+neuron -0.923 0 30 0 0 -> -0.817 -0.58
+"""
+
+
+def test_a_spiral_winds_and_stripes_do_not():
+    world = world_of("polyminis-explore")
+    spiral = traits_of(world, world.from_text(SPIRAL, ""))
+    stripes = traits_of(world, example("polyminis-explore"))
+    assert (spiral["visited"], spiral["winding"] > 8) == (451, True)
+    assert (stripes["visited"] > 400, stripes["winding"] < 2) == (True, True)

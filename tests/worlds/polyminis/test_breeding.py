@@ -96,3 +96,21 @@ def test_kernels_draw_the_same_numbers_as_streams():
     state, stream = np.array([2**64 - 5], np.uint64), Stream(2**64 - 5)
     draw = numba.njit(lambda state: draws.uniform(state))
     assert [draw(state) for _ in range(5)] == [stream.uniform() for _ in range(5)]
+
+
+def test_each_birth_draws_one_step_size_for_all_its_weights():
+    rates = {"breeding.weights": 40, "breeding.weight_step": 1, "breeding.step_halvings": 7}
+    neurons = "\nneuron 0 0 0 0 0 -> 0 0" * 11
+    (parent,), children = brood([LARGE.replace("\nbiases", neurons + "\nbiases")], rates)
+    largest = [np.abs(np.subtract(weights(child), weights(parent))).max() for child, _ in children]
+    # Two changes may fall on one weight, so the largest change is a little above the step.
+    halvings = np.clip(np.ceil(-np.log2(largest)), 0, 7).astype(int)
+    assert np.bincount(halvings) == pytest.approx([75] * 8, abs=35)
+
+
+def test_a_lone_parent_s_body_grows_and_shrinks_by_a_splice_with_itself():
+    (parent,), children = brood([LARGE], {"breeding.self_splice": 0.5})
+    spliced = [child for child, mutations in children if mutations]
+    assert len(spliced) == pytest.approx(300, abs=45)
+    assert min(map(len, map(body, spliced))) < len(body(parent)) < max(map(len, map(body, spliced)))
+    assert all(set(body(child)) <= set(body(parent)) for child in spliced)

@@ -35,9 +35,11 @@ class BirthOptions(NamedTuple):
 
     grafting: bool
     new_weight: float
+    self_splice: float
     flips: float
     weights: float
     weight_step: float
+    step_halvings: int
     resize: float
     max_cells: int
     max_bytes: int
@@ -117,7 +119,10 @@ def breed_all(
         first = parents[starts[2 * birth] : starts[2 * birth + 1]]
         second = parents[starts[2 * birth + 1] : starts[2 * birth + 2]]
         stream, child = streams[birth : birth + 1], genomes[ends[0, birth] :]
-        body_bytes = splice(first, second, child, stream, options, log)
+        mate = second
+        if options.self_splice and not len(second) and uniform(stream) < options.self_splice:
+            mate = first  # only a splice changes a body's length
+        body_bytes = splice(first, mate, child, stream, options, log)
         body = child[HEADER_BYTES : HEADER_BYTES + body_bytes]
         flip_bits(body, stream, options, log)
         inputs, outputs = needed_brain(body, table, options.max_cells, options.stimuli, cells)
@@ -227,10 +232,12 @@ def inherit_brain(
 def change_weights(
     child: Bytes, brain_start: int, stream: Keys, options: BirthOptions, log: MutationLog
 ) -> None:
+    step = options.weight_step * WEIGHT_UNIT
+    if options.step_halvings:  # one size for the whole birth, or a large change hides the small
+        step /= 1 << integer_below(stream, options.step_halvings + 1)
     for _ in range(draw_count(options.weights, stream)):
         offset = brain_start + 2 * integer_below(stream, (len(child) - brain_start) // 2)
-        change = int(signed(stream) * (options.weight_step * WEIGHT_UNIT))
-        set_weight(child, offset, weight_at(child, offset) + change)
+        set_weight(child, offset, weight_at(child, offset) + int(signed(stream) * step))
         log_mutation(log, WEIGHT, offset)
 
 

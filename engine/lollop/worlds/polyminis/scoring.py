@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from lollop.numerics.arrays import Ints
 from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.worlds.polyminis.state import RIGHT_TILE, CompiledScenario, PolyminiState
 from lollop.worlds.polyminis.translation import COLOR_SENSOR, TOUCH_SENSOR
@@ -39,15 +40,33 @@ def score_tile(scenario: CompiledScenario, creature: PolyminiState) -> None:
 
 
 @compiled
-def count_visited(creature: PolyminiState) -> int:
-    """Counts the distinct squares of the route."""
-    route, marks, count = creature.route[: creature.scalars[0].moves + 1], creature.marks, 0
-    for square in route:
+def count_visited(creature: PolyminiState) -> tuple[int, int]:
+    """Counts the distinct squares of the route, and those before it first meets itself."""
+    route, marks = creature.route[: creature.scalars[0].moves + 1], creature.marks
+    count = before_meeting = 0
+    for index, square in enumerate(route):
         count += 1 - int(marks[square])
+        before_meeting += count > index
         marks[square] = 1
     for square in route:
         marks[square] = 0
-    return count
+    return count, before_meeting
+
+
+@compiled
+def winding(route: Ints) -> float:
+    """Returns the most laps that a route has bent through at any point, with left against right.
+
+    A route that never meets itself can bend through several laps only by being a spiral.
+    """
+    quarters = most = 0
+    for index in range(1, len(route) - 1):
+        before, after = route[index] - route[index - 1], route[index + 1] - route[index]
+        if before != after:  # a move along x is ±1, and one along y is ± the map's width
+            is_clockwise = (before * after > 0) == (abs(before) == 1)
+            quarters += 1 if is_clockwise else -1
+            most = max(most, abs(quarters))
+    return most / 4
 
 
 @no_alloc_kernel
@@ -67,7 +86,8 @@ def measure(scenario: CompiledScenario, creature: PolyminiState, result: Any) ->
     dx, dy = state.x - scenario.start[0], state.y - scenario.start[1]
     result.status = state.status
     result.distance = math.sqrt(dx * dx + dy * dy)
-    result.visited = count_visited(creature)
+    visited, before_meeting = count_visited(creature)
+    result.visited, result.winding = visited, winding(creature.route[:before_meeting])
     result.moves, result.turns, result.collisions = state.moves, state.turns, state.collisions
     result.goal = state.at_goal
     result.time = state.actions / scenario.max_speed if state.at_goal else scenario.steps

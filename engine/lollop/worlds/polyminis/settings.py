@@ -87,11 +87,17 @@ class PolyminisBreeding(Table):
         bool, about("Take a brain's new weights from the other parent, if it has them.")
     ] = True
     new_weight: Annotated[float, about("The largest new random weight.", ge=0, le=30)] = 0.05
+    self_splice: Annotated[
+        float, about("Chance that a lone parent's body is spliced with itself.", ge=0, le=1)
+    ] = 0.0
     flips: Annotated[float, about("Bits flipped in a birth's body, on average.", ge=0, le=100)] = (
         0.5
     )
     weights: Annotated[float, about("Weights changed in a birth, on average.", ge=0, le=100)] = 6.0
     weight_step: Annotated[float, about("The largest change of a weight.", ge=0, le=30)] = 1.5
+    step_halvings: Annotated[
+        int, about("Each birth halves weight_step at random, up to this often.", ge=0, le=15)
+    ] = 0
     resize: Annotated[float, about("Chance of a hidden neuron more or less.", ge=0, le=1)] = 0.05
 
 

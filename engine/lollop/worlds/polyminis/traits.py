@@ -23,4 +23,5 @@ TRAITS = (
     Trait("camouflage", "", "the reward for its cells, less the weighted sum of those differences"),
     Trait("tile_score", "", "the mean over steps: camouflage on a right tile, else the penalty"),
     Trait("shape_match", "", "cells shared with the target shape, over cells in either"),
+    Trait("winding", "laps", "the most that its path bends one way before it first meets itself"),
 )

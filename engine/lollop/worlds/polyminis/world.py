@@ -27,6 +27,7 @@ class PolyminisWorld(CompiledWorld):
     mutation_kinds = MUTATION_KINDS
     has_gaits = False
     body_traits = ("cells",)
+    optional_traits = ("winding",)
     traits, trait_limit = TRAITS, TRAIT_LIMIT
 
     from_text = staticmethod(notation.from_text)
