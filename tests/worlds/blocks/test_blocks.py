@@ -192,7 +192,7 @@ def test_a_blow_up_is_a_status_and_leaves_no_trace(capfd):
     assert (capfd.readouterr(), list(Path().iterdir())) == (("", ""), [])
 
 
-@pytest.mark.parametrize("preset", ["blocks", "blocks-swim"])
+@pytest.mark.parametrize("preset", ["blocks", "blocks-run", "blocks-swim"])
 def test_the_champion_keeps_its_speed_at_half_the_time_step(preset):
     step = world_of(preset)._params.time_step
     usual, fine = (
@@ -219,6 +219,61 @@ def test_mating_mixes_two_graphs_and_leaves_nothing_unreachable():
         if {each.size[1] > 50 for each in graph.descriptions} == {True, False}:
             mixed.add(MUTATION_KINDS[own[0].kind])
     assert mixed == {"crossover", "graft"}
+
+
+def children_of(text, **tables):
+    world = world_of("blocks", physics={"seconds": 0.02}, **tables)
+    parents = [[world.from_text(text, "")]] * 100
+    return world, world.breed(parents, stream_keys(1, "test", np.arange(100))).genomes
+
+
+def test_scaling_resizes_all_blocks_alike_unless_the_body_is_frozen():
+    text = "block 0 z length=0.8 width=0.4 height=0.4\nlink left to=1\n"
+    text += "block 1 z length=0.4 width=0.2 height=0.2\nneuron wave 1 motor=1"
+    breeding = {"scaling": 1, "tuning": 1, "rewiring": 0, "reshaping": 0}
+    sizes, frozen = (
+        np.array([[node.size for node in Graph.decode(child).descriptions] for child in children])
+        for _, children in (
+            children_of(text, breeding=breeding),
+            children_of(text, breeding=breeding, freeze=["body"]),
+        )
+    )
+    assert sizes[:, 0] / sizes[:, 1] == pytest.approx(2, rel=0.12)  # sizes are whole centimetres
+    assert sizes[:, 0, 0].min() < 65 < 95 < sizes[:, 0, 0].max()
+    assert (frozen == [(80, 40, 40), (40, 20, 20)]).all()
+
+
+def test_an_illegal_child_is_bred_again():
+    legal = []
+    for tries in (1, 20):
+        world, children = children_of(CENTIPEDE, breeding={"tries": tries, "reshaping": 2})
+        legal.append(world.evaluate(children, None, 1).clean.ok.mean())
+    assert (legal[0] < 0.8, legal[1]) == (True, 1)
+
+
+def test_a_joint_with_trapezoidal_damping_slows_as_it_should_even_with_long_steps():
+    def error(trapezoidal):
+        physics = {"time_step": 0.02, "gravity": 0, "trapezoidal": trapezoidal}
+        world = world_of("blocks", physics=physics, joints={"strength": 1e6})
+        model = mujoco.MjModel.from_xml_string(world.export(world.from_text(CHAIN, ""), "mjcf"))
+        model.actuator_gainprm[:] = model.actuator_biasprm[:] = 0
+        data = mujoco.MjData(model)
+        data.qvel[6] = 1
+        mujoco.mj_step(model, data)
+        return abs(data.qvel[6] - np.exp(-0.02 / 0.03))  # joints.inertia is 0.03 s
+
+    assert error(True) < 0.02 < 0.08 < error(False)
+
+
+def test_with_a_contact_time_of_two_steps_a_body_sinks_as_deep_at_half_the_step():
+    def depth(step, **physics):
+        lying = CHAIN.replace("wave 1", "wave 0").replace("scale=0.5", "")
+        simulation = started(lying, physics={"time_step": step, **physics})
+        simulation.advance(round(1 / step))
+        return 0.05 - simulation.body.views.qpos[2]
+
+    assert depth(0.01, contact_time=0.04) == pytest.approx(depth(0.02), rel=0.01)
+    assert depth(0.01) < 0.5 * depth(0.02)
 
 
 def test_most_founders_are_legal():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from lollop.numerics.streams import Stream
 from lollop.worlds.blocks import genome
@@ -15,6 +16,7 @@ MATING_KINDS = ("crossover", "graft")
 MUTATION_KINDS = (*MATING_KINDS, "size", "weight", "timing", "neuron", "link", "block", "joint")
 CROSSOVER, GRAFT, SIZE, WEIGHT, TIMING, NEURON, LINK, BLOCK, JOINT = range(len(MUTATION_KINDS))
 FOUNDING_TRIES = 100
+MAX_SCALING = 0.3  # the share by which one mutation may resize a whole body
 _ANY_CHILD = -1
 _SENSE_OF_PART = {
     "ground": genome.GROUND,
@@ -54,6 +56,15 @@ class GraphBreeder:
         return pruned(graph).encode()
 
     def child(self, parents: Sequence[bytes]) -> Child:
+        """Returns the first legal child, or the last of `breeding.tries` illegal ones."""
+        legal = self._settings.legal
+        for _ in range(self._settings.breeding.tries - 1):
+            child = self._any_child(parents)
+            if legality(grow(Graph.decode(child.genome), legal.blocks), legal) == Status.OK:
+                return child
+        return self._any_child(parents)
+
+    def _any_child(self, parents: Sequence[bytes]) -> Child:
         graph, *mates = map(Graph.decode, parents)
         rates, changes = self._settings.breeding, list[tuple[int, int]]()  # kinds and descriptions
         if mates and self._settings.freeze:
@@ -201,6 +212,9 @@ class GraphBreeder:
         return NEURON
 
     def _tune(self, graph: Graph, node: Description) -> int:
+        scaling = self._settings.breeding.scaling * self._body_evolves
+        if scaling and self._chance(scaling):
+            return self._scale(graph)
         # Choices up to 5 tune the brain, and the rest the body.
         choice = self._integer(0 if self._brain_evolves else 6, 9 if self._body_evolves else 5)
         links = [node.links[face] for face in sorted(node.links)]
@@ -221,6 +235,14 @@ class GraphBreeder:
         else:
             side = self._integer(0, 2)
             node.size[side] = self._nudged(node.size[side], 0.35 * node.size[side], 1, 255)
+        return SIZE
+
+    def _scale(self, graph: Graph) -> int:
+        """Resizes all blocks alike, so that a body can grow and keep its gait."""
+        factor = 1 + MAX_SCALING * self._stream.signed()
+        sides = range(3) if self._chance(0.5) else [self._integer(0, 2)]
+        for node, side in product(graph.descriptions, sides):
+            node.size[side] = min(max(round(node.size[side] * factor), 1), 255)
         return SIZE
 
 

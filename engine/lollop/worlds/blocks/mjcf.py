@@ -15,7 +15,7 @@ from lollop.worlds.blocks.body import (
     gap_to_parent,
     lowest_point,
 )
-from lollop.worlds.blocks.settings import BlocksSettings
+from lollop.worlds.blocks.settings import MUJOCO_CONTACT_TIME, BlocksSettings
 
 COLORS = (  # by description
     (0.98, 0.62, 0.25),
@@ -74,17 +74,25 @@ def model_text(
     Give ample memory, since running out is fatal. Unused pages cost nothing.
     """
     physics = settings.physics
-    medium = f'integrator="implicitfast" gravity="0 0 {-physics.gravity}"'
+    medium, flags = f'integrator="implicitfast" gravity="0 0 {-physics.gravity}"', ""
     if physics.water:
         # A first-order step lets momentum drift, and swimmers evolve to ride on that.
         medium = f'integrator="RK4" gravity="0 0 0" density="{physics.water_density}"'
+    elif physics.trapezoidal:  # see `_joint_inertia`
+        medium = f'integrator="Euler" gravity="0 0 {-physics.gravity}"'
+        flags = 'eulerdamp="disable" '
+    contacts = limits = ""
+    if physics.contact_time != MUJOCO_CONTACT_TIME:
+        contacts = f'solref="{physics.contact_time} 1" '
+        limits = f'<joint solreflimit="{physics.contact_time} 1"/>'
     lines = [
         '<mujoco model="lollop">',
         '  <compiler angle="radian"/>',
         f'  <size memory="{megabytes}M"/>',
         f'  <option timestep="{physics.time_step}" {medium} tolerance="1e-6">'
-        f'<flag island="disable" midphase="{"enable" if midphase else "disable"}"/></option>',
-        f'  <default><geom type="box" density="{physics.density}" '
+        f'<flag {flags}island="disable" midphase="{"enable" if midphase else "disable"}"/>'
+        "</option>",
+        f'  <default>{limits}<geom type="box" {contacts}density="{physics.density}" '
         f'friction="{physics.friction}" '
         f'conaffinity="{int(physics.self_collision)}"/>{classes}</default>',
         *sections,
@@ -106,6 +114,17 @@ def _sensors(blocks: list[Block]) -> list[str]:
         for name in block.joint_axes
     ]
     return ["  <sensor>", *contacts, *torques, "  </sensor>"]
+
+
+def _joint_inertia(settings: BlocksSettings) -> float:
+    """Returns a joint's armature for each unit of its damping, in s.
+
+    With mass M and damping D, the trapezoidal rule is (M + D Δt / 2) Δv = (f − D v) Δt. That is an
+    explicit step with more armature. Unlike implicit damping, the contact solver sees all of it.
+    """
+    physics = settings.physics
+    is_trapezoidal = physics.trapezoidal and not physics.water
+    return settings.joints.inertia + is_trapezoidal * physics.time_step / 2
 
 
 @functools.lru_cache(maxsize=4096)
@@ -137,7 +156,7 @@ def body_lines(
         inside.append(
             f'<joint name="{prefix}{name}{index}" pos="{-block.half_sizes[0]:.6g} 0 0" '
             f'axis="{axis}" range="{_numbers(-limit, limit)}" damping="{damping:.6g}" '
-            f'armature="{damping * joints.inertia:.6g}"/>'
+            f'armature="{damping * _joint_inertia(settings):.6g}"/>'
         )
         actuators.append(
             f'    <position joint="{prefix}{name}{index}" '

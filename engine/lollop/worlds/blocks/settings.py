@@ -10,6 +10,7 @@ from lollop.tasks.table import Task
 from lollop.worlds.freezing import Freeze, checked_freeze
 from lollop.worlds.setting_checks import check_ranges, count_steps
 
+MUJOCO_CONTACT_TIME = 0.02  # s, MuJoCo's default
 _Side = Annotated[float, about("m", ge=0.01, le=10)]
 
 
@@ -80,6 +81,12 @@ class BlockPhysics(Table):
     water: Annotated[bool, about("Float in water, with no gravity and no ground.")] = False
     water_density: Annotated[float, about("Density of water, in kg/m³.", ge=0, le=100_000)] = 1000.0
     self_collision: Annotated[bool, about("Blocks that share no joint collide.")] = True
+    contact_time: Annotated[
+        float, about("Seconds in which a contact pushes back; two steps at least.", gt=0, le=1)
+    ] = MUJOCO_CONTACT_TIME
+    trapezoidal: Annotated[
+        bool, about("On land, damp joints by the trapezoidal rule, which suits long steps.")
+    ] = False
 
 
 class GraphBreeding(Table):
@@ -87,6 +94,12 @@ class GraphBreeding(Table):
     tuning: Annotated[float, about("Mean changes of numbers in a child.", ge=0, le=100)] = 3.0
     rewiring: Annotated[float, about("Mean changes of a child's neurons.", ge=0, le=100)] = 0.8
     reshaping: Annotated[float, about("Mean changes of a child's graph.", ge=0, le=100)] = 0.4
+    scaling: Annotated[
+        float, about("Share of the changes of numbers that resize all blocks.", ge=0, le=1)
+    ] = 0.0
+    tries: Annotated[
+        int, about("The most times that a child is bred, until it is legal.", ge=1, le=100)
+    ] = 1
 
 
 class BlocksSettings(Table):
