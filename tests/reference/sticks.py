@@ -21,7 +21,11 @@ def grow(genes, values):
     for n in range(one_of(*values["body.parts"], genes["body"]["parts"])):
         own, axes = genes[f"part{n}"], [genes[f"part{n}.{axis}"] for axis in "xyz"]
         part = SimpleNamespace(**{name: np.array([a[name] for a in axes]) for name in axes[0]})
-        part.base, part.listens = one_of(0, n, own["parent"]), int(own["listens"] <= 0.5)
+        part.heard, part.base, part.listens = (
+            0,
+            one_of(0, n, own["parent"]),
+            int(own["listens"] <= 0.5),
+        )
         part.length = between(values["body.length"], own["length"])
         part.radius = between(values["body.radius"], own["thickness"])
         part.mass = values["body.density"] * np.pi * part.radius**2 * part.length
@@ -40,29 +44,31 @@ class Stick:
         self.radii = np.array([0.0] + [part.radius for part in self.parts])
         for part in self.parts:
             self.radii[part.base] = max(self.radii[part.base], part.radius)
-        self.time, self.senses, self.impulses = 0.0, np.zeros(2), {}
+        self.time, self.senses, self.impulses = 0.0, np.zeros(3), {}
         self.velocity, self.momentum, self.spin, self.center = np.zeros((4, 3))
         self.attitude = Rotation.from_euler("XYZ", self.parts[0].rest, degrees=True)
         self.upright, self.shape = self.attitude.inv().apply(UP), self.shape_at(0.0)
         self.center[1] = 1.2 if values["physics.water"] else -self.gaps().min()
 
     def joint(self, part, time):
-        values, heard = self.values, self.senses[part.listens]
+        values, heard = self.values, part.heard
         share = min(time / values["motor.warm_up"], 1)
         shift = np.radians(values["senses.phase"]) * (2 * part.on_phase - 1) * heard
         swing = values["motor.amplitude"] * part.amplitude
         swing *= 1 + values["senses.amplitude"] * (2 * part.on_amplitude - 1) * heard
         swing *= np.sin(2 * np.pi * (self.frequency * time + part.phase) + shift)
         bend = values["senses.bend"] * (2 * part.on_angle - 1) * heard
-        angles = part.rest + share**2 * (3 - 2 * share) * (bend + swing)
-        return Rotation.from_euler("XYZ", angles, degrees=True).as_matrix()
+        ramp = share**2 * (3 - 2 * share)
+        return part.rest + (1 if values["senses.from_birth"] else ramp) * bend + ramp * swing
 
     def shape_at(self, time):
         nodes, frames = [np.zeros(3)], []
         for part in self.parts:
-            frames.append(
-                frames[max(part.base - 1, 0)] @ self.joint(part, time) if frames else np.eye(3)
-            )
+            frame, part.axes = frames[max(part.base - 1, 0)] if frames else np.eye(3), []
+            for axis, angle in zip(np.eye(3), self.joint(part, time) * bool(frames), strict=True):
+                part.axes.append(frame @ axis)
+                frame = frame @ Rotation.from_rotvec(axis * angle, degrees=True).as_matrix()
+            frames.append(frame)
             nodes.append(nodes[part.base] + part.length * frames[-1][:, 0])
         middles = [(nodes[part.base] + nodes[n]) / 2 for n, part in enumerate(self.parts, 1)]
         return nodes - np.average(middles, 0, [part.mass for part in self.parts])
@@ -87,8 +93,12 @@ class Stick:
                 aside,
             ) - self.center
         way, side = capped(way * (1, 0, 1), 1), self.attitude.apply((0, 0, 1))
-        felt = capped(np.array([way @ np.cross(up, side), way @ side]), 1)
+        felt = capped(np.array([way @ np.cross(up, side), way @ side, 0]), 1)
+        if has_canals := values["senses.stimulus"] == "canals":
+            felt = capped(self.attitude.inv().apply(np.cross(UP, up) + self.lead * self.spin), 1)
         self.senses += (felt - self.senses) * dt / values["senses.lag"]
+        for part in self.parts:
+            part.heard = part.axes @ self.senses if has_canals else self.senses[part.listens]
 
     def step(self):
         dt = self.values["physics.time_step"]

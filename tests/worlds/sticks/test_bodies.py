@@ -4,7 +4,7 @@ import pytest
 import lollop
 from lollop.numerics.streams import Stream, stream_keys
 from lollop.worlds.status import Status
-from tests.samples import example, world_of
+from tests.samples import example, traits_of, world_of
 
 
 @pytest.mark.parametrize("body", [{"parts": [1, 1]}, {"length": [0, 0]}])
@@ -32,6 +32,40 @@ def test_a_flat_body_is_five_segments_in_a_row_and_keeps_to_its_plane():
     nodes = simulation.frame().handles
     assert np.linalg.norm(np.diff(nodes, axis=0), axis=1) == pytest.approx([0.5] * 5)
     assert not nodes[:, 2].any()
+
+
+def test_a_forked_body_is_a_trunk_and_two_limbs():
+    world = world_of("sticks-2d", body={"embryology": "forked"})
+    frame = world.start(world.founder(Stream(1))).frame()
+    assert np.array_equal(frame.layers["parts"].ends[:, 0], frame.handles[[0, 1, 2, 1, 4]])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_upright_biped_starts_with_its_centre_of_mass_above_its_feet(seed):
+    world = world_of("sticks-biped", body={"parts": [4, 4]})
+    simulation = world.start(world.founder(Stream(seed)))
+    feet = simulation.frame().handles[3:]
+    assert simulation.center()[::2] == pytest.approx(feet.mean(axis=0)[::2], abs=1e-9)
+    assert simulation.center()[1] > feet[0, 1]
+
+
+def test_only_a_constrained_body_can_start_upright():
+    with pytest.raises(lollop.LollopError, match="Only a constrained body has limbs"):
+        world_of("sticks", body={"upright": True})
+
+
+def test_time_and_distance_up_end_when_more_than_a_foot_touches():
+    world = world_of("sticks-biped", body={"parts": [4, 4], "bend": 30})
+    for seed in range(4):
+        simulation = world.start(world.founder(Stream(seed)))
+        start = last = simulation.center()
+        while not simulation.sample().contacts[:3].any():  # the spine's ends and the head
+            last = simulation.center()
+            simulation.advance(1)
+        traits = traits_of(world, world.founder(Stream(seed)))
+        assert traits["time_up"] == pytest.approx((simulation.step - 1) * 0.01)
+        assert traits["distance_up"] == pytest.approx(np.linalg.norm((last - start)[::2]))
+        assert 0 < traits["time_up"] < 5
 
 
 def test_a_child_has_runs_of_each_parent_s_genes_and_the_mutations_on_record():
@@ -69,9 +103,16 @@ def test_a_range_that_runs_backwards_is_refused():
         world_of("sticks", body={"length": [2, 1]})
 
 
-@pytest.mark.parametrize("changes", [{}, {"water": True}])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"physics.water": True},
+        {"motor.strength": 10, "physics.bounce": 0.5, "senses.stimulus": "canals"},
+    ],
+)
 def test_bodies_of_all_sizes_fare_in_a_batch_as_they_do_alone(changes):
-    world = world_of("sticks", body={"parts": [1, 12]}, physics={"seconds": 3} | changes)
+    world = world_of("sticks", **{"body.parts": [1, 12], "physics.seconds": 3} | changes)
     genomes = [world.founder(Stream(seed)) for seed in range(35)]  # more than one batch
     together, films = world.film_batch(genomes)
     assert set(together.status) == {Status.OK, Status.NOT_VIABLE}

@@ -4,6 +4,7 @@ import pytest
 from lollop.numerics.streams import Stream
 from lollop.settings.resolve import load_settings
 from lollop.worlds.interface import Pull
+from lollop.worlds.status import Status
 from tests.reference.sticks import Stick
 from tests.samples import example, genes_of, traits_of, world_of
 
@@ -78,6 +79,12 @@ def test_in_the_air_the_centre_of_mass_follows_a_parabola():
     )
 
 
+@pytest.mark.parametrize(("limit", "status"), [(0, "OK"), (200, "OK"), (1, "DIVERGED")])
+def test_a_body_that_spins_past_the_limit_has_diverged(limit, status):
+    world = world_of("sticks", physics={"spin_limit": limit, "seconds": 5})
+    assert world.start(example("sticks")).finish().status[0] == Status[status]
+
+
 def test_a_light_tail_does_not_wag_a_heavy_body():
     world = world_of(
         "sticks-2d",
@@ -110,6 +117,7 @@ def test_half_the_time_step_changes_a_champion_s_speed_little(preset):
         {"physics.water": True},
         {"senses.stimulus": "target", "body.radius": [0.02, 0.1]},
         {"senses.stimulus": "inner-ear"},
+        {"senses.stimulus": "canals", "senses.from_birth": True},
     ],
 )
 @pytest.mark.parametrize("seed", [1, 2])
@@ -122,5 +130,5 @@ def test_the_kernel_agrees_with_its_twin(changes, seed):
     simulation.advance(100)
     for _ in range(100):
         twin.step()
-    assert np.abs(twin.nodes() - start).max() > 0.2
+    assert np.abs(twin.nodes() - start).max() > 0.15
     assert simulation.frame().handles[: len(start)] == pytest.approx(twin.nodes(), abs=1e-5)

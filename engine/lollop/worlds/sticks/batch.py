@@ -7,6 +7,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.numerics.lanes import aligned_zeros, float64_width
 from lollop.worlds.interface import CONTACT_HEIGHT, FILM_INTERVAL, Film, SampleTimes
+from lollop.worlds.status import Status
 from lollop.worlds.sticks import evaluation
 from lollop.worlds.sticks.genome import AXIS
 from lollop.worlds.sticks.state import StickGroups, StickParams, record_types
@@ -69,12 +70,14 @@ class StickBatch:
     def measure(self, results: Records, rows: Ints) -> None:
         """Writes the status and the traits of each body into its row of `results`."""
         states, share = self.groups.states, 1.0 / (self.params.steps - self.params.settled)
-        loads, drift = self.groups.nodes["load"].swapaxes(0, 1), states["head_travel"] * share
+        loads, drift = self.groups.nodes["load"].swapaxes(0, 1), states["head_velocity"] * share
         total_load, roots = np.cumsum([loads, np.sqrt(loads)], axis=1)[:, -1]
-        shake = states["head_speed"] * share - np.cumsum(drift * drift, axis=1)[:, -1]
+        shake = states["head_speed_squared"] * share - np.cumsum(drift * drift, axis=1)[:, -1]
         traits = {
             "distance": _level_length(states["center"] - states["start"]),
             "late_distance": _level_length(states["center"] - states["halfway"]),
+            "time_up": states["steps_up"] * self.params.time_step,
+            "distance_up": _level_length(states["last_up"] - states["start"]),
             "feet": (loads > FOOT_SHARE * total_load).sum(axis=0),
             "head_shake": np.sqrt(np.maximum(shake, 0.0)),
             # (Σ √share)², which is n for n equal loads
@@ -84,6 +87,9 @@ class StickBatch:
             traits[name] = states[name] * share
         for name in ("status", "quadrature", "frequency", "parts", "mass"):
             traits[name] = self.bodies[name]
+        if limit := self.params.spin_limit:
+            too_fast = states["top_spin_squared"].ravel()[: len(self.bodies)] > limit * limit
+            traits["status"] = np.where(too_fast, Status.DIVERGED, traits["status"])
         for name, values in traits.items():
             results[name][rows] = values.ravel()[: len(self.bodies)]
 
@@ -110,6 +116,10 @@ def _packed(bodies: Records) -> StickGroups:
     for name, columns in zip(AXIS, bodies["joints"].transpose(2, 0, 3, 1), strict=True):
         parts[name] = columns[:, : 3 * most].reshape(groups, most, 3, width)
     parts["swing"] = parts["amplitude"]  # until the senses change it
+    parts["angles"] = parts["aim"] = parts["angle"]
+    rotors = bodies["part_rotor_inertia"][..., :most].swapaxes(1, 2)
+    parts["inv_rotor_inertia"] = 1 / np.where(rotors > 0, rotors, np.inf)
+    nodes["is_foot"][:, :-1] = bodies["node_is_foot"][..., : most + 1].swapaxes(1, 2)
     is_real = np.arange(most + 1) <= bodies["parts"][..., None]
     radii = np.where(is_real, bodies["node_radius"][..., : most + 1], -np.inf)
     nodes["radius"][:, :-1] = radii.swapaxes(1, 2)

@@ -1,4 +1,4 @@
-"""Inelastic contact with friction between stick creatures and the ground.
+"""Contact with friction between stick creatures and the ground.
 
 Impulses are in each contact's own axes: along the surface, out of it, and z. `ground` has a record
 for each node with the `normal` beneath it. For level ground it is None, which compiles to less.
@@ -16,6 +16,7 @@ from lollop.worlds.sticks.physics import add_impulse, turning_per_impulse, veloc
 from lollop.worlds.sticks.state import StickGroups, StickLanes, StickParams
 
 NEAR_GROUND = 0.02  # m; a node that would end this step any lower is treated as a contact
+SLOWEST_BOUNCE = 0.2  # m/s; a node that lands more slowly stays down, so that bodies come to rest
 
 
 @inlined
@@ -31,12 +32,15 @@ def clearance(lanes: StickLanes) -> Lanes:
 
 @inlined
 def find_level_gaps(params: StickParams, lanes: StickLanes) -> None:
+    """Finds each node's gap to level ground. `terrain.find_gaps` does so on a course."""
     height = load(lanes.state[0], "center").y
     for index in range(len(lanes.parts) + 1):
         node = lanes.nodes[index]
         gap = max(height + load(node, "arm").y - load(node, "radius"), 0.0)
         rising = velocity_of(node, lanes.state[0]).y
         set_gap(node, gap, params.time_step * rising)
+        if params.bounce:
+            set_rebound(params, node, rising, 1.0)
 
 
 @inlined
@@ -46,6 +50,15 @@ def set_gap(node: Any, gap: Lanes, rise: Lanes) -> None:
     store(node, "gap", gap)
     store(node, "is_near", is_near)
     store(node, "impulse", load(node, "impulse") * is_near)
+
+
+@inlined
+def set_rebound(params: StickParams, node: Any, rising: Lanes, normal_y: Lanes | float) -> None:
+    """Newton's law of impact, for a node that would reach the ground in this step."""
+    # Counting this step's gravity in the speed of the impact would add energy at every bounce.
+    impact = -rising - params.gravity * params.time_step * normal_y
+    bounces = (load(node, "gap") + params.time_step * rising < 0.0) & (impact > SLOWEST_BOUNCE)
+    store(node, "rebound", select(bounces, params.bounce * impact, 0.0))
 
 
 @compiled
@@ -75,7 +88,11 @@ def start_contacts(params: StickParams, lanes: StickLanes, ground: Records | Non
         store(contact, "offset", load_each(nodes, contact.node, "offset"))
         store(contact, "shape_rate", load_each(nodes, contact.node, "shape_rate"))
         store(contact, "impulse", load_each(nodes, contact.node, "impulse"))
-        store(contact, "least_speed", -load_each(nodes, contact.node, "gap") / params.time_step)
+        least_speed = -load_each(nodes, contact.node, "gap") / params.time_step
+        if params.bounce:
+            rebound = load_each(nodes, contact.node, "rebound")
+            least_speed = select(rebound > 0.0, rebound, least_speed)
+        store(contact, "least_speed", least_speed)
         if ground is not None:
             store(contact, "normal", load_each(ground, contact.node, "normal"))
         find_masses(contact, load_each(nodes, contact.node, "is_near"), state, ground)
@@ -129,9 +146,9 @@ def push(contact: Any, state: Any, ground: Records | None) -> None:
     previous = load(contact, "impulse")
     rising = to_surface(velocity_of(contact, state), contact, ground).y
     deficit = load(contact, "least_speed") - rising
-    push = max(previous.y + deficit * load(contact, "push_mass"), 0.0)
-    store(contact, "impulse", triple(previous.x, push, previous.z))
-    apply_impulse(triple(0.0, push - previous.y, 0.0), contact, state, ground)
+    outward = max(previous.y + deficit * load(contact, "push_mass"), 0.0)
+    store(contact, "impulse", triple(previous.x, outward, previous.z))
+    apply_impulse(triple(0.0, outward - previous.y, 0.0), contact, state, ground)
 
 
 @inlined

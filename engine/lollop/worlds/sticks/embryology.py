@@ -11,14 +11,15 @@ from lollop.numerics.portable import quick_sin_cos
 from lollop.worlds.status import Status
 from lollop.worlds.sticks import genome
 from lollop.worlds.sticks.genome import AMPLITUDE, ANGLE, ON_AMPLITUDE, ON_ANGLE, ON_PHASE, PHASE
-from lollop.worlds.sticks.state import BODY, CHAIN, CONSTRAINED, Embryology
+from lollop.worlds.sticks.state import BODY, CHAIN, CONSTRAINED, FORKED, Embryology
 
 Body: TypeAlias = Any  # a record of BODY
 
 # In a constrained body, each kind of part takes the genes of the part with this index.
 SPINE, NECK, UPPER_LIMB, LOWER_LIMB, TAIL_PART = range(5)
 MAX_SEGMENTS, MAX_TAPER = 3, 0.3
-HALF_TURN = 0.5
+HALF_TURN, QUARTER_TURN = 0.5, 0.25
+ROTOR_SHARE = 0.1  # of the greatest inertia that a joint's load can have; see `size_rotors`
 SHORTEST_PART = 1e-3  # m; a shorter part does not count towards a viable body
 _OK, _NOT_VIABLE = Status.OK.value, Status.NOT_VIABLE.value
 
@@ -41,6 +42,7 @@ def grow_all(genes: Floats, growth: Embryology, bodies: Records) -> None:
         else:
             grow_free(genes[index], growth, body)
         weigh(body)
+        size_rotors(body)
         body.quadrature = quadrature(body)
 
 
@@ -59,6 +61,20 @@ def weigh(body: Body) -> None:
 
 
 @compiled
+def size_rotors(body: Body) -> None:
+    """Gives each joint's motor an inertia in proportion to body mass × reach².
+
+    A joint's reach is the longest way from it to a tip of the body, away from the root.
+    """
+    reach = body.part_rotor_inertia  # holds the reach beyond each part until its turn comes
+    for part in range(body.parts - 1, 0, -1):
+        own, parent = reach[part] + body.part_length[part], max(body.part_base[part] - 1, 0)
+        reach[parent] = max(reach[parent], own)
+        body.part_rotor_inertia[part] = ROTOR_SHARE * body.mass * own * own
+    body.part_rotor_inertia[0] = 0.0
+
+
+@compiled
 def quadrature(body: Body) -> float:
     """Returns the mean |sin| of the phase between each joint and its parent's, about z."""
     total, count = 0.0, 0
@@ -72,10 +88,13 @@ def quadrature(body: Body) -> float:
 
 @compiled
 def grow_free(genes: Floats, growth: Embryology, body: Body) -> None:
-    """Grows a tree of any shape, or a chain."""
-    for part in range(integer_between(growth.parts[0], growth.parts[1], genes[genome.PARTS])):
+    """Grows a tree of any shape, a chain, or a trunk that forks into two limbs."""
+    count = integer_between(growth.parts[0], growth.parts[1], genes[genome.PARTS])
+    for part in range(count):
         gene = genes[genome.FIRST_PART + part * genome.PART_GENES + genome.PARENT]
         base = part if growth.kind == CHAIN else integer_between(0, part, gene)
+        if growth.kind == FORKED:
+            base = 1 if part == count // 2 + 1 else part
         add_part(genes, part, base, 1.0, growth, body)
         if part > 0 and base == 0:
             point_backwards(body)
@@ -87,7 +106,7 @@ def grow_constrained(genes: Floats, growth: Embryology, body: Body) -> None:
     max_parts = growth.parts[1] - 1  # not counting the head
     segments = min(integer_between(1, MAX_SEGMENTS, genes[genome.SEGMENTS]), max_parts - 2)
     joints = min(integer_between(1, 2, genes[genome.JOINTS]), (max_parts - segments) // 2)
-    max_pairs = (max_parts - segments) // (2 * joints)
+    max_pairs = min((max_parts - segments) // (2 * joints), growth.pairs)
     pairs = min(integer_between(1, segments + 1, genes[genome.PAIRS]), max_pairs)
     taper = 1.0 + MAX_TAPER * (2 * genes[genome.TAPER] - 1)
     for segment in range(segments):
@@ -99,14 +118,19 @@ def grow_constrained(genes: Floats, growth: Embryology, body: Body) -> None:
     body.head = body.parts
     size = 1.0
     for pair in range(pairs):
-        hip = pair * segments // (pairs - 1) if pairs > 1 else 0
+        hip = pair * segments // max(pairs - 1, 1)
+        if growth.upright and pairs == 1:
+            hip = segments  # a lone pair of legs continues the spine, which then stands on end
         for side in range(2):
             for joint in range(joints):
                 base = body.parts if joint else hip
                 add_part(genes, UPPER_LIMB + joint, base, size, growth, body)
                 delay(body, pair * genes[genome.LAG] + side * genes[genome.STAGGER])
+                if growth.upright and pairs > 1 and joint == 0:
+                    point_down(body)
                 if side:
-                    mirror(body)
+                    mirror(body, growth.has_canals)
+            body.node_is_foot[body.parts] = 1.0
         size *= taper
     if genes[genome.TAIL] > 0.5 and body.parts <= max_parts:
         add_part(genes, TAIL_PART, segments, 1.0, growth, body)
@@ -158,6 +182,11 @@ def point_backwards(body: Body) -> None:
 
 
 @compiled
+def point_down(body: Body) -> None:
+    body.joints[ANGLE, 3 * body.parts - 1] -= QUARTER_TURN
+
+
+@compiled
 def delay(body: Body, turns: float) -> None:
     for column in range(3 * body.parts - 3, 3 * body.parts):
         body.joints[PHASE, column] += turns
@@ -171,12 +200,14 @@ def keep_in_midplane(body: Body, lag: float) -> None:
 
 
 @compiled
-def mirror(body: Body) -> None:
+def mirror(body: Body, has_canals: bool) -> None:
     """Reflects in the plane z = 0, which reverses turns about x and y and swaps the sides."""
     joints, first = body.joints, 3 * body.parts - 3
     for column in range(first, first + 3):
         turn_sign = -1.0 if column < first + 2 else 1.0
         sense_sign = 1.0 if body.part_listens_forward[body.parts - 1] else -1.0
+        if has_canals:
+            sense_sign = turn_sign  # each axis feels the body's rotation about itself
         joints[ANGLE, column] *= turn_sign
         joints[AMPLITUDE, column] *= turn_sign
         joints[ON_AMPLITUDE, column] *= sense_sign

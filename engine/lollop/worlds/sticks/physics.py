@@ -19,6 +19,7 @@ PULL_SECONDS, PULL_SPEED = 0.08, 8.0  # a held node's time to reach the pointer,
 
 @inlined
 def group(groups: StickGroups, index: int) -> StickLanes:
+    """Returns one group, cut to the size of its largest body and one spare node."""
     count = groups.states[index].part_count
     parts, nodes = groups.parts[index][:count], groups.nodes[index][: count + 2]
     return StickLanes(groups.states[index : index + 1], parts, nodes, groups.contacts[index])
@@ -28,7 +29,7 @@ def group(groups: StickGroups, index: int) -> StickLanes:
 def start_step(params: StickParams, lanes: StickLanes) -> None:
     """Bends the joints, and finds the velocity and the spin without ground or water."""
     state, dt = lanes.state[0], params.time_step
-    center = pose.compute_shape((state.step + 1) * dt, params.warm_up, lanes)
+    center = pose.compute_shape((state.step + 1) * dt, params, lanes)
     axes = pose.rotation_matrix(pose.turned(state, dt / 2))
     for index in range(len(lanes.parts) + 1):
         node = lanes.nodes[index]
@@ -53,6 +54,8 @@ def end_step(params: StickParams, lanes: StickLanes) -> None:
     state, dt = lanes.state[0], params.time_step
     store(state, "center", load(state, "center") + load(state, "velocity") * dt)
     pose.set_orientation(state, pose.turned(state, dt))
+    spin = load(state, "spin")
+    store(state, "top_spin_squared", max(load(state, "top_spin_squared"), dot(spin, spin)))
     state.step += 1
 
 
@@ -134,6 +137,7 @@ def water_resistance(params: StickParams, lanes: StickLanes) -> None:
         exposure = load(part, "radius") * load(part, "length") * params.time_step
         impulse = drag_impulse(load(part, "flow_across"), params.drag_across * exposure, mass)
         impulse += drag_impulse(load(part, "flow_along"), params.drag_along * exposure, mass)
+        store(part, "drag", impulse)
         total, angular = total + impulse, angular + cross(middle, impulse)
     add_impulse(total, angular, lanes.state[0])
 

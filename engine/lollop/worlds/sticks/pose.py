@@ -1,41 +1,15 @@
-"""A body's shape at a given time, and its orientation. Joints have unlimited strength."""
+"""A body's shape at a given time, and its orientation."""
 
 from typing import Any, TypeAlias
 
 from lollop.numerics.jit import compiled, inlined
 from lollop.numerics.lane_rows import load_each
-from lollop.numerics.lanes import Lanes, Triple, broadcast, load, select, sqrt, store, triple
-from lollop.numerics.triples import Matrix, apply, cross, dot, sin_cos
-from lollop.worlds.sticks.state import StickLanes
+from lollop.numerics.lanes import Lanes, Triple, broadcast, load, sqrt, store, triple
+from lollop.numerics.triples import Matrix, apply, cross, dot
+from lollop.worlds.sticks.joints import bend_joints
+from lollop.worlds.sticks.state import StickLanes, StickParams
 
 Quaternion: TypeAlias = tuple[Lanes, Triple]
-
-
-@inlined
-def respond(part: Any, senses: Triple) -> None:
-    """Sets how the senses change a joint's wave."""
-    signal = select(load(part, "listens_forward") > 0.0, senses.x, senses.y)
-    store(part, "bend", load(part, "on_angle") * signal)
-    store(part, "swing", load(part, "amplitude") * (1 + load(part, "on_amplitude") * signal))
-    store(part, "shift", load(part, "on_phase") * signal)
-
-
-@inlined
-def bend_joints(seconds: float, warm_up: float, lanes: StickLanes) -> None:
-    parts, cycles = lanes.parts, load(lanes.state[0], "frequency") * seconds
-    ramp = min(seconds / warm_up, 1.0)
-    ramp *= ramp * (3 - 2 * ramp)
-    # The root has no joint. With short loops, the processor overlaps one joint with the next.
-    for index in range(1, len(parts)):
-        # angle = rest + bend + swing · sin 2π(f t + phase + shift)
-        part = parts[index]
-        wave = sin_cos(cycles + load(part, "phase") + load(part, "shift"))[0]
-        motion = load(part, "bend") + load(part, "swing") * wave
-        store(part, "angles", load(part, "angle") + ramp * motion)
-    for index in range(1, len(parts)):
-        sines, cosines = sin_cos(load(parts[index], "angles"))
-        store(parts[index], "sines", sines)
-        store(parts[index], "cosines", cosines)
 
 
 @inlined
@@ -44,12 +18,12 @@ def rotate_axes(first: Triple, second: Triple, sine: Lanes, cosine: Lanes) -> tu
 
 
 @compiled
-def compute_shape(seconds: float, warm_up: float, lanes: StickLanes) -> Triple:
+def compute_shape(seconds: float, params: StickParams, lanes: StickLanes) -> Triple:
     """Fills each node's `from_root`, and returns the centre of mass in the same terms.
 
     A joint turns about x, the new y and the new z. A part lies along x.
     """
-    bend_joints(seconds, warm_up, lanes)
+    bend_joints(seconds, params, lanes)
     nodes, inv_mass = lanes.nodes, load(lanes.state[0], "inv_mass")
     moment = broadcast((0.0, 0.0, 0.0), inv_mass)
     for index in range(len(lanes.parts)):
@@ -85,6 +59,12 @@ def find_arms(lanes: StickLanes) -> None:
 @inlined
 def axes_of(state: Any) -> Matrix:
     return load(state, "x_axis"), load(state, "y_axis"), load(state, "z_axis")
+
+
+@inlined
+def to_root_axes(vector: Triple, state: Any) -> Triple:
+    x, y, z = axes_of(state)
+    return triple(dot(vector, x), dot(vector, y), dot(vector, z))
 
 
 @inlined

@@ -11,8 +11,8 @@ from lollop.worlds.genes import Breeding
 from lollop.worlds.setting_checks import check_ranges, chosen, count_steps
 
 MAX_PARTS = 12  # a genome has genes for this many
-EMBRYOLOGIES = ("fine", "constrained", "chain")
-STIMULI = ("none", "target", "inner-ear")
+EMBRYOLOGIES = ("fine", "constrained", "chain", "forked")
+STIMULI = ("none", "target", "inner-ear", "canals")
 
 _Parts = Annotated[int, about("parts", ge=1, le=MAX_PARTS)]
 _Length = Annotated[float, about("m", ge=0, le=10)]
@@ -30,12 +30,19 @@ class StickBody(Table):
     radius: Annotated[tuple[_Radius, _Radius], about("Range of part radii, in m.")] = (0.03, 0.03)
     bend: Annotated[float, about("A joint's largest rest angle, in °.", ge=0, le=180)] = 120.0
     density: Annotated[float, about("Density of a part, in kg/m³.", ge=1, le=100_000)] = 1000.0
+    pairs: Annotated[int, about("The most pairs of limbs, if constrained.", ge=1, le=4)] = 4
+    upright: Annotated[
+        bool, about("If constrained: limbs hang down, and the body starts balanced on them.")
+    ] = False
 
 
 class StickMotor(Table):
     frequency: Annotated[tuple[_Frequency, _Frequency], about("Joints' range, in Hz.")] = (0.4, 1.0)
     amplitude: Annotated[float, about("The most that a joint swings, in °.", ge=0, le=180)] = 30.0
     warm_up: Annotated[float, about("Seconds until joints swing fully.", gt=0, le=1000)] = 1.5
+    strength: Annotated[
+        float, about("A joint's most torque about each axis, in N m; 0 is no limit.", ge=0, le=1e6)
+    ] = 0.0
 
 
 class StickSenses(Table):
@@ -47,6 +54,7 @@ class StickSenses(Table):
     lead: Annotated[
         float, about("The most seconds of turning that the inner ear adds to tilt.", ge=0, le=10)
     ] = 0.4
+    from_birth: Annotated[bool, about("Senses bend joints fully even during the warm-up.")] = False
 
 
 class MovingTarget(Table):
@@ -64,8 +72,15 @@ class StickPhysics(Table):
     ] = 2.0
     gravity: Annotated[float, about("Gravity, in m/s².", ge=0, le=1000)] = 9.8
     friction: Annotated[float, about("Coulomb's coefficient on the ground.", ge=0, le=10)] = 1.0
+    bounce: Annotated[
+        float, about("The share of its speed with which a part rebounds.", ge=0, le=1)
+    ] = 0.0
     drop: Annotated[float, about("The body's starting height, in m.", ge=0, le=1e4)] = 0.0
     iterations: Annotated[int, about("Passes over the contacts in a step.", ge=1, le=200)] = 4
+    spin_limit: Annotated[
+        float,
+        about("A body that spins faster has diverged; in rad/s, or 0 for none.", ge=0, le=1e6),
+    ] = 0.0
     water: Annotated[bool, about("Float in water, with no gravity and no ground.")] = False
     water_density: Annotated[float, about("Density of water, in kg/m³.", ge=0, le=100_000)] = 1000.0
     drag_across: Annotated[float, about("Drag coefficient across a part.", ge=0, le=100)] = 1.2
@@ -93,6 +108,11 @@ class SticksSettings(Table):
                 "A constrained body has 4 parts or more. Raise body.parts.",
                 "body.parts",
                 "body.embryology",
+            )
+        if body.upright and body.embryology != "constrained":
+            raise SettingError(
+                "Only a constrained body has limbs to stand on. Change body.embryology.",
+                *("body.upright", "body.embryology"),
             )
         if self.task and self.physics.water:
             raise SettingError(

@@ -15,8 +15,8 @@ from lollop.worlds.setting_checks import count_steps
 from lollop.worlds.sticks.genome import AXIS_GENES
 from lollop.worlds.sticks.settings import EMBRYOLOGIES, MAX_PARTS, STIMULI, SticksSettings
 
-FINE, CONSTRAINED, CHAIN = range(len(EMBRYOLOGIES))
-NO_STIMULUS, SEES_TARGET, INNER_EAR = range(len(STIMULI))
+FINE, CONSTRAINED, CHAIN, FORKED = range(len(EMBRYOLOGIES))
+NO_STIMULUS, SEES_TARGET, INNER_EAR, CANALS = range(len(STIMULI))
 MAX_NODES = MAX_PARTS + 1
 SWIMMING_HEIGHT = 1.2  # m; only so that a picture has a floor beneath
 
@@ -27,6 +27,7 @@ BODY = np.dtype(
     + [(name, "f8") for name in ("frequency", "lead", "mass", "axial_inertia", "quadrature")]
     + [("part_base", "i8", MAX_PARTS), ("part_listens_forward", "f8", MAX_PARTS)]
     + [(name, "f8", MAX_PARTS) for name in ("part_length", "part_radius", "part_mass")]
+    + [("part_rotor_inertia", "f8", MAX_PARTS), ("node_is_foot", "f8", MAX_NODES)]
     + [("node_radius", "f8", MAX_NODES), ("joints", "f8", (AXIS_GENES, 3 * MAX_PARTS))]
 )
 
@@ -36,6 +37,9 @@ class Embryology(NamedTuple):
 
     kind: int
     flat: bool
+    upright: bool
+    has_canals: bool
+    pairs: int
     parts: tuple[int, int]
     length: tuple[float, float]
     radius: tuple[float, float]
@@ -56,15 +60,20 @@ class StickParams(NamedTuple):
     steps: int
     settled: int  # the step at which measuring starts
     warm_up: float
+    strength: float
+    upright: bool
     gravity: float
     friction: float
+    bounce: float
     drop: float
     iterations: int
+    spin_limit: float
     water: bool
     drag_across: float  # kg/m³: the water's density × the coefficient
     drag_along: float
     stimulus: int
     lag: float
+    from_birth: bool
     start: float  # these four describe the target's path
     speed: float
     weave: float
@@ -105,9 +114,10 @@ def record_types(width: int) -> list[np.dtype[np.void]]:
     """Returns the type of each array of `StickGroups`."""
     state = lanes_record(
         width,
-        "mass inv_mass axial_inertia frequency lead turn_cosine "
-        "airborne tilt head_contact head_height head_speed target_gap",  # sums since settling
-        "center velocity momentum spin senses target pointer start halfway head_travel "
+        "mass inv_mass axial_inertia frequency lead turn_cosine has_fallen top_spin_squared "
+        # These are summed over the steps since settling, as is `head_velocity`.
+        "steps_up airborne tilt head_contact head_height head_speed_squared target_gap",
+        "center velocity momentum spin senses target pointer start halfway last_up head_velocity "
         "turn_axis "  # with `turn_cosine`, the quaternion from the root part's axes to the world's
         "x_axis y_axis z_axis "  # the same as a matrix
         "inv_inertia_x inv_inertia_y inv_inertia_z "  # the columns, in mid step
@@ -119,20 +129,25 @@ def record_types(width: int) -> list[np.dtype[np.void]]:
     state += [("target_held", "i8"), ("padding", "i8", 3)]  # to a whole cache line
     part = lanes_record(
         width,
-        "length radius mass listens_forward",
+        "length radius mass listens_forward inv_rotor_inertia",
         "on_angle amplitude on_amplitude on_phase angle phase "  # for each axis of its joint
-        "bend swing shift angles sines cosines "
-        "middle flow_across flow_along",  # in water
+        "bend swing shift "  # of its wave, as the senses have changed them
+        "angles sines cosines "
+        "middle flow_across flow_along drag "  # in water; `drag` is the last step's impulse
+        "aim rates load_torque",  # of a motor of limited strength
         "base",
     )
     node = lanes_record(
         width,
-        "radius gap is_near load",  # all the upward impulse since settling
+        "radius gap is_near is_foot "
+        "rebound "  # the speed at which it must leave the ground in this step, or 0
+        "load",  # all the upward impulse since settling
         "from_root shape "  # from node 0 and from the centre of mass, in the root's axes
         "x_axis y_axis z_axis "  # of the part that ends here, in the root's axes
         "arm offset "  # from the centre of mass in the world's axes, between steps and in mid step
         "shape_rate "  # the velocity that the joints alone give
-        "impulse",  # that the ground gave in the last step
+        "impulse "  # that the ground gave in the last step
+        "last_velocity acceleration force moment",  # for `torques.py`
     )
     contact = lanes_record(
         width, "least_speed push_mass slip_mass", "offset shape_rate normal impulse grip", "node"
@@ -146,6 +161,7 @@ def embryology_of(settings: SticksSettings) -> Embryology:
         Embryology,
         *(body, motor, senses),
         kind=EMBRYOLOGIES.index(body.embryology),
+        has_canals=STIMULI.index(senses.stimulus) == CANALS,
         bend=body.bend / 360,
         amplitude=motor.amplitude / 360,
         on_amplitude=senses.amplitude,
@@ -161,6 +177,7 @@ def params_of(settings: SticksSettings) -> StickParams:
         StickParams,
         *(physics, settings.motor, settings.senses, settings.target),
         steps=steps,
+        upright=settings.body.upright,
         settled=min(round(physics.settling / physics.time_step), steps // 2),
         gravity=0.0 if physics.water else physics.gravity,
         drop=SWIMMING_HEIGHT if physics.water else physics.drop,

@@ -15,11 +15,18 @@ from lollop.numerics.vectors import ZERO, Vector
 from lollop.tasks.course import Course
 from lollop.tasks.scoring import start_score, update_score, write_traits
 from lollop.tasks.surfaces import Nearby, gather, ground_at, ground_height
-from lollop.worlds.sticks.contact import set_gap, solve_contacts, start_contacts, to_world
+from lollop.worlds.sticks.contact import (
+    set_gap,
+    set_rebound,
+    solve_contacts,
+    start_contacts,
+    to_world,
+)
 from lollop.worlds.sticks.evaluation import accumulate, before_step
 from lollop.worlds.sticks.physics import end_step, group, start_step, velocity_of
 from lollop.worlds.sticks.pose import find_arms
 from lollop.worlds.sticks.state import StickGroups, StickLanes, StickParams
+from lollop.worlds.sticks.torques import find_torques
 
 MARGIN = 0.5  # m of ground that is gathered beyond where a body is expected to get
 SAME_SURFACE = 0.9  # the cosine between two normals, above which a step reuses the last impulse
@@ -91,6 +98,8 @@ def take_step(params: StickParams, groups: StickGroups, courses: Courses, trials
     find_gaps(params, lanes, courses, trials)
     start_contacts(params, lanes, trials.ground)
     solve_contacts(params, groups, trials.ground)
+    if params.strength:
+        find_torques(params, lanes, trials.ground)
     work = joint_work(was_rising, params, lanes, trials.ground)
     store(trials.passed[0], "work", max(work, 0.0))
     end_step(params, lanes)
@@ -135,6 +144,8 @@ def find_gaps(params: StickParams, lanes: StickLanes, courses: Courses, trials: 
         store(node, "impulse", load(node, "impulse") * select(is_new, 0.0, 1.0))
         rise = dot(normal, load(below, "move"))
         set_gap(node, max(load(below, "end_gap") - rise - load(node, "radius"), 0.0), rise)
+        if params.bounce:
+            set_rebound(params, node, rise / params.time_step, normal.y)
 
 
 @compiled

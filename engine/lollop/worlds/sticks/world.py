@@ -38,8 +38,10 @@ class SticksWorld(TaskWorld, CompiledWorld, GenesWorld):
         Trait("parts", "", "in the body"),
         Trait("mass", "kg", "of the body"),
         Trait("supports", "", "effective number of feet, to which every light prop adds"),
+        Trait("time_up", "s", "until anything but the tip of a limb touched the ground"),
+        Trait("distance_up", "m", "level travel of the centre of mass in that time"),
     )
-    optional_traits = ("supports",)
+    optional_traits = ("supports", "time_up", "distance_up")
     body_length = 1.0  # m; about that of evolved bodies
     task_parts = ("ground", "targets")
     task_refusals: ClassVar[dict[str, str]] = {
