@@ -46,6 +46,11 @@ def test_growth_is_bounded_in_depth_and_in_cells():
     assert grown(endless, growth={"depth": 8, "cells": 8})[1] == Status.TOO_LARGE
 
 
+def test_growth_can_stop_at_the_limit_instead_of_failing():
+    places, status = grown(ROD.format(0.125, 0), growth={"cells": 6, "stop_at_limit": True})
+    assert (len(places), status) == (5, Status.OK)
+
+
 def test_ten_genes_can_make_over_300_cells():
     world = world_of("cells-swim", growth={"cells": 5000}, physics={"seconds": 0.04})
     assert any(traits_of(world, world.founder(Stream(key)))["cells"] > 300 for key in range(3000))
@@ -58,6 +63,7 @@ def test_ten_genes_can_make_over_300_cells():
         (ROD.replace("type=0.6", "type=0.3"), {}, Status.NOT_VIABLE),
         (ROD, {"sensors": {"gain": 0.02}}, Status.NOT_VIABLE),
         (ROD, {"sensors": {"gain": 0.02}, "nerves": {"patience": 0}}, Status.OK),
+        (ROD, {"physics": {"least_speed": 1}}, Status.NOT_VIABLE),
         (ROD, {"physics": {"stiffness": 1e5}}, Status.DIVERGED),
     ],
 )
@@ -124,6 +130,15 @@ def test_the_commands_take_a_trial_a_view_and_growth(cli):
     assert "Leave out --grow" in render("walker", "--grow").err
 
 
-def test_a_frame_must_be_a_whole_number_of_steps():
-    with pytest.raises(lollop.LollopError, match="not a whole number of steps"):
-        world_of("cells-swim", physics={"time_step": 0.015})
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        ({"physics": {"time_step": 0.015}}, "not a whole number of steps"),
+        ({"physics": {"cell_radius": 0.05}}, "born overlapping"),
+        ({"light": {"drift": 1, "directions": 2}}, "either drifts or"),
+        ({"brain": {"pairs": 1}, "nerves": {"learning": 0.1}}, "Only synapses along springs"),
+    ],
+)
+def test_settings_that_contradict_each_other_are_refused(tables, message):
+    with pytest.raises(lollop.LollopError, match=message):
+        world_of("cells-swim", **tables)

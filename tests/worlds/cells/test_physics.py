@@ -3,7 +3,7 @@ import pytest
 
 from lollop.numerics.streams import Stream
 from lollop.settings.resolve import load_settings
-from lollop.worlds.cells import physics
+from lollop.worlds.cells import collisions, physics
 from lollop.worlds.cells.state import STRUCTURE
 from tests.reference.cells import Animal
 from tests.samples import example, genes_of, traits_of, world_of
@@ -43,6 +43,31 @@ def test_without_muscles_energy_only_falls(ground):
         )
         physics.take_step(mechanics, creature)
     assert (np.diff(energies) < 0).all()
+
+
+@pytest.mark.parametrize("radius", [0, 0.045])
+def test_cells_that_meet_head_on_bounce_if_they_have_a_radius(radius):
+    params, creature = assembled(
+        [STRUCTURE] * 2, [(0, 0), (0.4, 0)], physics={"cell_radius": radius}
+    )
+    creature.motion[0, 2] = 1
+    for _ in range(40):
+        collisions.collide(params, creature)
+        physics.take_step(params.mechanics, creature)
+    assert creature.motion[:2, 2] == pytest.approx([0, 1] if radius else [1, 0], abs=0.06)
+
+
+def test_the_sweep_finds_the_collisions_that_testing_every_pair_does():
+    grid = [(x, y) for x in range(8) for y in range(8)]
+    params, creature = assembled([STRUCTURE] * 64, grid, physics={"cell_radius": 0.04})
+    for key in range(5):
+        creature.motion[:64] = Stream(key).uniforms(256).reshape(64, 4) * (0.6, 0.6, 0, 0)
+        offsets = creature.motion[:64, None, :2] - creature.motion[:64, :2]
+        gaps = np.linalg.norm(offsets, axis=2, keepdims=True) + np.eye(64)[..., None]
+        expected = 600 * 0.02 * (offsets / gaps * np.maximum(0.08 - gaps, 0)).sum(axis=1)
+        collisions.collide(params, creature)
+        assert creature.motion[:64, 2:] == pytest.approx(expected, abs=1e-5)
+        assert expected.any()
 
 
 def test_without_a_fluid_a_swimmer_goes_nowhere():

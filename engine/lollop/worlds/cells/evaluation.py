@@ -5,6 +5,9 @@ from typing import Any
 
 from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
+from lollop.numerics.portable import quick_sin_cos
+from lollop.worlds.cells.brain import update_brain, wire_brain
+from lollop.worlds.cells.collisions import collide
 from lollop.worlds.cells.growth import grow, join_cells, shed_loose_pieces
 from lollop.worlds.cells.nerves import learn, reset_nerves, update_nerves
 from lollop.worlds.cells.physics import take_step
@@ -25,6 +28,8 @@ def reset(genes: Floats, growth: GrowthParams, params: CellParams, creature: Cel
         shed_loose_pieces(growth.cohesion, creature)
         fits = join_cells(growth.cohesion, growth.sheltered, creature)
     complete = count_of(MUSCLE, creature) and count_of(SENSOR, creature)
+    if len(creature.brain):
+        wire_brain(genes, growth, creature)
     reset_state(params, creature)
     state.status = _TOO_LARGE if not fits else _OK if complete else _NOT_VIABLE
 
@@ -49,6 +54,7 @@ def begin_trial(params: CellParams, creature: CellCreature) -> None:
     for n in range(state.cells):
         row = creature.motion[n]
         row[0], row[1], row[2], row[3] = positions[0, n], positions[1, n] + lift, 0.0, 0.0
+        creature.by_x[n] = n
     reset_nerves(params, creature)
     state.start_x, state.start_y = center(creature)
     state.gap = state.start_gap = 0.0
@@ -61,6 +67,8 @@ def advance(params: CellParams, creature: CellCreature, until: int) -> None:
     while state.status == _OK and state.step < until:
         if state.step % params.frame_steps == 0:
             begin_frame(params, creature)
+        if params.cell_radius > 0:
+            collide(params, creature)
         take_step(params.mechanics, creature)
         state.step += 1
         if state.step % params.frame_steps == 0 and not state.interactive:
@@ -77,7 +85,10 @@ def begin_frame(params: CellParams, creature: CellCreature) -> None:
         move_light(params, creature)
     if not params.blind or state.frame == 0:
         sense_light(params, creature)
-    update_nerves(params, creature)
+    if len(creature.brain):
+        update_brain(params, creature)
+    else:
+        update_nerves(params, creature)
     if params.learning > 0:
         learn(params, creature)
 
@@ -85,9 +96,18 @@ def begin_frame(params: CellParams, creature: CellCreature) -> None:
 @inlined
 def move_light(params: CellParams, creature: CellCreature) -> None:
     state = creature.state[0]
-    drifted = SIDES[state.trial] * params.drift * state.frame * params.frame
-    state.light_x = state.start_x + params.light[0]
-    state.light_y = state.start_y + params.light[1] + drifted
+    ahead, left = params.light
+    if params.directions > 1:
+        sine, cosine = quick_sin_cos(state.trial / params.directions)
+        ahead, left = cosine * ahead - sine * left, sine * ahead + cosine * left
+    drifted = drift_side(params, state.trial) * params.drift * state.frame * params.frame
+    state.light_x = state.start_x + ahead
+    state.light_y = state.start_y + left + drifted
+
+
+@inlined
+def drift_side(params: CellParams, trial: int) -> float:
+    return SIDES[trial] if params.drift > 0 else 0.0
 
 
 @compiled
@@ -114,14 +134,14 @@ def accumulate(params: CellParams, creature: CellCreature) -> None:
     x, y = center(creature)
     state.airborne += on_land and grounded == 0
     state.forward += x - state.start_x
-    state.aside += SIDES[state.trial] * (y - state.start_y)
-    state.drift += abs(SIDES[state.trial]) * params.drift * state.frame * params.frame
+    side, y_weight = drift_side(params, state.trial), 0.0 if on_land else 1.0
+    state.aside += side * (y - state.start_y)
+    state.drift += abs(side) * params.drift * state.frame * params.frame
     state.gap += length(state.light_x - x, state.light_y - y)
     state.start_gap += length(state.light_x - state.start_x, state.light_y - state.start_y)
     if state.frame == params.frames // 2:
         state.half_x, state.half_y = x, y
     if state.frame == params.frames:
-        y_weight = 0.0 if on_land else 1.0
         state.distance += length(x - state.start_x, y_weight * (y - state.start_y))
         state.late_distance += length(x - state.half_x, y_weight * (y - state.half_y))
         state.approach += 1 - state.gap / max(state.start_gap, 1e-9)
@@ -129,6 +149,10 @@ def accumulate(params: CellParams, creature: CellCreature) -> None:
             state.status = _WRONG_WAY
     if state.frame == params.patience and state.twitches == 0:
         state.status = _NOT_VIABLE
+    if state.frame == params.frames // 4 and state.trial == 0:
+        travel = length(x - state.start_x, y_weight * (y - state.start_y))
+        if travel < params.least_speed * state.frame * params.frame:
+            state.status = _NOT_VIABLE
     if stable < state.cells:
         state.status = _DIVERGED
 
@@ -147,6 +171,8 @@ def measure(params: CellParams, creature: CellCreature, result: Any) -> None:
     share = 1 / params.trials if state.status == _OK else 0.0
     result.status, result.cells, result.springs = state.status, state.cells, state.springs
     result.nerves, result.sensors = count_of(NERVE, creature), count_of(SENSOR, creature)
+    for nerve in creature.brain:
+        result.nerves += nerve.muscles > 0
     result.muscles = muscles = count_of(MUSCLE, creature)
     result.distance, result.late_distance = state.distance * share, state.late_distance * share
     result.speed, result.approach = state.distance * share / seconds, state.approach * share

@@ -6,7 +6,7 @@ from lollop.numerics.arrays import Floats
 from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
 from lollop.numerics.portable import quick_sin_cos
 from lollop.worlds.cells import genome
-from lollop.worlds.cells.state import SENSOR, WIDTH, CellCreature, GrowthParams
+from lollop.worlds.cells.state import MUSCLE, NERVE, SENSOR, WIDTH, CellCreature, GrowthParams
 
 WEIGHTS = (-2, -1, 1, 2)
 NO_PARENT = -1
@@ -41,7 +41,7 @@ def grow(genes: Floats, growth: GrowthParams, creature: CellCreature) -> bool:
                 if count_neighbours(x, y, growth.room, creature):
                     continue
                 if state.cells + 1 + (y > 0) > growth.cells:
-                    return False
+                    return growth.stop_at_limit
                 add_cell(genes, child, mother, x, y, growth, creature)
                 if y > 0:
                     mirrored_mother = mother + 1 if positions[1, mother] > 0 else mother
@@ -65,6 +65,8 @@ def add_cell(
     cell.gene, cell.parent = number, parent
     cell.depth = creature.cells[parent].depth + 1 if index else 0
     cell.type = pick_index(4, gene[genome.TYPE])
+    if cell.type == NERVE and len(creature.brain):  # the brain has all the nerves
+        cell.type = MUSCLE
     cell.weight = WEIGHTS[pick_index(len(WEIGHTS), gene[genome.WEIGHT])]
     shortest, longest = growth.relaxing
     cell.relaxing = shortest + pick_index(longest - shortest + 1, gene[genome.RELAX])

@@ -1,4 +1,4 @@
-"""The nervous system and the muscles. All cells are updated together, once in each frame."""
+"""Chang's nerves, which signal along the springs. All cells are updated together, once a frame."""
 
 from lollop.numerics.gathers import WIDTH
 from lollop.numerics.jit import compiled, inlined, no_alloc_kernel
@@ -18,7 +18,9 @@ def reset_nerves(params: CellParams, creature: CellCreature) -> None:
         cell = creature.cells[index]
         cell.charge, cell.weights, cell.threshold, cell.light = 0.0, 0, params.threshold, 0.0
         cell.fired_at = cell.flexed_at = LONG_AGO
-        creature.lengths[index] = 1.0
+        cell.flexed, creature.lengths[index] = 0.0, 1.0
+    for nerve in creature.brain:
+        nerve.activity = 0.0
     for number in range(2 * state.springs):
         creature.synapses[number].strength = params.signal
     shorten_springs(creature)

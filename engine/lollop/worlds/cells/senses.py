@@ -37,6 +37,19 @@ def sense_light(params: CellParams, creature: CellCreature) -> None:
                 shaded = shaded or casts_shadow(first[chain], dx, dy, params.shade, creature)
             fading = 1 + (dx * dx + dy * dy) / (params.light_range * params.light_range)
             cells[index].light = 0.0 if shaded else 1 / fading
+    if params.compare > 0:
+        compare_eyes(params.compare, creature)
+
+
+@inlined
+def compare_eyes(gain: float, creature: CellCreature) -> None:
+    """Makes each lit eye report a half, plus the gain times its share above the lit eyes' mean."""
+    cells, total, lit = creature.cells[: creature.state[0].cells], 0.0, 0
+    for cell in cells:
+        total, lit = total + cell.light, lit + (cell.light > 0)
+    for cell in cells:
+        if cell.light > 0:
+            cell.light = min(max(0.5 + gain * (cell.light * lit / total - 1), 0.0), 1.0)
 
 
 @inlined

@@ -11,6 +11,7 @@ from lollop.worlds.setting_checks import check_ranges, count_steps
 
 _Length = Annotated[float, about("m", ge=0.001, le=10)]
 _Frames = Annotated[int, about("frames", ge=1, le=10_000)]
+_Frequency = Annotated[float, about("Hz", ge=0, le=100)]
 
 
 class Growth(Table):
@@ -21,6 +22,9 @@ class Growth(Table):
     cohesion: Annotated[float, about("Nearer cells are joined, in m.", ge=0.001, le=10)] = 0.27
     depth: Annotated[int, about("The most rounds of cell division.", ge=1, le=50)] = 4
     cells: Annotated[int, about("The most cells that a body may have.", ge=1, le=5000)] = 400
+    stop_at_limit: Annotated[
+        bool, about("A body stops growing at growth.cells, and is not too large.")
+    ] = False
 
 
 class Nerves(Table):
@@ -36,6 +40,20 @@ class Nerves(Table):
     ] = 50
 
 
+class Brain(Table):
+    pairs: Annotated[
+        int, about("Pairs of nerves with genes of their own; 0 is no brain.", ge=0, le=32)
+    ] = 0
+    frequency: Annotated[
+        tuple[_Frequency, _Frequency], about("Range of the brain's rhythm, in Hz.")
+    ] = (0.5, 4.0)
+    weight: Annotated[float, about("The largest weight of a nerve's input.", ge=0, le=100)] = 3.0
+    births: Annotated[
+        float, about("Share of births that change the brain, and not the body.", ge=0, le=1)
+    ] = 0.5
+    rate: Annotated[float, about("Chance that a brain's gene mutates.", ge=0, le=1)] = 0.1
+
+
 class Muscles(Table):
     contraction: Annotated[float, about("Share by which springs shorten.", ge=0, le=0.9)] = 0.65
     contracting: Annotated[int, about("Frames that a contraction takes.", ge=1, le=10_000)] = 3
@@ -48,6 +66,9 @@ class Muscles(Table):
 class Sensors(Table):
     gain: Annotated[float, about("Charge in a frame, right at the light.", ge=0, le=1000)] = 0.3
     shade: Annotated[float, about("Radius of a cell's shadow, in m.", ge=0, le=10)] = 0.05
+    compare: Annotated[
+        float, about("Gain on how a lit eye differs from their mean; 0 is off.", ge=0, le=1e6)
+    ] = 0.0
     blind: Annotated[bool, about("Sensors keep seeing what they saw at birth.")] = False
     pressure: Annotated[bool, about("A gene may make a sensor feel pressure.")] = False
     pressure_gain: Annotated[
@@ -63,6 +84,9 @@ class CellLight(Table):
         float,
         about("Sideways speed in m/s. Above 0, three trials: ahead, left, right.", ge=0, le=100),
     ] = 0.0
+    directions: Annotated[
+        int, about("Trials, with the light spaced evenly round the creature.", ge=1, le=36)
+    ] = 1
     wrong_way: Annotated[bool, about("A creature that backs away in trial 1 fails.")] = False
 
 
@@ -74,6 +98,9 @@ class CellPhysics(Table):
     ] = 0.02
     stiffness: Annotated[float, about("Spring stiffness per mass, in 1/s².", ge=0, le=1e7)] = 600.0
     damping: Annotated[float, about("Spring damping per mass, in 1/s.", ge=0, le=1e4)] = 1.5
+    cell_radius: Annotated[
+        float, about("Cells of this radius collide, in m; 0 is no collisions.", ge=0, le=5)
+    ] = 0.0
     drag_across: Annotated[float, about("Drag across a spring, in 1/m².", ge=0, le=1e4)] = 60.0
     drag_along: Annotated[float, about("Drag along a spring, in 1/m².", ge=0, le=1e4)] = 0.1
     sheltered: Annotated[
@@ -87,11 +114,15 @@ class CellPhysics(Table):
     ground_damping: Annotated[float, about("Damping of the ground, in s/m.", ge=0, le=100)] = 1.0
     friction: Annotated[float, about("Coulomb's coefficient on the ground.", ge=0, le=10)] = 0.8
     creep: Annotated[float, about("Slower slips meet less friction; in m/s.", ge=1e-4, le=10)] = 0.2
+    least_speed: Annotated[
+        float, about("A creature slower in trial 1's first quarter fails; in m/s.", ge=0, le=100)
+    ] = 0.0
 
 
 class CellsSettings(Table):
     growth: Growth = field(default_factory=Growth)
     nerves: Nerves = field(default_factory=Nerves)
+    brain: Brain = field(default_factory=Brain)
     muscles: Muscles = field(default_factory=Muscles)
     sensors: Sensors = field(default_factory=Sensors)
     light: CellLight = field(default_factory=CellLight)
@@ -102,7 +133,11 @@ class CellsSettings(Table):
         physics = self.physics
         count_steps(physics.seconds, physics.time_step)
         check_ranges(
-            {"growth.distance": self.growth.distance, "muscles.relaxing": self.muscles.relaxing}
+            {
+                "growth.distance": self.growth.distance,
+                "muscles.relaxing": self.muscles.relaxing,
+                "brain.frequency": self.brain.frequency,
+            }
         )
         steps = physics.frame / physics.time_step
         if abs(steps - round(steps)) > 1e-6 * steps:
@@ -111,4 +146,25 @@ class CellsSettings(Table):
                 f"{physics.time_step:g} s. Change one of them.",
                 "physics.frame",
                 "physics.time_step",
+            )
+        if 2 * physics.cell_radius > self.growth.room:
+            raise SettingError(
+                f"Cells of radius {physics.cell_radius:g} m would be born overlapping, as they "
+                f"grow {self.growth.room:g} m apart. Use at most half of growth.room.",
+                "physics.cell_radius",
+                "growth.room",
+            )
+        if self.light.drift and self.light.directions > 1:
+            raise SettingError(
+                "A light either drifts or has several directions. "
+                "Set light.drift to 0, or light.directions to 1.",
+                "light.directions",
+                "light.drift",
+            )
+        if self.brain.pairs and self.nerves.learning:
+            raise SettingError(
+                "Only synapses along springs learn, and a creature with a brain has none. "
+                "Set nerves.learning or brain.pairs to 0.",
+                "nerves.learning",
+                "brain.pairs",
             )

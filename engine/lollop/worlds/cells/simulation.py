@@ -8,7 +8,14 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Ints, Records
 from lollop.worlds.cells import evaluation
 from lollop.worlds.cells.picture import CELL_RADIUS, VIEWS, draw_layers
-from lollop.worlds.cells.state import MUSCLE, TRIALS, WIDTH, CellParams, GrowthParams, new_workspace
+from lollop.worlds.cells.state import (
+    DRIFT_TRIALS,
+    MUSCLE,
+    WIDTH,
+    CellCreature,
+    CellParams,
+    GrowthParams,
+)
 from lollop.worlds.compiled import LIGHT_COLOR, BodySample, CompiledSimulation, Target
 from lollop.worlds.frame import Frame, drawable
 from lollop.worlds.interface import CONTACT_HEIGHT, Pull, Trait
@@ -17,17 +24,33 @@ LIGHT_RADIUS = 0.14  # m
 SUN_DISTANCE = 20.0  # m; a light that starts farther off is not drawn, and cameras ignore it
 
 
+def _trial_names(params: CellParams) -> tuple[str, ...]:
+    """Lights in several directions are named for their bearings in degrees, as in `left-45`."""
+    if params.directions == 1:
+        return DRIFT_TRIALS if params.drift else ()
+    ahead, left = params.light
+    turns = np.arctan2(left, ahead) / (2 * np.pi) + np.arange(params.trials) / params.trials
+    bearings = [(round(360 * turn) + 180) % 360 - 180 for turn in turns]
+    straight = {0: "ahead", -180: "behind"}
+    return tuple(straight.get(b, f"left-{b}" if b > 0 else f"right-{-b}") for b in bearings)
+
+
 class CellsSimulation(CompiledSimulation):
     views, view, grows, film_interval = VIEWS, VIEWS[0], True, 0.06
 
     def __init__(
-        self, genes: Floats, growth: GrowthParams, params: CellParams, traits: Sequence[Trait]
+        self,
+        genes: Floats,
+        growth: GrowthParams,
+        params: CellParams,
+        workspace: CellCreature,
+        traits: Sequence[Trait],
     ) -> None:
         steps = params.trials * params.frames * params.frame_steps
         super().__init__(traits, params.mechanics.time_step, steps)
-        self.trials = TRIALS if params.trials > 1 else ()
+        self.trials = _trial_names(params)
         self._params, self._on_land = params, params.mechanics.gravity > 0
-        self._creature = new_workspace(growth.cells)
+        self._creature = workspace
         self._state = self._creature.state[0]
         evaluation.reset(genes, growth, params, self._creature)
         self.target_handle = self._count = int(self._state["cells"])
@@ -43,7 +66,7 @@ class CellsSimulation(CompiledSimulation):
         body, springs = self._creature, int(self._state["springs"])
         by_cell = [a[: self._count] for a in (body.cells, body.motion, body.lengths, body.firing)]
         by_spring = body.synapses[: 2 * springs], body.bundles[: springs // WIDTH + 1]
-        return [body.state, *by_cell, *by_spring]
+        return [body.state, body.brain, body.by_x[: self._count], *by_cell, *by_spring]
 
     def hold(self, pull: Pull | None) -> None:
         self._state["interactive"], self._state["held"] = 1, pull.handle if pull else -1

@@ -2,20 +2,26 @@
 
 from collections.abc import Sequence
 
-from lollop.numerics.arrays import Records
-from lollop.worlds.cells.genome import GENES
+from lollop.errors import InputError
+from lollop.numerics.arrays import Floats, Keys, Records
+from lollop.worlds.cells.breeding import breed_body_or_brain
+from lollop.worlds.cells.genome import BODY_GENES, BODY_SIZE, FIRST_PAIR, PAIR_SIZE, all_genes
 from lollop.worlds.cells.settings import CellsSettings
 from lollop.worlds.cells.state import growth_of, new_workspace, params_of
 from lollop.worlds.compiled import CompiledWorld
-from lollop.worlds.genes import GenesWorld
+from lollop.worlds.genes import GENE, ONE, GenesWorld
+from lollop.worlds.genome_lines import GenomeLines
 from lollop.worlds.interface import Simulation, Trait
+from lollop.worlds.offspring import Brood
+
+_SILENT = (ONE // 2).to_bytes(GENE.itemsize, "little")  # a gene of 0.5, which is a weight of 0
 
 
 class CellsWorld(CompiledWorld, GenesWorld):
     model_version = 1
     settings_type = CellsSettings
     default_preset = "cells-swim"
-    genes = GENES
+    genes = BODY_GENES
     disturbed_by = ("physics.stiffness",)
     body_traits = ("cells", "muscles", "sensors")
     traits = (
@@ -28,7 +34,7 @@ class CellsWorld(CompiledWorld, GenesWorld):
         Trait("twitches", "1/s", "of a muscle, on average"),
         Trait("cells", "", "in the body"),
         Trait("springs", "", "in the body"),
-        Trait("nerves", "", "nerve cells"),
+        Trait("nerves", "", "nerve cells; of a brain, those that drive a muscle"),
         Trait("muscles", "", "muscle cells"),
         Trait("sensors", "", "sensor cells"),
     )
@@ -36,14 +42,46 @@ class CellsWorld(CompiledWorld, GenesWorld):
     def __init__(self, settings: CellsSettings) -> None:
         super().__init__(settings)
         self._growth, self._params = growth_of(settings), params_of(settings)
+        self._pairs = settings.brain.pairs
+        self.genes = all_genes(self._pairs)  # type: ignore[misc]
+
+    def _fitted(self, genome: bytes) -> bytes:
+        """Adds silent nerves to a genome, or removes nerves, if it had another `brain.pairs`."""
+        count = len(genome) / GENE.itemsize
+        if count != BODY_SIZE and (count < FIRST_PAIR or (count - FIRST_PAIR) % PAIR_SIZE):
+            return genome  # it is damaged, as `Genes.values` will say
+        return (genome + _SILENT * self.genes.count)[: GENE.itemsize * self.genes.count]
+
+    def _values(self, genomes: Sequence[bytes]) -> Floats:
+        return self.genes.values([self._fitted(genome) for genome in genomes])
+
+    def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
+        fitted = [[self._fitted(genome) for genome in pair] for pair in parents]
+        if self._pairs:
+            return breed_body_or_brain(fitted, keys, self.settings)
+        return super().breed(fitted, keys)
+
+    def to_text(self, genome: bytes) -> str:
+        return super().to_text(self._fitted(genome))
+
+    def from_text(self, text: str, source: str) -> bytes:
+        with GenomeLines(text, source) as lines:
+            for line in lines:
+                if not self._pairs and line.lower().startswith(("brain", "pair")):
+                    raise InputError(
+                        "This genome has a brain, but brain.pairs is 0. "
+                        "Use a preset with a brain, such as cells-sprint."
+                    )
+        return super().from_text(text, source)
 
     def evaluate_batch(self, genomes: Sequence[bytes], results: Records) -> None:
         from lollop.worlds.cells.evaluation import evaluate_batch
 
-        genes, creature = GENES.values(genomes), new_workspace(self._growth.cells)
-        evaluate_batch(genes, self._growth, self._params, creature, results)
+        workspace = new_workspace(self._growth.cells, self._pairs)
+        evaluate_batch(self._values(genomes), self._growth, self._params, workspace, results)
 
     def start(self, genome: bytes, jitter_key: int | None = None) -> Simulation:
         from lollop.worlds.cells.simulation import CellsSimulation
 
-        return CellsSimulation(GENES.values([genome])[0], self._growth, self._params, self.traits)
+        (genes,), workspace = self._values([genome]), new_workspace(self._growth.cells, self._pairs)
+        return CellsSimulation(genes, self._growth, self._params, workspace, self.traits)
