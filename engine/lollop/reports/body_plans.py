@@ -33,7 +33,7 @@ class ShapeMap:
         places, top = self.generations, 2.5 * SAME_PLAN
         mesh = axes.pcolormesh(places, places, self.distances, cmap="magma", vmin=0, vmax=top)
         mesh.set_rasterized(True)
-        axes.figure.colorbar(mesh, label="shape distance", ticks=[0, SAME_PLAN, top])
+        axes.figure.colorbar(mesh, label="shape distance", ticks=[0, SAME_PLAN, top], shrink=0.6)
         axes.set(xlabel="generation", ylabel="generation", box_aspect=1)
         axes.grid(False)
         return {}
