@@ -14,8 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import lollop
-from benchmarks.results import print_heading, print_row, spread
+from benchmarks.results import print_heading, print_row, random_search, search_keys, spread
+from lollop.numerics.streams import Stream
 from lollop.reading import SavedRun
+from lollop.selection.interface import best_first
 from lollop.settings.resolve import load_settings
 from lollop.worlds.sticks.embryology import grow
 from lollop.worlds.sticks.genome import GENES
@@ -71,7 +73,6 @@ EXPERIMENTS = {
         ("time_up", "distance_up"),
         [
             Variant("sticks-biped"),
-            Variant("sticks-biped", "two-canals", {"senses.stimulus": "inner-ear"}),
             Variant("sticks-biped", "no-ear", {"senses.stimulus": "none"}),
         ],
     ),
@@ -81,7 +82,10 @@ EXPERIMENTS = {
 def evolved(folder: Path, variant: Variant, seed: int) -> lollop.Run:
     stem = "-".join(filter(None, (variant.preset, variant.name, str(seed))))
     if (path := folder / f"{stem}.msgpack").exists():
-        return lollop.resume(path, generations=load_settings(variant.preset).generations)
+        run, generations = lollop.open_run(path), load_settings(variant.preset).generations
+        return (
+            run if run.generations >= generations else lollop.resume(path, generations=generations)
+        )
     return lollop.evolve(variant.preset, seed=seed, out=path, settings=variant.changes or {})
 
 
@@ -122,15 +126,36 @@ def print_diversity(folder: Path, seeds: Sequence[int]) -> None:
             print_row(f"`{preset}`", count, *map(spread, measures))
 
 
+def print_endurance(folder: Path, seeds: Sequence[int]) -> None:
+    """Compares `sticks-run` with random search over a minute, five times the trial they met."""
+    print_heading("seed", "champion: m in 60 s", "random champion", "farthest random creature")
+    for seed in seeds:
+        settings = load_settings("sticks-run", seed=seed)
+        run, found = evolved(folder, Variant("sticks-run"), seed), random_search(folder, settings)
+        scores = settings.formula(found), found.traits[:, settings.trait_names.index("distance")]
+        rows = np.array([best_first(score, found.ok)[0] for score in scores])
+        longer = settings.changed({"physics.seconds": 60 + settings.values["physics.settling"]})
+        world = longer.make_world()
+        genomes = [world.from_text(run.genome(f"best@{settings.generations - 1}"), "")]
+        genomes += [
+            world.random_genome(Stream(key)) for key in search_keys(settings, rows).tolist()
+        ]
+        traits = longer.make_evaluator().evaluate(genomes, None, 1).clean.traits
+        print_row(seed, *traits[:, longer.trait_names.index("distance")].tolist())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("experiments", nargs="*", default=EXPERIMENTS)
+    parser.add_argument("experiments", nargs="*", default=[*EXPERIMENTS, "endurance"])
     parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     for name in options.experiments:
-        print_experiment(options.folder, name, options.seeds)
+        if name == "endurance":
+            print_endurance(options.folder, options.seeds)
+        else:
+            print_experiment(options.folder, name, options.seeds)
     if "frequency" in options.experiments:
         print_diversity(options.folder, options.seeds)
 
