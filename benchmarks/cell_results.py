@@ -1,6 +1,6 @@
 """Why cells evolve as they do: the tables of docs/results.md that `benchmarks.results` lacks.
 
-    python -m benchmarks.cell_results FOLDER [TABLE ...] [--seeds 11 12 13]
+    python -m benchmarks.cell_results FOLDER TABLE ... [--seeds 11 12 13]
 
 It shares FOLDER, and the runs in it, with `benchmarks.results`.
 """
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 import lollop
-from benchmarks.results import evolved, print_heading, print_row, spread
+from benchmarks.results import SEEDS, evolved, print_heading, print_row, spread
 from lollop.numerics.arrays import Floats
 from lollop.reading import open_subject
 from lollop.replay.subject import Subject
@@ -23,8 +23,7 @@ from lollop.settings.resolve import load_settings
 EXAMPLES = Path(__file__).parent.parent / "saves" / "examples"
 NO_EARLY_END = {"physics.least_speed": 0, "nerves.patience": 0, "light.wrong_way": False}
 WEIGHTS = "bias|rhythm|light|contrast|weight"
-SHORT_RUN = 30  # generations
-SPRINT_WITHOUT: dict[str, Mapping[str, Any]] = {
+SPRINT_CHANGES: dict[str, Mapping[str, Any]] = {
     "with Chang's search": {"selection.scheme": "champion"},
     "with Chang's nerves": {"brain.pairs": 0},
     "with the cohesion of `cells-swim`": {"growth.cohesion": 0.27},
@@ -139,24 +138,22 @@ def sprinters(folder: Path, seeds: Sequence[int]) -> None:
 
 
 def ablations(folder: Path, seeds: Sequence[int]) -> None:
-    print_heading(f"`cells-sprint` after {SHORT_RUN} generations", "speed", "nerves")
+    print_heading("`cells-sprint`", "speed", "nerves")
 
     def report(name: str, runs: Sequence[lollop.Run]) -> None:
         tables = [run.statistics() for run in runs]
         columns = ("best_speed", "best_nerves")
-        print_row(name, *(spread([float(t[c][SHORT_RUN - 1]) for t in tables]) for c in columns))
+        print_row(name, *(spread([float(t[c][-1]) for t in tables]) for c in columns))
 
-    def short_run(changes: Mapping[str, Any], seed: int) -> lollop.Run:
+    def changed_run(changes: Mapping[str, Any], seed: int) -> lollop.Run:
         path = folder / f"cells-sprint-{next(iter(changes))}-{seed}.msgpack"
         if path.exists():
-            return lollop.resume(path, generations=SHORT_RUN)
-        return lollop.evolve(
-            "cells-sprint", seed=seed, generations=SHORT_RUN, settings=changes, out=path
-        )
+            return lollop.resume(path, generations=load_settings("cells-sprint").generations)
+        return lollop.evolve("cells-sprint", seed=seed, settings=changes, out=path)
 
     report("as it is", [evolved(folder, "cells-sprint", seed) for seed in seeds])
-    for name, changes in SPRINT_WITHOUT.items():
-        report(name, [short_run(changes, seed) for seed in seeds])
+    for name, changes in SPRINT_CHANGES.items():
+        report(name, [changed_run(changes, seed) for seed in seeds])
 
 
 def examples(folder: Path, seeds: Sequence[int]) -> None:
@@ -181,8 +178,8 @@ def main() -> None:
     tables = {e.__name__: e for e in (sprinters, ablations, ideals, followers, examples)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("tables", nargs="*", default=list(tables), help=", ".join(tables))
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(11, 16))
+    parser.add_argument("tables", nargs="+", choices=list(tables))
+    parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     for name in options.tables:
