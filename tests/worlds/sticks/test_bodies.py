@@ -68,6 +68,14 @@ def test_time_and_distance_up_end_when_more_than_a_foot_touches():
         assert 0 < traits["time_up"] < 5
 
 
+def test_the_tips_of_an_unconstrained_body_are_its_feet():
+    world = world_of("sticks-2d", body={"embryology": "forked"}, motor={"amplitude": 0})
+    # The trunk points down, and the legs part by 24° to each side.
+    standing = "part0.z angle=0.125\npart1.z angle=0.4\npart3.z angle=0.6"
+    up = [traits_of(world, world.from_text(text, ""))["time_up"] for text in (standing, "body")]
+    assert up == pytest.approx([28, 0])
+
+
 def test_a_child_has_runs_of_each_parent_s_genes_and_the_mutations_on_record():
     world, keys = world_of("sticks"), stream_keys(1, "test", np.arange(300))
     mother, father = (np.full(len(example("sticks")) // 2, gene, "<u2") for gene in (2000, 8000))

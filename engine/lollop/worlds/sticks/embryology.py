@@ -96,6 +96,7 @@ def grow_free(genes: Floats, growth: Embryology, body: Body) -> None:
         if growth.kind == FORKED:
             base = 1 if part == count // 2 + 1 else part
         add_part(genes, part, base, 1.0, growth, body)
+        body.node_is_foot[base], body.node_is_foot[part + 1] = 0.0, 1.0  # every free tip is a foot
         if part > 0 and base == 0:
             point_backwards(body)
 
