@@ -3,10 +3,10 @@ import pytest
 
 import lollop
 from lollop.numerics.streams import Stream, stream_keys
+from lollop.settings.resolve import load_settings
 from lollop.worlds.cells.genome import BODY_SIZE
 from lollop.worlds.cells.state import MUSCLE
-from lollop.worlds.status import Status
-from tests.samples import example, traits_of, world_of
+from tests.samples import EXAMPLES, example, traits_of, world_of
 
 # The embryo, a muscle, makes a sensor on each side, and each of those a muscle behind it.
 BODY = """gene0 type=0.6 divisions=0 angle=0.25 child=0.15
@@ -85,16 +85,23 @@ def test_a_birth_changes_the_body_or_the_brain_and_reports_where():
                 assert len({mutation.place < BODY_SIZE for mutation in own}) <= 1
 
 
-def test_a_genome_gains_silent_nerves_or_loses_some_when_the_setting_changes():
-    genome, world = example("cells-sprint"), world_of("cells-sprint")
-    brainless = world_of("cells-sprint", brain={"pairs": 0})
-    assert world.to_text(genome).startswith(brainless.to_text(genome))
-    silent = world.start(genome[: 2 * BODY_SIZE]).finish()
-    assert silent.status[0] == Status.NOT_VIABLE
-    with pytest.raises(lollop.LollopError, match="too few genes"):
-        world.start(genome[:-2])
-    with pytest.raises(lollop.LollopError, match="mine, line 12: This genome has a brain"):
-        brainless.from_text(world.to_text(genome), "mine")
+@pytest.mark.parametrize(
+    ("own", "other", "message"),
+    [
+        ("cells-sprint", "cells-swim", "has 5 pairs of nerves, but brain.pairs is 0"),
+        ("cells-sprint", "cells-follow", "has 5 pairs of nerves, but brain.pairs is 3"),
+        ("cells-swim", "cells-sprint", "has 0 pairs of nerves, but brain.pairs is 5"),
+    ],
+)
+def test_a_genome_with_another_number_of_pairs_is_refused(own, other, message, cli):
+    with pytest.raises(lollop.LollopError, match=message):
+        world_of(other).from_text(world_of(own).to_text(example(own)), "mine")
+    assert message in cli("run", other, "--from", EXAMPLES / f"{own}.creature").err
+
+
+def test_a_run_keeps_its_number_of_pairs():
+    with pytest.raises(lollop.LollopError, match=r"A run keeps its brain\.pairs"):
+        load_settings("cells-follow").changed({"brain.pairs": 4})
 
 
 def test_the_anatomy_draws_a_line_from_a_nerve_to_every_muscle():

@@ -60,14 +60,17 @@ class Muscles(Table):
     relaxing: Annotated[
         tuple[_Frames, _Frames], about("Frames to relax: a gene's range, or twice the same.")
     ] = (6, 24)
-    relay: Annotated[bool, about("Muscles pass signals on.")] = True
+    relay: Annotated[bool, about("Muscles pass signals on; unused with a brain.")] = True
 
 
 class Sensors(Table):
-    gain: Annotated[float, about("Charge in a frame, right at the light.", ge=0, le=1000)] = 0.3
+    gain: Annotated[
+        float, about("Charge in a frame, right at the light; unused with a brain.", ge=0, le=1000)
+    ] = 0.3
     shade: Annotated[float, about("Radius of a cell's shadow, in m.", ge=0, le=10)] = 0.05
     compare: Annotated[
-        float, about("Gain on how a lit eye differs from their mean; 0 is off.", ge=0, le=1e6)
+        float,
+        about("A gain that amplifies the differences between lit eyes; 0 is off.", ge=0, le=1e6),
     ] = 0.0
     blind: Annotated[bool, about("Sensors keep seeing what they saw at birth.")] = False
     pressure: Annotated[bool, about("A gene may make a sensor feel pressure.")] = False

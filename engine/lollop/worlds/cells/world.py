@@ -1,5 +1,6 @@
 """The cells world: its traits, and its entry points for evaluating and simulating."""
 
+import re
 from collections.abc import Sequence
 
 from lollop.errors import InputError
@@ -9,12 +10,12 @@ from lollop.worlds.cells.genome import BODY_GENES, BODY_SIZE, FIRST_PAIR, PAIR_S
 from lollop.worlds.cells.settings import CellsSettings
 from lollop.worlds.cells.state import growth_of, new_workspace, params_of
 from lollop.worlds.compiled import CompiledWorld
-from lollop.worlds.genes import GENE, ONE, GenesWorld
+from lollop.worlds.genes import GENE, GenesWorld
 from lollop.worlds.genome_lines import GenomeLines
 from lollop.worlds.interface import Simulation, Trait
 from lollop.worlds.offspring import Brood
 
-_SILENT = (ONE // 2).to_bytes(GENE.itemsize, "little")  # a gene of 0.5, which is a weight of 0
+_PAIR = re.compile(r"pair(\d{1,2})\b", re.IGNORECASE | re.ASCII)
 
 
 class CellsWorld(CompiledWorld, GenesWorld):
@@ -22,6 +23,7 @@ class CellsWorld(CompiledWorld, GenesWorld):
     settings_type = CellsSettings
     default_preset = "cells-swim"
     genes = BODY_GENES
+    fixed_settings = ("brain.pairs",)
     disturbed_by = ("physics.stiffness",)
     body_traits = ("cells", "muscles", "sensors")
     traits = (
@@ -45,33 +47,36 @@ class CellsWorld(CompiledWorld, GenesWorld):
         self._pairs = settings.brain.pairs
         self.genes = all_genes(self._pairs)  # type: ignore[misc]
 
-    def _fitted(self, genome: bytes) -> bytes:
-        """Adds silent nerves to a genome, or removes nerves, if it had another `brain.pairs`."""
-        count = len(genome) / GENE.itemsize
-        if count != BODY_SIZE and (count < FIRST_PAIR or (count - FIRST_PAIR) % PAIR_SIZE):
-            return genome  # it is damaged, as `Genes.values` will say
-        return (genome + _SILENT * self.genes.count)[: GENE.itemsize * self.genes.count]
+    def _check_pairs(self, pairs: int) -> None:
+        """Adding or removing a pair would rewire the others, so a genome must have as many."""
+        if pairs != self._pairs:
+            raise InputError(
+                f"This genome has {pairs} pair{'s' * (pairs != 1)} of nerves, but brain.pairs is "
+                f"{self._pairs}. Use the preset that it evolved in, or set brain.pairs to {pairs}."
+            )
+
+    def _checked(self, genome: bytes) -> bytes:
+        count = len(genome) // GENE.itemsize
+        pairs, spare = (0, 0) if count == BODY_SIZE else divmod(count - FIRST_PAIR, PAIR_SIZE)
+        if pairs >= 0 and not spare:  # or else it is damaged, as `Genes.values` will say
+            self._check_pairs(pairs)
+        return genome
 
     def _values(self, genomes: Sequence[bytes]) -> Floats:
-        return self.genes.values([self._fitted(genome) for genome in genomes])
+        return self.genes.values([self._checked(genome) for genome in genomes])
 
     def breed(self, parents: Sequence[Sequence[bytes]], keys: Keys) -> Brood:
-        fitted = [[self._fitted(genome) for genome in pair] for pair in parents]
         if self._pairs:
-            return breed_body_or_brain(fitted, keys, self.settings)
-        return super().breed(fitted, keys)
+            return breed_body_or_brain(parents, keys, self.settings)
+        return super().breed(parents, keys)
 
     def to_text(self, genome: bytes) -> str:
-        return super().to_text(self._fitted(genome))
+        return super().to_text(self._checked(genome))
 
     def from_text(self, text: str, source: str) -> bytes:
         with GenomeLines(text, source) as lines:
-            for line in lines:
-                if not self._pairs and line.lower().startswith(("brain", "pair")):
-                    raise InputError(
-                        "This genome has a brain, but brain.pairs is 0. "
-                        "Use a preset with a brain, such as cells-sprint."
-                    )
+            numbers = [int(found[1]) for line in lines if (found := _PAIR.match(line))]
+            self._check_pairs(max(numbers, default=-1) + 1)
         return super().from_text(text, source)
 
     def evaluate_batch(self, genomes: Sequence[bytes], results: Records) -> None:
