@@ -82,7 +82,8 @@ class BlockPhysics(Table):
     water_density: Annotated[float, about("Density of water, in kg/m³.", ge=0, le=100_000)] = 1000.0
     self_collision: Annotated[bool, about("Blocks that share no joint collide.")] = True
     contact_time: Annotated[
-        float, about("Seconds in which a contact pushes back; two steps at least.", gt=0, le=1)
+        float,
+        about("Seconds for a contact to push back. Less than two steps counts as two.", gt=0, le=1),
     ] = MUJOCO_CONTACT_TIME
     trapezoidal: Annotated[
         bool, about("On land, damp joints by the trapezoidal rule, which suits long steps.")
@@ -98,7 +99,7 @@ class GraphBreeding(Table):
         float, about("Share of the changes of numbers that resize all blocks.", ge=0, le=1)
     ] = 0.0
     tries: Annotated[
-        int, about("The most times that a child is bred, until it is legal.", ge=1, le=100)
+        int, about("Attempts at a birth: a child with an illegal body is bred again.", ge=1, le=100)
     ] = 1
 
 

@@ -96,7 +96,7 @@ class PolyminisBreeding(Table):
     weights: Annotated[float, about("Weights changed in a birth, on average.", ge=0, le=100)] = 6.0
     weight_step: Annotated[float, about("The largest change of a weight.", ge=0, le=30)] = 1.5
     step_halvings: Annotated[
-        int, about("Each birth halves weight_step at random, up to this often.", ge=0, le=15)
+        int, about("Each birth halves weight_step at random, up to this many times.", ge=0, le=15)
     ] = 0
     resize: Annotated[float, about("Chance of a hidden neuron more or less.", ge=0, le=1)] = 0.05
 
