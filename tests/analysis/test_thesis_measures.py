@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import lollop
-from lollop.analysis.epistasis import epistatic_pairs
+from lollop.analysis.epistasis import _search, epistatic_pairs
 from lollop.analysis.knockouts import condense, lines_that_matter
 from lollop.analysis.relatives import fitness_steps, kin_clusters, settled_from
 from lollop.reading import SavedRun
@@ -56,6 +56,16 @@ def test_each_pair_of_instructions_that_stand_in_for_each_other_is_found():
     by_genome = {twice: condensed[0], plain: condensed[1]}
     pairs = epistatic_pairs(by_genome, evaluator, settings.formula, 1)
     assert pairs == {twice: [(2, 4), (6, 7)], plain: []}
+
+
+@pytest.mark.parametrize(("harmful", "expected"), [({0}, []), ({1, 3}, [(1, 3)]), ({0, 2, 3}, [])])
+def test_only_two_tokens_that_matter_together_are_a_pair(harmful, expected):
+    search = _search(list(range(5)))
+    lost = next(search)
+    with pytest.raises(StopIteration) as end:
+        while True:
+            lost = search.send(harmful <= set(lost))
+    assert end.value.value == expected
 
 
 def test_genes_of_parts_that_a_body_lacks_do_not_matter():

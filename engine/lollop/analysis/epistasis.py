@@ -45,8 +45,10 @@ def _search(spare: list[int]) -> _Search:
     pairs = []
     while (yield spare) and len(spare) > 1:
         second = yield from _first_needed(spare, [])
-        first = yield from _first_needed(spare[: spare.index(second)], [second])
-        pairs.append((first, second))
+        if earlier := spare[: spare.index(second)]:
+            first = yield from _first_needed(earlier, [second])
+            if (yield [first, second]):  # otherwise it takes three or more to change fitness
+                pairs.append((first, second))
         spare = [place for place in spare if place != second]
     return pairs
 

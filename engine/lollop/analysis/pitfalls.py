@@ -37,6 +37,11 @@ class Pitfalls:
             warnings["crossover"] = (
                 f"{UNUSED_MATE} Start a run with that setting, or set selection.crossover to 0."
             )
+        if settings.get("mutation.crossover") is True and not settings.get("selection.crossover"):
+            warnings["no mates"] = (
+                "mutation.crossover does nothing here, as no birth has a second parent. Set "
+                "selection.crossover above 0, with a scheme that has it, such as tournament."
+            )
         if count := measures.get("undefined_fitness_count"):
             warnings["undefined"] = (
                 f"In generation {generation} part of the formula had no value for {count:,} "

@@ -83,3 +83,8 @@ def test_without_the_setting_mates_are_ignored_as_in_the_first_release_but_with_
     problem = lollop.Problem("quick")
     with pytest.warns(UserWarning, match="mutation.crossover = true"):
         problem.cross(problem.random(1), problem.random(1))
+
+
+def test_the_setting_warns_if_no_birth_has_a_second_parent(tmp_path):
+    run = small_run(tmp_path / "lone.msgpack", 1, **{"mutation.crossover": True})
+    assert "Set selection.crossover above 0" in " ".join(SavedRun(run.path).warnings())

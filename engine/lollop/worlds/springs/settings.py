@@ -160,8 +160,8 @@ class Upright(Table):
     center_height: Annotated[
         float, about("The height of the centre of mass to exceed, in m.", ge=0, le=1e6)
     ] = 0.0254
-    tests_center: Annotated[
-        bool, about("Test the centre of mass's height too. Off tests only the body's height.")
+    check_center_height: Annotated[
+        bool, about("To be upright, a body must keep its center_height as well as its height.")
     ] = True
 
 

@@ -42,7 +42,7 @@ def score(measurements: Floats, sizes: Ints, settings: SpringsSettings, result: 
     result["height"], result["center_height"] = end[HEIGHT], end[CENTER_HEIGHT]
     tall = end[HEIGHT] > np.maximum(rule.share * start[HEIGHT], rule.height)
     raised = end[CENTER_HEIGHT] > np.maximum(rule.share * start[CENTER_HEIGHT], rule.center_height)
-    result["upright"] = tall & raised if rule.tests_center else tall
+    result["upright"] = tall & raised if rule.check_center_height else tall
     result["points"], result["springs"], result["genome_length"] = np.maximum(sizes, 0).T
     failures = {  # the first that applies is the status
         Status.TOO_LARGE: sizes[..., 0] == TOO_LARGE,
