@@ -3,8 +3,8 @@
     python -m benchmarks.gaits FOLDER RUN:COUNT [RUN:COUNT ...]
 
 It takes COUNT creatures at random from the fitter half of each run's last generation. FOLDER gets
-a numbered picture of each. Standard output gets the rows of gait-labels.csv, but for its last
-column, which is the reader's. docs/behaviour.md has the definitions to give to the reader.
+a numbered picture of each. Standard output gets what was measured of them, as in
+gait-labels.csv. docs/behaviour.md has the definitions to give to the reader.
 """
 
 import csv
@@ -15,7 +15,13 @@ from pathlib import Path
 from benchmarks.gait_pictures import draw_creature
 from lollop.numerics.ranks import best_first
 from lollop.reading import SavedRun, open_subject
-from lollop.worlds.gaits.descriptors import GAIT_TRAITS, describe_gaits, gait_name
+from lollop.worlds.gaits.descriptors import measure_records
+
+
+def measured_names() -> list[str]:
+    return [
+        name for name in measure_records([]).dtype.names or () if name not in ("status", "gait")
+    ]
 
 
 def main(folder: Path, requests: list[str]) -> None:
@@ -29,14 +35,14 @@ def main(folder: Path, requests: list[str]) -> None:
         sample += [(run, individual) for individual in chance.sample(ids, int(count))]
     chance.shuffle(sample)
     folder.mkdir()
-    table, descriptors = csv.writer(sys.stdout), [trait.name for trait in GAIT_TRAITS[:-1]]
-    table.writerow(["number", "preset", "seed", "id", *descriptors, "by_the_rules"])
+    table, names = csv.writer(sys.stdout, lineterminator="\n"), measured_names()
+    table.writerow(["number", "preset", "seed", "id", *names])
     for number, (run, individual) in enumerate(sample, 1):
         subject = open_subject(run.path, str(individual), None)
         draw_creature(subject, str(number), folder / f"{number:02}.png")
-        *values, label = describe_gaits([subject.start(False).film()])[0].tolist()
+        (measured,) = measure_records([subject.start(False).film()])
         origin = run.info.preset, subject.settings.seed, individual
-        table.writerow([number, *origin, *(f"{value:.4g}" for value in values), gait_name(label)])
+        table.writerow([number, *origin, *(f"{measured[name]:.4g}" for name in names)])
 
 
 if __name__ == "__main__":

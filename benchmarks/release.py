@@ -79,7 +79,7 @@ def compare(earlier: Path, preset: str, changes: dict[str, Any]) -> None:
             sys.exit(f"{preset}: the digests differ from generation {number} on.")
         ours = now.measures(number)
         for name, value in then.measures(number).items():
-            if ours[name] != value and not math.isclose(ours[name], value, abs_tol=1e-12):
+            if not math.isclose(ours[name] or 0, value or 0, abs_tol=1e-12):
                 sys.exit(f"{preset}: {name} differs in generation {number}.")
     print(
         f"| `{preset}` | {run_then:.1f} s | {run_now:.1f} s | {run_then / run_now:.2f} × "

@@ -186,8 +186,7 @@ class Settings:
         changed = resolve(layers, self.trait_names if keeps_traits else None)
         for key in fixed:
             if changed.values[key] != self.values[key]:
-                is_final = self.is_ecosystem or self.contest or key in self._fixed_by_world
-                may_fork = key == "seed" or not is_final
+                may_fork = key not in self.fixed_once_begun
                 advice = "Fork it, or start another" if may_fork else "Start another, with --from"
                 raise SettingError(f"A run keeps its {key}. {advice}.", key)
         return replace(changed, opponents=self.opponents)

@@ -24,9 +24,8 @@ class Evaluator:
     def __init__(self, world: World, traits: Sequence[Trait], gait_rules: int = 1) -> None:
         self.world, self.traits = world, tuple(traits)
         self._with_gaits = GAIT_TRAITS[0] in self.traits
-        self._relabels = (
-            self._with_gaits and gait_rules == 1
-        )  # the worlds label by the newest rules
+        # The worlds label gaits by the newest rules.
+        self._relabels = self._with_gaits and gait_rules == 1
         measured = [trait.name for trait in (*traits_of(world), *GAIT_TRAITS)]
         self._columns = [measured.index(t.name) for t in self.traits if t != PYTHON_FITNESS]
 

@@ -117,5 +117,7 @@ def plot(
     notify(f"Wrote {out}")
     if len(study.groups) > 1:
         sizes = " or ".join(map(str, sorted({len(group.runs) for group in study.groups})))
+        shapes = "A box or a band spans the middle half of the runs, and its line is their median."
         advice = f"For the test and a methods paragraph: lollop report {shlex.quote(name)} -o FILE"
-        notify(f"For the caption: n = {sizes} runs of each condition. {advice}.html")
+        notify(f"For the caption: n = {sizes} runs of each condition. {shapes}")
+        notify(f"{advice}.html")

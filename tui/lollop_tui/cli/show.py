@@ -186,6 +186,15 @@ def _matches_of(run: "SavedRun", individual: int) -> list[dict[str, Any]]:
     ]
 
 
+def _print_changes(parent: str, child: str) -> None:
+    import difflib
+
+    lines = list(difflib.unified_diff(parent.splitlines(), child.splitlines(), n=0))[2:]
+    if changes := [f"{line[0]} {line[1:].strip()}" for line in lines if line[0] != "@"]:
+        click.secho("\nChanges from its first parent", bold=True)
+        click.echo("\n".join(changes))
+
+
 def _show_individual(run: "SavedRun", who: str, as_json: bool) -> None:
     individual, genome = run.individual(who), run.genome_text(who)
     clean, jittered = outcome_values(individual.clean), outcome_values(individual.jittered)
@@ -214,5 +223,7 @@ def _show_individual(run: "SavedRun", who: str, as_json: bool) -> None:
         print_table(rows, ("", "clean", "jittered", ""))
         if clean != jittered:
             click.echo(f"\n{TWO_RESULTS}")
+    if individual.parents and not run.is_recording:
+        _print_changes(run.genome_text(run.name_of(individual.parents[0])), genome)
     click.secho("\nGenome", bold=True)
     click.echo(genome or "(empty)\n", nl=False)

@@ -107,6 +107,6 @@ def _show_life(run: "SavedEcosystem", who: str, as_json: bool) -> None:
     ]
     print_table([(t.name, f"{cell_text(life.traits[t.name])} {t.unit}", t.meaning) for t in traits])
     if died is None:
-        click.echo("\nIts meals are saved when it dies. Until then, the dashboard shows them.")
+        click.echo("\nIt is alive at the end of the run, so its meals have not been saved.")
     click.secho("\nGenome", bold=True)
     click.echo(genome, nl=False)

@@ -66,7 +66,7 @@ def draw_scene(
     pixels, depths, radii, colors = view.project_rods(rods)
     depth, is_sphere = depths.mean(axis=1), (pixels[:, 0] == pixels[:, 1]).all(axis=1)
     nearness = np.clip((view.distance - depth) / view.size, -1, 1)
-    # Nearer parts stand out more: they are brighter on a dark background, and darker on a light one.
+    # Nearer parts stand out more: brighter on a dark background, and darker on a light one.
     brightness = 0.55 - 0.12 * nearness if light else 0.74 + 0.2 * nearness
     codes = from_rgb(colors * brightness[:, None])
     canvas.lines(pixels[:, 0], pixels[:, 1], codes, -depth)

@@ -48,7 +48,7 @@ PHRASES = {
     "object_progress": "moving the object",
     "peak_height": "rising high",
     "points": "many points",
-    "progress": "moving forward",
+    "progress": "progress towards its goal",
     "python_fitness": "what your Python function returns",
     "score": "winning matches",
     "shape_match": "matching the target shape",
@@ -132,7 +132,8 @@ def rewards_of(text: str, traits: tuple[str, ...], named: bool = False) -> Rewar
     others = np.column_stack([generator.choices(one.tolist(), k=SWEEPS) for one in ranges])
     for name in dict.fromkeys(formula.traits_used):
         column, phrase = traits.index(name), PHRASES.get(name, name.replace("_", " "))
-        phrase += f" ({name})" * (named and name in PHRASES)
+        if named and name in PHRASES:
+            phrase += f" ({name})"
         rows = others[:, None].repeat(len(ranges[column]), axis=1)
         rows[..., column] = ranges[column]
         fitness = formula.where_defined(rows.reshape(-1, len(traits))).reshape(SWEEPS, -1)

@@ -116,8 +116,8 @@ class PondScreen(BaseRunScreen[PondModel]):
     def action_follow(self, who: str) -> None:
         if player := self.run.player:
             self.run.follow(player.oldest() if who == "oldest" else player.most_prolific())
-            news = "is the oldest alive" if who == "oldest" else "has had the most children"
-            player.tell(f"#{player.selected} {news}")
+            news = "is the oldest" if who == "oldest" else "has the most children"
+            player.tell(f"Of those alive at this moment, #{player.selected} {news}")
             self._changed("pond" if self.tab == "history" else None)
 
     def action_find(self) -> None:

@@ -24,5 +24,5 @@ class FootfallDiagram(Picture):
         down = self.touching[(y / row_height).astype(int), x * shown // canvas.width]
         down &= (row_height < 2) | (y % row_height < row_height - 1)
         canvas.dots(np.column_stack([x[down], y[down]]).astype(float), GREEN)
-        caption = f"{shown * self.interval:.3g} s of footfalls, from mid-trial"
+        caption = f"{shown * self.interval:.3g} s of footfalls; a row for each foot"
         canvas.text(0, canvas.rows - 1, caption.rjust(canvas.columns - 1), MUTED)

@@ -48,7 +48,7 @@ class IndividualPanel(Widget):
         outcome, units = individual.clean, run.saved.info.traits
         fitness = [Span(outcome.status, RED)]
         if outcome.status == "ok":
-            value = Span(f"{run.ancestry.fitness[individual.id]:.5g} ")
+            value = Span(f"{run.ancestry.fitness[individual.id]:.4g} ")
             fitness = [Span("fitness ", MUTED), value, fitness_change(run, individual.id)]
         if LABEL.name in outcome.traits:
             fitness.append(Span(f" {gait_name(outcome.traits[LABEL.name])}", GOLD))

@@ -30,6 +30,8 @@ PERIOD = GAIT_TRAITS.index(PERIOD_TRAIT)
 # Runs do not record these, since more traits would change their digests.
 _ONLY_FOR_LABELS = (
     Trait("duty_factor", "", "share of the time that a part which touches the ground is on it"),
+    Trait("flight", "", "share of its travel that is done with no part on the ground"),
+    Trait("clearance", "sizes", "the highest that its lowest part rises"),
     Trait("bounce", "", "standard deviation of the centre's height, over its mean"),
 )
 
@@ -51,6 +53,17 @@ class Gait(IntEnum):
         return self.name.lower().replace("_", "-")
 
 
+# A creature that keeps travelling on land has the gait with the highest weighted sum. The weights
+# are a logistic regression on model-labelled creatures, from `python -m benchmarks.gait_weights`.
+# Columns: flight, rolling, duty factor, bounce, square root of clearance, slip, and a constant.
+LAND_WEIGHTS = {
+    Gait.CRAWL: (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0),
+    Gait.WALK: (-8.55, -3.01, -2.88, -5.01, 4.89, -4.72, 8.07),
+    Gait.HOP: (7.29, -1.9, -2.7, 1.33, 8.13, -3.19, 0.84),
+    Gait.ROLL: (0.57, 4.83, -11.47, -2.57, 2.87, -1.87, 4.64),
+}
+
+
 def gait_name(number: float) -> str:
     return Gait(int(number)).label if number in range(len(Gait)) else "?"
 
@@ -60,26 +73,32 @@ def by_name(rows: Floats) -> dict[str, Floats]:
     return {trait.name: column for trait, column in zip(GAIT_TRAITS, rows.T, strict=True)}
 
 
+def land_features(measured: Records) -> Floats:
+    """Returns a row for each record, with the numbers that `LAND_WEIGHTS` multiplies."""
+    shares = [measured[name] for name in ("flight", "gait_rolling", "duty_factor", "bounce")]
+    clearance = np.sqrt(np.minimum(measured["clearance"], 1))
+    columns = *np.minimum(shares, 1), clearance, measured["gait_slip"], np.ones(len(measured))
+    return np.column_stack(columns)
+
+
 def classify(measured: Records) -> Ints:
     """Returns each record's `Gait`, by the first rule that applies. This is `gait_rules = 2`."""
-    air, slip, stride = measured["gait_air"], measured["gait_slip"], measured["gait_stride"]
-    reach, straightness = measured["gait_reach"], measured["gait_straightness"]
-    duty, bounce = measured["duty_factor"], measured["bounce"]
+    stride, reach = measured["gait_stride"], measured["gait_reach"]
+    straightness = measured["gait_straightness"]
     # Lengths are in sizes, of which a body has about 3. One that wriggles has a path to nowhere.
     wriggles = (reach < 1.6) & (straightness < 0.4) & (stride > 1.5)
     stops = (stride * straightness < 0.55) & (stride < 3)
+    fades = (measured["gait_steadiness"] < 0.1) & (measured["gait_air"] < 0.09)
     rules = {
         Gait.STILL: ((reach < 1) | wriggles) & (stride < 8),
-        Gait.ONE_PUSH: stops | ((measured["gait_steadiness"] < 0.1) & (air < 0.09)),
+        Gait.ONE_PUSH: stops | fades,
         Gait.SWIM: measured["gait_contact"] == 0,
-        # A body that lies on the ground and writhes also turns, without rolling.
-        Gait.ROLL: (measured["gait_rolling"] >= 0.5) & (duty < 0.45),
-        # A runner with a firm footing leaves the ground briefly too.
-        Gait.HOP: (air >= 0.2) | ((air >= 0.09) & (slip >= 0.35)),
-        Gait.WALK: (slip < 1.2) & (bounce < 0.44) & (duty < 0.8),
-        Gait.SLIDE: (measured["gait_period"] == 0) & (bounce < 0.05),
+        Gait.SLIDE: (measured["gait_period"] == 0) & (measured["bounce"] < 0.03),
+        Gait.CRAWL: measured["duty_factor"] >= 0.85,  # it hardly lifts any part
     }
-    return np.select(list(rules.values()), list(map(int, rules)), int(Gait.CRAWL))
+    terms = land_features(measured)[:, None] * np.array(list(LAND_WEIGHTS.values()))
+    on_land = np.array(list(LAND_WEIGHTS))[terms.cumsum(axis=2)[..., -1].argmax(axis=1)]
+    return np.select(list(rules.values()), list(map(int, rules)), on_land)
 
 
 def classify_by_first_rules(rows: Floats) -> Ints:
@@ -105,11 +124,18 @@ def describe_gaits(films: Sequence[Film | None]) -> Floats:
 
 def measure_films(films: Sequence[Film | None]) -> Floats:
     """Returns the rows of `describe_gaits` before they are rounded."""
+    records = measure_records(films)
+    with np.errstate(invalid="ignore"):  # a film that diverged
+        records[LABEL.name] = classify(records)
+    return trait_table(records)[:, : len(GAIT_TRAITS)]
+
+
+def measure_records(films: Sequence[Film | None]) -> Records:
+    """Returns all that `classify` needs to know of each film."""
     from lollop.worlds.gaits.measuring import measure_gait  # it imports numba
 
     records = blank_records((*GAIT_TRAITS, *_ONLY_FOR_LABELS), len(films))
     for film, record in zip(films, records, strict=True):
         if film is not None:
             measure_gait(*film, record)
-    records[LABEL.name] = classify(records)
-    return trait_table(records)[:, : len(GAIT_TRAITS)]
+    return records

@@ -24,16 +24,17 @@ def measure_gait(film: Records, ground: Floats, interval: float, result: Any) ->
     centers = np.empty((samples + 1, 3))
     signals = np.zeros((2 * parts, samples + BLOCK), np.float32)
     touches = airborne = held_down = 0
-    size = slid = heights = squared_heights = 0.0
+    size = slid = heights = squared_heights = travel = flown = clearance = 0.0
+    was_airborne = False
     samples_down = np.zeros(parts, np.int64)
     set_vector(centers, 0, center(film, 0))
     for now in range(1, samples + 1):
-        middle, spread, touching = center(film, now), 0.0, 0
+        middle, spread, touching, lowest = center(film, now), 0.0, 0, math.inf
         set_vector(centers, now, middle)
         heights, squared_heights = heights + middle[1], squared_heights + middle[1] * middle[1]
         for part in range(parts):
             here = position(film, now, part)
-            offset = sub(here, middle)
+            offset, lowest = sub(here, middle), min(lowest, here[1])
             spread += dot(offset, offset)
             signals[2 * part, now - 1] = offset[1]
             signals[2 * part + 1, now - 1] = norm(horizontal(offset))
@@ -45,9 +46,19 @@ def measure_gait(film: Records, ground: Floats, interval: float, result: Any) ->
                     slid += norm(horizontal(sub(here, position(film, now - 1, part))))
         touches, airborne = touches + touching, airborne + (touching == 0)
         size += math.sqrt(spread / parts) / samples
+        if touching == 0:
+            clearance = max(clearance, lowest)
+        if now > 1:
+            moved = norm(horizontal(sub(middle, get_vector(centers, now - 1))))
+            travel, flown = (
+                travel + moved,
+                flown + moved * (int(was_airborne) + (touching == 0)) / 2,
+            )
+        was_airborne = touching == 0
     size = max(size, SMALLEST_SIZE)
     result.gait_size, result.gait_air = size, airborne / samples
     result.gait_contact = touches / samples / parts
+    result.flight, result.clearance = flown / max(travel, 1e-9), clearance / size
     # Each part counts by its time on the ground, so that one which seldom touches hardly does.
     squared_touches = 0
     for part in range(parts):
