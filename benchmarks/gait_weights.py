@@ -37,7 +37,7 @@ def fit() -> Floats:
         return float(penalty - log_softmax(features @ weights.T, axis=1)[is_label].sum())
 
     found = minimize(loss, np.zeros(len(names) * features.shape[1])).x.reshape(len(names), -1)
-    return np.round(found - found[0], 2)  # only differences count, so crawling's can be 0
+    return np.asarray(found - found[0]).round(2)  # only differences count, so crawling's can be 0
 
 
 if __name__ == "__main__":

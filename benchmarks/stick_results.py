@@ -127,7 +127,7 @@ def print_diversity(folder: Path, seeds: Sequence[int]) -> None:
 
 
 def print_endurance(folder: Path, seeds: Sequence[int]) -> None:
-    """Compares `sticks-run` with random search over a minute, five times the trial they met."""
+    """Compares `sticks-run` with random search over a minute, three times their trial."""
     print_heading("seed", "champion: m in 60 s", "random champion", "farthest random creature")
     for seed in seeds:
         settings = load_settings("sticks-run", seed=seed)

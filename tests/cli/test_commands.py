@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -211,3 +212,11 @@ def test_a_genome_s_text_is_exported_as_its_creature_file_is(cli):
     exported = cli("export", "hand.genome", "--format=mjcf", "--preset=blocks-swim")
     assert exported.out.startswith("<mujoco")
     assert exported == cli("export", creature, "--format=mjcf")
+
+
+def test_show_lists_how_a_genome_differs_from_its_parent_s(finished, cli):
+    born = finished.individuals()
+    inserted = [re.fullmatch(r"insertion@\d+", text) is not None for text in born["mutations"]]
+    child = inserted.index(True)
+    changes = cli("show", finished.path, child).out.split("first parent\n")[1].split("\n\n")[0]
+    assert changes.startswith("+ ") and changes[2:] in finished.genome(child).splitlines()

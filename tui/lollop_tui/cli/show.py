@@ -223,7 +223,7 @@ def _show_individual(run: "SavedRun", who: str, as_json: bool) -> None:
         print_table(rows, ("", "clean", "jittered", ""))
         if clean != jittered:
             click.echo(f"\n{TWO_RESULTS}")
-    if individual.parents and not run.is_recording:
-        _print_changes(run.genome_text(run.name_of(individual.parents[0])), genome)
+    if individual.parents:
+        _print_changes(run.genome_text(individual.parents[0]), genome)
     click.secho("\nGenome", bold=True)
     click.echo(genome or "(empty)\n", nl=False)

@@ -110,8 +110,8 @@ def reward_sentence(
         return "Rewards nothing: every creature gets the same fitness."
     verbs = "trades off" if objectives and len(lists[0]) > 1 else "rewards", "penalises"
     for most in range(max(map(len, lists)), 0, -1):
-        named = zip((*verbs, "depends on"), lists, strict=True)
-        sentence = "; ".join(f"{verb} {_listed(one, most)}" for verb, one in named if one) + "."
+        clauses = zip((*verbs, "depends on"), lists, strict=True)
+        sentence = "; ".join(f"{verb} {_listed(one, most)}" for verb, one in clauses if one) + "."
         if len(sentence) <= width:
             break
     return sentence[0].upper() + sentence[1:]
