@@ -4,10 +4,20 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from benchmarks import gait_weights
 from lollop.reading import open_subject
+from lollop.replay.gaits import gait_in_words
 from lollop.replay.subject import Subject
 from lollop.validation.audit import audit
-from lollop.worlds.gaits.descriptors import PERIOD, Gait, by_name, describe_gaits
+from lollop.worlds.gaits.descriptors import (
+    LAND_WEIGHTS,
+    PERIOD,
+    Gait,
+    by_name,
+    classify,
+    describe_gaits,
+    gait_name,
+)
 from lollop.worlds.gaits.similarity import clusters, most_different
 from lollop.worlds.interface import Film
 from tests.samples import EXAMPLES, WALKER
@@ -135,3 +145,23 @@ def test_the_audit_flags_a_crawler_that_needs_this_time_step():
     # The thesis's ground slows a point in every step, so more steps make it stickier.
     assert audit(open_subject(WALKER, None, None)).flags == ["integrator"]
     assert audit(example("thesis", fitness="rank(distance)")).flags == ["integrator"]
+
+
+def test_the_weights_are_those_of_the_fit_and_agree_with_the_test_sample():
+    assert np.array(list(LAND_WEIGHTS.values())) == pytest.approx(gait_weights.fit(), abs=0.02)
+    sample = gait_weights.labelled("test")
+    assert (
+        np.array(list(map(gait_name, classify(sample)))) == sample["model_labelled"]
+    ).sum() >= 42
+
+
+def test_only_a_run_that_records_descriptors_keeps_the_first_rules():
+    def label(**changes):
+        subject = example("sticks")
+        settings = subject.settings.for_new_run(changes).with_descriptors()
+        recorded = gait_name(Subject(subject.genome, settings).simulate(False).traits["gait"])
+        assert gait_in_words(Subject(subject.genome, settings)).startswith(recorded)
+        return recorded
+
+    assert label() == label(descriptors=True, gait_rules=2) == "walk"
+    assert label(descriptors=True) == "crawl"
