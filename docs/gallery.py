@@ -33,10 +33,10 @@ TIMING = {
     "voxels": (1, 0.6),
     "springs": (10, 2),
     "pond": (20, 1),
-    "blocks": (3, 1),
-    "sticks": (10, 1),
+    "blocks": (3, 0.8),
+    "sticks": (10, 0.6),
     "walkers": (20, 1),
-    "cells": (4, 1),
+    "cells": (1.5, 1),
     "polyminis": (0, 2),
 }
 

@@ -16,7 +16,8 @@ from tests.released.contents import MORE, contents
 from tests.samples import ROOT, digests
 
 FOLDERS = [ROOT / "tests" / "data" / f"format-{n}" for n in range(1, FORMAT_VERSION + 1)]
-RUNS = [path for folder in FOLDERS for path in sorted(folder.glob("*.msgpack"))]
+LATER_SETTINGS = ROOT / "tests" / "data" / "later-settings"
+RUNS = [path for folder in (*FOLDERS, LATER_SETTINGS) for path in sorted(folder.glob("*.msgpack"))]
 
 
 def each_of(runs):

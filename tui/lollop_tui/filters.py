@@ -11,6 +11,7 @@ from textual.color import Color
 from textual.filter import LineFilter
 
 from lollop_tui.drawing.glyphs import TO_ASCII
+from lollop_tui.drawing.palette import FAINT
 
 Background: TypeAlias = Literal["dark", "light", "terminal"]
 BACKGROUNDS: tuple[Background, ...] = ("dark", "light", "terminal")
@@ -24,8 +25,9 @@ class AsciiFilter(LineFilter):
 class BackgroundFilter(LineFilter):
     """Replaces the terminal's default colours, and reduces the others to the 256-colour palette."""
 
-    def __init__(self, text: int, background: int) -> None:
+    def __init__(self, text: int, background: int, faint: int = FAINT) -> None:
         super().__init__()
+        self._faint = RichColor.from_ansi(faint)  # for what should recede, such as the ground
         self._text, self._background = RichColor.from_ansi(text), RichColor.from_ansi(background)
         self._restyled = functools.lru_cache(1024)(self._restyle)
 
@@ -37,12 +39,17 @@ class BackgroundFilter(LineFilter):
             default if color is None or color.is_default else color.downgrade(ColorSystem.EIGHT_BIT)
             for color, default in ((style.color, self._text), (style.bgcolor, self._background))
         )
-        return style + Style(color=text, bgcolor=background)
+        return style + Style(
+            color=self._faint if text.number == FAINT else text, bgcolor=background
+        )
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [Segment(segment.text, self._restyled(segment.style)) for segment in segments]
 
 
 ASCII_FILTER = AsciiFilter()
-BACKGROUND_FILTERS = {"dark": BackgroundFilter(252, 233), "light": BackgroundFilter(235, 231)}
+BACKGROUND_FILTERS = {
+    "dark": BackgroundFilter(252, 233),
+    "light": BackgroundFilter(235, 231, faint=250),
+}
 HIGHLIGHTS = {"dark": Style(bgcolor="color(237)"), "light": Style(bgcolor="color(254)")}

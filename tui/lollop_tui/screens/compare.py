@@ -62,4 +62,5 @@ def mark_or_compare(app: BaseApp, path: Path) -> None:
     elif marked_run == path:
         app.show_message("The mark is gone.")
     else:
+        app.clear_notifications()  # the advice to mark a second run
         app.push_screen(CompareRunsScreen(marked_run, path))
