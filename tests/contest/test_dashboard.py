@@ -56,7 +56,7 @@ async def test_the_ordinary_tabs_show_the_species(duel, species):
             await pilot.pause()
         assert pilot.app.screen.tab == "progress"
         await pilot.press("5")
-        await until(pilot, f"fitness {run.summary().best.fitness:.5g}")
+        await until(pilot, f"fitness {run.summary().best.fitness:.4g}")
         await pilot.press("/")
         await answer(pilot, "orange/3")
         await until(pilot, "Press S" if species == 2 else "Individual #3 ")

@@ -61,7 +61,7 @@ async def test_an_experiment_is_listed_compared_and_entered_and_its_runs_overlai
         await answer(pilot, "mean_path")
         await until(pilot, "Mean path")
         await pilot.press("c", "down", "c")
-        await until(pilot, "Diversity: distinct genomes")
+        await until(pilot, "Mutations: the share that helped")
         await pilot.press("escape", "enter")
         await until(pilot, "OVERVIEW")
         assert pilot.app.screen.run.saved.setting_values()["breeding.rate"] == 0.5

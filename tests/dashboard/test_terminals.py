@@ -113,7 +113,7 @@ def test_sixteen_colours_are_all_that_a_plain_terminal_is_sent(finished):
 
 
 def test_without_a_terminal_there_is_a_plain_answer(cli, finished):
-    assert "Commands:" in cli().out
+    assert "Evolve:" in cli().out
     for command in (["attach"], ["view", "--terminal"]):
         reply = cli(*command, finished.path)
         assert (reply.status, "needs a terminal" in reply.err) == (2, True)

@@ -296,7 +296,7 @@ async def test_the_form_for_a_new_run_offers_a_task():
     started = []
     async with dashboard().run_test(size=(120, 60)) as pilot:
         await pilot.app.push_screen(NewRunForm(lambda *chosen: started.append(chosen), None))
-        await pilot.press(*["down"] * presets.preset_names().index("marbles"))
+        await pilot.press("end")  # the presets of other packages come last
         await until(pilot, "A task's file, or one of run")
         await pilot.press("tab", "home", "enter")
         await answer(pilot, "stairs")

@@ -1,6 +1,7 @@
 """The dashboard application: its theme, its global keys, and how it starts and quits."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -86,6 +87,7 @@ class Dashboard(BaseApp):
     def on_mount(self) -> None:
         self.push_screen(self._first_screen())
         if not self.is_headless:
+            gc.freeze()  # or each full collection would go through all the modules, and delay a key
             loop = asyncio.get_running_loop()
             for number in (signal.SIGTERM, signal.SIGINT):
                 loop.add_signal_handler(number, self.exit, None, 128 + number)

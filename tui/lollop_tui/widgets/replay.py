@@ -233,7 +233,8 @@ class Replay(Picture, can_focus=True):
             stage.aim(self.camera, self._aspect, math.inf)
         view = self.camera.view(canvas.width, height)
         solid = any(len(actor.body.faces.corners) for actor in stage.actors)
-        if solid and app.has_many_colors and app.glyphs != "ascii":
+        too_slow = app.low_bandwidth and not self._preview  # a filled frame would take a minute
+        if solid and app.has_many_colors and app.glyphs != "ascii" and not too_slow:
             greys = LIGHT if app.background_mode == "light" else DARK
             draw_filled(canvas, stage, view, greys, app.console.color_system == "truecolor")
         else:
