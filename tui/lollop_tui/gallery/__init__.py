@@ -51,7 +51,7 @@ EXHIBITS = (
     Exhibit(
         "blocks",
         "blocks-run",
-        45,
+        40,
         "jointed boxes with neurons",
         "Bodies of jointed boxes evolve together with the neurons that move them.",
         is_solid=True,
@@ -59,7 +59,7 @@ EXHIBITS = (
     Exhibit(
         "sticks",
         "sticks-run",
-        25,
+        15,
         "trees of swinging rods",
         "Trees of swinging rods evolve legs, and learn to trot on them.",
     ),
@@ -73,7 +73,7 @@ EXHIBITS = (
     Exhibit(
         "cells",
         "cells-sprint",
-        15,
+        10,
         "bodies that grow from one cell",
         "One cell divides into a body of muscles and nerves, which evolves to swim.",
     ),

@@ -84,6 +84,7 @@ class IndividualTab(RunTab):
     lines: Sequence[tuple[str, str, str]] = ()
     _wrapped_rows: Sequence[tuple[int, str]] = ()  # (index in `lines`, text)
     _shown: int | None = None
+    _rows_width = 0  # as it was when last shown
     _visited_children: tuple[int, ...] = ()
     essential_lines: set[int] | None = None  # None until the analysis is done
 
@@ -121,7 +122,8 @@ class IndividualTab(RunTab):
     def _lay_out(self) -> None:
         """Wrap the lines, and put the cursor just above the first change."""
         rows = self.query_one(RowList)
-        width = max(rows.size.width - MARGIN, 20)
+        self._rows_width = rows.size.width or self._rows_width
+        width = max(self._rows_width - MARGIN, 20)
         texts = [_LONG_DECIMALS.sub(r"\1", text) for _, _, text in self.lines]
         self._wrapped_rows = [
             (line, piece) for line, text in enumerate(texts) for piece in _wrapped(text, width)
@@ -134,7 +136,8 @@ class IndividualTab(RunTab):
         rows.show(len(marks), self._row, cursor=first_change - 1)
 
     def on_resize(self) -> None:
-        self._lay_out()
+        if self.query_one(RowList).size.width != self._rows_width:  # and not merely shown again
+            self._lay_out()
 
     @functools.cached_property
     def _tasks(self) -> BackgroundTasks:

@@ -40,21 +40,27 @@ class PopulationTab(RunTab):
         self._colors: Ints = np.zeros(0, np.int64)
         self._columns: list[int] = []
         self._built_for: object = None
+        self._tab_width = self._rows_width = 0  # as they were when last shown
 
     def compose(self) -> ComposeResult:
         yield RowList(classes="panel")
         yield from self.sidebar(classes="wide-only")
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.post_message, SelectionChanged())
+        if (
+            self.size.width != self._tab_width
+        ):  # Textual also reports a size whenever a tab is shown
+            self._tab_width = self.size.width
+            self.call_after_refresh(self.post_message, SelectionChanged())
 
     def update(self) -> None:
         rows, run = self.query_one(RowList), self.run
-        inputs = run.generation, self.sort_column, self.descending, rows.size.width
+        self._rows_width = rows.size.width or self._rows_width
+        inputs = run.generation, self.sort_column, self.descending, self._rows_width
         if inputs != self._built_for:
             self._built_for = inputs
             self._sort()
-            self._choose_columns(rows.size.width - 2)
+            self._choose_columns(self._rows_width - 2)
             rows.border_title = f"Generation {run.generation}: {len(self.ids)} alive"
             cursor = int((self.ids == run.selected).argmax())  # 0 if that individual is not alive
             rows.show(len(self.ids), self._row, self._heading(), cursor)
