@@ -54,11 +54,7 @@ def muller_plot(
     for index in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
         name = f"species {history.ids[index]}" if index else "small species"
         text = f" {name} {counts[index] / counts.sum():.0%}  "
-        if counts[index] < counts.sum() / 100:
-            if column == 1:
-                canvas.text(column, 0, f"In epoch {cursor}, no species has 1% yet", MUTED)
-            break
-        if column + len(text) > canvas.columns + 1:
+        if counts[index] < counts.sum() / 100 or column + len(text) > canvas.columns + 1:
             break
         column = canvas.text(column, 0, chr(textures[index]) if textured else "■", colors[index])
         column = canvas.text(column, 0, text)

@@ -94,7 +94,7 @@ class PondPicture(Picture, can_focus=True):
         state = "…" if run.busy else "▶" if run.playing else "■"
         clock = f"epoch {run.seconds // run.epoch_seconds:.0f}, {run.seconds:,.0f} s"
         left = canvas.text(0, row, f" {state} ×{run.speed:g} {clock} ".ljust(27), MUTED)
-        when, color = "the past: 0 leaves it", GOLD
+        when, color = "the past; press 0 for now", GOLD
         if run.at_present:
             is_saved = run.seconds <= run.present
             when, color = "the present" if is_saved else "the present, not saved", GREEN
