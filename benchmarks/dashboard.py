@@ -1,7 +1,8 @@
-"""The dashboard on a 160 × 45 pseudo-terminal: opening, keys, its cost to an engine, and idling.
+"""The dashboard on a pseudo-terminal: opening, keys, its cost to an engine, and idling.
 
-    python -m benchmarks.dashboard FOLDER [open] [keys] [watch] [idle] [first] [bandwidth]
+    python -m benchmarks.dashboard FOLDER [PART ...]
 
+The parts are open, keys, long-keys, watch, idle, first and bandwidth.
 The runs that it needs are made in FOLDER, once. It reads /proc, so it needs Linux.
 """
 
@@ -14,19 +15,22 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import lollop
 from benchmarks.speed import LOLLOP
 from benchmarks.terminal import Terminal
+from lollop.experiments.folder import revoke_leases
 from lollop.reading import SavedRun
 from lollop.run import control, daemon
 from lollop.run.forking import fork_run
 from lollop_tui.base_app import IDLE_AFTER_SECONDS
 
-PARTS = ("open", "keys", "watch", "idle", "first", "bandwidth")
-SIZE = 160, 45
+PARTS = ("open", "keys", "long-keys", "watch", "idle", "first", "bandwidth")
+SMALL, SIZE = (80, 24), (160, 45)
+ESCAPE, CTRL_P = "\x1b", "\x10"
 UP, DOWN, RIGHT, LEFT = (f"\x1b[{letter}" for letter in "ABCD")
 KEYS = {
     "overview": ("1", [LEFT] * 10 + [RIGHT] * 5),
@@ -36,16 +40,31 @@ KEYS = {
     "individual": ("5", [LEFT] * 8 + [RIGHT] * 4),
 }
 QUIET_SECONDS = 0.12  # a key's output has ended when nothing comes for this long
-LIVE_SCREENS = {  # the keys that lead to each
-    "voxels": {f"tab {tab}": tab for tab in "123456"} | {"replay": "v", "help": "?", "export": "x"},
-    "voxels-tag": {"overview": "", "progress": "7"},
-    "pond": {f"tab {tab}": tab for tab in "123"},
+OPENINGS = 3  # of the dashboard, since each opens a tab for the first time only once
+# Each screen of a live run: the command's arguments, and the keys that then lead to it.
+Screens = Mapping[str, tuple[str, str]]
+
+
+def _attached(keys: Mapping[str, str]) -> dict[str, tuple[str, str]]:
+    return {name: ("attach live", presses) for name, presses in keys.items()}
+
+
+OVER_A_RUN = {"replay": "v", "help": "?", "export": "x", "settings": "c", "keys": CTRL_P}
+LIVE_SCREENS: dict[str, Screens] = {
+    "voxels": _attached({f"tab {tab}": tab for tab in "123456"} | OVER_A_RUN)
+    | {"all runs": ("", ""), "gallery": ("", "w"), "new run": ("", "n"), "breeding": ("breed", "")}
+    | {"view --follow": ("view live --follow --terminal", "")},
+    "voxels-tag": _attached({"overview": "", "progress": "7", "match": "v"}),
+    "pond": _attached({f"tab {tab}": tab for tab in "123"}) | {"all runs": ("", "")},
+    "quick": _attached({"front": "7"}) | {"comparison": ("", f"c{DOWN}c")},
 }
+TWO_OBJECTIVES = {"selection.scheme": "nsga2", "selection.objectives": ["fitness", "-points"]}
+EXPERIMENT = 'preset = "quick"\nreplicates = 20\n[grid]\nmutation.genome_rate = [0.5, 2, 8]\n'
 TRAFFIC_SECONDS, WINDOW_SECONDS, WINDOWS = 60.0, 5.0, 12
 
 
-def open_dashboard(path: Path, *options: str) -> Terminal:
-    terminal = Terminal([*LOLLOP, "attach", str(path), *options], SIZE)
+def open_dashboard(path: Path, *options: str, size: tuple[int, int] = SIZE) -> Terminal:
+    terminal = Terminal([*LOLLOP, "attach", str(path), *options], size)
     terminal.wait_for("genomes differ")  # a chart's legend
     return terminal
 
@@ -74,21 +93,35 @@ def answer_time(terminal: Terminal, key: str) -> float | None:
     return changed and 1e3 * (changed - pressed)
 
 
+def print_times(label: str, answers: Sequence[float | None]) -> None:
+    times = [milliseconds for milliseconds in answers if milliseconds]
+    summary = f"{statistics.median(times):.0f} ms, {max(times):.0f} worst of {len(times)}"
+    print(f"{label}: {summary}", flush=True)
+
+
 def print_answers(label: str, terminal: Terminal, keys: Sequence[str]) -> None:
-    times = [milliseconds for key in keys if (milliseconds := answer_time(terminal, key))]
-    print(f"{label}: {statistics.median(times):.0f} ms, {max(times):.0f} worst of {len(times)}")
+    print_times(label, [answer_time(terminal, key) for key in keys])
 
 
-def measure_keys(path: Path) -> None:
-    # In low-bandwidth mode nothing is animated, so all output is caused by the key.
-    with open_dashboard(path, "--low-bandwidth") as terminal:
-        time.sleep(4)
-        for name, (tab, presses) in KEYS.items():
-            if first := answer_time(terminal, tab):
-                print(f"{path.stem}, first opening of {name}: {first:.0f} ms")
-            print_answers(f"{path.stem}, keys in {name}", terminal, presses)
-        print_answers(f"{path.stem}, another tab", terminal, "123456" * 2)
-        print_answers(f"{path.stem}, opening and closing the help", terminal, "?" * 12)
+def measure_keys(path: Path, size: tuple[int, int]) -> None:
+    times: dict[str, list[float | None]] = defaultdict(list)
+    for _ in range(OPENINGS):
+        # In low-bandwidth mode nothing is animated, so all output is caused by the key.
+        with open_dashboard(path, "--low-bandwidth", size=size) as terminal:
+            time.sleep(4)
+            presses = []
+            for name, (tab, keys) in KEYS.items():
+                presses += [("opening a tab for the first time", tab)] * (tab != "1")
+                presses += [(f"keys in {name}", key) for key in keys]
+            presses += [("opening a tab for the first time", "6")]
+            presses += [("changing tab", tab) for tab in "123456" + "1"]
+            presses += [("opening the help", "?"), ("closing the help", "?")] * 3
+            for key in "xf/m" + CTRL_P:
+                presses += [("opening a small dialog", key), ("closing it with esc", ESCAPE)]
+            for kind, key in presses:
+                times[kind].append(answer_time(terminal, key))
+    for kind in sorted(times):
+        print_times(f"{path.stem} at {size[0]} × {size[1]}, {kind}", times[kind])
 
 
 def measure_watching(path: Path, windows: int, *options: str) -> None:
@@ -140,34 +173,58 @@ def measure_idling(path: Path) -> None:
         print(f"idle: {(cpu(terminal) - before) / 15:.1%} of a core")
 
 
-def measure_low_bandwidth(folder: Path) -> None:
+def open_screens(stack: contextlib.ExitStack, saves: str, screens: Screens) -> dict[str, Terminal]:
+    terminals = {}
+    for name, (command, keys) in screens.items():
+        arguments = [*LOLLOP, "--low-bandwidth", *command.split()]
+        terminal = stack.enter_context(Terminal(arguments, SIZE, {"LOLLOP_SAVES": saves}))
+        terminal.wait_for("quit")
+        terminal.type(keys)
+        terminals[name] = terminal
+    return terminals
+
+
+def print_traffic(label: str, terminals: Mapping[str, Terminal]) -> None:
+    time.sleep(20)
+    sent = {name: len(terminal.received) for name, terminal in terminals.items()}
+    time.sleep(TRAFFIC_SECONDS)
+    for name, terminal in terminals.items():
+        assert terminal.process.poll() is None, f"The dashboard of {name} has ended."
+        rate = (len(terminal.received) - sent[name]) / TRAFFIC_SECONDS / 1e3
+        print(f"{label}, {name}: {rate:.1f} kB/s", flush=True)
+
+
+def measure_run_traffic(folder: Path, preset: str) -> None:
     """What each screen sends in low-bandwidth mode, while its run goes on. Each has a terminal."""
-    for preset, screens in LIVE_SCREENS.items():
-        with tempfile.TemporaryDirectory(dir=folder) as saves, contextlib.ExitStack() as stack:
-            live = Path(saves) / "live.msgpack"
-            lollop.evolve(preset, seed=1, generations=2, out=live)
-            commands = {name: (["attach", "live"], keys) for name, keys in screens.items()}
-            if preset == "voxels":
-                commands |= {"all runs": ([], ""), "breeding": (["breed"], "")}
-            terminals = {}
-            for name, (command, keys) in commands.items():
-                arguments = [*LOLLOP, "--low-bandwidth", *command]
-                terminal = stack.enter_context(Terminal(arguments, SIZE, {"LOLLOP_SAVES": saves}))
-                terminal.wait_for("quit")
-                terminal.type(keys)
-                terminals[name] = terminal
+    with tempfile.TemporaryDirectory(dir=folder) as saves, contextlib.ExitStack() as stack:
+        runs = [Path(saves) / "live.msgpack"]
+        settings = TWO_OBJECTIVES if "front" in LIVE_SCREENS[preset] else {}
+        lollop.evolve(preset, seed=1, generations=2, settings=settings, out=runs[0])
+        if "comparison" in LIVE_SCREENS[preset]:
+            runs.append(Path(saves) / "other.msgpack")
+            lollop.evolve(preset, seed=2, generations=2, out=runs[1])
+        terminals = open_screens(stack, saves, LIVE_SCREENS[preset])
+        for live in runs:
             resume = ["resume", str(live), "--generations=5000", "--threads=1", "--detach"]
             subprocess.run([*LOLLOP, *resume], check=True, capture_output=True)
-            try:
-                time.sleep(20)
-                sent = {name: len(terminal.received) for name, terminal in terminals.items()}
-                time.sleep(TRAFFIC_SECONDS)
-                for name, terminal in terminals.items():
-                    rate = (len(terminal.received) - sent[name]) / TRAFFIC_SECONDS / 1e3
-                    print(f"{preset}, {name}: {rate:.1f} kB/s", flush=True)
-            finally:
-                control.send(live, control.Request("stop"))
-                control.wait_until_idle(live, accept_paused=False)
+            stack.callback(control.wait_until_idle, live, accept_paused=False)
+            stack.callback(control.send, live, control.Request("stop"))
+        print_traffic(preset, terminals)
+
+
+def measure_experiment_traffic(folder: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=folder) as saves, contextlib.ExitStack() as stack:
+        plan, out = Path(saves) / "plan.toml", Path(saves) / "live"
+        plan.write_text(EXPERIMENT)
+        command = [*LOLLOP, "experiment", str(plan), f"--out={out}", "--threads=1"]
+        quiet = subprocess.DEVNULL
+        launcher = stack.enter_context(subprocess.Popen(command, stdout=quiet, stderr=quiet))
+        stack.callback(revoke_leases, out)
+        while not any(out.glob("*.msgpack")) and launcher.poll() is None:
+            time.sleep(0.5)
+        screens = {"its screen": ("attach live", ""), "all runs": ("", "")}
+        print_traffic("an experiment", open_screens(stack, saves, screens))
+        assert launcher.poll() is None, "The experiment ended before the measurement did."
 
 
 def measure_first_screens(voxels: Path, size: tuple[int, int]) -> None:
@@ -207,19 +264,27 @@ def main() -> None:
     if "first" in options.parts:
         if not (voxels := options.folder / "voxels.msgpack").exists():
             lollop.evolve("voxels", seed=1, out=voxels)
-        for size in ((80, 24), SIZE):
+        for size in (SMALL, SIZE):
             measure_first_screens(voxels, size)
     if "bandwidth" in options.parts:
-        measure_low_bandwidth(options.folder)
+        for preset in LIVE_SCREENS:
+            measure_run_traffic(options.folder, preset)
+        measure_experiment_traffic(options.folder)
     if set(options.parts) <= {"first", "bandwidth"}:
         return
     if not thesis.exists():
         lollop.evolve(seed=1, out=thesis)
-    if not long.exists():  # short evaluations, since only the file's size matters here
+    if {"open", "long-keys"} & set(options.parts) and not long.exists():
+        # Short evaluations, since only the file's size matters here.
         lollop.evolve(seed=1, generations=5000, settings={"physics.seconds": 0.1}, out=long)
-    for name, measure in (("open", measure_opening), ("keys", measure_keys)):
-        for path in (thesis, long) if name in options.parts else ():
-            measure(path)
+    if "open" in options.parts:
+        for path in (thesis, long):
+            measure_opening(path)
+    if "keys" in options.parts:
+        for size in (SIZE, SMALL):
+            measure_keys(thesis, size)
+    if "long-keys" in options.parts:
+        measure_keys(long, SIZE)
     if "watch" in options.parts:
         measure_watching(thesis, WINDOWS)
         measure_watching(thesis, 0, "--low-bandwidth")

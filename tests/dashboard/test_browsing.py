@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -213,7 +214,7 @@ def test_boxes_and_tiles_are_drawn_in_their_colours(monkeypatch):
 
 
 @piloted
-async def test_help_and_the_palette_come_from_the_bindings(finished):
+async def test_help_and_the_search_for_keys_come_from_the_bindings(finished):
     async with dashboard(finished.path).run_test(size=(120, 50)) as pilot:
         await pilot.press("2", "question_mark")
         assert "m  Go to the most recent common ancestor" in shown(pilot.app)
@@ -222,6 +223,21 @@ async def test_help_and_the_palette_come_from_the_bindings(finished):
         await until(pilot, "Show the population")
         await pilot.press("enter")
         await until(pilot, "20 alive")
+
+
+@piloted
+async def test_a_list_scrolls_by_its_bar_and_the_wheel_and_returns_to_its_cursor(finished):
+    async with dashboard(finished.path).run_test() as pilot:
+        await pilot.press("3")
+        rows, cursor_row = pilot.app.focused, re.compile(r"^│› +\d", re.MULTILINE)
+        assert cursor_row.search(shown(pilot.app))
+        await pilot.click(rows, offset=(rows.region.width - 2, 1))
+        assert "◆ no parent" in shown(pilot.app)
+        assert not cursor_row.search(shown(pilot.app))
+        rows.on_mouse_scroll_down()
+        assert "◆ no parent" not in shown(pilot.app)
+        await pilot.press("up")
+        assert cursor_row.search(shown(pilot.app))
 
 
 @piloted

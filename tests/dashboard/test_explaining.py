@@ -118,7 +118,7 @@ async def test_every_panel_explains_itself_above_the_keys(finished, saves):
         assert "Fitness is a creature's score" in shown(app).splitlines()[2]
         assert "fitness = max(0, 3*distance" in shown(app)
         await pilot.press("end")
-        await until(pilot, "Open the command palette")
+        await until(pilot, "Search the keys")
 
 
 @piloted

@@ -14,7 +14,7 @@ from lollop.run.creation import create_run
 from lollop.run.ecosystem_engine import EcosystemEngine
 from lollop.worlds.ecosystem import Clone, Cull, DropFood, Introduce, SetFoodRate
 from lollop_tui.drawing.canvas import Canvas
-from lollop_tui.drawing.muller import TEXTURES, muller_plot
+from lollop_tui.drawing.muller import TEXTURES, largest_species, muller_plot
 from lollop_tui.screens.pond import PondScreen
 from tests.dashboard.driving import answer, dashboard, piloted, shown, until
 from tests.samples import SMALL_POND
@@ -186,7 +186,16 @@ def test_the_tabs(snap_compare, meddled, keys):
 
 def test_a_muller_plot_draws_a_species_inside_its_parent_to_scale():
     counts = np.array([(0, 10, 10, 0), (0, 4, 10, 6)])
-    history = SpeciesHistory(np.array([-1, 3, 4, 9]), np.array([-1, -1, -1, 3]), None, counts)
-    muller_plot(canvas := Canvas(60, 12), history, np.arange(4), 2, 0, textured=True)
+    ids, parents = np.array([-1, 3, 4, 9]), np.array([-1, -1, -1, 3])
+    history = SpeciesHistory(ids, parents, np.zeros(4), counts)
+    muller_plot(canvas := Canvas(60, 12), history, 2, 0, textured=True)
     last_column = canvas.cells("ascii")[0][1:-1, -1]
     assert [TEXTURES.index(chr(code)) for code in last_column] == [1, 3, 3, 3, 1, 2, 2, 2, 2, 2]
+
+
+def test_a_species_too_small_to_draw_counts_as_its_parent():
+    ids, parents = np.array([-1, 3, 4, 9, 12]), np.array([-1, -1, -1, 3, 9])
+    counts = np.array([(0, 19, 1, 0, 0), (0, 8, 0, 2, 10)])
+    drawn = largest_species(SpeciesHistory(ids, parents, np.zeros(5), counts), 0.25)
+    assert (drawn.ids.tolist(), drawn.parents.tolist()) == ([-1, 3, 12], [-1, -1, 3])
+    assert drawn.counts.tolist() == [[1, 19, 0], [0, 10, 10]]

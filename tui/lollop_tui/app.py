@@ -5,13 +5,13 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Sequence
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from textual import events
-from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.filter import LineFilter
 from textual.screen import Screen
@@ -33,9 +33,10 @@ from lollop_tui.screens.pond import PondScreen
 from lollop_tui.screens.run import RunScreen
 from lollop_tui.screens.run_base import BaseRunScreen, open_paths
 from lollop_tui.signals import exit_now
-from lollop_tui.widgets.dialogs import ChoiceDialog, HelpDialog
+from lollop_tui.widgets.dialogs import ChoiceDialog, HelpDialog, SearchDialog
 from lollop_tui.widgets.status import WIDE
 
+COLLECT_AFTER_SECONDS = 3.0  # without a key. A full garbage collection takes up to 20 ms
 _BASE = BUILTIN_THEMES["ansi-dark"]
 THEME = replace(
     _BASE,
@@ -57,6 +58,7 @@ class Dashboard(BaseApp):
     TITLE = "lollop"
     CSS_PATH = "dashboard.tcss"
     ALLOW_SELECT = False
+    ENABLE_COMMAND_PALETTE = False  # Textual's takes 90 ms to open
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
     BINDINGS = [
         bind("question_mark", "help", "Explain this panel, and list the keys", "help"),
@@ -65,14 +67,14 @@ class Dashboard(BaseApp):
         bind("g", "next_glyphs", "Draw in braille, blocks or ASCII"),
         bind("t", "next_background", "Dark, light or the terminal's own background"),
         bind("L", "low_bandwidth", "Low-bandwidth mode on or off"),
-        bind("ctrl+p,colon", "command_palette", "Open the command palette"),
+        bind("ctrl+p,colon", "search_keys", "Search the keys, and run one"),
     ]
 
     def __init__(
         self, first_screen: Callable[[], Screen[None]], low_bandwidth: bool = False
     ) -> None:
         super().__init__(HomeScreen, run_screen)
-        self._first_screen = first_screen
+        self._first_screen, self._key_at = first_screen, 0.0
         self._quit_dialog: ChoiceDialog | None = None
         self.low_bandwidth = low_bandwidth
         has_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
@@ -87,11 +89,24 @@ class Dashboard(BaseApp):
     def on_mount(self) -> None:
         self.push_screen(self._first_screen())
         if not self.is_headless:
-            gc.freeze()  # or each full collection would go through all the modules, and delay a key
+            self._put_keys_first()
             loop = asyncio.get_running_loop()
             for number in (signal.SIGTERM, signal.SIGINT):
                 loop.add_signal_handler(number, self.exit, None, 128 + number)
             loop.add_signal_handler(signal.SIGHUP, self._hang_up)
+
+    def _put_keys_first(self) -> None:
+        """Keep Python's housekeeping, and work on other threads, from delaying a key."""
+        sys.setswitchinterval(0.001)
+        gc.freeze()  # or each full collection would go through all the modules
+        young, middle, old = gc.get_threshold()
+        gc.set_threshold(young, middle, 100 * old)
+
+        def collect_if_idle() -> None:
+            if gc.get_count()[2] > old and time.monotonic() - self._key_at > COLLECT_AFTER_SECONDS:
+                gc.collect()
+
+        self.set_interval(COLLECT_AFTER_SECONDS, collect_if_idle)
 
     def _hang_up(self) -> None:
         if not os.isatty(0):  # the terminal is gone, and writing to it would block
@@ -101,6 +116,7 @@ class Dashboard(BaseApp):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown):
             self.note_activity()
+            self._key_at = time.monotonic()
         await super().on_event(event)
 
     async def run_action(self, *arguments: Any, **named: Any) -> bool:
@@ -115,9 +131,10 @@ class Dashboard(BaseApp):
             filters.append(BACKGROUND_FILTERS[self.effective_background])
         return [*filters, ASCII_FILTER] if self.glyphs == "ascii" else filters
 
-    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        for keys, text, run in active_keys(screen):
-            yield SystemCommand(text, keys, run)
+    def action_search_keys(self) -> None:
+        keys = active_keys(self.screen)
+        dialog = SearchDialog("Keys", [f"{key.keys:13} {key.text}" for key in keys])
+        dialog.ask(lambda index: self.call_later(keys[index].run))
 
     def action_help(self) -> None:
         self.push_screen(HelpDialog(focused_help(self.screen), active_keys(self.screen)))

@@ -4,6 +4,7 @@ They are apart from `app.Dashboard`, which imports the screens, so that there is
 """
 
 import contextlib
+import math
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -24,6 +25,7 @@ from lollop_tui.filters import HIGHLIGHTS, Background
 from lollop_tui.windows import WindowProcess
 
 IDLE_AFTER_SECONDS = 30.0
+POLL_SECONDS = 0.25  # how often a live screen asks whether an update is due
 LOW_BYTES_PER_SECOND, LONGEST_WAIT_SECONDS = 2000, 60.0
 
 
@@ -62,14 +64,6 @@ class BaseApp(App[None]):
     @property
     def seconds_between_updates(self) -> float:
         return 10.0 if self.low_bandwidth else 1.0
-
-    def seconds_to_wait(self, sent_before: int) -> float:
-        """The time between two updates. On a slow link, a large update is followed by a long wait.
-
-        `sent_before` is what `bytes_sent` was before the first of them.
-        """
-        sending = (self.bytes_sent - sent_before) / LOW_BYTES_PER_SECOND * self.low_bandwidth
-        return max(self.seconds_between_updates, min(sending, LONGEST_WAIT_SECONDS))
 
     @property
     def seconds_per_champion(self) -> float:
@@ -119,6 +113,24 @@ class BaseApp(App[None]):
             yield
         except LollopError as error:
             self.show_message(str(error), problem=True)
+
+
+class UpdatePace:
+    """Spaces a live screen's updates. On a slow link, a large update is followed by a long wait."""
+
+    def __init__(self, app: BaseApp, slower: float = 1) -> None:
+        self._app, self._slower = app, slower
+        self._updated_at, self._sent_before = -math.inf, 0
+
+    def note_update(self) -> None:
+        self._updated_at, self._sent_before = time.monotonic(), self._app.bytes_sent
+
+    @property
+    def is_due(self) -> bool:
+        app = self._app
+        sending = (app.bytes_sent - self._sent_before) / LOW_BYTES_PER_SECOND * app.low_bandwidth
+        wait = max(self._slower * app.seconds_between_updates, min(sending, LONGEST_WAIT_SECONDS))
+        return time.monotonic() - self._updated_at >= wait
 
 
 def app_of(node: DOMNode) -> BaseApp:

@@ -1,4 +1,4 @@
-"""Declaring key bindings, and finding what the help dialog and the command palette show."""
+"""Declaring key bindings, and finding what the help and the search for keys show."""
 
 import functools
 from collections.abc import Awaitable, Callable

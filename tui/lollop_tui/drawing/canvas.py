@@ -1,6 +1,7 @@
 """A canvas for terminal pictures: 2 × 4 dots in each character cell, with text on top."""
 
 import functools
+import re
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,7 @@ from lollop_tui.drawing.palette import PLAIN
 # the right half of a wide character, and each letter with combining marks seen so far.
 RIGHT_HALF = 0xF0000
 _PRIVATE_TEXT = {RIGHT_HALF: ""}
+_PRIVATE_CODE = re.compile("[\U000f0000-\U0010ffff]")
 BLANK = ord(" ")
 
 
@@ -42,7 +44,7 @@ def _codes(text: str) -> tuple[int, ...]:
 
 def as_shown(cells: str) -> str:
     """The text to send to the terminal, from the code points of a row of cells."""
-    return cells.translate(_PRIVATE_TEXT) if max(cells, default="") >= chr(RIGHT_HALF) else cells
+    return cells.translate(_PRIVATE_TEXT) if _PRIVATE_CODE.search(cells) else cells
 
 
 class Canvas:

@@ -38,8 +38,8 @@ _MEANINGS = {
     "(?P<name>births|deaths)": "how many {name} there were in the epoch",
     "added": "how many of the births were founders, clones or newcomers",
     "deaths_(?P<name>.+)": "how many of the deaths had the cause '{name}'",
-    "energy_in_(?P<name>.+)": "the energy that is now in {name}",
-    "energy_(?P<name>.+)": "the energy {name} since the start",
+    "energy_in_(?P<name>.+)": "the units of energy that are now in {name}",
+    "energy_(?P<name>.+)": "the units of energy {name} since the start",
     "food_factor": "the multiple of the usual rate at which food appears",
     "null_(?P<name>.+)": "the {name} to expect if parents were chosen by chance",
     "(?P<classes>genotype|phenotype|behaviour)_richness": "how many different {classes} are alive",
@@ -52,9 +52,9 @@ _MEANINGS = {
         "the {name} fitness in trials with small random changes, which is what selection sees"
     ),
     "(?P<name>best|mean|median|worst)_fitness": "the {name} fitness among the living",
-    "best_(?P<name>.+)": "the {name} of the fittest creature",
-    "mean_(?P<name>.+)": "the average {name} of the living",
-    "max_(?P<name>.+)": "the highest {name} among the living",
+    "best_(?P<name>.+)": "the trait '{name}' of the fittest creature",
+    "mean_(?P<name>.+)": "the average of '{name}' among the living",
+    "max_(?P<name>.+)": "the highest value of '{name}' among the living",
     "(?P<name>.+)_share": "the share of the living whose gait is called {name}",
     "(?P<name>ok|not_viable|out_of_bounds|too_large|diverged)_count": (
         "how many of the living ended their trial as '{name}'"

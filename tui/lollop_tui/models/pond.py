@@ -100,6 +100,11 @@ class PondModel(FollowedRun[SavedEcosystem]):
         return float(self.saved.seconds(self.saved.epoch_steps))
 
     @property
+    def food_energy(self) -> int:
+        """The units of energy in a piece of food, in the epoch on show."""
+        return int(self.saved.setting_values(self.epoch)["food.energy"])
+
+    @property
     def epoch(self) -> int:
         """The epoch on show, or else the last that is recorded."""
         return min(int(self.seconds // self.epoch_seconds), self.generations - 1)

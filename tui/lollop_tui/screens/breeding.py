@@ -10,7 +10,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Grid
 from textual.message import Message
-from textual.screen import Screen
 
 from lollop.errors import LollopError
 from lollop.reading import SavedRun
@@ -19,6 +18,7 @@ from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import MUTED
 from lollop_tui.models.run import RunModel
+from lollop_tui.screens.base import FullScreen
 from lollop_tui.screens.run import RunScreen
 from lollop_tui.widgets.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
@@ -38,7 +38,7 @@ class CandidateReplay(Replay, can_focus=False):
         self.post_message(BreedingScreen.Clicked(self))
 
 
-class BreedingScreen(Screen[None]):
+class BreedingScreen(FullScreen):
     help_text = (
         "Here you do the selecting. Pick the creatures that you like, and press enter to replace "
         "the others with their children. Each child differs a little from its parent, so after "

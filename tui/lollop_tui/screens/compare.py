@@ -4,13 +4,13 @@ from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.containers import Grid
-from textual.screen import Screen
 
 from lollop.reading.listed import ListedRun
-from lollop_tui.base_app import BaseApp, app_of
+from lollop_tui.base_app import POLL_SECONDS, BaseApp, UpdatePace, app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.charts import Series
 from lollop_tui.drawing.palette import ACCENT, GOLD
+from lollop_tui.screens.base import FullScreen
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.measure_charts import ComparisonChart
 from lollop_tui.widgets.rows import Banner, breadcrumbs
@@ -20,7 +20,7 @@ POND_MEASURES = ("living", "food", "species", "mean_depth")
 COMPARE_KEY = bind("c", "compare", "Mark this run, or overlay it on the marked one", "compare")
 
 
-class CompareRunsScreen(Screen[None]):
+class CompareRunsScreen(FullScreen):
     BINDINGS = [
         bind("tab", "app.focus_next", "Next panel", "panel"),
         bind("escape", "dismiss", "Go back", "back"),
@@ -29,6 +29,7 @@ class CompareRunsScreen(Screen[None]):
     def __init__(self, first: Path, second: Path) -> None:
         super().__init__()
         self._runs, self._names = [ListedRun(first), ListedRun(second)], [first.stem, second.stem]
+        self._pace = UpdatePace(app_of(self))
         if first.stem == second.stem:
             self._names = [f"{path.parent.name}/{path.stem}" for path in (first, second)]
 
@@ -41,13 +42,17 @@ class CompareRunsScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self.query_one(Banner).show(breadcrumbs(" and ".join(self._names)))
-        self.set_interval(app_of(self).seconds_between_updates, self._poll)
+        self._pace.note_update()
+        self.set_interval(POLL_SECONDS, self._poll)
 
     def _series(self, measure: str) -> list[Series]:
         sides = zip(self._names, self._runs, (GOLD, ACCENT), strict=True)
         return [Series(name, run.curve(measure), color) for name, run, color in sides]
 
     def _poll(self) -> None:
+        if not (self.is_active and self._pace.is_due):
+            return
+        self._pace.note_update()
         if [run for run in self._runs if run.refresh()]:  # a list, so that both are refreshed
             for chart in self.query(ComparisonChart):
                 chart.repaint()

@@ -5,15 +5,15 @@ from pathlib import Path
 from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.containers import Container
-from textual.screen import Screen
 
 from lollop.experiments.folder import revoke_leases
 from lollop.text import printable
-from lollop_tui.base_app import app_of
+from lollop_tui.base_app import POLL_SECONDS, UpdatePace, app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import DISTINCT
 from lollop_tui.formatting import EXPERIMENT_STOPPING
 from lollop_tui.models.experiment import ExperimentModel
+from lollop_tui.screens.base import FullScreen
 from lollop_tui.screens.compare import COMPARE_KEY, mark_or_compare
 from lollop_tui.widgets.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
@@ -25,7 +25,7 @@ COLUMNS = ("condition", "run", "state", "progress", "best")
 WIDTHS = (5, 11, 13, 8)  # of all columns but the first
 
 
-class ExperimentScreen(Screen[None]):
+class ExperimentScreen(FullScreen):
     help_text = (
         "An experiment repeats a run with several seeds under each condition, which is one choice "
         "of settings. The list shows how far each run has got. The chart has a line for the median "
@@ -41,7 +41,7 @@ class ExperimentScreen(Screen[None]):
 
     def __init__(self, experiment: ExperimentModel) -> None:
         super().__init__()
-        self.experiment = experiment
+        self.experiment, self._pace = experiment, UpdatePace(app_of(self), slower=2)
 
     def compose(self) -> ComposeResult:
         model = self.experiment
@@ -60,14 +60,17 @@ class ExperimentScreen(Screen[None]):
         which = f" of the first {len(DISTINCT)}" if len(conditions) > len(DISTINCT) else ""
         self.query_one(ComparisonChart).border_subtitle = f"medians and quartiles{which}"
         self._show()
-        self.set_interval(2 * app_of(self).seconds_between_updates, self._poll)
+        self._pace.note_update()
+        self.set_interval(POLL_SECONDS, self._poll)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._show)
 
     def _poll(self) -> None:
-        if self.is_active and self.experiment.refresh():
-            self._show()
+        if self.is_active and self._pace.is_due:
+            self._pace.note_update()
+            if self.experiment.refresh():
+                self._show()
 
     def _show(self) -> None:
         status, total = self.experiment.status, len(self.experiment.rows)

@@ -5,7 +5,6 @@ from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.screen import Screen
 from textual.widgets import Input, Static
 
 from lollop.errors import InputError, LollopError, SettingError
@@ -15,6 +14,7 @@ from lollop.text import printable
 from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import GOLD, MUTED, PLAIN, RED
+from lollop_tui.screens.base import FullScreen
 from lollop_tui.widgets.dialogs import Notice, text_input
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.rows import Banner, RowList, Span, breadcrumbs, fitted
@@ -29,7 +29,7 @@ def as_typed(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value).replace("\n", "\\n")
 
 
-class SettingsForm(Screen[None]):
+class SettingsForm(FullScreen):
     """`submit` gets the edited settings as text, by key. It may refuse by raising LollopError."""
 
     help_text = (

@@ -6,7 +6,6 @@ from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.screen import Screen
 
 from lollop.errors import InputError
 from lollop.reading import SavedEcosystem
@@ -14,13 +13,14 @@ from lollop.reading.listed import ListedRun
 from lollop.run.creation import create_run
 from lollop.store.saves import delete_run, rename_run, saves_folder
 from lollop.worlds import ECOSYSTEMS
-from lollop_tui.base_app import app_of
+from lollop_tui.base_app import POLL_SECONDS, UpdatePace, app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import Series, line_chart, population_chart, sparkline
 from lollop_tui.drawing.palette import ACCENT, GOLD, MUTED, RED
 from lollop_tui.models.experiment import ExperimentModel
 from lollop_tui.models.index import RunIndex
+from lollop_tui.screens.base import FullScreen
 from lollop_tui.screens.compare import COMPARE_KEY, mark_or_compare
 from lollop_tui.screens.controls import RunControls, start_engine
 from lollop_tui.screens.experiment import ExperimentScreen
@@ -53,7 +53,7 @@ class FitnessPreview(Picture):
             line_chart(canvas, series, self.item.status.planned_generations or 1)
 
 
-class HomeScreen(Screen[None]):
+class HomeScreen(FullScreen):
     help_text = (
         "Each row is a run or an experiment in your saves folder, with its progress and its best "
         "fitness. Below it are the selected run's fitness over the generations, and its best "
@@ -77,7 +77,7 @@ class HomeScreen(Screen[None]):
     def __init__(self, selected: Path | None = None) -> None:
         super().__init__()
         self._index, self._initial_selection = RunIndex(), selected
-        self._polled_at = self._champion_since = 0.0
+        self._pace, self._champion_since = UpdatePace(app_of(self)), 0.0
         self._wants_gallery = False
 
     def compose(self) -> ComposeResult:
@@ -93,7 +93,7 @@ class HomeScreen(Screen[None]):
     def on_mount(self) -> None:
         self.query_one(Banner).show(breadcrumbs(), [Span(f"{saves_folder()} ", MUTED)])
         self.query_one(RowList).border_title = "Runs"
-        self.set_interval(1.0, self._poll)
+        self.set_interval(POLL_SECONDS, self._poll)
 
     def on_screen_resume(self) -> None:
         self.reload()
@@ -102,8 +102,7 @@ class HomeScreen(Screen[None]):
         self.reload()
 
     def _poll(self) -> None:
-        is_due = time.monotonic() - self._polled_at > app_of(self).seconds_between_updates - 0.5
-        if self.is_active and is_due:
+        if self.is_active and self._pace.is_due:
             self.reload(only_if_changed=True)
 
     @property
@@ -116,7 +115,7 @@ class HomeScreen(Screen[None]):
         return self._wants_gallery or not self._index.items
 
     def reload(self, only_if_changed: bool = False, select: Path | None = None) -> None:
-        self._polled_at = time.monotonic()
+        self._pace.note_update()
         select = select or (self.item.path if self.item else self._initial_selection)
         if not self._index.refresh() and only_if_changed:
             return

@@ -113,5 +113,5 @@ class Meddling:
 
         run = self._run
         others = [path.stem for path in run_files() if is_ecosystem(path) and path != run.path]
-        prompt = "A pond, to copy the swimmer with most children there; or a genome's file:"
+        prompt = "Name a genome's file, or a pond to copy its most prolific swimmer:"
         self._app.push_screen(TextDialog("Bring in", prompt, "".join(others[:1]), bring_in))

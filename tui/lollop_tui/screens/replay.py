@@ -3,20 +3,20 @@
 import time
 
 from textual.app import ComposeResult
-from textual.screen import Screen
 
 from lollop.errors import LollopError
 from lollop.playback.display_options import DEFAULTS, DisplayOptions
 from lollop.playback.playlist import POLL_SECONDS, SECONDS_PER_CLIP, PlaylistSource
 from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
+from lollop_tui.screens.base import FullScreen
 from lollop_tui.widgets.dialogs import Notice
 from lollop_tui.widgets.keys import KeyBar
 from lollop_tui.widgets.replay import Replay
 from lollop_tui.widgets.rows import Banner, breadcrumbs
 
 
-class ReplayScreen(Screen[None]):
+class ReplayScreen(FullScreen):
     """Plays a source's clips in turn, as the 3D window does."""
 
     BINDINGS = [

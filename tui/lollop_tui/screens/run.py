@@ -170,7 +170,7 @@ class RunScreen(BaseRunScreen[RunModel]):
 
     def action_find(self) -> None:
         best_ever = "" if self.run.saved.species else " best-ever,"
-        prompt = f"An id, best,{best_ever} best@GENERATION or mrca:"
+        prompt = f"An id, best,{best_ever} best@GENERATION or mrca (common ancestor):"
         self.app.push_screen(TextDialog("Find", prompt, "", self._go_to))
 
     def action_bookmark(self) -> None:

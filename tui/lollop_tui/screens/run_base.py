@@ -9,15 +9,15 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
 from textual.message import Message
-from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Static
 
 from lollop.errors import LollopError
 from lollop.run import control
 from lollop.store.lock_status import live_holder
-from lollop_tui.base_app import BaseApp, app_of
+from lollop_tui.base_app import POLL_SECONDS, BaseApp, UpdatePace, app_of
 from lollop_tui.formatting import step_name
 from lollop_tui.models.run import FollowedRun
+from lollop_tui.screens.base import FullScreen
 from lollop_tui.screens.controls import RunControls
 from lollop_tui.tabs.base import SelectionChanged, Tab
 from lollop_tui.widgets import status
@@ -27,7 +27,6 @@ from lollop_tui.widgets.rows import Banner, Span
 
 Model = TypeVar("Model", bound=FollowedRun[Any])
 
-POLL_SECONDS = 0.25
 WAITING = """
  Waiting for the first {}.
  The first run on a machine compiles the physics, which takes about twenty seconds."""
@@ -51,7 +50,7 @@ def open_run(app: BaseApp, path: Path) -> None:
         app.push_screen(screen)
 
 
-class BaseRunScreen(Generic[Model], Screen[None]):
+class BaseRunScreen(FullScreen, Generic[Model]):
     help_text = (
         "The engine is making the first creatures, and this screen fills as soon as it has. "
         "The engine is a process of its own, so you can quit and come back later."
@@ -70,8 +69,7 @@ class BaseRunScreen(Generic[Model], Screen[None]):
         self.controls = RunControls(app, run.saved, lambda path: open_run(app, path))
         self._tabs: dict[str, Tab[Any]] = {}
         self._shown_at, self._stale = 0.0, False
-        self._updated_at = 0.0  # when a poll last found news; a screen may be shown more often
-        self._sent = 0  # the dashboard's `bytes_sent` at that time
+        self._pace = UpdatePace(app)
 
     @property
     def unlisted_actions(self) -> tuple[str, ...]:
@@ -119,13 +117,16 @@ class BaseRunScreen(Generic[Model], Screen[None]):
                 app.show_message("The file was replaced or cut short. It is shown as it is now.")
                 return
         if self._tabs and (unmounted := [tab for tab in self._offered() if tab not in self._tabs]):
-            await self._mounted_tab(unmounted[0])  # in advance, so that its key answers quickly
+            tab = await self._mounted_tab(unmounted[0])  # in advance, so that it opens quickly
+            with contextlib.suppress(LollopError):  # the tab reports that when it is opened
+                if tab.is_attached:
+                    tab.prepare()
         if state == "running" and self.run.generations:
-            too_soon = time.monotonic() - self._updated_at < app.seconds_to_wait(self._sent)
+            too_soon = not self._pace.is_due
             if too_soon and (engine := live_holder(self.run.path)) and engine.activity == state:
                 return
         if self.run.poll():
-            self._updated_at, self._sent = time.monotonic(), app.bytes_sent
+            self._pace.note_update()
             app.note_activity()
             if self.run.state != state:
                 self.refresh_bindings()

@@ -28,7 +28,7 @@ def edit_bookmark(app: BaseApp, run: RunModel, on_change: Callable[[], object]) 
         run.bookmarks.set(individual, None if text == "-" else text)
         on_change()
 
-    question = f"A note for #{individual}. A lone - removes the bookmark."
+    question = f"A note for #{individual}. To remove the bookmark, type only a minus sign."
     note = run.bookmarks.read().get(individual, "")
     app.push_screen(TextDialog("Bookmark", question, note, save))
 

@@ -12,6 +12,7 @@ from textual.widget import Widget
 from lollop.replay.subject import Subject
 from lollop_tui.models.run import RunModel
 from lollop_tui.widgets.individual_panel import IndividualPanel
+from lollop_tui.widgets.panel import Backdrop
 from lollop_tui.widgets.replay import Replay
 
 Model = TypeVar("Model")
@@ -26,7 +27,7 @@ class SelectionChanged(Message):
     tab: str | None = None
 
 
-class Tab(Generic[Model], Widget):
+class Tab(Generic[Model], Backdrop):
     """A tab is mounted only once its run has a generation."""
 
     def __init__(self, run: Model) -> None:
@@ -41,6 +42,9 @@ class Tab(Generic[Model], Widget):
     def first_panel(self) -> Widget | None:
         """The panel that gets the focus when the tab is opened."""
         return next((panel for panel in self.query(".panel") if panel.can_focus), None)
+
+    def prepare(self) -> None:
+        """Work out what the tab needs, while it may still be hidden. This changes no selection."""
 
     def update(self) -> None:
         """Show the model as it is now."""

@@ -52,6 +52,11 @@ class DescentTab(RunTab):
             yield Static(markup=False, id="details")
         yield from self.sidebar(with_traits=True, classes="wide-only")
 
+    def prepare(self) -> None:
+        line = self.run.ancestry.line_of_descent(self.run.selected)
+        for individual in line[-self.app.size.height :].tolist():
+            self._mutations(individual)
+
     def update(self) -> None:
         super().update()
         rows, selected = self.query_one(RowList), self.run.selected
@@ -97,7 +102,7 @@ class DescentTab(RunTab):
         individual, ancestry = int(self.line[index]), self.run.ancestry
         fitness, parent = ancestry.fitness[individual], ancestry.parents[individual, 0]
         bar = "━" * round(BAR_WIDTH * self._scaled_fitness[index])
-        room = max(self.query_one(RowList).size.width - HEADING.index("mutations") - 1, 1)
+        room = max(self.query_one(RowList).width - HEADING.index("mutations") + 1, 1)
         return [
             Span(f"{ancestry.generation[individual]:10} {individual:8} ", MUTED),
             Span(f"{fitness:8.4g} " if ancestry.ok[individual, 0] else "  failed "),

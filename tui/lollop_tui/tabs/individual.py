@@ -25,7 +25,7 @@ from lollop_tui.widgets.footfalls import FootfallDiagram
 from lollop_tui.widgets.rows import RowList, Span
 
 MAX_KNOCKOUTS = 500  # each knockout costs an evaluation
-MARGIN = 8  # columns taken by the cursor, the marks and the scroll bar
+MARGIN = 6  # columns taken by a line's number and marks
 # Numbers are shown to five decimal places. An export has all their digits.
 _LONG_DECIMALS = re.compile(r"(\.\d{5})\d+")
 
@@ -84,13 +84,14 @@ class IndividualTab(RunTab):
     lines: Sequence[tuple[str, str, str]] = ()
     _wrapped_rows: Sequence[tuple[int, str]] = ()  # (index in `lines`, text)
     _shown: int | None = None
-    _rows_width = 0  # as it was when last shown
     _visited_children: tuple[int, ...] = ()
     essential_lines: set[int] | None = None  # None until the analysis is done
 
     def compose(self) -> ComposeResult:
         with Vertical(id="text"):
-            yield RowList(classes="panel")
+            rows = RowList(classes="panel")
+            rows.on_new_width = self._lay_out
+            yield rows
             if self._world.has_gaits:
                 yield FootfallDiagram(classes="panel")
         yield from self.sidebar(with_traits=True)
@@ -122,8 +123,9 @@ class IndividualTab(RunTab):
     def _lay_out(self) -> None:
         """Wrap the lines, and put the cursor just above the first change."""
         rows = self.query_one(RowList)
-        self._rows_width = rows.size.width or self._rows_width
-        width = max(self._rows_width - MARGIN, 20)
+        if not rows.width:  # until the tab is first shown
+            return
+        width = max(rows.width - MARGIN, 20)
         texts = [_LONG_DECIMALS.sub(r"\1", text) for _, _, text in self.lines]
         self._wrapped_rows = [
             (line, piece) for line, text in enumerate(texts) for piece in _wrapped(text, width)
@@ -135,10 +137,6 @@ class IndividualTab(RunTab):
         first_change = next((row for row, mark in enumerate(marks) if mark != " "), 0)
         rows.show(len(marks), self._row, cursor=first_change - 1)
 
-    def on_resize(self) -> None:
-        if self.query_one(RowList).size.width != self._rows_width:  # and not merely shown again
-            self._lay_out()
-
     @functools.cached_property
     def _tasks(self) -> BackgroundTasks:
         return BackgroundTasks(self)
@@ -147,7 +145,7 @@ class IndividualTab(RunTab):
         rows, self.essential_lines = self.query_one(RowList), analysis.essential_lines
         if analysis.essential_lines is not None:
             rows.border_subtitle = "● fitness changes without it"
-            rows.refresh()
+            rows.redraw()
         for diagram in self.query(FootfallDiagram):
             diagram.touching, diagram.interval = analysis.footfalls
             diagram.border_title = f"Gait: {analysis.gait}"

@@ -78,6 +78,9 @@ class LineageTab(RunTab):
         yield TreePicture(self)
         yield from self.sidebar()
 
+    def prepare(self) -> None:
+        self.tree_and_node()
+
     def update(self) -> None:
         super().update()
         picture = self.query_one(TreePicture)

@@ -22,13 +22,24 @@ class BasePondTab(Tab[PondModel]):
 
 
 class PondTab(BasePondTab):
-    help_text = (
-        "Nothing is rewarded in a pond: swimmers that find food and mates have children, and the "
-        "others die without any. Children inherit their parents' bodies and strokes with small "
-        "changes, so the swimming improves by itself. The picture follows the swimmer in brackets, "
-        "and the line above it says what that swimmer is doing."
-    )
     BINDINGS = [bind("enter", "open('life')", "Show the followed swimmer's life and family")]
+
+    @property
+    def help_text(self) -> str:
+        return (
+            "Nothing is rewarded in a pond: swimmers that find food and mates have children, and "
+            "the others die without any. Children inherit their parents' bodies and strokes with "
+            "small changes, so the swimming improves by itself. The picture follows the swimmer in "
+            "brackets, and the line above it says what that swimmer is doing.\n\n"
+            f"Energy is counted in units, and a piece of food gives {self.run.food_energy:,}. "
+            "Living and swimming use energy up, and a swimmer dies when it has none left."
+        )
+
+    def update(self) -> None:
+        picture, hint = self.query_one(PondPicture), "a piece of food gives {:,} units of energy"
+        if picture.border_subtitle != (hint := hint.format(self.run.food_energy)):
+            picture.border_subtitle = hint
+        super().update()
 
     def compose(self) -> ComposeResult:
         yield PondPicture(self.run)
@@ -42,8 +53,9 @@ class HistoryTab(BasePondTab):
     help_text = (
         "Time runs from left to right in epochs, which are fixed stretches of the pond's time. At "
         "the top each colour is a species, or group of close relatives, and its height is its "
-        "share of the population; grey is the founders' small families. Below are the numbers "
-        "of swimmers and of pieces of food, and the average of an inherited trait."
+        "share of the population. A species too small to draw counts as its parent, and grey is "
+        "the founders' small families. Below are the numbers of swimmers and of pieces of food, "
+        "and the average of an inherited trait."
     )
     BINDINGS = [
         bind("left", "screen.epochs(-1)", "Go back one epoch", "epoch", "←→"),

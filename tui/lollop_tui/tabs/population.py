@@ -9,7 +9,7 @@ from lollop.worlds.status import Status
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import ACCENT, MUTED, PLAIN, RED, ramp
 from lollop_tui.models.run import RunModel
-from lollop_tui.tabs.base import RunTab, SelectionChanged
+from lollop_tui.tabs.base import RunTab
 from lollop_tui.widgets.rows import RowList, Span
 
 MIN_VALUE_WIDTH = 8
@@ -40,30 +40,30 @@ class PopulationTab(RunTab):
         self._colors: Ints = np.zeros(0, np.int64)
         self._columns: list[int] = []
         self._built_for: object = None
-        self._tab_width = self._rows_width = 0  # as they were when last shown
 
     def compose(self) -> ComposeResult:
-        yield RowList(classes="panel")
+        rows = RowList(classes="panel")
+        rows.on_new_width = self._show_rows
+        yield rows
         yield from self.sidebar(classes="wide-only")
 
-    def on_resize(self) -> None:
-        if (
-            self.size.width != self._tab_width
-        ):  # Textual also reports a size whenever a tab is shown
-            self._tab_width = self.size.width
-            self.call_after_refresh(self.post_message, SelectionChanged())
+    def _show_rows(self, cursor: int | None = None) -> None:
+        rows = self.query_one(RowList)
+        self._choose_columns(rows.width)
+        rows.show(len(self.ids), self._row, self._heading(), cursor)
+
+    def prepare(self) -> None:
+        run = self.run
+        if self._built_for != (wanted := (run.generation, self.sort_column, self.descending)):
+            self._sort()
+            title = f"Generation {run.generation}: {len(self.ids)} alive"
+            self.query_one(RowList).border_title = title
+            self._show_rows(int((self.ids == run.selected).argmax()))  # 0 if that one is not alive
+            self._built_for = wanted
 
     def update(self) -> None:
         rows, run = self.query_one(RowList), self.run
-        self._rows_width = rows.size.width or self._rows_width
-        inputs = run.generation, self.sort_column, self.descending, self._rows_width
-        if inputs != self._built_for:
-            self._built_for = inputs
-            self._sort()
-            self._choose_columns(self._rows_width - 2)
-            rows.border_title = f"Generation {run.generation}: {len(self.ids)} alive"
-            cursor = int((self.ids == run.selected).argmax())  # 0 if that individual is not alive
-            rows.show(len(self.ids), self._row, self._heading(), cursor)
+        self.prepare()
         if run.selected not in self.ids:
             run.choose(int(self.ids[rows.cursor]))
         rows.move_to(int(np.flatnonzero(self.ids == run.selected)[0]))

@@ -133,13 +133,17 @@ class ZooTab(RunTab):
         yield HeatMap(self)
         yield from self.sidebar()
 
-    def update(self) -> None:
+    def prepare(self) -> None:
         run, heat_map = self.run, self.query_one(HeatMap)
         if self._built_for != (wanted := (run.generation, *self._chosen_traits)):
             self._built_for = wanted
             self._fill_grid()
             heat_map.border_title = f"Generation {run.generation}: {len(self.ids)} cells filled"
             self.refresh_bindings()
+
+    def update(self) -> None:
+        run, heat_map = self.run, self.query_one(HeatMap)
+        self.prepare()
         if len(self.ids):
             self.cursor = int((self.ids == run.selected).argmax())
             if run.selected not in self.ids:
@@ -186,8 +190,9 @@ class ZooTab(RunTab):
             self._chosen_traits = [names[index], self.axes[0].trait]
             self.post_message(SelectionChanged())
 
-        names = list(self.run.saved.info.traits)
-        SearchDialog("A trait for the x axis", names).ask(set_axis)
+        units = self.run.saved.info.traits
+        names = list(units)
+        SearchDialog("A trait for the x axis", names, units.__getitem__).ask(set_axis)
 
 
 def _most_varied(traits: dict[str, Floats]) -> list[str]:

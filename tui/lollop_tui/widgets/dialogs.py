@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
@@ -15,9 +14,12 @@ from lollop.text import printable
 from lollop_tui.base_app import app_of
 from lollop_tui.bindings import KeyHelp
 from lollop_tui.drawing.palette import ACCENT, MUTED, PLAIN
+from lollop_tui.widgets.panel import Backdrop, Panel
 from lollop_tui.widgets.rows import RowList, Span
 
 T = TypeVar("T")
+
+LONGEST_ALIGNED = 26  # characters of an option. The remark after a longer one starts further right
 
 
 class Notice(Static):
@@ -42,14 +44,15 @@ def text_input(value: str = "", placeholder: str = "", id: str | None = None) ->
 class Dialog(ModalScreen[T | None]):
     BINDINGS = [Binding("escape", "dismiss", "cancel")]
     HORIZONTAL_BREAKPOINTS = []  # no dialog needs them, and they cost a second layout
+    HINT = "enter confirms, esc closes"
 
     def __init__(self, title: str, question: str = "") -> None:
         super().__init__()
         self._title, self._question = title, question
 
     def compose(self) -> ComposeResult:
-        with Vertical(id="box") as box:
-            box.border_title, box.border_subtitle = self._title, "esc closes"
+        with Panel(id="box") as box:
+            box.border_title, box.border_subtitle = self._title, self.HINT
             if self._question:
                 yield Static(printable(self._question), markup=False, id="question")
             yield from self.body()
@@ -82,7 +85,7 @@ class ChoiceDialog(Dialog[str]):
         self._options = list(options.items())
 
     def on_mount(self) -> None:
-        lines = [[Span(f"{key}  ", ACCENT, True), Span(text)] for key, text in self._options]
+        lines = [[Span(f" {key}  ", ACCENT, True), Span(text)] for key, text in self._options]
         self.query_one(RowList).show(len(lines), lines.__getitem__)
 
     def on_key(self, event: events.Key) -> None:
@@ -125,10 +128,13 @@ class SearchDialog(Dialog[int]):
         super().__init__(title)
         self._options, self._remark = options, remark
         self._matches: list[int] = []
+        self._width = min(max(map(len, options), default=0), LONGEST_ALIGNED)
 
     def body(self) -> ComposeResult:
         yield text_input(placeholder="Type to search")
-        yield RowList()
+        rows = RowList()
+        rows.styles.height = len(self._options)  # so that the dialog stays put while one types
+        yield rows
 
     def on_mount(self) -> None:
         self._filter_options("")
@@ -144,9 +150,10 @@ class SearchDialog(Dialog[int]):
         def row(index: int) -> list[Span]:
             color = ACCENT if index == rows.cursor else PLAIN
             option = self._options[self._matches[index]]
-            return [Span(f" {option:18} ", color), Span(self._remark(option), MUTED)]
+            return [Span(f" {option:{self._width}}  ", color), Span(self._remark(option), MUTED)]
 
-        rows.show(len(self._matches), row, cursor=0)
+        heading = [] if self._matches else [Span("  Nothing matches.", MUTED)]
+        rows.show(len(self._matches), row, heading, cursor=0)
 
     def action_move(self, rows: int) -> None:
         self.query_one(RowList).action_move(rows)
@@ -158,15 +165,19 @@ class SearchDialog(Dialog[int]):
         self.dismiss(self._matches[picked.rows.cursor])
 
 
-class HelpDialog(Dialog[None]):
+class HelpDialog(Dialog[None], Backdrop):
     """Explains the focused panel, and then lists the keys."""
 
     BINDINGS = [Binding("question_mark,q", "dismiss")]
+    HINT = "↑↓ scroll, esc closes"
 
     def __init__(self, explanation: str, bindings: Sequence[KeyHelp]) -> None:
         super().__init__("Help")
         self._explanation = "\n".join(map(printable, explanation.split("\n")))
-        self.lines = [[Span(f"{key.keys:>17}  ", ACCENT, True), Span(key.text)] for key in bindings]
+        width = max((len(key.keys) for key in bindings), default=0)
+        self.lines = [
+            [Span(f"{key.keys:>{width}}  ", ACCENT, True), Span(key.text)] for key in bindings
+        ]
 
     def body(self) -> ComposeResult:
         yield Static(self._explanation, markup=False, id="explanation")

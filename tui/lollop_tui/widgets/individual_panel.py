@@ -1,16 +1,18 @@
 """The panel that sums up the selected individual: fitness, parents, mutations and traits."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 
+from rich.segment import Segment
 from textual.geometry import Size
-from textual.strip import Strip
-from textual.widget import Widget
 
 from lollop.errors import DamagedFileError
 from lollop.selection.interface import NOBODY
 from lollop.worlds.gaits.descriptors import LABEL, gait_name
+from lollop_tui.base_app import app_of
 from lollop_tui.drawing.palette import GOLD, GREEN, MUTED, RED
 from lollop_tui.models.run import RunModel
+from lollop_tui.widgets.panel import Panel
 from lollop_tui.widgets.rows import Span, render_spans
 
 NAME_WIDTH = 14
@@ -36,7 +38,7 @@ def _number(value: float) -> str:
     return f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
 
 
-class IndividualPanel(Widget):
+class IndividualPanel(Panel):
     def __init__(self, with_traits: bool) -> None:
         super().__init__(classes="panel")
         self._with_traits = with_traits
@@ -75,14 +77,17 @@ class IndividualPanel(Widget):
             lines.append([Span(f"★ {note}", GOLD)])
         if self.border_title != (title := f"Individual #{individual.id}"):
             self.border_title = title
-        resized, self._lines = len(lines) != len(self._lines), lines
-        self.refresh(layout=resized)
+        if lines != self._lines:
+            resized, self._lines = len(lines) != len(self._lines), lines
+            self.forget()
+            self.refresh(layout=resized)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._lines)
 
-    def render_line(self, y: int) -> Strip:
-        line = self._lines[y] if y < len(self._lines) else []
-        if sum(len(span.text) for span in line) > self.size.width:  # give up the alignment first
-            line = [line[0]._replace(text=f"{line[0].text.rstrip()} "), *line[1:]]
-        return render_spans(self, line)
+    def draw_lines(self, lines: Sequence[int], width: int) -> Iterator[list[Segment]]:
+        for number in lines:
+            line = self._lines[number] if number < len(self._lines) else []
+            if sum(len(span.text) for span in line) > width:  # give up the alignment first
+                line = [line[0]._replace(text=f"{line[0].text.rstrip()} "), *line[1:]]
+            yield render_spans(app_of(self), line, width)

@@ -1,29 +1,29 @@
 """A widget that shows a canvas, and sends the terminal only the cells that changed."""
 
-import itertools
+import functools
+from collections.abc import Sequence
 
 import numpy as np
 from rich.segment import Segment
-from textual.geometry import Region
-from textual.strip import Strip
-from textual.widget import Widget
+from textual.geometry import Region, Size
 
 from lollop.errors import LollopError
-from lollop.numerics.arrays import Ints
+from lollop.numerics.arrays import Bools, Ints
 from lollop.text import printable
 from lollop_tui.base_app import app_of
 from lollop_tui.drawing.canvas import BLANK, RIGHT_HALF, Canvas, as_shown
 from lollop_tui.drawing.palette import PLAIN, RED, two_colors
+from lollop_tui.widgets.panel import Panel
 
 MIN_SIZE = 10, 3  # columns and rows; a smaller picture is left blank
 _BYTES_PER_COLOR = 28  # the escape codes around a run of characters
 
 
-class Picture(Widget):
+class Picture(Panel):
     _chars: Ints = np.zeros((0, 0), np.int64)
     _colors: Ints = np.zeros((0, 0), np.int64)
     _backgrounds: Ints = np.zeros((0, 0), np.int64)
-    _drawn_with = ("", "")  # the glyph set and the background
+    _drawn_for: object = None  # the size, the glyph set and the background
     bytes_sent = 0  # a generous estimate, since the last repaint
 
     def paint(self, canvas: Canvas) -> None:
@@ -31,52 +31,69 @@ class Picture(Widget):
 
     def repaint(self) -> None:
         """Draw again, and refresh only the changed part of each row."""
-        chars, colors, backgrounds = self._chars, self._colors, self._backgrounds
         self.bytes_sent = 0
-        self._draw()
-        if chars.shape != self._chars.shape:
+        if not (size := self.size) or size != self._chars.shape[::-1]:  # draw it when it is shown
+            self._drawn_for = None
             self.refresh()
             return
-        changed = (chars != self._chars) | ((colors != self._colors) & (chars != BLANK))
-        changed |= backgrounds != self._backgrounds
-        changed[:, 1:] |= changed[:, :-1] & (self._chars[:, 1:] == RIGHT_HALF)
-        regions = []
-        for row in np.flatnonzero(changed.any(axis=1)).tolist():
-            first, last = np.flatnonzero(changed[row])[[0, -1]].tolist()
-            regions.append(Region(first, row, last - first + 1, 1))
-        if regions:
+        changed = self._draw(size)
+        rows = np.flatnonzero(changed.any(axis=1))
+        starts, ends = changed.argmax(axis=1), size.width - changed[:, ::-1].argmax(axis=1)
+        spans = zip(rows.tolist(), starts[rows].tolist(), ends[rows].tolist(), strict=True)
+        if regions := [Region(start, row, end - start, 1) for row, start, end in spans]:
             self.refresh(*regions)
 
-    def _draw(self) -> None:
-        canvas, app = Canvas(*self.size), app_of(self)
+    def prepare(self, size: Size) -> None:
+        app = app_of(self)
+        if self._drawn_for != (size, app.glyphs, app.background_mode):
+            self._draw(size)
+
+    def _draw(self, size: Size) -> Bools:
+        """Paint a new canvas. Returns which cells have changed."""
+        canvas, app = Canvas(*size), app_of(self)
         if canvas.columns >= MIN_SIZE[0] and canvas.rows >= MIN_SIZE[1]:
             try:
                 self.paint(canvas)
             except LollopError as error:  # the file was damaged after it was opened
                 canvas.paragraph(printable(str(error)), RED)
-        self._chars, self._colors = canvas.cells(app.glyphs)
-        self._backgrounds, self._drawn_with = canvas.backgrounds, (app.glyphs, app.background_mode)
+        chars, colors = canvas.cells(app.glyphs)
+        changed = np.ones(chars.shape, bool)
+        if chars.shape == self._chars.shape:
+            changed = (chars != self._chars) | ((colors != self._colors) & (chars != BLANK))
+            changed |= canvas.backgrounds != self._backgrounds
+            changed[:, 1:] |= changed[:, :-1] & (chars[:, 1:] == RIGHT_HALF)
+        self._chars, self._colors, self._backgrounds = chars, colors, canvas.backgrounds
+        self._drawn_for = size, app.glyphs, app.background_mode
+        self.forget(np.flatnonzero(changed.any(axis=1)).tolist())
+        return changed
 
-    def render_line(self, y: int) -> Strip:
-        app = app_of(self)
-        restyled = self._drawn_with != (app.glyphs, app.background_mode)
-        if restyled or self._chars.shape != self.size[::-1]:
-            self._draw()
-        if y >= len(self._chars):
-            return Strip.blank(self.size.width)
-        # A run is a stretch of cells in one style. Blanks join the run before, to save escapes.
-        visible, backgrounds = np.flatnonzero(self._chars[y] != BLANK), self._backgrounds[y]
-        starts_run = np.append(True, backgrounds[1:] != backgrounds[:-1])
-        colors, runs = self._colors[y, visible], starts_run.cumsum()[visible]
-        starts_run[visible[1:][(colors[1:] != colors[:-1]) & (runs[1:] == runs[:-1])]] = True
-        starts = np.flatnonzero(starts_run)
-        run_colors = np.append(colors, PLAIN)[visible.searchsorted(starts)].tolist()
-        run_backgrounds = backgrounds[starts].tolist()
-        text = self._chars[y].astype("<u4").tobytes().decode("utf-32-le")
-        segments = []
-        for run, (start, end) in enumerate(itertools.pairwise([*starts.tolist(), len(text)])):
-            color, background = run_colors[run], run_backgrounds[run]
-            style = app.style_for(color) if background == PLAIN else two_colors(color, background)
-            segments.append(Segment(as_shown(text[start:end]), style))
-        self.bytes_sent += len(text.encode()) + _BYTES_PER_COLOR * len(segments)
-        return Strip(segments, len(text))
+    def draw_lines(self, lines: Sequence[int], width: int) -> list[list[Segment]]:
+        chars, colors, backgrounds = (
+            cells[lines].ravel() for cells in (self._chars, self._colors, self._backgrounds)
+        )
+        starts, run_colors = _runs(chars, colors, backgrounds, width)
+        text = chars.astype("<u4").tobytes().decode("utf-32-le")
+        self.bytes_sent += len(text.encode()) + _BYTES_PER_COLOR * len(starts)
+        style_for, first = functools.cache(app_of(self).style_for), starts.tolist()
+        runs = first, [*first[1:], len(text)], run_colors.tolist(), backgrounds[starts].tolist()
+        segments: list[list[Segment]] = [[] for _ in lines]
+        for start, end, color, background in zip(*runs, strict=True):
+            style = style_for(color) if background == PLAIN else two_colors(color, background)
+            segments[start // width].append(Segment(as_shown(text[start:end]), style))
+        return segments
+
+
+def _runs(chars: Ints, colors: Ints, backgrounds: Ints, width: int) -> tuple[Ints, Ints]:
+    """The start and the colour of each run of cells in one style, in rows laid end to end.
+
+    Blanks join the run before them, to save escape codes.
+    """
+    starts_run = np.append(True, backgrounds[1:] != backgrounds[:-1])
+    starts_run[::width] = True
+    visible = np.flatnonzero(chars != BLANK)
+    inks, runs = colors[visible], starts_run.cumsum()[visible]
+    starts_run[visible[1:][(inks[1:] != inks[:-1]) & (runs[1:] == runs[:-1])]] = True
+    starts = np.flatnonzero(starts_run)
+    following = visible.searchsorted(starts)  # each run's first visible cell, or a later one
+    in_row = np.append(visible, len(chars))[following] // width == starts // width
+    return starts, np.where(in_row, np.append(inks, PLAIN)[following], PLAIN)

@@ -1,21 +1,14 @@
 """Charts of a pond's history. Each has a cursor at the epoch on show."""
 
-import numpy as np
-
 from lollop.analysis.species import SpeciesHistory
-from lollop.numerics.arrays import Floats
 from lollop_tui.base_app import app_of
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.charts import Series, line_chart, population_chart
 from lollop_tui.drawing.muller import muller_plot
-from lollop_tui.drawing.palette import FAINT, GOLD
-from lollop_tui.drawing.pond import terminal_colors
+from lollop_tui.drawing.palette import GOLD
 from lollop_tui.models.pond import PondModel
 from lollop_tui.widgets.measure_charts import MeasureChooser
 from lollop_tui.widgets.picture import Picture
-
-# A species has nearly its parent's hue, so the species take turns at these brightnesses.
-SHADES = np.array([0.95, 0.55, 0.75])
 
 
 class PopulationChart(Picture):
@@ -32,20 +25,15 @@ class SpeciesChart(Picture):
     def __init__(self, run: PondModel) -> None:
         super().__init__(classes="panel")
         self.run, self.border_title = run, "Species' shares, by epoch"
-        self.border_subtitle = "a new species starts inside its parent's colour"
-        self._known: tuple[SpeciesHistory, Floats] | None = None
+        self.border_subtitle = "a new species starts inside its parent"
+        self._history: SpeciesHistory | None = None
 
     def paint(self, canvas: Canvas) -> None:
         run, app = self.run, app_of(self)
-        if not self._known or len(self._known[0].counts) < run.generations:
-            history = run.saved.species()
-            ids = history.ids[1:]
-            colors = run.saved.world().colors(run.saved.genomes(ids.tolist()))
-            self._known = history, colors * SHADES[ids % len(SHADES), None]
-        history, colors = self._known
+        if not self._history or len(self._history.counts) < run.generations:
+            self._history = run.saved.species()
         textured = app.glyphs == "ascii" or not app.has_many_colors
-        codes = terminal_colors(colors, textured and app.background_mode == "light")
-        muller_plot(canvas, history, np.append(FAINT, codes), run.chart_span, run.epoch, textured)
+        muller_plot(canvas, self._history, run.chart_span, run.epoch, textured)
 
 
 class TraitChart(MeasureChooser):
@@ -72,6 +60,7 @@ class TraitChart(MeasureChooser):
     def paint(self, canvas: Canvas) -> None:
         run, trait = self.run, self._traits.get(self.measure)
         name = "mean" if trait else self.measure
-        unit = f" {trait.unit}".rstrip() if trait else ""
+        unit = " units" if self.measure.startswith("energy_") else ""
+        unit = f" {trait.unit}".rstrip() if trait else unit
         series = [Series(name, run.saved.measure(self.measure), GOLD, unit=unit)]
         line_chart(canvas, series, run.chart_span, run.epoch)
