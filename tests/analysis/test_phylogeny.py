@@ -40,3 +40,13 @@ def test_without_selection_the_mrca_lies_2n_generations_back():
         depths.append(generations - 1 - tree.mrca().generation)
     print(f"mean depth {np.mean(depths):.1f}")
     assert np.mean(depths) == pytest.approx(2 * size, rel=0.15)
+
+
+def test_a_lone_survivor_is_its_own_mrca_even_after_a_generation_without_births():
+    tree, nobody = LivingTree(), np.arange(0)
+    assert tree.mrca() is None
+    tree.grow(0, np.arange(2), np.full(2, NOBODY), np.arange(2))
+    tree.grow(1, nobody, nobody, np.array([1]))
+    assert tree.mrca() == (1, 0)
+    tree.grow(2, np.array([2, 3]), np.array([1, 2]), np.array([3]))
+    assert tree.mrca() == (3, 2)

@@ -6,7 +6,6 @@ word. Each lane has its own string down the rows, and all share the one along th
 strings of over 64 bytes this is faster than rapidfuzz.
 """
 
-import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -43,8 +42,8 @@ def between_all(texts: Sequence[bytes], threads: int) -> NDArray[np.int32]:
 def as_texts(genomes: Sequence[bytes], token_bytes: int) -> list[str]:
     """Turns each token into a character. Common ones tend to get low codes, which are faster."""
     data, starts = ragged(genomes)
-    word = np.dtype(f"<u{math.gcd(token_bytes, 2)}")
-    tokens = data.view(word).reshape(-1, token_bytes // word.itemsize)
+    words = -(-token_bytes // 8)  # each token is padded with zeros to whole words
+    tokens = data.view(f"S{token_bytes}").astype(f"S{8 * words}").view(np.int64).reshape(-1, words)
     codes = np.empty(len(tokens), "<u4")
     _number_tokens(tokens, np.full(2 << len(tokens).bit_length(), -1, np.int32), codes)
     text = codes.tobytes().decode("utf-32-le", "surrogatepass")
@@ -58,8 +57,9 @@ def _number_tokens(tokens: Any, firsts: Any, codes: Any) -> None:
     for row in range(len(tokens)):
         digest = 0
         for column in range(tokens.shape[1]):
-            digest = digest * 65599 + tokens[row, column]
-        slot = (digest * 0x2545F4914F6CDD1D >> 32) & last_slot
+            word = tokens[row, column]
+            digest = (digest ^ word ^ (word >> 32)) * 0x2545F4914F6CDD1D
+        slot = (digest >> 32) & last_slot
         while firsts[slot] >= 0 and _differ(tokens, firsts[slot], row):
             slot = (slot + 1) & last_slot
         if firsts[slot] < 0:

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lollop.analysis import null_model
 from lollop.analysis.diversity import Diversity, class_sizes, diversity
 from lollop.analysis.mrca import Ancestor
 from lollop.analysis.mutation_effects import MutationEffects
 from lollop.analysis.variation import variation
-from lollop.numerics.arrays import Floats, Ints
+from lollop.numerics.arrays import Floats
 from lollop.numerics.ranks import best_first
 from lollop.numerics.streams import Stream
 from lollop.store.generation import NullState
@@ -39,9 +38,11 @@ def measure_generation(
     threads: int,
 ) -> GenerationMeasurement:
     """Measures results without jitter. `null` is the previous generation's, or None at first."""
+    from lollop.analysis import null_model  # so that readers need no numba
+
     best = int(best_first(fitness, living.clean.ok)[0])
     genotypes, phenotypes = class_sizes(living.genomes), class_sizes(fitness.tolist())
-    null = _next_null(null, genotypes, phenotypes, offspring, stream)
+    null = null_model.next_state(null, genotypes, phenotypes, offspring, stream)
     world, measures = evaluator.world, dict[str, float | int | None]()
     measures |= _trait_measures(living, best, evaluator.traits)
     measures |= _prefixed("genotype", diversity(genotypes))
@@ -53,8 +54,8 @@ def measure_generation(
         measures |= gait_measures(living.clean.traits[living.clean.ok, -len(GAIT_TRAITS) :])
     measures["mrca_generation"] = mrca.generation if mrca else None
     measures |= offspring.measures(world.mutation_kinds)
-    for status in Status:
-        measures[f"{status.name.lower()}_count"] = int((living.clean.status == status).sum())
+    counts = np.bincount(living.clean.status, minlength=len(Status)).tolist()
+    measures |= {f"{status.name.lower()}_count": counts[status] for status in Status}
     return GenerationMeasurement(best, measures, null)
 
 
@@ -74,24 +75,6 @@ def _trait_measures(living: Population, best: int, names: Sequence[Trait]) -> di
         for prefix, row in rows.items()
         for trait, value in zip(names, row.tolist(), strict=True)
     }
-
-
-def _next_null(
-    null: NullState | None,
-    genotypes: Ints,
-    phenotypes: Ints,
-    offspring: MutationEffects,
-    stream: Stream,
-) -> NullState:
-    if null is None:
-        return NullState(null_model.initial_state(genotypes), null_model.initial_state(phenotypes))
-    individuals, births = int(genotypes.sum()), max(len(offspring.effects), 1)
-    new_genotypes = offspring.new_genome.sum() / births
-    new_phenotypes = offspring.new_phenotype.sum() / births
-    return NullState(
-        null_model.drift(null.genotypes, individuals, new_genotypes, stream),
-        null_model.drift(null.phenotypes, individuals, new_phenotypes, stream),
-    )
 
 
 def _prefixed(prefix: str, indices: Diversity) -> dict[str, float]:

@@ -1,8 +1,9 @@
 """Tracking the most recent common ancestor (MRCA) of the living, along first parents."""
 
+from bisect import bisect
 from typing import NamedTuple
 
-from msgspec import Struct
+import numpy as np
 
 from lollop.numerics.arrays import Ints
 from lollop.selection.interface import NOBODY
@@ -13,59 +14,49 @@ class Ancestor(NamedTuple):
     generation: int
 
 
-class _Node(Struct, gc=False):  # so many would otherwise keep the garbage collector busy
-    parent: int
-    generation: int
-    children: int = 0
-    child_id_sum: int = 0  # which, for an only child, is its id
-
-
 class LivingTree:
-    """Holds the living and their ancestors back to the MRCA, at a constant cost for each birth."""
+    """Finds the MRCA without keeping the dead.
+
+    The living stand in the order of a depth-first walk of their tree, and each knows its MRCA with
+    the one before it. The MRCA of a stretch of neighbours is then the oldest of those, which has
+    the lowest id. NOBODY stands first, as the parent of the founders.
+    """
 
     def __init__(self) -> None:
-        self._nodes: dict[int, _Node] = {}
-        self._roots: set[int] = set()
-        self._living: set[int] = set()
+        self._ids = np.array([NOBODY])  # in rising order
+        self._shared = np.array([NOBODY])  # for each id, its MRCA with the one before in the walk
+        self._walk = np.array([0])  # rows of `_ids`
+        self._firstborn: list[Ancestor] = []  # of each generation
 
     def grow(self, generation: int, born: Ints, first_parents: Ints, living: Ints) -> None:
-        births, nodes = born.tolist(), self._nodes
-        for child, parent in zip(births, first_parents.tolist(), strict=True):
-            nodes[child] = _Node(parent, generation)
-            if parent == NOBODY:
-                self._roots.add(child)
-            else:
-                node = nodes[parent]
-                node.children += 1
-                node.child_id_sum += child
-        candidates, self._living = self._living.union(births), set(living.tolist())
-        self._prune(candidates - self._living)
-        self._drop_ancestors_of_mrca()
+        self._firstborn += [Ancestor(first, generation) for first in born[:1].tolist()]
+        ids = np.concatenate([self._ids, born])
+        walk = _with_children(self._walk, ids.searchsorted(first_parents))
+        # A child follows its parent or a sibling, so the MRCA of the two is the parent.
+        shared = np.concatenate([self._shared, first_parents])[walk]
+
+        self._ids = np.concatenate([[NOBODY], living])
+        places = walk.argsort()[ids.searchsorted(self._ids)]
+        self._walk = places.argsort()
+        kept = places[self._walk]
+        self._shared = np.full(len(kept), NOBODY)
+        self._shared[self._walk[1:]] = np.minimum.reduceat(shared[: kept[-1] + 1], kept[:-1] + 1)
 
     def mrca(self) -> Ancestor | None:
         """Returns None while the living share no ancestor. A lone individual is its own MRCA."""
-        if len(self._roots) != 1:
+        oldest = int(self._shared[self._walk[2:]].min(initial=self._ids[-1]))
+        if oldest == NOBODY:
             return None
-        (root,) = self._roots
-        return Ancestor(root, self._nodes[root].generation)
+        later = bisect(self._firstborn, oldest, key=lambda first: first.id)
+        return Ancestor(oldest, self._firstborn[later - 1].generation)
 
-    def _prune(self, dead: set[int]) -> None:
-        """Removes those who left no living descendant."""
-        nodes, living = self._nodes, self._living
-        for individual in dead:
-            node = nodes.get(individual)
-            while node and not node.children and individual not in living:
-                del nodes[individual]
-                if parent := nodes.get(node.parent):
-                    parent.children -= 1
-                    parent.child_id_sum -= individual
-                else:
-                    self._roots.remove(individual)
-                individual, node = node.parent, parent
 
-    def _drop_ancestors_of_mrca(self) -> None:
-        if len(self._roots) == 1:
-            root = self._roots.pop()
-            while root not in self._living and self._nodes[root].children == 1:
-                root = self._nodes.pop(root).child_id_sum
-            self._roots.add(root)
+def _with_children(walk: Ints, parents: Ints) -> Ints:
+    """Adds a row for each of the `parents`, which are rows too, just after that parent."""
+    while len(parents):
+        # A child must wait if its parent is itself one of the new rows.
+        ready = np.append(parents < len(walk), False).argmin()
+        places = walk.argsort()
+        walk = np.concatenate([places, places[parents[:ready]]]).argsort(kind="stable")
+        parents = parents[ready:]
+    return walk

@@ -32,9 +32,8 @@ class MutationEffects:
         parent = everyone.ids.searchsorted(first_parents)
         better = ok[child] & (~ok[parent] | (fitness[child] > fitness[parent]))
         same = (ok[child] == ok[parent]) & (fitness[child] == fitness[parent])
-        effects = np.select(
-            [first_parents == NOBODY, same, better], [FOUNDER, NEUTRAL, BENEFICIAL], DETRIMENTAL
-        )
+        effects = np.where(same, NEUTRAL, np.where(better, BENEFICIAL, DETRIMENTAL))
+        effects[first_parents == NOBODY] = FOUNDER
         differs = [
             genomes[a] != genomes[b] for a, b in zip(child.tolist(), parent.tolist(), strict=True)
         ]
@@ -51,8 +50,8 @@ class MutationEffects:
         measures: dict[str, float | int | None] = dict(zip(EFFECTS, shares.tolist(), strict=True))
         carriers = self.effects.repeat(self.mutations.counts)
         for index, kind in enumerate(kinds):
-            of_kind = carriers[self.mutations.kinds == index]
+            of_kind = carriers[self.mutations.kinds == index].tolist()
             measures[f"{kind}_count"] = len(of_kind)
             for effect, name in enumerate(EFFECTS):
-                measures[f"{kind}_{name}"] = int((of_kind == effect).sum())
+                measures[f"{kind}_{name}"] = of_kind.count(effect)
         return measures

@@ -4,16 +4,39 @@ Beside the run, a few populations of mere class labels are simulated. Parents ar
 and an offspring founds a new class as often as the real offspring differed from their parents.
 """
 
-from copy import copy
+from functools import partial
 
 import numpy as np
 
 from lollop.analysis.diversity import Diversity
-from lollop.numerics.arrays import Ints
-from lollop.numerics.streams import Stream
+from lollop.analysis.mutation_effects import MutationEffects
+from lollop.numerics.arrays import Ints, Keys
+from lollop.numerics.draws import integer_below, uniform
+from lollop.numerics.jit import kernel
+from lollop.numerics.streams import Stream, kernel_state
+from lollop.store.generation import NullState
 
 # Enough populations to hold this many labels in all, so that their mean is steady.
 TOTAL_LABELS, MAX_POPULATIONS = 4000, 8
+
+
+def next_state(
+    null: NullState | None,
+    genotypes: Ints,
+    phenotypes: Ints,
+    offspring: MutationEffects,
+    stream: Stream,
+) -> NullState:
+    """`genotypes` and `phenotypes` are the run's own class sizes. `null` is None at first."""
+    if null is None:
+        return NullState(initial_state(genotypes), initial_state(phenotypes))
+    individuals, births = int(genotypes.sum()), max(len(offspring.effects), 1)
+    new_genotypes = offspring.new_genome.sum() / births
+    new_phenotypes = offspring.new_phenotype.sum() / births
+    return NullState(
+        drift(null.genotypes, individuals, new_genotypes, stream),
+        drift(null.phenotypes, individuals, new_phenotypes, stream),
+    )
 
 
 def initial_state(sizes: Ints) -> Ints:
@@ -25,18 +48,30 @@ def initial_state(sizes: Ints) -> Ints:
 
 def drift(state: Ints, individuals: int, novelty: float, stream: Stream) -> Ints:
     """Returns the next generation's state. `novelty` is the chance of founding a new class."""
-    # Each population uses a draw for each birth, and then one for each copy's parent.
-    draws, used = copy(stream).uniforms(2 * individuals * len(state)), 0
     after = np.zeros((len(state), state.shape[1] + individuals), np.int64)
-    for sizes, row in zip(state, after, strict=True):
-        labels = np.arange(len(sizes)).repeat(sizes)
-        copies = int(np.count_nonzero(draws[used : used + individuals] >= novelty))
-        used += individuals + copies
-        parents = (draws[used - copies : used] * len(labels)).astype(np.int64)
-        row[: len(sizes)] = np.bincount(labels[parents], minlength=len(sizes))
-        row[len(sizes) + copies :] = 1
-    stream.uniforms(used)  # so that it goes on after those
-    return np.sort(after)[:, ::-1][:, :individuals].copy()
+    labels = np.empty(state[0].sum(), np.int64)
+    with kernel_state(stream) as draws:
+        _reproduce(np.ascontiguousarray(state), individuals, novelty, draws, labels, after)
+    after.sort()
+    return after[:, ::-1][:, :individuals].copy()
+
+
+@partial(kernel, boundscheck=True)  # a resumed run's state comes from its file
+def _reproduce(
+    state: Ints, births: int, novelty: float, stream: Keys, labels: Ints, after: Ints
+) -> None:
+    """Counts the births of each class into `after`, where the new classes follow the old."""
+    populations, classes = state.shape
+    for row in range(populations):
+        parents = copies = 0
+        for label in range(classes):
+            for _ in range(state[row, label]):
+                labels[parents], parents = label, parents + 1
+        for birth in range(births):
+            is_new = uniform(stream) < novelty
+            after[row, classes + birth], copies = is_new, copies + (not is_new)
+        for _ in range(copies):
+            after[row, labels[integer_below(stream, parents)]] += 1
 
 
 def expected_diversity(state: Ints) -> Diversity:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from itertools import chain
 
 import numpy as np
 
@@ -158,12 +159,13 @@ class Evolution:
         newborn = Population.joined([part.newborn for part in rounds])
         parents = np.concatenate([part.parents for part in rounds])
         mutations = Mutations.joined([part.mutations for part in rounds])
-        parent_genomes = [genome for part in rounds for genome in part.first_parent_genomes]
+        parent_genomes = list(chain.from_iterable(part.first_parent_genomes for part in rounds))
         first_id = self._next_id - len(newborn.ids)
 
         carried = living.ids[living.ids < first_id]
         scored = Population.joined([living.only(carried), newborn])
-        alive = np.isin(scored.ids, living.ids)
+        alive = np.zeros(len(scored.ids), bool)
+        alive[scored.ids.searchsorted(living.ids)] = True
         members = Members(carried, alive, formula(scored.clean), formula(scored.jittered))
 
         self._tree.grow(number, newborn.ids, parents[:, 0], living.ids)

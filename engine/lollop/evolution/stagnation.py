@@ -11,13 +11,13 @@ from lollop.worlds.status import Status
 class Stagnation:
     """A run improves when the best of a generation beats the creature that holds the record.
 
-    The two are scored together, as a formula with `rank` gives the best of every generation the
-    same fitness. The count starts again when the settings that define fitness change.
+    A formula with `rank` gives the best of every generation the same fitness, so it scores the two
+    together. The count starts again when the settings that define fitness change.
     """
 
     def __init__(self) -> None:
         self._generations, self._objective_key = 0, object()
-        self._holder: Results | None = None  # the record holder's results
+        self._holder: Outcome | None = None
 
     def generations(self, objective_key: object) -> int:
         return self._generations if objective_key == self._objective_key else 0
@@ -27,15 +27,16 @@ class Stagnation:
         if (objective_key := settings.objective_key) != self._objective_key:
             self._generations, self._objective_key, self._holder = -1, objective_key, None
         self._generations += 1
-        if best.status == Status.OK.label:
-            challenger = Results(np.array([Status.OK]), np.array([list(best.traits.values())]))
-            if self._holder is None or _beats(challenger, self._holder, newborn, settings):
-                self._generations, self._holder = 0, challenger
+        if best.status == Status.OK.label and (
+            self._holder is None or _beats(best, self._holder, newborn, settings)
+        ):
+            self._generations, self._holder = 0, best
         return self._generations
 
 
-def _beats(challenger: Results, holder: Results, others: Results, settings: Settings) -> bool:
-    formula = settings.formula
-    scored = [challenger, holder, others] if formula.compares else [challenger, holder]
-    fitness = formula(Results.joined(scored))
+def _beats(challenger: Outcome, holder: Outcome, others: Results, settings: Settings) -> bool:
+    if not settings.formula.compares:
+        return challenger.fitness > holder.fitness
+    traits = np.array([list(each.traits.values()) for each in (challenger, holder)])
+    fitness = settings.formula(Results.joined([Results(np.full(2, Status.OK), traits), others]))
     return bool(fitness[0] > fitness[1])

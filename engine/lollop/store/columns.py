@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lollop.store.framing import MAX_RECORD_BYTES
 from lollop.store.records import Column
 
-_INTEGERS = ("|i1", "<i2", "<i4", "<i8")
+_INTEGERS = {kind: np.iinfo(kind).max for kind in ("|i1", "<i2", "<i4", "<i8")}
 _WIDENED: dict[str, type] = {"|b1": np.bool_, "|u1": np.uint8, "<f4": np.float64, "<f8": np.float64}
 _WIDENED |= dict.fromkeys(_INTEGERS, np.int64)
 _ZLIB_LEVEL = 4  # beyond this zlib takes twice as long to save a few percent
@@ -20,7 +20,7 @@ def pack(array: NDArray[Any]) -> Column:
     """Stores the array in the narrowest type that loses nothing."""
     if array.dtype == np.int64:
         extreme = int(np.abs(array).max(initial=0))
-        array = array.astype(next(kind for kind in _INTEGERS if extreme <= np.iinfo(kind).max))
+        array = array.astype(next(kind for kind, limit in _INTEGERS.items() if extreme <= limit))
     elif array.dtype == np.float64:
         with np.errstate(over="ignore"):
             narrow = array.astype("<f4")

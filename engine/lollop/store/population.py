@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Population:
     @classmethod
     def joined(cls, parts: Sequence["Population"]) -> "Population":
         ids = np.concatenate([part.ids for part in parts])
-        genomes = [genome for part in parts for genome in part.genomes]
+        genomes = list(chain.from_iterable(part.genomes for part in parts))
         clean = Results.joined([part.clean for part in parts])
         return cls(ids, genomes, clean, Results.joined([part.jittered for part in parts]))
 

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from lollop.numerics.streams import Stream
 from lollop.worlds.springs.batch import SimdBatch
 from lollop.worlds.springs.builder import SpringBody
 from lollop.worlds.springs.compiled_model import compile_body
@@ -192,3 +193,15 @@ def test_each_distinct_body_is_measured_clean_once(monkeypatch):
         world.evaluate(genomes, np.arange(5, dtype=np.uint64), 1)
     assert [item.jitter_key for item in simulated].count(None) == 1
     assert len(simulated) == 16
+
+
+def test_the_cache_keeps_a_body_in_use_and_forgets_the_others():
+    world = springs_world()
+    evaluator, stream = world._evaluator, Stream(1)
+    genomes = [world.mature_genome(stream) for _ in range(30)]
+    kept, forgotten = evaluator.phenotypes(genomes[:2])
+    for genome in genomes[2:]:
+        assert evaluator.phenotypes([genomes[0], genome])[0] is kept
+    (again,) = evaluator.phenotypes(genomes[1:2])
+    assert again is not forgotten
+    assert again.model == forgotten.model

@@ -12,6 +12,7 @@ one. So a *pair* of points holds the first two sums and the term of the body's m
 import math
 
 import numpy as np
+from msgspec import Struct
 
 from lollop.numerics.arrays import Floats, Ints
 from lollop.numerics.jit import compiled, kernel
@@ -30,35 +31,31 @@ PAIRS = 1  # first · POINT_RADIX + second; Σk in N/m; ΣkL in N; the main wave
 DRIVES = 2  # pair key · WAVE_RADIX + wave; amplitude in N
 WAVES = 3  # main first: sine; cosine half a step on; 2 sin(rate · dt / 2)
 COLUMNS = (3, 4, 2, 3)
-HEADER = len(COLUMNS) + 2
+FOOTER = len(COLUMNS) + 1
 
 
-class CompiledModel(bytes):
+class CompiledModel(Struct, frozen=True, gc=False):
     """Float64 numbers in one string, as thousands a second are cached, sorted and joined.
 
-    First come the numbers of rows in each table, of springs, and of words that the topology takes.
-    The topology and the tables follow.
+    The topology comes first, so that models sort by their number of points and then by which pairs
+    are joined. The tables follow, and then the numbers of rows in each table and of springs.
     """
 
-    __slots__ = ()
+    data: bytes
 
     def table(self, which: int) -> Floats:
-        numbers = np.frombuffer(self)
-        counts, starts = find_tables(numbers, np.zeros(1, np.int64))
+        numbers = np.frombuffer(self.data)
+        counts, starts = find_tables(numbers, np.array([len(numbers)]))
         rows = numbers[starts[which, 0] :][: counts[which, 0] * COLUMNS[which]]
         return rows.reshape(-1, COLUMNS[which])
 
-    def topology(self) -> bytes:
-        """Returns a key that sorts by the number of points, and then by which pairs are joined."""
-        return self[8 * HEADER : 8 * HEADER + 256]  # all of it, for up to 63 points
 
-
-def find_tables(numbers: Floats, firsts: Ints) -> tuple[Ints, Ints]:
-    """For models that start at `firsts`, returns each table's rows and start: (tables, models)."""
-    header = numbers[firsts + np.arange(HEADER)[:, None]].astype(np.int64)
-    counts = header[: len(COLUMNS)]
+def find_tables(numbers: Floats, ends: Ints) -> tuple[Ints, Ints]:
+    """For models that end at `ends`, returns each table's rows and start: (tables, models)."""
+    footers = ends - FOOTER
+    counts = numbers[footers + np.arange(len(COLUMNS))[:, None]].astype(np.int64)
     sizes = counts * np.array(COLUMNS)[:, None]
-    return counts, firsts + HEADER + header[-1] + sizes.cumsum(axis=0) - sizes
+    return counts, footers - sizes[::-1].cumsum(axis=0)[::-1]
 
 
 def compile_body(body: SpringBody, physics: SpringsPhysics) -> CompiledModel:
@@ -75,9 +72,9 @@ def model_numbers(
     pairs, pair_count = np.zeros((springs, COLUMNS[PAIRS])), 0
     drives, drive_count = np.zeros((springs, COLUMNS[DRIVES])), 0
     words = len(points) * len(points) // 128 + 2
-    numbers = np.zeros(HEADER + words + points.size + pairs.size + drives.size + waves.size)
+    numbers = np.zeros(words + points.size + pairs.size + drives.size + waves.size + FOOTER)
     # The number of points and then a bit for each pair, with the most significant first.
-    topology = numbers[HEADER : HEADER + words].view(np.uint8)
+    topology = numbers[:words].view(np.uint8)
     topology[0], topology[1] = divmod(len(points), 256)
     for spring in range(springs):
         first, second = min(ends[spring, 0], ends[spring, 1]), max(ends[spring, 0], ends[spring, 1])
@@ -97,16 +94,17 @@ def model_numbers(
             drive, drive_count = _find_or_add(drives, drive_count, key * WAVE_RADIX + wave)
             drives[drive, 1] += amplitude
 
-    numbers[HEADER - 2], numbers[HEADER - 1], filled = springs, words, HEADER + words
-    filled = _add_table(numbers, filled, POINTS, points)
-    filled = _add_table(numbers, filled, PAIRS, pairs[:pair_count])
-    filled = _add_table(numbers, filled, DRIVES, drives[:drive_count])
-    return numbers[: _add_table(numbers, filled, WAVES, waves)]
+    filled = _add_table(numbers, words, points)
+    filled = _add_table(numbers, filled, pairs[:pair_count])
+    filled = _add_table(numbers, filled, drives[:drive_count])
+    filled = _add_table(numbers, filled, waves)
+    for count in (len(points), pair_count, drive_count, len(waves), springs):
+        numbers[filled], filled = count, filled + 1
+    return numbers[:filled]
 
 
 @compiled
-def _add_table(numbers: Floats, filled: int, which: int, rows: Floats) -> int:
-    numbers[which] = len(rows)
+def _add_table(numbers: Floats, filled: int, rows: Floats) -> int:
     for row in range(len(rows)):
         for column in range(rows.shape[1]):
             numbers[filled], filled = rows[row, column], filled + 1

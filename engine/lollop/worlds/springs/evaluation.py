@@ -7,6 +7,7 @@ import numpy as np
 from lollop.numerics.arrays import Floats, Ints, Keys
 from lollop.numerics.lanes import native_width
 from lollop.worlds.interface import Evaluation, Results
+from lollop.worlds.springs.compiled_model import CompiledModel
 from lollop.worlds.springs.jobs import EMPTY_ROW, FIRST_GAIT_COLUMN, simulate_all
 from lollop.worlds.springs.packing import BodyInput
 from lollop.worlds.springs.phenotypes import Phenotype, build_phenotypes, sizes_of
@@ -14,7 +15,7 @@ from lollop.worlds.springs.settings import SpringsSettings
 from lollop.worlds.springs.traits import MEASURES, TRAIT_LIMIT, TRAITS, score
 from lollop.worlds.trait_records import blank_records, results_of, rounded
 
-CACHED_CALLS = 6  # the cache holds up to this many times the genomes of the largest call
+CACHED_CALLS = 5  # half of the cache is full at this many times the genomes of the largest call
 
 
 class CachingEvaluator:
@@ -25,8 +26,9 @@ class CachingEvaluator:
     ) -> None:
         self._settings, self._filming = settings, filming
         self._width = width or native_width()
-        self._by_genome: dict[bytes, Phenotype] = {}
-        self._by_model: dict[bytes, Phenotype] = {}
+        # By genome and by model. When the recent half is full, it replaces the older one.
+        self._recent: dict[bytes | CompiledModel, Phenotype] = {}
+        self._older: dict[bytes | CompiledModel, Phenotype] = {}
         self._largest_call = 0
 
     def evaluate(
@@ -44,11 +46,11 @@ class CachingEvaluator:
             phenotype.measured = row.tobytes()
         empty = EMPTY_ROW.tobytes()
         measured = bytearray().join([entry.measured or empty for entry in phenotypes])
-        clean = np.frombuffer(measured).reshape(-1, len(EMPTY_ROW))
-        with_jitter = clean.copy()
-        with_jitter[jittered] = rows[: len(jittered)]
-        sizes = sizes_of(phenotypes, genomes)
-        return Evaluation(self._results(clean, sizes), self._results(with_jitter, sizes))
+        # The rows without jitter and then those with it, so that all are scored at once.
+        both = np.frombuffer(measured * 2).reshape(-1, len(EMPTY_ROW))
+        both[len(genomes) :][jittered] = rows[: len(jittered)]
+        results = self._results(both, np.tile(sizes_of(phenotypes, genomes), (2, 1)))
+        return Evaluation(*map(Results, np.split(results.status, 2), np.split(results.traits, 2)))
 
     def _results(self, rows: Floats, sizes: Ints) -> Results:
         records = blank_records(TRAITS, len(rows))
@@ -61,15 +63,14 @@ class CachingEvaluator:
 
     def phenotypes(self, genomes: Sequence[bytes], threads: int = 1) -> list[Phenotype]:
         """Genomes that build the same body get the same phenotype."""
-        by_genome, by_model = self._by_genome, self._by_model
-        new = [genome for genome in dict.fromkeys(genomes) if genome not in by_genome]
-        for genome, built in zip(new, build_phenotypes(new, self._settings, threads), strict=True):
-            by_genome[genome] = by_model.setdefault(built.model, built) if built.model else built
-        phenotypes = [by_genome[genome] for genome in genomes]
         self._largest_call = max(self._largest_call, len(genomes))
-        if len(by_genome) > CACHED_CALLS * self._largest_call:
-            # Offspring resemble their parents, so the oldest entries are seldom needed.
-            newest = list(by_genome.items())[len(by_genome) // 2 :]
-            self._by_genome = dict([*newest, *zip(genomes, phenotypes, strict=True)])
-            self._by_model = {each.model: each for each in self._by_genome.values() if each.model}
-        return phenotypes
+        if len(self._recent) > CACHED_CALLS * self._largest_call:
+            self._older, self._recent = self._recent, {}
+        recent, older = self._recent, self._older
+        known = {g: phenotype for g in genomes if (phenotype := recent.get(g) or older.get(g))}
+        new = [genome for genome in dict.fromkeys(genomes) if genome not in known]
+        for genome, built in zip(new, build_phenotypes(new, self._settings, threads), strict=True):
+            model = built.model
+            known[genome] = recent.setdefault(model, older.get(model, built)) if model else built
+        recent.update(known.items())
+        return [known[genome] for genome in genomes]

@@ -28,7 +28,7 @@ _used_part = compiled(used_part)
 
 def group_by_topology(models: Sequence[CompiledModel], width: int) -> list[list[int]]:
     """Returns the indices in each batch, largest bodies first. Grouping affects only speed."""
-    keys = [model.topology() for model in models]
+    keys = [model.data for model in models]
     order = sorted(range(len(models)), key=keys.__getitem__)[::-1]
     return [order[start : start + width] for start in range(0, len(order), width)]
 

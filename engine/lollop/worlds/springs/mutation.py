@@ -52,12 +52,12 @@ class Mutator:
         new = np.empty(2 * len(old) + len(keys), INSTRUCTION_DTYPE)
         ends, log = np.zeros((2, len(keys) + 1), np.int64), np.empty((len(new), 2), np.int64)
         _mutate_all(old, starts // size, keys.copy(), self._options, new, log, ends)
-        joined = new.view(np.uint8)[: ends[0, -1] * size].tobytes()
+        joined = new.view(np.uint8).data
         counts, bounds = np.diff(ends[1]), (ends[0] * size).tolist()
         # An unchanged child shares its parent's string, which is already hashed.
         genomes = list(parents)
         for birth in np.flatnonzero(counts).tolist():
-            genomes[birth] = joined[bounds[birth] : bounds[birth + 1]]
+            genomes[birth] = joined[bounds[birth] : bounds[birth + 1]].tobytes()
         return Brood(genomes, Mutations(counts, *log[: ends[1, -1]].T.copy()))
 
     def random_instructions(self, count: int, stream: Stream, op: int = ANY_OP) -> bytes:

@@ -46,11 +46,13 @@ class InputBatch(NamedTuple):
 
     @classmethod
     def of(cls, inputs: Sequence[BodyInput], jitter: float) -> "InputBatch":
-        data, firsts = ragged([each.model for each in inputs])
+        distinct: dict[bytes, int] = {}
+        rows = [distinct.setdefault(each.model.data, len(distinct)) for each in inputs]
+        data, bounds = ragged(list(distinct))
         numbers = data.view(np.float64)
         streams = np.array([each.jitter_key or 0 for each in inputs], np.uint64)
         jitters = np.array([0.0 if each.jitter_key is None else jitter for each in inputs])
-        return cls(numbers, *find_tables(numbers, firsts[:-1] // 8), streams, jitters)
+        return cls(numbers, *find_tables(numbers, bounds[1:][rows] // 8), streams, jitters)
 
 
 class Workspace(NamedTuple):

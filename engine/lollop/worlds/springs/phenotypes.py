@@ -46,7 +46,8 @@ def build_phenotypes(
         numbers = build_models(
             states, programs, starts, physics.stroke, physics.time_step, sizes, ends
         ).data
-        models = [CompiledModel(numbers[a:b]) or None for a, b in pairwise(ends.tolist())]
+        spans = pairwise(ends.tolist())
+        models = [CompiledModel(numbers[a:b].tobytes()) if a < b else None for a, b in spans]
         return list(map(Phenotype, models, *sizes.tolist()))
 
     size = max(-(-len(genomes) // threads), GENOMES_PER_THREAD)

@@ -50,7 +50,9 @@ def score(measurements: Floats, sizes: Ints, settings: SpringsSettings, result: 
         Status.DIVERGED: ~bounded,
         Status.OUT_OF_BOUNDS: (end[DIAGONAL] > limits.diagonal) | (end[TOP] > limits.altitude),
     }
-    result["status"] = np.select(list(failures.values()), list(map(int, failures)), int(Status.OK))
+    result["status"] = int(Status.OK)
+    for status, applies in reversed(failures.items()):
+        result["status"] = np.where(applies, int(status), result["status"])
 
 
 def add_task_traits(values: Floats, result: Any) -> None:
