@@ -11,8 +11,9 @@ from lollop.worlds.springs.compiled_model import CompiledModel
 from lollop.worlds.springs.jobs import EMPTY_ROW, FIRST_GAIT_COLUMN, simulate_all
 from lollop.worlds.springs.packing import BodyInput
 from lollop.worlds.springs.phenotypes import Phenotype, build_phenotypes, sizes_of
+from lollop.worlds.springs.scoring import Thresholds, score_all
 from lollop.worlds.springs.settings import SpringsSettings
-from lollop.worlds.springs.traits import MEASURES, TRAIT_LIMIT, TRAITS, score
+from lollop.worlds.springs.traits import MEASURES, TRAIT_LIMIT, TRAITS
 from lollop.worlds.trait_records import blank_records, results_of, rounded
 
 CACHED_CALLS = 5  # half of the cache is full at this many times the genomes of the largest call
@@ -54,7 +55,8 @@ class CachingEvaluator:
 
     def _results(self, rows: Floats, sizes: Ints) -> Results:
         records = blank_records(TRAITS, len(rows))
-        score(rows[:, :FIRST_GAIT_COLUMN].reshape(-1, 3, MEASURES), sizes, self._settings, records)
+        measurements = rows[:, :FIRST_GAIT_COLUMN].reshape(-1, 3, MEASURES)
+        score_all(measurements, sizes, Thresholds.of(self._settings), records)
         results = results_of(records, TRAIT_LIMIT)
         if not self._filming:
             return results

@@ -19,8 +19,9 @@ from lollop.worlds.springs.builder import Builder, SpringBody
 from lollop.worlds.springs.contact_batch import TerrainBatch, level_batch
 from lollop.worlds.springs.packing import BodyInput
 from lollop.worlds.springs.phenotypes import Phenotype, sizes_of
+from lollop.worlds.springs.scoring import Thresholds, score
 from lollop.worlds.springs.settings import SpringsSettings
-from lollop.worlds.springs.traits import MEASURES, TRAIT_LIMIT, TRAITS, add_task_traits, score
+from lollop.worlds.springs.traits import MEASURES, TRAIT_LIMIT, TRAITS, add_task_traits
 from lollop.worlds.trials import TASK_TRAITS
 
 POINT_RADIUS, SPRING_RADIUS = 0.017, 0.0046  # for drawing only: shares of the body's diagonal
@@ -83,7 +84,7 @@ class SpringsSimulation(CompiledSimulation):
 
     def measure(self, result: Any) -> None:
         measurements = self._batch.finish()[0] if self._batch else np.zeros((3, MEASURES))
-        score(measurements, self._sizes, self._settings, result)
+        score(measurements, self._sizes, Thresholds.of(self._settings), result)
         if isinstance(self._batch, TerrainBatch):
             add_task_traits(self._batch.changing.traits[0], result)
 

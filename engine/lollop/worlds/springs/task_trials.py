@@ -11,8 +11,9 @@ from lollop.worlds.interface import Results
 from lollop.worlds.springs.contact_batch import TerrainBatch
 from lollop.worlds.springs.jobs import group_by_topology
 from lollop.worlds.springs.phenotypes import Phenotype, sizes_of
+from lollop.worlds.springs.scoring import Thresholds, score_all
 from lollop.worlds.springs.settings import SpringsSettings
-from lollop.worlds.springs.traits import MEASURES, TRAIT_LIMIT, TRAITS, add_task_traits, score
+from lollop.worlds.springs.traits import MEASURES, TRAIT_LIMIT, TRAITS, add_task_traits
 from lollop.worlds.trait_records import blank_records, results_of
 from lollop.worlds.trials import TASK_TRAITS
 
@@ -46,6 +47,6 @@ def run_trials(
     run_jobs(run, group_by_topology(list(models.values()), width), threads)
     sizes = sizes_of(phenotypes, genomes)
     records = blank_records(TRAITS + TASK_TRAITS, len(genomes))
-    score(measurements[sources], sizes, settings, records)
+    score_all(measurements[sources], sizes, Thresholds.of(settings), records)
     add_task_traits(task_traits[sources], records)
     return results_of(records, TRAIT_LIMIT)
