@@ -28,6 +28,25 @@ def test_run_prints_plain_progress_the_drawn_seed_and_the_path(cli):
     assert "\x1b" not in reply.err
 
 
+def test_a_dry_run_says_what_would_run_and_where_and_writes_nothing(cli, saves):
+    def said(*arguments):
+        before = sorted(Path().rglob("*"))
+        reply = cli("run", *arguments, "--dry-run")
+        assert (reply.status, sorted(Path().rglob("*"))) == (0, before)
+        return dict(line.split(maxsplit=1) for line in reply.out.splitlines())
+
+    for _ in range(2):  # the second time, the name is taken
+        plan = said(*SMALL_ARGUMENTS, "--generations=1")
+        assert plan["file"] == cli("run", *SMALL_ARGUMENTS, "--generations=1").out.strip()
+    assert (plan["population"], plan["seed"], plan["founders"]) == ("20", "7", FOUNDER.name)
+    assert said("pond", "--generations=9").items() > {
+        ("epochs", "9"),
+        ("file", str(saves / "pond-SEED.msgpack")),
+    }
+    assert said("voxels", "--task=stairs", "--out=new/run")["task"] == "stairs"
+    assert said("voxels-tag")["species"] == "2"
+
+
 def test_resume_extends_a_finished_run_only_when_asked(cli):
     cli("run", *SMALL_ARGUMENTS, "--generations", 2, "--out", "run")
     assert "is finished" in cli("resume", "run").err
@@ -150,6 +169,12 @@ def test_an_exported_config_repeats_the_run(cli, finished):
         ("run --out notes.txt/run", "Cannot save"),
         ("run --out .", "is a folder"),
         ("run --sed 1", "--seed"),
+        ("run polyminis --set gait_rules=2", "no gaits. Leave gait_rules out"),
+        ("run voxels-tag --set gait_rules=2", "A contest cannot have gait_rules"),
+        ("run --dry-run --set mass=1", "physics.mass"),
+        ("run --dry-run --from notes.txt", "notes.txt, line 1"),
+        ("run --dry-run --out notes.txt", "--force"),
+        ("run --dry-run --out notes.txt/run", "Cannot save"),
         ("resume nothing", "no run 'nothing'"),
         ("resume notes.txt", "not a lollop run"),
         ("show run 1200", "0 to 1199"),

@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
@@ -19,6 +19,7 @@ from lollop.run.founders import import_founders
 from lollop.settings.resolve import Settings, check_can_evolve, load_settings
 from lollop.store import framing
 from lollop.store.contest_records import CONTEST, ContestHeader
+from lollop.store.disk import check_could_write
 from lollop.store.ecosystem_records import PROCESS, EcosystemHeader
 from lollop.store.framing import EVOLUTION_FORMAT, INTERACTION_FORMAT, Kind
 from lollop.store.records import Header
@@ -56,6 +57,39 @@ def create_run_of(
     overwrite: bool,
 ) -> Path:
     """`founders` is a file to import them from, or the genomes themselves."""
+    header = _header_with_founders(settings, name, founders)
+    return save_new(header, lambda: (), f"{header.name}-{settings.seed}", out, overwrite)
+
+
+class RunPreview(NamedTuple):
+    settings: Settings
+    seed: int | None  # None if the run would draw one
+    founders_source: str
+    path: Path  # with SEED in place of a seed that is yet to be drawn
+
+
+def preview_run(
+    source: str | Path,
+    changes: Mapping[str, Any],
+    *,
+    founders: str | os.PathLike[str] | None = None,
+    out: Path | None = None,
+    overwrite: bool = False,
+) -> RunPreview:
+    """Makes the checks of `create_run`, and returns what that would create. It writes nothing."""
+    settings = load_settings(source, changes, seed=(drawn := draw_seed()))
+    check_can_evolve(settings)
+    header = _header_with_founders(settings, Path(source).stem, founders)
+    seed = None if settings.seed == drawn else settings.seed
+    names = fresh_paths(f"{header.name}-{'SEED' if seed is None else seed}")
+    path = out or next(name for name in names if not os.path.lexists(name))
+    check_could_write(path, overwrite)
+    return RunPreview(settings, seed, header.founders_source, path)
+
+
+def _header_with_founders(
+    settings: Settings, name: str, founders: str | os.PathLike[str] | list[bytes] | None
+) -> Header | EcosystemHeader:
     header = any_new_header(settings, name)
     if isinstance(founders, list):
         header.founders, header.founders_source = founders, "genomes given in Python"
@@ -63,7 +97,7 @@ def create_run_of(
         path = find_file(founders, "run or genome")
         set_founders(header, import_founders(path, settings))
         header.founders_source = printable(path.name)
-    return save_new(header, lambda: (), f"{header.name}-{settings.seed}", out, overwrite)
+    return header
 
 
 def set_founders(header: Header | EcosystemHeader, by_species: Sequence[list[bytes]]) -> None:

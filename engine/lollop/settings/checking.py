@@ -152,9 +152,10 @@ def check_together(
                 f"The world {values['world']} has no jitter, so without a task all trials would be "
                 "the same. Leave trials at 1."
             )
-    with _naming_origin(given, "descriptors"):
-        if values["descriptors"] and not world.has_gaits:
-            raise InputError(f"The world {values['world']} has no gaits. Leave descriptors out.")
+    for key, default in ("descriptors", False), ("gait_rules", 1):
+        with _naming_origin(given, key):
+            if values[key] != default and not (world.has_gaits or declares(values["world"], key)):
+                raise InputError(f"The world {values['world']} has no gaits. Leave {key} out.")
     gait_traits = GAIT_TRAITS if world.has_gaits else ()
     known = {trait.name: trait for trait in (*traits_of(world), PYTHON_FITNESS, *gait_traits)}
 

@@ -21,6 +21,7 @@ _FIXED = {
     "trials": (1, "its trials are matches. Set contest.matches instead"),
     "stagnation_limit": (0, "scores against changing opponents cannot show stagnation"),
     "descriptors": (False, "gaits are measured of a creature that is alone"),
+    "gait_rules": (1, "gaits are measured of a creature that is alone"),
 }
 
 

@@ -27,13 +27,26 @@ def explaining_disk_errors(path: Path) -> Iterator[None]:
         raise kind(f"Cannot save {path}: {error.strerror}. Check its folder.") from None
 
 
-def prepare_path(path: Path, overwrite: bool) -> None:
-    """Creates the file's folder, and refuses a path that is already taken."""
+def _refuse_if_taken(path: Path, overwrite: bool) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
     if os.path.lexists(path) and not overwrite:
         raise AlreadyExistsError(f"{path} exists. Choose another name, or replace it with --force.")
+
+
+def prepare_path(path: Path, overwrite: bool) -> None:
+    """Creates the file's folder, and refuses a path that is already taken."""
+    _refuse_if_taken(path, overwrite)
     path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def check_could_write(path: Path, overwrite: bool) -> None:
+    """Refuses a path that is taken, or whose folder could not be written to. It creates nothing."""
+    with explaining_disk_errors(path):
+        _refuse_if_taken(path, overwrite)
+    folder = next(parent for parent in path.absolute().parents if os.path.lexists(parent))
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"Cannot save {path}: {folder} is not a folder that you may write to.")
 
 
 def write_file(path: Path, chunks: Iterable[bytes], overwrite: bool) -> None:

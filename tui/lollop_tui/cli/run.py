@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -24,8 +24,11 @@ from lollop_tui.cli.options import (
     task_option,
     threads_option,
 )
-from lollop_tui.cli.output import notify, print_path
-from lollop_tui.formatting import shell_path
+from lollop_tui.cli.output import notify, print_path, print_table
+from lollop_tui.formatting import shell_path, step_name
+
+if TYPE_CHECKING:
+    from lollop.run.creation import RunPreview
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -136,13 +139,38 @@ class EngineLauncher:
 @out_option
 @replace_option
 @engine_options
+@click.option(
+    "--dry-run", is_flag=True, help="Check the settings and say what would run, and start nothing."
+)
 def run(source: str, founders: str | None, out: Path | None, force: bool, **options: Any) -> int:
     """Start a run. 'lollop presets' lists the presets, and the default is 'thesis'."""
-    from lollop.run.creation import create_run
+    from lollop.run.creation import create_run, preview_run
 
-    launcher = EngineLauncher(**options)
-    path = create_run(source, launcher.changes(), founders=founders, out=out, overwrite=force)
-    return launcher.start(path)
+    dry_run, launcher = options.pop("dry_run"), EngineLauncher(**options)
+    changes = launcher.changes()
+    if dry_run:
+        _print_preview(preview_run(source, changes, founders=founders, out=out, overwrite=force))
+        return 0
+    return launcher.start(create_run(source, changes, founders=founders, out=out, overwrite=force))
+
+
+def _print_preview(preview: "RunPreview") -> None:
+    settings = preview.settings
+    values = settings.values
+    rows = {
+        "world": values["world"],
+        "task": settings.task and values["task.name"],
+        "species": settings.contest and settings.contest.species,
+        "fitness": values.get("fitness"),
+        "selection": values.get("selection.scheme"),
+        "population": values["population"],
+        f"{step_name(settings.is_ecosystem)}s": settings.generations,
+        "seed": "drawn at the start" if preview.seed is None else preview.seed,
+        "founders": preview.founders_source,
+        "file": preview.path,
+    }
+    print_table([(name, value) for name, value in rows.items() if value not in (None, "")])
+    notify("The settings are valid. Nothing was started or saved.")
 
 
 @click.command()
