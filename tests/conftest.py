@@ -1,10 +1,12 @@
 import contextlib
 from typing import NamedTuple
 
+import msgspec
 import pytest
 from hypothesis import settings
 
 from lollop import LollopError, evolve, presets
+from lollop.experiments.worker import Job, do_job
 from lollop.run import control
 from lollop.selection import SCHEMES
 from lollop.worlds import WORLDS
@@ -56,6 +58,17 @@ def cli(capfd):
         return Reply(status, *capfd.readouterr())
 
     return call
+
+
+@pytest.fixture
+def workers_in_process(monkeypatch):
+    """Experiments start no processes, which saves a second each. tests/experiments starts them."""
+
+    def do_here(jobs, cores):
+        for job in jobs:
+            yield job, do_job(msgspec.json.decode(msgspec.json.encode(job), type=Job))
+
+    monkeypatch.setattr("lollop.experiments.local.do_locally", do_here)
 
 
 @pytest.fixture

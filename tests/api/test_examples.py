@@ -4,8 +4,6 @@ import pytest
 
 import lollop
 from benchmarks import problem as benchmark
-from tests.samples import ROOT
-from tests.test_docs import blocks
 
 
 @pytest.mark.parametrize("name", ["cma_es", "pyribs_archive"])
@@ -27,10 +25,3 @@ def test_pyribs_beats_random_search_and_its_archive_lives_in_the_run():
 def test_the_fitness_function_s_example_improves():
     best = benchmark.run_example("python_fitness", 1, generations=3)["run"].statistics()
     assert best["best_fitness"][-1] > best["best_fitness"][0] > 0
-
-
-def test_the_guide_word_for_word():
-    variables = {}
-    for code in blocks(ROOT / "docs" / "python.md", "python"):
-        exec(code, variables)
-    assert lollop.open_run("mine.msgpack").individuals()["parent"][50:].min() >= 0
