@@ -1,4 +1,6 @@
 import contextlib
+import gc
+import os
 from typing import NamedTuple
 
 import msgspec
@@ -18,6 +20,14 @@ pytest_plugins = ["tests.system"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# For the workers, as the command does: OpenBLAS's idle threads would spin on each other's cores.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+gc.set_threshold(20_000)  # at Python's default, collecting takes a twentieth of the time
+
+
+def pytest_collection_finish():
+    gc.freeze()  # so that no collection goes through the modules again
 
 
 @pytest.fixture(autouse=True)
@@ -62,13 +72,27 @@ def cli(capfd):
 
 @pytest.fixture
 def workers_in_process(monkeypatch):
-    """Experiments start no processes, which saves a second each. tests/experiments starts them."""
+    """Experiments start no processes, which saves a second for each."""
 
     def do_here(jobs, cores):
         for job in jobs:
             yield job, do_job(msgspec.json.decode(msgspec.json.encode(job), type=Job))
 
     monkeypatch.setattr("lollop.experiments.local.do_locally", do_here)
+
+
+@pytest.fixture
+def undrawn_figures(monkeypatch):
+    """A report plots its data, but lays out and draws no figure, which is most of its time."""
+    from matplotlib.figure import Figure
+
+    from lollop.reports.figures import _draw_grid
+
+    def only_plot(figure):
+        _draw_grid(Figure(), figure)
+        return b"", "image/png"
+
+    monkeypatch.setattr("lollop.reports.page.draw_figure_for_page", only_plot)
 
 
 @pytest.fixture

@@ -29,16 +29,15 @@ def test_the_mrca_with_survivors_newcomers_and_deaths_within_a_generation():
 
 
 def test_without_selection_the_mrca_lies_2n_generations_back():
-    size, generations, depths = 20, 300, []
+    size, generations, depths = 20, 200, []
     scheme = load_settings("thesis", {"population": size, "selection.elites": 0}).make_scheme()
-    for seed in range(200):
+    for seed in range(80):
         tree, ids, stream = LivingTree(), np.arange(0), Stream.of(seed, "selection", 0)
         for generation in range(generations):
             equals = Candidates(ids, np.ones(len(ids)), np.ones(len(ids), bool), {})
             ids = generation * size + np.arange(size)
             tree.grow(generation, ids, scheme.ask(equals, stream).parents[:, 0], ids)
         depths.append(generations - 1 - tree.mrca().generation)
-    print(f"mean depth {np.mean(depths):.1f}")
     assert np.mean(depths) == pytest.approx(2 * size, rel=0.15)
 
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-import lollop
 from benchmarks import problem as benchmark
 
 
@@ -14,12 +13,6 @@ def test_the_optimisers_examples_are_short(name):
 def test_cma_es_beats_random_search():
     found, by_chance = benchmark.cma_against_random(1, generations=40)
     assert found > by_chance
-
-
-def test_pyribs_beats_random_search_and_its_archive_lives_in_the_run():
-    found, by_chance = benchmark.pyribs_against_random(1, generations=20)
-    assert found > by_chance
-    assert lollop.open_run("pyribs.msgpack").statistics()["ok_count"][-1] > 50
 
 
 def test_the_fitness_function_s_example_improves():

@@ -87,7 +87,7 @@ def test_only_a_recording_of_the_same_problem_can_be_added_to(problem):
     assert recording.path.read_bytes() == before
 
 
-def test_the_report_of_a_recording_with_a_fitness_function(cli):
+def test_the_report_of_a_recording_with_a_fitness_function(cli, undrawn_figures):
     problem = lollop.Problem(
         "quick", settings={"physics.seconds": 1}, fitness=lambda t: t["height"]
     )

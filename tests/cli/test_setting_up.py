@@ -32,6 +32,7 @@ def test_bash_completes_commands_presets_and_runs(saves, finished):
 
 @pytest.mark.parametrize(("machine", "is_slow"), [("arm64", False), ("x86_64", True)])
 def test_the_doctor_knows_that_apple_s_processors_have_vectors(cli, monkeypatch, machine, is_slow):
+    monkeypatch.setattr("lollop_tui.cli.doctor._pictures", list)  # which starts a process
     cli("doctor")  # so that no module is first imported under the patches
     monkeypatch.setattr("platform.machine", lambda: machine)
     monkeypatch.setattr("lollop.numerics.kernel_cache.cpu_features", lambda: "")

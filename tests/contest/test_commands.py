@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import lollop
-from lollop.experiments import local, worker
 from lollop.reading import SavedRun, open_subject
 from lollop.reading.tournament import Tournament
 from lollop.reports.study import study_of_experiment
@@ -155,9 +154,9 @@ def test_the_report_has_the_tournament(run, cli):
     assert [float(point[-1]) for point in points] == run.tournament()["score"].tolist()
 
 
-def test_an_experiment_tests_all_champions_on_the_same_opponents(duel, cli, monkeypatch):
-    # A worker's own process would lack the world.
-    monkeypatch.setattr(local._WorkerProcess, "do", lambda _, job: worker.do_job(job))
+def test_an_experiment_tests_all_champions_on_the_same_opponents(
+    duel, cli, workers_in_process, undrawn_figures
+):
     Path("plan.toml").write_text(
         'preset = "duel"\nreplicates = 4\n[grid]\n"generations" = [1, 12]\n'
     )

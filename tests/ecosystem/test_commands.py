@@ -137,7 +137,7 @@ def test_verify_notices_a_forged_intervention_or_checkpoint(meddled, cli):
     assert "its checkpoint is not the scene" in cli("verify", "forged").out
 
 
-def test_an_experiment_counts_a_pond_that_died_out_as_finished(cli):
+def test_an_experiment_counts_a_pond_that_died_out_as_finished(cli, workers_in_process):
     lines = [f"{key} = {value}" for key, value in SMALL_POND.items() if key != "seed"]
     plan = ['preset = "pond"', "replicates = 1", "[settings]", "generations = 4", *lines]
     Path("cost.toml").write_text("\n".join([*plan, "[grid]", "life.base_cost = [20, 100000]"]))

@@ -16,7 +16,7 @@ from lollop.store.lock_status import live_holder
 from lollop.text import abridged
 from tests.samples import LOLLOP, SWEEP, activity, digests, eventually, saved
 
-LONG = SWEEP.replace("generations = 4", "generations = 120")
+LONG = SWEEP.replace("generations = 4", "generations = 40")
 
 
 def written(text=SWEEP, name="sweep.toml"):
@@ -36,7 +36,7 @@ def local(tmp_path_factory):
 
 def under_way(folder):
     """The process that has a run part of the way."""
-    holders = (live_holder(path) for path in Path(folder).glob("*.msgpack") if 1 < saved(path) < 80)
+    holders = (live_holder(path) for path in Path(folder).glob("*.msgpack") if 1 < saved(path) < 25)
     return next((holder.pid for holder in holders if holder), None)
 
 
@@ -59,7 +59,9 @@ def test_the_built_in_ones_are_as_large_as_the_thesis_s():
     assert by_text == by_program
 
 
-def test_running_again_does_only_what_is_missing_and_more_replicates_add_runs(cli, saves):
+def test_running_again_does_only_what_is_missing_and_more_replicates_add_runs(
+    cli, saves, workers_in_process
+):
     reply = cli("experiment", written(), "--threads=1")
     assert "4 runs (2 × 2); 4 to do" in reply.err
     assert "MB of disk" in reply.err
@@ -107,7 +109,7 @@ def test_one_failed_run_is_named_and_stops_no_other(cli, saves):
 
 def test_a_full_disk_stops_all_and_the_same_command_goes_on(local, saves):
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (35_000, 35_000))
 
     command = [*LOLLOP, "experiment", written(LONG), "--threads=2"]
     stopped = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True, check=False)
@@ -138,7 +140,7 @@ def test_it_stops_when_told_though_a_run_is_paused(cli, saves):
     assert launcher.wait(120) == 1
 
 
-def test_a_run_that_is_damaged_in_the_middle_is_named_and_left_out(cli, saves):
+def test_a_run_that_is_damaged_in_the_middle_is_named_and_left_out(cli, saves, workers_in_process):
     cli("experiment", written(), "--threads=1")
     first = min((saves / "sweep").glob("*.msgpack"))
     data = bytearray(first.read_bytes())
@@ -275,7 +277,7 @@ def test_any_name_makes_a_safe_file_of_its_own():
     )
 
 
-def test_commands_for_runs_know_an_experiment_when_they_see_one(cli):
+def test_commands_for_runs_know_an_experiment_when_they_see_one(cli, workers_in_process):
     assert "Part 1 of 4 is finished" in cli("experiment", written(), "--shard=1/4").err
     assert "Experiments: sweep." in cli("ls").err
     assert "is an experiment, not a run" in cli("resume", "sweep").err
@@ -284,7 +286,7 @@ def test_commands_for_runs_know_an_experiment_when_they_see_one(cli):
         assert "Did you mean 'sweep.toml'" in cli(command, "sweep").err
 
 
-def test_ls_lists_experiments_apart_from_runs(cli, saves):
+def test_ls_lists_experiments_apart_from_runs(cli, saves, workers_in_process):
     cli("experiment", written(), "--shard=1/4")
     (saves / "torn").mkdir()
     (saves / "torn" / "experiment.json").write_text("{")

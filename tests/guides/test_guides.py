@@ -67,7 +67,8 @@ CHANGES = {
     # Moments and a swimmer that tiny runs do not reach.
     r"21486(.*) --start 3060 --end 3066": r"7\1 --start 1 --end 2",
     r"(--camera free --start) \S+": r"\1 0.1",
-    # Large studies and samples.
+    # Long runs, and large studies and samples.
+    r"(resume stairs --generations) 100": r"\1 4",
     r"experiment (thesis-ch4|benchmarks/\S+)": r"\g<0> --replicates 1",
     r"benchmarks.error_rates": r"\g<0> 1",
     r"(benchmarks.gaits .*):10": r"\1:1",
@@ -76,7 +77,7 @@ OPENS_A_SCREEN = ((), ("attach",), ("view",), ("breed",))
 
 
 @pytest.fixture
-def lollop(page, cli, saves, workers_in_process, monkeypatch):
+def lollop(page, cli, saves, workers_in_process, undrawn_figures, monkeypatch):
     """Gives a function that gives arguments to `lollop`, as someone at a terminal would."""
     tiny, read_layer, launch = TINY | TINY_ON_A_PAGE.get(page, {}), layers.read_layer, daemon.launch
     preset_folder, screens = presets.preset_path("quick").parent, []

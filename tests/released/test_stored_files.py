@@ -84,7 +84,7 @@ def test_the_manual_is_enough_to_read_it(path):
     assert genomes == open_saved(path).genomes(list(range(len(genomes))))
 
 
-def test_an_experiment_goes_on(cli):
+def test_an_experiment_goes_on(cli, workers_in_process):
     folder = FOLDERS[0]
     shutil.copytree(folder / "sweep", "sweep")
     assert cli("export", "sweep", "--format=stats").out.count("\n") == 9

@@ -5,13 +5,19 @@ from pathlib import Path
 import pytest
 
 import lollop
+from lollop.reports import figures
 from lollop.reports.study import study_of_experiment
 from tests.samples import EXAMPLES, SWEEP
 
 HOSTILE = "=<script>document.title='run'</script>$\\frac"
 
 
-def test_an_experiment_s_report_in_a_browser(cli, saves, browser):
+def test_an_experiment_s_report_in_a_browser(cli, saves, browser, workers_in_process, monkeypatch):
+    # The page draws every figure, so only one is drawn again for its file.
+    draw = figures.draw_figure
+    monkeypatch.setattr(
+        figures, "draw_figure", lambda one, kind: draw(one, kind) if "sweep" in one.name else b""
+    )
     Path("sweep.toml").write_text(
         f"{SWEEP}\n[conditions]\n'''{HOSTILE}''' = {{}}\n".replace("'''", '"').replace("\\", "\\\\")
     )
@@ -52,7 +58,7 @@ def test_an_experiment_s_report_in_a_browser(cli, saves, browser):
     assert Path("files/sweep-breeding.rate.svg").read_text().count("<svg") == 1
 
 
-def test_a_run_s_report_has_every_kind_of_figure_of_the_thesis(finished, cli):
+def test_a_run_s_report_has_every_kind_of_figure_of_the_thesis(finished, cli, undrawn_figures):
     assert cli("report", finished.path, "--out=run.html", "--bin=0.5").status == 0
     numbers = set(
         re.findall(
@@ -66,10 +72,7 @@ def test_a_run_s_report_has_every_kind_of_figure_of_the_thesis(finished, cli):
 
 
 @pytest.mark.parametrize("preset", ["polyminis", "walker"])
-def test_a_report_on_a_world_without_knockouts_or_a_single_generation(preset, cli, monkeypatch):
-    monkeypatch.setattr(
-        "matplotlib.figure.Figure.savefig", lambda *_, **__: None
-    )  # most of the time
+def test_a_report_on_a_world_without_knockouts_or_a_single_generation(preset, cli, undrawn_figures):
     run = lollop.evolve(
         preset, seed=1, generations=1, population=3, start_from=EXAMPLES / f"{preset}.creature"
     )
@@ -77,7 +80,7 @@ def test_a_report_on_a_world_without_knockouts_or_a_single_generation(preset, cl
     assert ("Condensed genomes" in Path("run.html").read_text()) == (preset != "polyminis")
 
 
-def test_runs_that_stop_early_or_lack_descriptors_stay_in_the_means(cli, saves):
+def test_runs_that_stop_early_or_lack_descriptors_stay_in_the_means(cli, saves, workers_in_process):
     conditions = (
         "[conditions]\na = { descriptors = true, fitness = 'time_up + gait_air' }\nb = {}\n"
     )
@@ -105,7 +108,6 @@ def test_an_experiment_warns_once_and_ranks_its_failed_runs_last(cli, saves):
     assert empty.final("best_fitness").max() <= long.final("best_fitness").min() < 0
 
 
-def test_a_report_on_a_run_in_which_every_creature_failed(cli, monkeypatch):
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+def test_a_report_on_a_run_in_which_every_creature_failed(cli, undrawn_figures):
     run = lollop.evolve("sticks", generations=2, population=3, settings={"body.parts": [1, 1]})
     assert cli("report", run.path, "--out=run.html").status == 0

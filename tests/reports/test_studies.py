@@ -23,6 +23,8 @@ from lollop.reports.study import study_of_experiment
 from lollop_tui.cli import main
 from tests.samples import ROOT
 
+pytestmark = pytest.mark.usefixtures("workers_in_process")
+
 MANUAL = (ROOT / "docs" / "experiments.md").read_text()
 STUDY = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
 COMMANDS = re.search(r"```sh\n(.*?)```", MANUAL, re.DOTALL)[1].splitlines()
@@ -231,7 +233,7 @@ def test_close_medians_are_written_with_enough_digits():
     assert (_told_apart(2, 2), _told_apart(1 / 3, 0.25)) == ("2 and 2", "0.333 and 0.25")
 
 
-def test_too_few_replicates_are_named_before_the_runs_and_after(cli, saves):
+def test_too_few_replicates_are_named_before_the_runs_and_after(cli, saves, undrawn_figures):
     Path("few.toml").write_text(TWO + "population = 6\n[grid]\nbreeding.rate = [0.1, 0.2, 0.3]")
     assert "p is 0.3 after correcting for 3 pairs. It takes at least 5 replicates" in (
         cli("experiment", "few.toml", "--dry-run", "--replicates=3").err
@@ -298,7 +300,7 @@ def test_a_question_that_cannot_be_answered_is_refused_before_any_run(cli, saves
     assert (reply.status, says in reply.err, saves.exists()) == (2, True, False), reply.err
 
 
-def test_ponds_are_compared_by_their_numbers_though_some_die_out(cli):
+def test_ponds_are_compared_by_their_numbers_though_some_die_out(cli, undrawn_figures):
     Path("ponds.toml").write_text(
         "preset = 'pond'\nreplicates = 4\n[grid]\nlife.base_cost = [20, 400]\n[settings]\n"
         "population = 30\ngenerations = 4\nepoch = 20\nfood.initial = 0\nfood.rate = 0"
@@ -312,7 +314,7 @@ def test_ponds_are_compared_by_their_numbers_though_some_die_out(cli):
     assert "no champions" in cli("export", "ponds", "--format=champions").err
 
 
-def test_a_python_fitness_has_no_held_out_score(cli):
+def test_a_python_fitness_has_no_held_out_score(cli, undrawn_figures):
     run = lollop.evolve(
         "walker",
         seed=1,
@@ -333,7 +335,7 @@ def test_an_experiment_of_the_first_release_gets_the_default_question():
     assert (result.measure, result.pairs["p"].tolist()) == ("held_out_fitness", [1])
 
 
-def test_worlds_that_share_a_task_are_compared(cli):
+def test_worlds_that_share_a_task_are_compared(cli, undrawn_figures):
     worlds = "[conditions]\nsprings = { preset = 'quick' }\nrods = { preset = 'sticks' }\n"
     text = f"task = 'run'\nreplicates = 2\n{worlds}[settings]\npopulation = 6\ngenerations = 3\n"
     Path("worlds.toml").write_text(text + "task.seconds = 1\ntask.trials = 1")
@@ -350,8 +352,7 @@ def test_worlds_that_share_a_task_are_compared(cli):
     assert "differ in task.seconds" in cli("experiment", "worlds.toml").err
 
 
-def test_body_plans_last_without_mutation_and_their_report_shows_it(cli, saves, monkeypatch):
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+def test_body_plans_last_without_mutation_and_their_report_shows_it(cli, saves, undrawn_figures):
     Path("plans.toml").write_text(
         'preset = "quick"\nreplicates = 2\n[question]\nmeasure = "body_plan_age"\n'
         "[settings]\npopulation = 10\ngenerations = 30\nphysics.seconds = 0.02\n"

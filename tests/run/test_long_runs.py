@@ -48,13 +48,17 @@ def test_an_engine_keeps_less_than_an_object_for_each_birth(preset, scheme):
 
 
 def test_a_line_deeper_than_python_s_stack_is_exported_and_watched(cli, monkeypatch):
-    monkeypatch.setattr("os.fsync", lambda _: None)  # a thousand would take seconds
-    depth = sys.getrecursionlimit() + 100
+    monkeypatch.setattr("os.fsync", lambda _: None)  # hundreds would take a second
+    depth, usual_limit = 350, sys.getrecursionlimit()
     run = lollop.evolve(
         DEFAULT_PRESET, population=1, generations=depth, settings={"physics.seconds": 0.1}
     )
-    assert cli("export", run.path, "--format=newick").out.count("(") == depth - 1
-    assert len(RunModel(run.path).ancestry.line_of_descent(depth - 1)) == depth
+    sys.setrecursionlimit(depth - 50)  # which is quicker than a deeper line
+    try:
+        assert cli("export", run.path, "--format=newick").out.count("(") == depth - 1
+        assert len(RunModel(run.path).ancestry.line_of_descent(depth - 1)) == depth
+    finally:
+        sys.setrecursionlimit(usual_limit)
 
 
 def test_a_tree_of_400_000_ancestors():

@@ -44,9 +44,9 @@ def saved():
 
 
 def wait_for(process, generations):
-    while saved() < generations:
+    while not Path("run").exists() or saved() < generations:
         assert process.poll() is None or saved() >= generations
-        time.sleep(0.002)
+        time.sleep(0.01)
 
 
 @pytest.mark.parametrize("threads", [1, 2])

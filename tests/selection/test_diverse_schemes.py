@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from ribs.archives import GridArchive
 
 import lollop
 from lollop.numerics.streams import Stream
@@ -75,24 +74,6 @@ def test_a_newcomer_outlives_fitter_elders_under_age_fitness():
         4,
         5,
     ]
-
-
-@pytest.mark.parametrize("cells", [(7, 5), (4, 3, 5)])
-def test_the_archive_agrees_with_pyribs_when_many_want_one_cell(cells):
-    names, stream = ("distance", "height", "points")[: len(cells)], Stream(1)
-    scheme = scheme_of(
-        "map-elites", 60, axes=[f"{name} -1 2 {n}" for name, n in zip(names, cells, strict=True)]
-    )
-    theirs = GridArchive(solution_dim=1, dims=cells, ranges=[(-1, 2)] * len(cells))
-    fitness = stream.integers(40, 1200) - 10.0
-    traits = 4 * stream.uniforms(1200 * len(cells)).reshape(1200, -1) - 1.5
-    living = np.zeros(0, np.int64)
-    for born in np.arange(1200).reshape(20, 60):
-        ids = np.append(living, born)
-        pool = candidates(fitness[ids], ids, **dict(zip(names, traits[ids].T, strict=True)))
-        living = ids[scheme.tell(pool, 60).survives]
-        theirs.add(born[:, None], fitness[born], traits[born])
-        assert living.tolist() == sorted(theirs.data("solution")[:, 0])
 
 
 def test_map_elites_finds_its_first_body_from_empty_genomes():

@@ -1,4 +1,8 @@
-"""Every write, flush and rename of a short run fails in turn, in each of four ways."""
+"""Every write, flush and rename of a short run fails in turn, in each of three ways.
+
+The disk is full, or the process is killed, or a write is short. A call that writes nothing cannot
+be short, and gets an I/O error instead.
+"""
 
 import errno
 import itertools
@@ -91,7 +95,7 @@ def is_struck(life, turn, fault):
         return bool(struck)
 
 
-@pytest.mark.parametrize("fault", ["error", "short", "full", "kill"])
+@pytest.mark.parametrize("fault", ["short", "full", "kill"])
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("life", [life_of_an_evolution, life_of_a_pond, life_of_a_contest])
 def test_it_resumes_to_the_same_digest(life, fault, monkeypatch, duel):

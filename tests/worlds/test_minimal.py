@@ -58,7 +58,7 @@ def test_it_keeps_the_contract(run):
     extend.check_world("ball")
 
 
-def test_every_command_works(run, cli):
+def test_every_command_works(run, cli, undrawn_figures):
     for arguments in [
         ["show", run.path, "best"],
         ["ls"],

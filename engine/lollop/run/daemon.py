@@ -2,6 +2,7 @@
 
 import configparser
 import contextlib
+import gc
 import os
 import signal
 import subprocess
@@ -112,3 +113,4 @@ def _serve(run: Path) -> None:
 
 if __name__ == "__main__":
     _serve(Path(sys.argv[1]))
+    gc.freeze()  # or the exit would spend a tenth of a second collecting numba's modules

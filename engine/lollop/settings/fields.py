@@ -81,8 +81,12 @@ def fill(table: type[msgspec.Struct], values: dict[str, Any], prefix: str = "") 
 
 def declares(world: str, name: str) -> bool:
     """Whether a world has a setting or a table of this name. A plug-in's own meaning then wins."""
-    fields = fields_of(any_world_type(world).settings_type)
-    return any(key.partition(".")[0] == name for key in fields)
+    return name in _outer_names(any_world_type(world).settings_type)
+
+
+@functools.cache
+def _outer_names(table: type[msgspec.Struct]) -> frozenset[str]:
+    return frozenset(key.partition(".")[0] for key in fields_of(table))
 
 
 def task_of(values: dict[str, Any]) -> Task | None:
