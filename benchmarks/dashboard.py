@@ -18,6 +18,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import lollop
 from benchmarks.speed import LOLLOP
@@ -41,22 +42,44 @@ KEYS = {
 }
 QUIET_SECONDS = 0.12  # a key's output has ended when nothing comes for this long
 OPENINGS = 3  # of the dashboard, since each opens a tab for the first time only once
-# Each screen of a live run: the command's arguments, and the keys that then lead to it.
-Screens = Mapping[str, tuple[str, str]]
+SLOWEST = (DOWN,) * 3  # so that a replay lasts for the whole measurement
 
 
-def _attached(keys: Mapping[str, str]) -> dict[str, tuple[str, str]]:
-    return {name: ("attach live", presses) for name, presses in keys.items()}
+class LiveScreen(NamedTuple):
+    keys: Sequence[str] = ""  # that lead to it
+    text: str = ""  # which shows that they have
+    command: str = "attach live"
 
 
-OVER_A_RUN = {"replay": "v", "help": "?", "export": "x", "settings": "c", "keys": CTRL_P}
-LIVE_SCREENS: dict[str, Screens] = {
-    "voxels": _attached({f"tab {tab}": tab for tab in "123456"} | OVER_A_RUN)
-    | {"all runs": ("", ""), "gallery": ("", "w"), "new run": ("", "n"), "breeding": ("breed", "")}
-    | {"view --follow": ("view live --follow --terminal", "")},
-    "voxels-tag": _attached({"overview": "", "progress": "7", "match": "v"}),
-    "pond": _attached({f"tab {tab}": tab for tab in "123"}) | {"all runs": ("", "")},
-    "quick": _attached({"front": "7"}) | {"comparison": ("", f"c{DOWN}c")},
+def tabs(*names: str) -> dict[str, LiveScreen]:
+    return {name: LiveScreen(str(number), name.upper()) for number, name in enumerate(names, 1)}
+
+
+ALL_RUNS = {"all runs": LiveScreen(text="Runs", command="")}
+LIVE_SCREENS = {
+    "voxels": {
+        **tabs("overview", "lineage", "descent", "population", "individual", "zoo"),
+        "replay": LiveScreen(("v", *SLOWEST), "×0.125"),
+        "help": LiveScreen("?", "Help"),
+        "export": LiveScreen("x", "Export"),
+        "settings": LiveScreen("c", "change settings"),
+        "search for keys": LiveScreen(CTRL_P, "Keys"),
+        **ALL_RUNS,
+        "gallery": LiveScreen("w", "Choose a world", ""),
+        "new run": LiveScreen("n", "Preset", ""),
+        "breeding": LiveScreen(command="breed"),
+        "view --follow": LiveScreen(command="view live --follow --terminal"),
+    },
+    "voxels-tag": {
+        **tabs("overview"),
+        "progress": LiveScreen("7", "PROGRESS"),
+        "match": LiveScreen(("v", *SLOWEST), "×0.125"),
+    },
+    "pond": tabs("pond", "history", "life") | ALL_RUNS,
+    "quick": {
+        "front": LiveScreen("7", "FRONT"),
+        "comparison": LiveScreen(("c", DOWN, "c"), "Mean fitness", ""),
+    },
 }
 TWO_OBJECTIVES = {"selection.scheme": "nsga2", "selection.objectives": ["fitness", "-points"]}
 EXPERIMENT = 'preset = "quick"\nreplicates = 20\n[grid]\nmutation.genome_rate = [0.5, 2, 8]\n'
@@ -173,23 +196,30 @@ def measure_idling(path: Path) -> None:
         print(f"idle: {(cpu(terminal) - before) / 15:.1%} of a core")
 
 
-def open_screens(stack: contextlib.ExitStack, saves: str, screens: Screens) -> dict[str, Terminal]:
+def open_screens(
+    stack: contextlib.ExitStack, saves: str, screens: Mapping[str, LiveScreen]
+) -> dict[str, Terminal]:
     terminals = {}
-    for name, (command, keys) in screens.items():
-        arguments = [*LOLLOP, "--low-bandwidth", *command.split()]
-        terminal = stack.enter_context(Terminal(arguments, SIZE, {"LOLLOP_SAVES": saves}))
-        terminal.wait_for("quit")
-        terminal.type(keys)
-        terminals[name] = terminal
+    for name, screen in screens.items():
+        arguments = [*LOLLOP, "--low-bandwidth", *screen.command.split()]
+        terminals[name] = stack.enter_context(Terminal(arguments, SIZE, {"LOLLOP_SAVES": saves}))
+        terminals[name].wait_for("quit")
+    for name, screen in screens.items():
+        for key in screen.keys:
+            terminals[name].type(key)
+            time.sleep(0.5)
     return terminals
 
 
-def print_traffic(label: str, terminals: Mapping[str, Terminal]) -> None:
+def print_traffic(
+    label: str, screens: Mapping[str, LiveScreen], terminals: Mapping[str, Terminal]
+) -> None:
     time.sleep(20)
     sent = {name: len(terminal.received) for name, terminal in terminals.items()}
     time.sleep(TRAFFIC_SECONDS)
     for name, terminal in terminals.items():
         assert terminal.process.poll() is None, f"The dashboard of {name} has ended."
+        assert screens[name].text.encode() in terminal.received, f"The keys did not reach {name}."
         rate = (len(terminal.received) - sent[name]) / TRAFFIC_SECONDS / 1e3
         print(f"{label}, {name}: {rate:.1f} kB/s", flush=True)
 
@@ -209,7 +239,7 @@ def measure_run_traffic(folder: Path, preset: str) -> None:
             subprocess.run([*LOLLOP, *resume], check=True, capture_output=True)
             stack.callback(control.wait_until_idle, live, accept_paused=False)
             stack.callback(control.send, live, control.Request("stop"))
-        print_traffic(preset, terminals)
+        print_traffic(preset, LIVE_SCREENS[preset], terminals)
 
 
 def measure_experiment_traffic(folder: Path) -> None:
@@ -222,8 +252,8 @@ def measure_experiment_traffic(folder: Path) -> None:
         stack.callback(revoke_leases, out)
         while not any(out.glob("*.msgpack")) and launcher.poll() is None:
             time.sleep(0.5)
-        screens = {"its screen": ("attach live", ""), "all runs": ("", "")}
-        print_traffic("an experiment", open_screens(stack, saves, screens))
+        screens = {"its screen": LiveScreen(text="medians and quartiles"), **ALL_RUNS}
+        print_traffic("an experiment", screens, open_screens(stack, saves, screens))
         assert launcher.poll() is None, "The experiment ended before the measurement did."
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import lollop
+from lollop.errors import InputError
 from lollop.playback.playlist import Clip, Playlist, PlaylistSource
 from lollop.reading import open_subject
 from lollop.worlds.frame import Boxes, Frame, Tiles
@@ -238,6 +239,20 @@ async def test_a_list_scrolls_by_its_bar_and_the_wheel_and_returns_to_its_cursor
         assert "◆ no parent" not in shown(pilot.app)
         await pilot.press("up")
         assert cursor_row.search(shown(pilot.app))
+
+
+@piloted
+async def test_settings_that_cannot_be_read_are_reported_and_the_tabs_still_open(
+    finished, monkeypatch
+):
+    def refuse(*_):
+        raise InputError("Unknown setting 'newer'.")
+
+    monkeypatch.setattr("lollop.reading.SavedRun.settings", refuse)
+    async with dashboard(finished.path).run_test() as pilot:
+        await pilot.press("5", "4")
+        assert "20 alive" in shown(pilot.app)
+        assert [note.message for note in pilot.app._notifications] == ["Unknown setting 'newer'."]
 
 
 @piloted

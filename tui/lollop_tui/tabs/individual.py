@@ -1,5 +1,6 @@
 """The individual tab: the genome compared with its parent's, the gait, and the traits."""
 
+import contextlib
 import functools
 import re
 import textwrap
@@ -11,6 +12,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from lollop.analysis.knockouts import can_knock_out, condense, lines_that_matter
+from lollop.errors import LollopError
 from lollop.numerics.arrays import Bools
 from lollop.replay.gaits import footfalls, gait_in_words
 from lollop.replay.subject import Subject
@@ -92,8 +94,9 @@ class IndividualTab(RunTab):
             rows = RowList(classes="panel")
             rows.on_new_width = self._lay_out
             yield rows
-            if self._world.has_gaits:
-                yield FootfallDiagram(classes="panel")
+            with contextlib.suppress(LollopError):  # such as an unknown setting; `update` says so
+                if self._world.has_gaits:
+                    yield FootfallDiagram(classes="panel")
         yield from self.sidebar(with_traits=True)
 
     @functools.cached_property

@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from lollop.numerics.arrays import Floats
 from lollop.replay.subject import Subject
 from lollop.worlds.matches import DRAW
-from lollop_tui.base_app import app_of
+from lollop_tui.base_app import UpdatePace, app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.palette import FAINT, MUTED, PLAIN, RED, SIDE_COLORS
@@ -23,7 +23,7 @@ from lollop_tui.widgets.replay import Replay
 MAX_GENERATIONS = 24  # the number of matches is its square
 SHADES = "░▒▓█"  # from a bad loss to a clear win, readable without colour
 LEFT, TOP, BOTTOM, MEAN_WIDTH = 6, 1, 4, 12  # the columns and rows around the cells
-REPAINT_SECONDS, SLOW_REPAINT_SECONDS = 0.5, 4.0
+REPAINT_SECONDS = 0.5
 
 
 class CiaoPlot(Picture, can_focus=True):
@@ -139,7 +139,7 @@ class ProgressTab(RunTab):
             ("champion", "opponent") if self.is_triangle else tuple(species[:: 1 - 2 * self.side])
         )
         self._opponent = 0  # its generation; the champion's is that of all tabs
-        self._is_unfinished, self._drawn_at, self._seen_at = False, 0.0, 0.0
+        self._is_unfinished, self._seen_at, self._pace = False, 0.0, UpdatePace(app_of(self))
 
     @classmethod
     def is_offered(cls, run: RunModel) -> bool:
@@ -179,14 +179,14 @@ class ProgressTab(RunTab):
         if not (self.display and self.screen.is_active):
             return
         self._seen_at = time.monotonic()
-        wait = SLOW_REPAINT_SECONDS if app_of(self).low_bandwidth else 0
-        if self._is_unfinished and self._seen_at - self._drawn_at > wait:
+        if self._is_unfinished and (self._pace.is_due or not app_of(self).low_bandwidth):
             with app_of(self).explaining_errors():
                 self.update()
 
     def update(self) -> None:
         plot, model = self.query_one(CiaoPlot), self.model
-        self._drawn_at = self._seen_at = time.monotonic()
+        self._seen_at = time.monotonic()
+        self._pace.note_update()
         if not plot.size:  # it is updated again once it has a size
             return
         model.update(plot.capacity)
