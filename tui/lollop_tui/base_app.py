@@ -22,6 +22,7 @@ from lollop.text import printable
 from lollop_tui.drawing import palette
 from lollop_tui.drawing.glyphs import Glyphs
 from lollop_tui.filters import HIGHLIGHTS, Background
+from lollop_tui.keyboard import read_events
 from lollop_tui.windows import WindowProcess
 
 IDLE_AFTER_SECONDS = 30.0
@@ -47,12 +48,16 @@ class BaseApp(App[None]):
         self._last_activity, self._last_message = time.monotonic(), ""
 
     def get_driver_class(self) -> type[Driver]:
-        class CountingDriver(super().get_driver_class()):  # type: ignore[misc]
+        class TerminalDriver(super().get_driver_class()):  # type: ignore[misc]
             def write(_, data: str) -> None:
                 self.bytes_sent += len(data.encode(errors="replace"))
                 super().write(data)
 
-        return CountingDriver
+            def run_input_thread(driver) -> None:
+                for event in read_events(driver.fileno, driver.exit_event):
+                    driver.process_message(event)
+
+        return TerminalDriver
 
     def leave_screen(self, shown: Path) -> None:
         """Go back one screen. From the first screen, go to the list of runs and select `shown`."""

@@ -40,5 +40,5 @@ def vital_signs(now: Snapshot, row: int, run: SavedEcosystem) -> list[str]:
         f"age {run.seconds(now.ages[row]):.0f} s",
         f"{meals} meal{'' if meals == 1 else 's'}",
         f"{children} child{'' if children == 1 else 'ren'}",
-        f"energy {now.energies[row]:,}",
+        f"energy {now.energies[row]:,} units",
     ]

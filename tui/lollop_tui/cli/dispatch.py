@@ -116,8 +116,6 @@ def dispatch(arguments: list[str] | None) -> int:
     """Run the command that the arguments name, and return its exit status."""
     # Otherwise importing numpy starts a thread for every core of a shared server.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    # Textual waits for its next frame before each step of a redraw, and a new tab takes three.
-    os.environ.setdefault("TEXTUAL_FPS", "500")
     logger = logging.getLogger("lollop")
     logger.setLevel(logging.INFO)
     logger.handlers = [NoticeHandler()]

@@ -82,7 +82,6 @@ class PondPicture(Picture, can_focus=True):
         for row in (0, canvas.rows - 1):
             canvas.text(0, row, " " * canvas.columns)
         column, signs = canvas.text(1, 0, player.activity(), PLAIN), player.vital_signs()
-        signs = [f"{sign} units" if sign.startswith("energy") else sign for sign in signs]
         if signs and len(" · ".join(signs)) + column + 3 > canvas.columns:
             signs.pop(0)  # the age matters least
         while signs and column + len(" · ".join(signs)) + 3 > canvas.columns:

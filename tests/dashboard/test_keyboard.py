@@ -1,0 +1,36 @@
+import os
+from threading import Event
+
+import pytest
+
+from lollop_tui.keyboard import read_events
+
+
+@pytest.fixture
+def terminal():
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb", buffering=0) as keyboard:
+        yield keyboard, read_events(reading, Event())
+    os.close(reading)
+
+
+def test_a_lone_escape_is_a_key_and_an_arrow_is_one_key(terminal):
+    keyboard, events = terminal
+    for sent, key in ((b"\x1b", "escape"), (b"\x1b[A", "up"), (b"q", "q")):
+        keyboard.write(sent)
+        assert next(events).key == key
+
+
+def test_a_character_may_arrive_in_two_reads(terminal):
+    keyboard, events = terminal
+    keyboard.write("aé".encode()[:2])
+    assert next(events).character == "a"
+    keyboard.write("é".encode()[1:])
+    assert next(events).character == "é"
+
+
+def test_reading_ends_with_the_input(terminal):
+    keyboard, events = terminal
+    keyboard.write(b"q")
+    keyboard.close()
+    assert [event.key for event in events] == ["q"]
