@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.stats import mannwhitneyu
 
 import lollop
 from benchmarks.results import print_heading, print_row, random_search, search_keys, spread
@@ -52,6 +53,8 @@ EXPERIMENTS = {
             Variant("sticks-2d", "heavy", HEAVY),
             Variant("sticks-2d", "forked-heavy", FORKED | HEAVY),
             Variant("sticks-2d", "straight", {"body.bend": 0}),
+            Variant("sticks-2d", "slippery", {"physics.friction": 0.3}),
+            Variant("sticks-2d", "bouncing", {"physics.bounce": 0.5, "fitness": "distance"}),
         ],
     ),
     "frequency": (
@@ -77,6 +80,12 @@ EXPERIMENTS = {
         ],
     ),
 }
+# Thickness brings large round ends and uneven masses. The last variant has only the first.
+THICKNESSES = [
+    Variant("sticks"),
+    Variant("sticks-thick"),
+    Variant("sticks-thick", "even", {"body.radius": [0.08, 0.08]}),
+]
 
 
 def evolved(folder: Path, variant: Variant, seed: int) -> lollop.Run:
@@ -144,16 +153,30 @@ def print_endurance(folder: Path, seeds: Sequence[int]) -> None:
         print_row(seed, *traits[:, longer.trait_names.index("distance")].tolist())
 
 
+def print_thickness(folder: Path, seeds: Sequence[int]) -> None:
+    """Counts the champions that have each number of feet, and tests them against thin bodies."""
+    print_heading("body", "2 feet or fewer", "3", "4", "5 or more", "mean", "p against the first")
+    feet = [
+        [int(evolved(folder, variant, seed).statistics()["best_feet"][-1]) for seed in seeds]
+        for variant in THICKNESSES
+    ]
+    for variant, own in zip(THICKNESSES, feet, strict=True):
+        counts = np.bincount(np.clip(own, 2, 5), minlength=6)[2:]
+        p = float(mannwhitneyu(own, feet[0]).pvalue)
+        print_row(f"`{variant.preset}` {variant.name}", *counts, float(np.mean(own)), p)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("experiments", nargs="*", default=[*EXPERIMENTS, "endurance"])
+    others = {"endurance": print_endurance, "thickness": print_thickness}
+    parser.add_argument("experiments", nargs="*", default=[*EXPERIMENTS, *others])
     parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     for name in options.experiments:
-        if name == "endurance":
-            print_endurance(options.folder, options.seeds)
+        if name in others:
+            others[name](options.folder, options.seeds)
         else:
             print_experiment(options.folder, name, options.seeds)
     if "frequency" in options.experiments:

@@ -171,6 +171,13 @@ def sets(study: Study, measures: tuple[str, ...]) -> None:
         print_row(group.name, *(means[n] + notes.get((group.name, n), "") for n in measures))
 
 
+def medians(study: Study) -> None:
+    measures = ("dissimilarity", "best_fitness", "mean_distance", "mean_springs")
+    print_heading("set", *measures)
+    for group in study.groups:
+        print_row(group.name, *(spread(without_nan(group.final(n)).tolist()) for n in measures))
+
+
 if __name__ == "__main__":
     whole = study_of_experiment(Path(sys.argv[1]), 0, lambda *_: None)
     print(*whole.warnings, sep="\n")
@@ -180,3 +187,4 @@ if __name__ == "__main__":
     power(whole.groups[0])
     sets(whole, TRAVEL)
     sets(whole, VARIETY)
+    medians(whole)
