@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import io
 import json
@@ -16,6 +17,7 @@ from lollop.presets import preset_names
 from lollop.run.creation import create_run
 from lollop.run.engine import Engine
 from lollop.settings.resolve import load_settings
+from lollop.store.run_lock import RunLock
 from tests.samples import CASES, EXAMPLES, FOUNDER, SMALL_ARGUMENTS, small_run
 
 
@@ -45,6 +47,14 @@ def test_a_dry_run_says_what_would_run_and_where_and_writes_nothing(cli, saves):
     }
     assert said("voxels", "--task=stairs", "--out=new/run")["task"] == "stairs"
     assert said("voxels-tag")["species"] == "2"
+
+
+def test_a_dry_run_refuses_to_replace_a_live_run(cli):
+    path = small_run("live", 1).path
+    with contextlib.closing(RunLock(path)):
+        reply = cli("run", "quick", "--out", path, "--force", "--dry-run")
+    assert reply.status != 0
+    assert "Another engine" in reply.err
 
 
 def test_resume_extends_a_finished_run_only_when_asked(cli):

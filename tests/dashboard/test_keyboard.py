@@ -3,7 +3,7 @@ from threading import Event
 
 import pytest
 
-from lollop_tui.keyboard import read_events
+from lollop_tui.keyboard import ESCAPE_DELAY, IDLE_SECONDS, read_events
 
 
 @pytest.fixture
@@ -19,6 +19,20 @@ def test_a_lone_escape_is_a_key_and_an_arrow_is_one_key(terminal):
     for sent, key in ((b"\x1b", "escape"), (b"\x1b[A", "up"), (b"q", "q")):
         keyboard.write(sent)
         assert next(events).key == key
+
+
+def test_only_a_lone_escape_gets_the_short_wait(terminal, monkeypatch):
+    keyboard, events = terminal
+    waits, rest = [], [b"\x1b[", b"A", b"\x1b", b"[B"]
+
+    def select(readers, writers, errors, wait):
+        waits.append(wait)
+        keyboard.write(rest.pop(0))
+        return readers, writers, errors
+
+    monkeypatch.setattr("select.select", select)
+    assert [next(events).key, next(events).key] == ["up", "down"]
+    assert waits == [IDLE_SECONDS, IDLE_SECONDS, IDLE_SECONDS, ESCAPE_DELAY]
 
 
 def test_a_character_may_arrive_in_two_reads(terminal):

@@ -10,7 +10,7 @@ from textual._xterm_parser import XTermParser
 from textual.constants import ESCAPE_DELAY
 from textual.message import Message
 
-IDLE_SECONDS = 0.1  # between looks at whether to stop
+IDLE_SECONDS = 0.1
 
 
 def read_events(terminal: int, stop: Event) -> Iterator[Message]:
@@ -23,7 +23,8 @@ def read_events(terminal: int, stop: Event) -> Iterator[Message]:
                 return
             if text := decoder.decode(data):  # the parser takes no text for the end of the input
                 yield from parser.feed(text)
-            wait = ESCAPE_DELAY
+            # A slow link may split a longer sequence, whose rest gets more time to arrive.
+            wait = ESCAPE_DELAY if data.endswith(b"\x1b") else IDLE_SECONDS
         else:
             yield from parser.tick()
             wait = IDLE_SECONDS

@@ -1,6 +1,5 @@
 """A worker takes a run to its end. As a program, it does a job for each line of its input."""
 
-import gc
 import logging
 import os
 import signal
@@ -100,4 +99,3 @@ def _serve() -> None:
 
 if __name__ == "__main__":
     _serve()
-    gc.freeze()  # or the exit would spend a tenth of a second collecting numba's modules

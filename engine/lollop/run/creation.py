@@ -22,6 +22,7 @@ from lollop.store.contest_records import CONTEST, ContestHeader
 from lollop.store.disk import check_could_write
 from lollop.store.ecosystem_records import PROCESS, EcosystemHeader
 from lollop.store.framing import EVOLUTION_FORMAT, INTERACTION_FORMAT, Kind
+from lollop.store.lock_status import live_holder
 from lollop.store.records import Header
 from lollop.store.saves import find_file, fresh_paths
 from lollop.store.writer import write_run
@@ -84,6 +85,8 @@ def preview_run(
     names = fresh_paths(f"{header.name}-{'SEED' if seed is None else seed}")
     path = out or next(name for name in names if not os.path.lexists(name))
     check_could_write(path, overwrite)
+    if live_holder(path):
+        raise RunInUseError(f"Another engine is running {path}. Attach to it, or stop it.")
     return RunPreview(settings, seed, header.founders_source, path)
 
 

@@ -2,7 +2,6 @@
 
 import configparser
 import contextlib
-import gc
 import os
 import signal
 import subprocess
@@ -113,4 +112,3 @@ def _serve(run: Path) -> None:
 
 if __name__ == "__main__":
     _serve(Path(sys.argv[1]))
-    gc.freeze()  # or the exit would spend a tenth of a second collecting numba's modules

@@ -11,7 +11,6 @@ def main(arguments: list[str] | None = None) -> int:
 
         if arguments is None:
             interrupted = exit_promptly_on_ctrl_c()
-            _exit_quickly()
         from lollop_tui.cli.dispatch import dispatch
 
         status = dispatch(arguments)
@@ -22,11 +21,3 @@ def main(arguments: list[str] | None = None) -> int:
         if not (interrupted and interrupted.is_set()):
             raise
     return INTERRUPTED if interrupted and interrupted.is_set() else status
-
-
-def _exit_quickly() -> None:
-    """Python's last garbage collection would spend a tenth of a second on numba's modules."""
-    import atexit
-    import gc
-
-    atexit.register(gc.freeze)
