@@ -258,7 +258,9 @@ def test_conditions_can_be_compared_after_equal_evaluations(cli):
         experiment = lollop.open_experiment("sizes")
         with pytest.warns(UserWarning) as caught:
             result = experiment.compare("best_fitness")
-        assert any("unequal numbers" in str(w.message) for w in caught) == (not question)
+        assert any("all of them, such as 16." in str(w.message) for w in caught) == (not question)
+        cli("plot", "sizes", "--against=condition", "-o", figure := f"{len(question)}.svg")
+        assert ("after at most 16 evaluations" in Path(figure).read_text()) == bool(question)
         assert not any("finished before" in str(w.message) for w in caught)
         assert experiment.champions()["generation"].tolist() == generations
         bests = [run.statistics()["best_fitness"][generations[-1]] for run in experiment.runs(8)]

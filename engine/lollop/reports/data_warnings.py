@@ -1,5 +1,6 @@
 """Warnings that an experiment's results may mislead, for its tests and its figures."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -57,17 +58,20 @@ def fitness_warning(measure: str, conditions: Sequence[Settings]) -> str | None:
 
 
 def _budget_warning(study: Study, compared: Sequence[str]) -> str | None:
+    groups = [group for group in study.groups if group.name in compared and study.has_fitness]
     used = [
         np.median([run.evaluations[run.generation_within(study.budget)] for run in group.runs])
-        for group in study.groups
-        if group.name in compared and study.has_fitness
+        for group in groups
     ]
     if not used or max(used) < UNEQUAL_BUDGETS * min(used):
         return None
+    ends = functools.reduce(np.intersect1d, (run.evaluations for g in groups for run in g.runs))
+    ends = ends[ends <= (study.budget or np.inf)]
+    example = f", such as {ends[-1]}" if len(ends) else ""
     return (
         f"The conditions are compared after unequal numbers of evaluations, from {min(used):,.0f} "
         f"to {max(used):,.0f}. For equal effort, set evaluations in [question] to a number at "
-        "which a generation ends in all of them."
+        f"which a generation ends in all of them{example}."
     )
 
 

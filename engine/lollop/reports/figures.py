@@ -146,7 +146,8 @@ def _draw_single(axes: Any, figure: Figure, style: PlotStyle) -> dict[str, Any]:
     if isinstance(panel, SweepPlot):
         panel = replace(panel, log=style.log_x)
     handles = panel.draw(axes)
-    (axes.set_xlabel if isinstance(panel, BoxPlot) else axes.set_ylabel)(panel.title)
+    label = f"{panel.title}\n{figure.caption}".strip()
+    (axes.set_xlabel if isinstance(panel, BoxPlot) else axes.set_ylabel)(label)
     if style.log_x and not isinstance(panel, SweepPlot):
         use_log_scale(axes, "x")
     if style.log_y and isinstance(panel, BoxPlot):

@@ -101,7 +101,7 @@ def answer_figure(study: Study, measure: str) -> Figure:
     groups = [group for group in study.groups if group.name in compared] or study.groups
     chart = Chart(study, groups[:MAX_CURVES])
     panels: list[Subplot] = [chart.boxes(measure)]
-    caption = "A dot for each run, on a box that shows the median and quartiles."
+    caption = f"A dot for each run {study.when}, on a box that shows the median and quartiles."
     # Only one champion of each run is tested, so the curve is of the champions' recorded results.
     if _has_series(study, over_time := measure.replace(held_out.PREFIX, "best_")):
         panels.append(chart.curves(over_time, by_evaluations=study.has_fitness))
@@ -136,7 +136,8 @@ def measure_figure(
     count = len(panel.lines if isinstance(panel, SweepPlot) else chosen)
     if count > (limit := MAX_BOXES if isinstance(panel, BoxPlot) else MAX_CURVES):
         raise InputError(f"This figure has room for {limit} conditions. Choose some with --only.")
-    return Figure(measure, "", [panel], "" if isinstance(panel, SweepPlot) else chart.heading)
+    when = study.when if study.budget and not isinstance(panel, CurvePlot) else ""
+    return Figure(measure, when, [panel], "" if isinstance(panel, SweepPlot) else chart.heading)
 
 
 def figure_warnings(study: Study, figure: Figure, only: Sequence[object] = ()) -> list[str]:
