@@ -13,6 +13,7 @@ from lollop.worlds.frame import Boxes, Frame, Tiles
 from lollop_tui.app import Dashboard
 from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.scene import draw_scene
+from lollop_tui.screens import run_base
 from lollop_tui.screens.replay import ReplayScreen
 from lollop_tui.screens.run import TABS
 from lollop_tui.tabs.descent import DescentTab
@@ -298,3 +299,14 @@ async def test_one_empty_genome_at_any_size(size):
         replay = pilot.app.screen.query_one(Replay)
         await until(pilot, lambda: replay.player)
         assert replay.player.outcome.status == "not-viable"
+
+
+@piloted
+async def test_quitting_while_a_tab_is_being_prepared_is_no_error(finished, monkeypatch):
+    monkeypatch.setattr(run_base, "POLL_SECONDS", 1000)
+    async with dashboard(finished.path).run_test() as pilot:
+        await until(pilot, "Champion")
+        screen = pilot.app.screen
+        pilot.app.exit()
+        await screen.poll()
+    assert pilot.app.return_code == 0

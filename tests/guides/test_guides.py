@@ -121,7 +121,7 @@ def lollop(page, cli, saves, workers_in_process, undrawn_figures, monkeypatch):
             monkeypatch.setattr(module, "on_a_terminal", lambda: opens_a_screen)
         redirected = words[-2:-1] == [">"]
         reply = cli(*(words[:-2] if redirected else words))
-        assert (reply.status, len(screens)) == (0, opens_a_screen), (words, reply.err)
+        assert (reply.status, len(screens)) == (0, opens_a_screen), f"{words}\n{reply.err}"
         if redirected:
             Path(words[-1]).write_text(reply.out)
         return reply

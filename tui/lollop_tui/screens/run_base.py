@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
 from textual.message import Message
+from textual.widget import MountError
 from textual.widgets import ContentSwitcher, Static
 
 from lollop.errors import LollopError
@@ -151,7 +152,8 @@ class BaseRunScreen(FullScreen, Generic[Model]):
     async def _mounted_tab(self, tab: str) -> Tab[Any]:
         if tab not in self._tabs:
             self._tabs[tab] = self.TABS[tab](self.run)
-            await self.query_one(ContentSwitcher).add_content(self._tabs[tab], id=tab)
+            with contextlib.suppress(MountError):  # the dashboard is quitting
+                await self.query_one(ContentSwitcher).add_content(self._tabs[tab], id=tab)
         return self._tabs[tab]
 
     def _offered(self) -> list[str]:
