@@ -100,6 +100,12 @@ def test_show_names_the_best(cli, finished):
     ]
 
 
+def test_show_names_the_task_and_the_formula(cli):
+    settings = {"task": "stairs", "population": 4, "task.seconds": 0.1}
+    shown = cli("show", lollop.evolve("quick", settings=settings, generations=1).path).out
+    assert re.search(r"^task +stairs\nformula +.*progress", shown, re.MULTILINE)
+
+
 def test_show_an_individual(cli, finished):
     stats = finished.statistics()
     mrca = json.loads(cli("show", finished.path, "MRCA", "--json").out)

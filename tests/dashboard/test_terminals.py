@@ -133,6 +133,13 @@ def test_a_covered_screen_sends_nothing_more(finished):
         eventually(is_quiet)
 
 
+def test_the_advice_for_a_window_says_to_copy_a_task_s_file(finished, tmp_path):
+    (task := tmp_path / "mine.toml").write_text("[task]\n")
+    for name, is_file in ((str(task), True), ("stairs", False)):
+        advice = remote_view_advice(str(finished.path), ViewOptions(task=name))
+        assert ("copy the task's file" in advice) == is_file
+
+
 def test_the_advice_for_a_window_names_an_unusual_port(finished, monkeypatch):
     monkeypatch.setenv("SSH_CONNECTION", "127.0.0.2 50000 127.0.0.1 2222")
     assert "LOLLOP_SSH='ssh -p 2222' lollop view" in remote_view_advice(

@@ -59,8 +59,9 @@ async def test_keys_go_to_any_time_and_any_swimmer(pond):
         await press(pilot, "[", "[", "o")
         assert (run.player.seconds, run.player.selected) == (35, pedigree.oldest(700))
         assert f"{len(pedigree.living(700))} alive" in shown(pilot.app)
-        await press(pilot, "k")
-        assert run.player.selected == pedigree.most_prolific(700)
+        run.playing = True
+        pilot.app.screen.action_follow("prolific")
+        assert not run.playing and run.player.selected == pedigree.most_prolific(700)
         await press(pilot, "2", "left", "down", "enter")
         assert (run.player.seconds, pilot.app.screen.tab) == (30, "pond")
 
@@ -171,7 +172,7 @@ async def test_the_home_screen_lists_and_opens_a_pond(pond):
         await until(pilot, f"{SavedEcosystem(pond).summary().living} alive")
         assert "swimmers" in shown(pilot.app)
         await pilot.press("enter")
-        await until(pilot, "the present")
+        await until(pilot, "▶ ×1 epoch")
         await pilot.press("escape")
         await until(pilot, "Runs")
 

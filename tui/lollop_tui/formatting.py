@@ -27,6 +27,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def ordinal(number: int) -> str:
+    """Returns "2nd" or "12th"."""
+    last_digit = 0 if 11 <= number % 100 <= 13 else number % 10
+    return f"{number}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(last_digit, 'th') }"
+
+
 def step_name(is_ecosystem: bool) -> str:
     """What a run is recorded in, and what --generations counts."""
     return "epoch" if is_ecosystem else "generation"

@@ -16,6 +16,7 @@ from lollop.playback.playlist import Playlist, ViewOptions
 from lollop.playback.relay import encode_playlist
 from lollop.playback.remote import record_python_path
 from lollop.reading import find_file
+from lollop.text import typed_path
 
 NO_DISPLAY = "There is no display here for a 3D window."
 
@@ -39,7 +40,9 @@ def remote_view_advice(name: str, options: ViewOptions) -> str:
     command = shlex.join(["lollop", "view", f"{host}:{path}", *options.who, *flags])
     if port not in ([], ["22"]):
         command = f"LOLLOP_SSH={shlex.quote(f'ssh -p {port[0]}')} {command}"
-    return f"On your own computer, run: {command}"
+    has_task_file = options.task and typed_path(options.task).is_file()
+    copying = " copy the task's file to the same path, and" if has_task_file else ""
+    return f"On your own computer,{copying} run: {command}"
 
 
 class WindowProcess:

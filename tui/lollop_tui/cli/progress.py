@@ -41,7 +41,7 @@ def progress_display(engine: AnyEngine) -> Iterator[Callable[[dict[str, Any]], N
 
 def _fitness_text(measures: dict[str, Any]) -> str:
     if not measures["ok_count"]:
-        return "all failed"
+        return "no creature finished its trial"
     return f"best {measures['best_fitness']:.2f}  mean {measures['mean_fitness']:.2f}"
 
 

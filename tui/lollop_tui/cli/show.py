@@ -1,5 +1,6 @@
 """The `show` command, and the descriptions of runs and outcomes that other commands print."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -103,6 +104,7 @@ def _show_run(run: "SavedRun", as_json: bool) -> None:
         ("run", status.path),
         ("world", f"{status.world}, from {run.info.preset}, seed {status.seed}"),
         *origin_rows(run.info),
+        *_goal_rows(run.setting_values()),
         ("state", f"{status.state}, {done} of {status.planned_generations} generations"),
         ("born", f"{born:,} in {duration_text(seconds)}"),
         _contest_row(run) if run.species else ("record", record and _record_in_words(record)),
@@ -120,6 +122,11 @@ def _show_run(run: "SavedRun", as_json: bool) -> None:
         click.echo(f"\n{_about_progress(run.path)}")
     if record and best and (best["status"] != "ok" or record.fitness > best["fitness"]):
         click.echo(f"\n{RECORD_NOT_ALIVE} {_how_to_watch(run.path)}")
+
+
+def _goal_rows(values: Mapping[str, Any]) -> list[tuple[str, str]]:
+    task = [("task", values["task.name"])] if "task.name" in values else []
+    return [*task, ("formula", " ".join(values["fitness"].split()))]
 
 
 def _best_of(run: "SavedRun", generation: int | None = None) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from lollop_tui.drawing.canvas import Canvas
 from lollop_tui.drawing.palette import FAINT, MUTED, PLAIN, from_rgb
 from lollop_viewer.pond.camera import LONGEST_ROD, PondCamera
 
-FOOD, BIRTH, DEATH, BIRTH_COLOR = "•", "♥", "×", 205
+FOOD, BIRTH, DEATH = "•", "♥", "×"
+BIRTH_COLOR, PINK_FOOD = 205, 175
 CLOSE_UP = 1.5  # dots a metre. Below this, bodies are too small to draw, and each is one dot
 _WALL, _GOAL, _FOOD, _BODY, _FOLLOWED = range(5)  # the canvas's ranks
 

@@ -8,7 +8,7 @@ from lollop.text import plain, quoted
 from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing import pond as symbols
-from lollop_tui.drawing.palette import GREEN, MUTED, PLAIN
+from lollop_tui.drawing.palette import GOLD, GREEN, MUTED, PLAIN
 from lollop_tui.models.pond import PondModel
 from lollop_tui.screens.meddling import ACTIONS, Meddling
 from lollop_tui.screens.run_base import BaseRunScreen
@@ -22,7 +22,8 @@ from lollop_viewer.display import has_display
 NEED_THE_PICTURE = ("epochs", "start", "present", "follow", "find", "fork", "window")
 LEGEND = [
     *(Span("[ ]", PLAIN), Span(" the followed one  ", MUTED)),
-    *(Span(symbols.FOOD, GREEN), Span(" food  ", MUTED)),
+    *(Span(symbols.FOOD, color) for color in (GREEN, GOLD, symbols.PINK_FOOD)),
+    Span(" food  ", MUTED),
     *(Span(symbols.BIRTH, symbols.BIRTH_COLOR), Span(" birth  ", MUTED)),
     Span(f"{symbols.DEATH} death ", MUTED),
 ]
@@ -116,8 +117,9 @@ class PondScreen(BaseRunScreen[PondModel]):
     def action_follow(self, who: str) -> None:
         if player := self.run.player:
             self.run.follow(player.oldest() if who == "oldest" else player.most_prolific())
+            self.run.playing = False  # such a swimmer is often about to die of old age
             news = "is the oldest" if who == "oldest" else "has the most children"
-            player.tell(f"Of those alive at this moment, #{player.selected} {news}")
+            player.tell(f"Of those alive, #{player.selected} {news}. Space plays on", seconds=1)
             self._changed("pond" if self.tab == "history" else None)
 
     def action_find(self) -> None:

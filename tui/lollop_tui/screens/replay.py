@@ -50,8 +50,9 @@ class ReplayScreen(FullScreen):
         who = f"race of {count}" if count > 1 else f"#{first.id}" if first.record else ""
         name = " › ".join(filter(None, [clip.title, who]))
         self.query_one(Banner).show(breadcrumbs(name))
-        notes = self._source.playlist.warning, self._notice
-        self.query_one(Notice).show(" ".join(filter(None, notes)))
+        warning = self._source.playlist.warning
+        notes = " ".join(filter(None, [warning, self._notice]))
+        self.query_one(Notice).show(notes, is_hint=not warning)
         self.query_one(Replay).play(object(), lambda: clip, "Replay")
 
     def _poll(self) -> None:

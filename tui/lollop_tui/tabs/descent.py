@@ -14,6 +14,7 @@ from lollop.text import printable
 from lollop_tui.base_app import app_of
 from lollop_tui.bindings import bind
 from lollop_tui.drawing.palette import MUTED, VIOLET, ramp
+from lollop_tui.formatting import ordinal
 from lollop_tui.models.run import RunModel
 from lollop_tui.tabs.base import RunTab
 from lollop_tui.widgets.individual_panel import fitness_change, mutations_text
@@ -88,14 +89,13 @@ class DescentTab(RunTab):
         sentences = [f"Mutations: {mutations}." if mutations else "It has no mutation."]
         if mate != NOBODY:
             second = f"Its second parent is #{mate}."
-            sentences.append("Its parent was crossed with itself." if mate == parent else second)
+            sentences.append(f"Both its parents are #{mate}." if mate == parent else second)
         if index in (largest := self._largest_gains()):
             place = largest.index(index) + 1
-            which = "The largest gain" if place == 1 else f"Gain number {place} in size"
+            which = "The largest" if place == 1 else f"The {ordinal(place)} largest"
             best = self.line[self._scaled_fitness[:index].argmax()]
-            is_parent = self._scaled_fitness[index - 1] == self._scaled_fitness[:index].max()
-            over = "its parent" if is_parent else f"#{best}, the fittest of its ancestors"
-            sentences.insert(0, f"{which}: {self._gains[index]:+.3g} over {over}.")
+            gain = f"{self._gains[index]:+.3g} over #{best}"
+            sentences.insert(0, f"{which} gain over the best ancestor so far: {gain}.")
         return " ".join(sentences)
 
     def _row(self, index: int) -> list[Span]:

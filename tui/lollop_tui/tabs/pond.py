@@ -53,9 +53,9 @@ class HistoryTab(BasePondTab):
     help_text = (
         "Time runs from left to right in epochs, which are fixed stretches of the pond's time. At "
         "the top each colour is a species, or group of close relatives, and its height is its "
-        "share of the population. A species too small to draw counts as its parent, and grey is "
-        "the founders' small families. Below are the numbers of swimmers and of pieces of food, "
-        "and the average of an inherited trait."
+        "share of the population. A new species starts inside its parent, and counts as its "
+        "parent if it is too small to draw. Grey is the founders' small families. Below are the "
+        "numbers of swimmers and of pieces of food, and the average of an inherited trait."
     )
     BINDINGS = [
         bind("left", "screen.epochs(-1)", "Go back one epoch", "epoch", "←→"),

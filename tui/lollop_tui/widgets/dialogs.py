@@ -29,7 +29,8 @@ class Notice(Static):
         super().__init__(markup=False)
         self.display = False
 
-    def show(self, problem: str | None) -> None:
+    def show(self, problem: str | None, is_hint: bool = False) -> None:
+        self.set_class(is_hint, "hint")
         if printable(problem or "") != self.content:
             self.update(printable(problem or ""))
         self.display = bool(problem)

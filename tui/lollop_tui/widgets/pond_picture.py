@@ -99,7 +99,7 @@ class PondPicture(Picture, can_focus=True):
         when, color = "the past; press 0 for now", GOLD
         if run.at_present:
             is_saved = run.seconds <= run.present
-            when, color = "the present" if is_saved else "the present, not saved", GREEN
+            when, color = "the present" if is_saved else "later than the saved run", GREEN
         elif run.skips_ahead:
             when, color = "skipping ahead", MUTED
         count = f" {living:,} alive "

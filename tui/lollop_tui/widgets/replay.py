@@ -54,7 +54,7 @@ class Replay(Picture, can_focus=True):
     """Plays a clip. A preview loops until the dashboard is idle; a full replay plays once."""
 
     BINDINGS = [
-        bind("space", "play", "Play or pause the replay", "play"),
+        bind("space", "play", "Play or pause the replay", "play/pause"),
         bind("left", "scrub(-0.02)", "Scrub back", "scrub", "←→"),
         bind("right", "scrub(0.02)", "Scrub forward"),
         bind("home", "scrub(-1)", "Go to the replay's start"),
