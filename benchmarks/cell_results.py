@@ -25,6 +25,7 @@ NO_EARLY_END = {"physics.least_speed": 0, "nerves.patience": 0, "light.wrong_way
 WEIGHTS = "bias|rhythm|light|contrast|weight"
 SPRINT_CHANGES: dict[str, Mapping[str, Any]] = {
     "with Chang's search": {"selection.scheme": "champion"},
+    "with tournaments in one population": {"selection.scheme": "tournament"},
     "with Chang's nerves": {"brain.pairs": 0},
     "with the cohesion of `cells-swim`": {"growth.cohesion": 0.27},
 }
@@ -75,7 +76,7 @@ def follower_tests(own: Subject) -> dict[str, float]:
         "the most needed pair silenced": min(rewired(p, WEIGHTS, lambda _: 0.5) for p in pairs),
         "`contrast` weights cut": rewired(r"pair\d+", "contrast", lambda _: 0.5),
         "`contrast` weights reversed": rewired(r"pair\d+", "contrast", lambda gene: 1 - gene),
-        "`sensors.compare` off": measured(own, "approach", {"sensors.compare": 0}),
+        "`sensors.compare_gain` off": measured(own, "approach", {"sensors.compare_gain": 0}),
         "(its nerves that drive muscles)": measured(own, "nerves"),
         "(its top speed in m/s)": top_speed(own),
     }
@@ -137,23 +138,35 @@ def sprinters(folder: Path, seeds: Sequence[int]) -> None:
         print_row(name, *(measured(each, "speed", changes) for each in own))
 
 
+def changed_run(folder: Path, preset: str, changes: Mapping[str, Any], seed: int) -> lollop.Run:
+    path = folder / f"{preset}-{'-'.join(map(str, changes.values()))}-{seed}.msgpack"
+    if path.exists():
+        return lollop.resume(path, generations=load_settings(preset, changes).generations)
+    return lollop.evolve(preset, seed=seed, settings=changes, out=path)
+
+
+def champion_spread(runs: Sequence[lollop.Run], trait: str) -> str:
+    return spread([float(run.statistics()[f"best_{trait}"][-1]) for run in runs])
+
+
 def ablations(folder: Path, seeds: Sequence[int]) -> None:
     print_heading("`cells-sprint`", "speed", "nerves")
 
     def report(name: str, runs: Sequence[lollop.Run]) -> None:
-        tables = [run.statistics() for run in runs]
-        columns = ("best_speed", "best_nerves")
-        print_row(name, *(spread([float(t[c][-1]) for t in tables]) for c in columns))
-
-    def changed_run(changes: Mapping[str, Any], seed: int) -> lollop.Run:
-        path = folder / f"cells-sprint-{next(iter(changes))}-{seed}.msgpack"
-        if path.exists():
-            return lollop.resume(path, generations=load_settings("cells-sprint").generations)
-        return lollop.evolve("cells-sprint", seed=seed, settings=changes, out=path)
+        print_row(name, *(champion_spread(runs, trait) for trait in ("speed", "nerves")))
 
     report("as it is", [evolved(folder, "cells-sprint", seed) for seed in seeds])
     for name, changes in SPRINT_CHANGES.items():
-        report(name, [changed_run(changes, seed) for seed in seeds])
+        report(name, [changed_run(folder, "cells-sprint", changes, seed) for seed in seeds])
+
+
+def brainless(folder: Path, seeds: Sequence[int]) -> None:
+    """Evolves followers with Chang's nerves in place of a brain."""
+    runs = [changed_run(folder, "cells-follow", {"brain.pairs": 0}, seed) for seed in seeds]
+    own = [open_subject(run.path, None, None) for run in runs]
+    blinded = [measured(each, "approach", {"sensors.blind": True}) for each in own]
+    print_heading("approach", "blinded", "nerve cells")
+    print_row(champion_spread(runs, "approach"), spread(blinded), champion_spread(runs, "nerves"))
 
 
 def examples(folder: Path, seeds: Sequence[int]) -> None:
@@ -175,7 +188,7 @@ def examples(folder: Path, seeds: Sequence[int]) -> None:
 
 
 def main() -> None:
-    tables = {e.__name__: e for e in (sprinters, ablations, ideals, followers, examples)}
+    tables = {e.__name__: e for e in (sprinters, ablations, ideals, followers, brainless, examples)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("tables", nargs="+", choices=list(tables))

@@ -36,7 +36,7 @@ TIMING = {
     "blocks": (3, 0.8),
     "sticks": (10, 0.6),
     "walkers": (20, 1),
-    "cells": (1.5, 1),
+    "cells": (4, 0.5),
     "polyminis": (0, 2),
 }
 

@@ -19,9 +19,9 @@ ROOT = Path(__file__).parent.parent
 SHOWN = {
     "thesis": (20, 4),
     "walker": (20, 1),
-    "sticks-head": (10, 1),
-    "cells-swim": (4, 1),
-    "blocks": (3, 1),
+    "sticks-run": (10, 1),
+    "cells-sprint": (4, 0.5),
+    "blocks-run": (3, 1),
     "polyminis-maze": (0, 4),
 }
 TILE, COLUMNS, SECONDS = (264, 176), 3, 2.0

@@ -30,6 +30,7 @@ RUNS = {
     "sticks-biped": FEW_ISLANDS,
     "blocks-run": FEW_ISLANDS,
     "cells-follow": FEW_ISLANDS,
+    "cells-sprint": SHORT,
     "polyminis-explore": {
         "breeding.self_splice": 0.5,
         "breeding.step_halvings": 6,

@@ -46,7 +46,7 @@ def test_a_gene_decides_which_side_answers_the_brighter_eye(contrast, left, acti
 
 def test_comparing_the_eyes_amplifies_their_difference():
     def contrast(gain):
-        return activities("pair0 contrast=1", 1, sensors={"shade": 0, "compare": gain})[0, 0]
+        return activities("pair0 contrast=1", 1, sensors={"shade": 0, "compare_gain": gain})[0, 0]
 
     assert contrast(4) == pytest.approx(2 * contrast(2), rel=1e-4)
     assert contrast(2) > 10 * contrast(0) > 0
@@ -113,6 +113,14 @@ def test_the_anatomy_draws_a_line_from_a_nerve_to_every_muscle():
     assert ends == {*map(tuple, layers["cells"].centers[kinds == MUSCLE])}
     assert starts <= {*map(tuple, layers["nerves"].centers)}
     assert "nerves" not in simulation.embryo(0).layers
+
+
+def test_length_and_width_are_those_of_the_body_at_rest():
+    world, genome = world_of("cells-sprint", physics={"seconds": 0.1}), example("cells-sprint")
+    along, _, across = np.ptp(world.start(genome).frame().layers["cells"].centers, axis=0)
+    traits = traits_of(world, genome)
+    assert (traits["length"], traits["width"]) == pytest.approx((along, across), abs=1e-5)
+    assert along > 2 * across
 
 
 def test_the_follower_finds_lights_that_it_never_met_but_not_when_blind():

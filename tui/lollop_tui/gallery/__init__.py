@@ -73,7 +73,7 @@ EXHIBITS = (
     Exhibit(
         "cells",
         "cells-sprint",
-        10,
+        85,
         "bodies that grow from one cell",
         "One cell divides into a body of muscles and nerves, which evolves to swim.",
     ),

@@ -27,7 +27,7 @@ def breed_body_or_brain(
         replace(rules, rate=settings.brain.rate),
     )
     used = 3 * max(BODY_SIZE, layout.count)  # the draws of each key that breeding took
-    in_brain = uniforms(keys, 1, skip=used)[:, 0] < settings.brain.births
+    in_brain = uniforms(keys, 1, skip=used)[:, 0] < settings.brain.birth_share
     children = [
         pair[0][:_CUT] + brains.genomes[n] if in_brain[n] else bodies.genomes[n] + pair[0][_CUT:]
         for n, pair in enumerate(parents)

@@ -165,6 +165,14 @@ def count_of(kind: int, creature: CellCreature) -> int:
     return count
 
 
+@compiled
+def extent(axis: int, creature: CellCreature) -> float:
+    lowest = highest = 0.0  # the first cell is at the origin
+    for place in creature.start_positions[axis, : creature.state[0].cells]:
+        lowest, highest = min(lowest, place), max(highest, place)
+    return highest - lowest
+
+
 @no_alloc_kernel
 def measure(params: CellParams, creature: CellCreature, result: Any) -> None:
     state, seconds = creature.state[0], params.frames * params.frame
@@ -174,6 +182,7 @@ def measure(params: CellParams, creature: CellCreature, result: Any) -> None:
     for nerve in creature.brain:
         result.nerves += nerve.muscles > 0
     result.muscles = muscles = count_of(MUSCLE, creature)
+    result.length, result.width = extent(0, creature), extent(1, creature)
     result.distance, result.late_distance = state.distance * share, state.late_distance * share
     result.speed, result.approach = state.distance * share / seconds, state.approach * share
     result.steering = state.aside / state.drift if state.drift * share > 0 else 0.0

@@ -37,8 +37,8 @@ def sense_light(params: CellParams, creature: CellCreature) -> None:
                 shaded = shaded or casts_shadow(first[chain], dx, dy, params.shade, creature)
             fading = 1 + (dx * dx + dy * dy) / (params.light_range * params.light_range)
             cells[index].light = 0.0 if shaded else 1 / fading
-    if params.compare > 0:
-        compare_eyes(params.compare, creature)
+    if params.compare_gain > 0:
+        compare_eyes(params.compare_gain, creature)
 
 
 @inlined

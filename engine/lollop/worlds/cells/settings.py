@@ -48,7 +48,7 @@ class Brain(Table):
         tuple[_Frequency, _Frequency], about("Range of the brain's rhythm, in Hz.")
     ] = (0.5, 4.0)
     weight: Annotated[float, about("The largest weight of a nerve's input.", ge=0, le=100)] = 3.0
-    births: Annotated[
+    birth_share: Annotated[
         float, about("Share of births that change the brain, and not the body.", ge=0, le=1)
     ] = 0.5
     rate: Annotated[float, about("Chance that a brain's gene mutates.", ge=0, le=1)] = 0.1
@@ -68,7 +68,7 @@ class Sensors(Table):
         float, about("Charge in a frame, right at the light; unused with a brain.", ge=0, le=1000)
     ] = 0.3
     shade: Annotated[float, about("Radius of a cell's shadow, in m.", ge=0, le=10)] = 0.05
-    compare: Annotated[
+    compare_gain: Annotated[
         float,
         about("A gain that amplifies the differences between lit eyes; 0 is off.", ge=0, le=1e6),
     ] = 0.0

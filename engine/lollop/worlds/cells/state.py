@@ -102,7 +102,7 @@ class CellParams(NamedTuple):
     relay: bool
     gain: float
     shade: float
-    compare: float
+    compare_gain: float
     blind: bool
     pressure_gain: float
     light: tuple[float, float]

@@ -39,7 +39,10 @@ class CellsWorld(CompiledWorld, GenesWorld):
         Trait("nerves", "", "nerve cells; of a brain, those that drive a muscle"),
         Trait("muscles", "", "muscle cells"),
         Trait("sensors", "", "sensor cells"),
+        Trait("length", "m", "of the body at rest, along its axis"),
+        Trait("width", "m", "of the body at rest, across its axis"),
     )
+    optional_traits = ("length", "width")
 
     def __init__(self, settings: CellsSettings) -> None:
         super().__init__(settings)
