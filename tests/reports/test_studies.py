@@ -254,11 +254,12 @@ def test_conditions_can_be_compared_after_equal_evaluations(cli):
         ("[question]\nevaluations = 16", [3, 3, 1, 1]),
     ):
         Path("sizes.toml").write_text(text + question)
-        cli("experiment", "sizes.toml", "--threads=1")
+        said = cli("experiment", "sizes.toml", "--threads=1").err
+        assert ("evaluations, from 16 to 32" in said) == (not question)
         experiment = lollop.open_experiment("sizes")
         with pytest.warns(UserWarning) as caught:
             result = experiment.compare("best_fitness")
-        assert any("all of them, such as 16." in str(w.message) for w in caught) == (not question)
+        assert any("ends in all, such as 16." in str(w.message) for w in caught) == (not question)
         cli("plot", "sizes", "--against=condition", "-o", figure := f"{len(question)}.svg")
         assert ("after at most 16 evaluations" in Path(figure).read_text()) == bool(question)
         assert not any("finished before" in str(w.message) for w in caught)

@@ -17,7 +17,7 @@ from lollop.experiments.plan import ExperimentPlan
 from lollop.experiments.question import too_few_runs_warning
 from lollop.numerics.arrays import Floats
 from lollop.reports import plots
-from lollop.reports.data_warnings import data_warnings, fitness_warning
+from lollop.reports.data_warnings import data_warnings, fitness_warning, planned_effort_warning
 from lollop.reports.labels import rounded
 from lollop.reports.measured_run import profile_measures
 from lollop.reports.parts import Caution, Finding, ReportPart, ReportTable
@@ -59,6 +59,9 @@ def check_question(plan: ExperimentPlan) -> list[str]:
     if measure := plan.question.measure:
         _check_measure(plan, measure, conditions)
         warnings = [fitness_warning(measure, conditions)]
+    names = {name for pair in plan.pairs for name in pair}
+    compared = [own for c, own in zip(plan.conditions, conditions, strict=True) if c.name in names]
+    warnings.append(planned_effort_warning(compared, plan.question.evaluations))
     runs = {condition.name: plan.replicates for condition in plan.conditions}
     return list(filter(None, [too_few_runs_warning(plan.pairs, runs), *warnings]))
 

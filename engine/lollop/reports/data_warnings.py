@@ -60,7 +60,7 @@ def fitness_warning(measure: str, conditions: Sequence[Settings]) -> str | None:
 def _budget_warning(study: Study, compared: Sequence[str]) -> str | None:
     groups = [group for group in study.groups if group.name in compared and study.has_fitness]
     used = [
-        np.median([run.evaluations[run.generation_within(study.budget)] for run in group.runs])
+        float(np.median([r.evaluations[r.generation_within(study.budget)] for r in group.runs]))
         for group in groups
     ]
     if not used or max(used) < UNEQUAL_BUDGETS * min(used):
@@ -68,10 +68,24 @@ def _budget_warning(study: Study, compared: Sequence[str]) -> str | None:
     ends = functools.reduce(np.intersect1d, (run.evaluations for g in groups for run in g.runs))
     ends = ends[ends <= (study.budget or np.inf)]
     example = f", such as {ends[-1]}" if len(ends) else ""
+    return _unequal_effort(used, example)
+
+
+def planned_effort_warning(conditions: Sequence[Settings], budget: int | None) -> str | None:
+    """Warns before the runs, so that the user can still change them."""
+    if not conditions or conditions[0].is_ecosystem:
+        return None
+    births = [settings.values["population"] * settings.generations for settings in conditions]
+    used = [min(count, budget or count) for count in births]
+    return _unequal_effort(used) if max(used) >= UNEQUAL_BUDGETS * min(used) else None
+
+
+def _unequal_effort(used: Sequence[float], example: str = "") -> str:
     return (
         f"The conditions are compared after unequal numbers of evaluations, from {min(used):,.0f} "
-        f"to {max(used):,.0f}. For equal effort, set evaluations in [question] to a number at "
-        f"which a generation ends in all of them{example}."
+        f"to {max(used):,.0f}. For equal effort, give a smaller population more generations, or "
+        f"set evaluations in [question] to a number at which a generation ends in all{example}. "
+        "Then run lollop experiment again."
     )
 
 

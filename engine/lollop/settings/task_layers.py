@@ -77,7 +77,7 @@ def check_world_does(world: str, task: Task) -> None:
     for part in task.parts:
         if part not in (task_parts(world) or ()):
             able = [name for name in WORLDS if set(task.parts) <= set(task_parts(name) or ())]
-            advice = f", or a preset of {', '.join(able)}" if able else ""
+            advice = f", or a preset of {' or '.join(able)}" if able else ""
             reason = getattr(world_type(world), "task_refusals", {}).get(part)
             refusal = f"The world {world} cannot simulate {_NEEDS[part]}."
             raise SettingError(

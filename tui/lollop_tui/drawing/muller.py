@@ -50,6 +50,7 @@ def muller_plot(
     """The legend gives the largest species at `cursor`."""
     axis, rows, epochs = TimeAxis(canvas.columns, 0, span - 1), canvas.rows - 2, len(history.counts)
     colored = largest_species(history, 0)  # so that a species has one colour in plots of any size
+    own_counts = dict(zip(history.ids.tolist(), history.counts[cursor].tolist(), strict=True))
     history = largest_species(colored, LEAST_ROWS / rows)
     marks = colored.ids.searchsorted(history.ids)
     colors, textures = COLORS[marks], np.array(list(map(ord, TEXTURES)))[marks]
@@ -77,6 +78,8 @@ def muller_plot(
     counts, column = history.counts[cursor], 1
     for index in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
         name = f"species {history.ids[index]}" if index else "small species"
+        if index and counts[index] > own_counts[history.ids[index]]:
+            name = f"{history.ids[index]} and offshoots"
         text = f" {name} {counts[index] / counts.sum():.0%}  "
         if counts[index] < counts.sum() / 100 or column + len(text) > canvas.columns + 1:
             break

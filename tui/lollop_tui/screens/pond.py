@@ -118,7 +118,8 @@ class PondScreen(BaseRunScreen[PondModel]):
         if player := self.run.player:
             self.run.follow(player.oldest() if who == "oldest" else player.most_prolific())
             self.run.playing = False  # such a swimmer is often about to die of old age
-            news = "is the oldest" if who == "oldest" else "has the most children"
+            most = f"has the most children: {player.snapshot.children.max(initial=0)}"
+            news = "is the oldest" if who == "oldest" else most
             player.tell(f"Of those alive, #{player.selected} {news}. Space plays on", seconds=1)
             self._changed("pond" if self.tab == "history" else None)
 

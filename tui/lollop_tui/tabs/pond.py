@@ -55,7 +55,8 @@ class HistoryTab(BasePondTab):
         "the top each colour is a species, or group of close relatives, and its height is its "
         "share of the population. A new species starts inside its parent, and counts as its "
         "parent if it is too small to draw. Grey is the founders' small families. Below are the "
-        "numbers of swimmers and of pieces of food, and the average of an inherited trait."
+        "numbers of swimmers and of pieces of food, and the average of an inherited trait. The "
+        "food is off the scale at first, until the swimmers have learnt to eat it."
     )
     BINDINGS = [
         bind("left", "screen.epochs(-1)", "Go back one epoch", "epoch", "←→"),

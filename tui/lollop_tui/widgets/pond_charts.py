@@ -25,7 +25,7 @@ class SpeciesChart(Picture):
     def __init__(self, run: PondModel) -> None:
         super().__init__(classes="panel")
         self.run, self.border_title = run, "Species' shares, by epoch"
-        self.border_subtitle = "a colour for each; small ones are grey"
+        self.border_subtitle = "each colour is a species"
         self._history: SpeciesHistory | None = None
 
     def paint(self, canvas: Canvas) -> None:

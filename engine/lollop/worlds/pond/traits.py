@@ -11,7 +11,7 @@ LIFE_TRAITS = (
     Trait("meals", "", "pieces of food and prey eaten"),
     Trait("children", "", "children, as either parent"),
     Trait("kills", "", "swimmers eaten"),
-    Trait("work", "", "energy spent on swimming"),
+    Trait("work", "", "energy spent on swimming; under 1 a second rounds to 0"),
 )
 HERITABLE_TRAITS = (
     Trait("length", "m", "length of the adult's spine"),
