@@ -102,8 +102,9 @@ def test_show_names_the_best(cli, finished):
 
 def test_show_names_the_task_and_the_formula(cli):
     settings = {"task": "stairs", "population": 4, "task.seconds": 0.1}
+    settings["fitness"] = "progress  # go far\n- 1"
     shown = cli("show", lollop.evolve("quick", settings=settings, generations=1).path).out
-    assert re.search(r"^task +stairs\nformula +.*progress", shown, re.MULTILINE)
+    assert re.search(r"^task +stairs\nformula +progress - 1$", shown, re.MULTILINE)
 
 
 def test_show_an_individual(cli, finished):

@@ -3,7 +3,7 @@ from threading import Event
 
 import pytest
 
-from lollop_tui.keyboard import ESCAPE_DELAY, IDLE_SECONDS, read_events
+from lollop_tui.keyboard import IDLE_SECONDS, read_events
 
 
 @pytest.fixture
@@ -31,8 +31,9 @@ def test_only_a_lone_escape_gets_the_short_wait(terminal, monkeypatch):
         return readers, writers, errors
 
     monkeypatch.setattr("select.select", select)
+    monkeypatch.setattr("lollop_tui.keyboard.ESCAPE_DELAY", 0.015)  # pytest imports Textual first
     assert [next(events).key, next(events).key] == ["up", "down"]
-    assert waits == [IDLE_SECONDS, IDLE_SECONDS, IDLE_SECONDS, ESCAPE_DELAY]
+    assert waits == [IDLE_SECONDS, IDLE_SECONDS, IDLE_SECONDS, 0.015]
 
 
 def test_a_character_may_arrive_in_two_reads(terminal):

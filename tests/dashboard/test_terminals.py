@@ -145,3 +145,19 @@ def test_the_advice_for_a_window_names_an_unusual_port(finished, monkeypatch):
     assert "LOLLOP_SSH='ssh -p 2222' lollop view" in remote_view_advice(
         str(finished.path), ViewOptions()
     )
+
+
+def test_the_dashboard_ends_if_its_terminal_goes_without_a_signal(finished):
+    master, slave = os.openpty()
+    command, received = [*LOLLOP, "attach", str(finished.path)], b""
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave)
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "80", "LINES": "24"}
+    process = subprocess.Popen(command, **streams, env=environment, start_new_session=True)
+    os.close(slave)
+    try:
+        while b"Champion" not in received:
+            received += os.read(master, 1 << 16)
+        os.close(master)
+        assert process.wait(60) == 128 + signal.SIGHUP
+    finally:
+        process.kill()

@@ -262,6 +262,8 @@ def test_conditions_can_be_compared_after_equal_evaluations(cli):
         assert any("ends in all, such as 16." in str(w.message) for w in caught) == (not question)
         cli("plot", "sizes", "--against=condition", "-o", figure := f"{len(question)}.svg")
         assert ("after at most 16 evaluations" in Path(figure).read_text()) == bool(question)
+        cli("plot", "sizes", "--against=population", "--size=85x35", "-o", f"low{figure}")
+        assert "\\n" not in Path(f"low{figure}").read_text()
         assert not any("finished before" in str(w.message) for w in caught)
         assert experiment.champions()["generation"].tolist() == generations
         bests = [run.statistics()["best_fitness"][generations[-1]] for run in experiment.runs(8)]

@@ -5,6 +5,7 @@ They are apart from `app.Dashboard`, which imports the screens, so that there is
 
 import contextlib
 import math
+import signal
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -23,6 +24,7 @@ from lollop_tui.drawing import palette
 from lollop_tui.drawing.glyphs import Glyphs
 from lollop_tui.filters import HIGHLIGHTS, Background
 from lollop_tui.keyboard import read_events
+from lollop_tui.signals import CLEANUP_SECONDS, exit_now
 from lollop_tui.windows import WindowProcess
 
 IDLE_AFTER_SECONDS = 30.0
@@ -56,6 +58,9 @@ class BaseApp(App[None]):
             def run_input_thread(driver) -> None:
                 for event in read_events(driver.fileno, driver.exit_event):
                     driver.process_message(event)
+                # The terminal has gone. If no signal said so, Textual would hang on its next write.
+                if not driver.exit_event.wait(CLEANUP_SECONDS):
+                    exit_now(128 + signal.SIGHUP)
 
         return TerminalDriver
 

@@ -216,7 +216,7 @@ def _fit_labels(plot: Any) -> None:
             for width in range(min(text_width(whole), 200), 4, -2):
                 if getattr(text.get_window_extent(), side) <= room:
                     break
-                text.set_text(wrapped(whole, width))
+                text.set_text("\n".join(wrapped(line, width) for line in whole.split("\n")))
                 rewrapped = True
     if rewrapped:
         plot.get_layout_engine().execute(plot)

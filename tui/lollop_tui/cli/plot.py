@@ -68,7 +68,7 @@ def _parse_size(_: click.Context, __: click.Parameter, text: str) -> list[float]
 )
 @click.option("--title", metavar="TEXT", help="Default: no title.")
 @click.option("--xlabel", metavar="TEXT", help="Default: the name of the x axis.")
-@click.option("--ylabel", metavar="TEXT", help="Default: the name of the measure.")
+@click.option("--ylabel", metavar="TEXT", help="Default: the measure, and any budget.")
 @click.option("--xscale", type=_SCALES, default="linear", help="Default: linear.")
 @click.option("--yscale", type=_SCALES, default="linear", help="Default: linear.")
 @threads_option

@@ -1,5 +1,6 @@
 """The `show` command, and the descriptions of runs and outcomes that other commands print."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -126,7 +127,8 @@ def _show_run(run: "SavedRun", as_json: bool) -> None:
 
 def _goal_rows(values: Mapping[str, Any]) -> list[tuple[str, str]]:
     task = [("task", values["task.name"])] if "task.name" in values else []
-    return [*task, ("formula", " ".join(values["fitness"].split()))]
+    without_comments = re.sub("#.*", "", values["fitness"])
+    return [*task, ("formula", " ".join(without_comments.split()))]
 
 
 def _best_of(run: "SavedRun", generation: int | None = None) -> dict[str, Any]:
