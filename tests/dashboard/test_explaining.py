@@ -138,7 +138,7 @@ async def test_a_fork_from_the_selected_ancestor_s_generation(finished, monkeypa
 
 
 def test_show_names_a_fork_s_origin(finished, cli):
-    assert "origin  founded by evolved-07.genome" in cli("show", finished.path).out
+    assert "origin   founded by evolved-07.genome" in cli("show", finished.path).out
     fork = fork_run(finished.path, {}, generation=7)
     assert "a fork of whole.msgpack, generation 7\n" in cli("show", fork).out
     again = fork_run(fork, {}, who=25)

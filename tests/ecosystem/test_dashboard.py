@@ -160,8 +160,11 @@ async def test_a_pond_that_dies_out_says_so_and_refuses_meddling(tmp_path):
     settings = SMALL_POND | {"life.base_cost": 2000, "food.rate": 0, "food.initial": 0}
     path = lollop.evolve("pond", generations=3, settings=settings, threads=1).path
     async with frozen(path).run_test() as pilot:
-        await press(pilot, ".", ".", ".", ".", "space")
-        await until(pilot, "The population died out")
+        run = await press(pilot, ".", ".", ".", ".", "space")
+        await until(pilot, lambda: run.player.ended)
+        await press(pilot, "k")
+        assert "The population died out" in shown(pilot.app)
+        assert run.player.activity() == "Nothing is alive"
         await press(pilot, "o", "tab", "3", "up", "2", "1", "d")
         await until(pilot, lambda: any("died out" in n.message for n in pilot.app._notifications))
 

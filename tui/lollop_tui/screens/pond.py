@@ -115,10 +115,10 @@ class PondScreen(BaseRunScreen[PondModel]):
         self._changed()
 
     def action_follow(self, who: str) -> None:
-        if player := self.run.player:
+        if (player := self.run.player) and len(player.snapshot.ids):
             self.run.follow(player.oldest() if who == "oldest" else player.most_prolific())
             self.run.playing = False  # such a swimmer is often about to die of old age
-            most = f"has the most children: {player.snapshot.children.max(initial=0)}"
+            most = f"has the most children: {player.snapshot.children.max()}"
             news = "is the oldest" if who == "oldest" else most
             player.tell(f"Of those alive, #{player.selected} {news}. Space plays on", seconds=1)
             self._changed("pond" if self.tab == "history" else None)
