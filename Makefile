@@ -13,8 +13,9 @@ run: $(NEEDS_UV)
 	$(UV) sync --quiet --locked --no-dev --inexact
 	.venv/bin/lollop run $(if $(filter-out -%,$(firstword $(ARGS))),,voxels) $(ARGS)
 
+# Tests start many processes, and without cached bytecode each would compile all its imports.
 test: $(NEEDS_UV)
-	$(UV) run --locked $(UV_ARGS) pytest -n auto --maxprocesses 8 $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(UV) run --locked $(UV_ARGS) pytest -n auto --maxprocesses 8 $(ARGS)
 
 check: $(NEEDS_UV)
 	$(UV) run --locked ruff check .
