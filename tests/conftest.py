@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from lollop import LollopError, evolve, presets
 from lollop.experiments.worker import Job, do_job
+from lollop.numerics.threads import thread_count
 from lollop.run import control
 from lollop.selection import SCHEMES
 from lollop.worlds import WORLDS
@@ -24,6 +25,12 @@ settings.load_profile("seeded")
 # For the workers, as the command does: OpenBLAS's idle threads would spin on each other's cores.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 gc.set_threshold(20_000)  # at Python's default, collecting takes a twentieth of the time
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for other processes."""
+    return thread_count() + 1
 
 
 def pytest_collection_finish():
